@@ -1,0 +1,44 @@
+"""One algorithm's timeline, and those that it has replaced, so that no key loses a run."""
+
+from rl_tui_agents.debugging.timeline import ACTION, Timeline
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.watch import Watch
+
+MAX_SHELVED = 20
+_SHELVED_CHECKPOINTS = 24
+
+
+class History:
+    def __init__(self, timeline: Timeline, shelved: list[Timeline] | None = None) -> None:
+        self.timeline = timeline
+        self.shelved = shelved or []  # the most recent last
+
+    def change(self, kind: str, value: float | None) -> bool:
+        """Make a change now. Returns whether that began a new future."""
+        if not self.timeline.would_change(kind, value):
+            return False
+        old_future = self.timeline.copy() if self.timeline.in_past else None
+        self.timeline.record(kind, value)
+        if old_future:
+            self._shelve(old_future, len(self.shelved))
+        return old_future is not None
+
+    def drive(self, action: int, watch: Watch | None = None) -> tuple[bool, int]:
+        """Play one action by hand. Returns whether that began a new future, and the watched events."""
+        return self.change(ACTION, action), self.timeline.advance(1, watch=watch)
+
+    def replace(self, run: Run) -> None:
+        if self.timeline.end:
+            self._shelve(self.timeline, len(self.shelved))
+        self.timeline = Timeline(run)
+
+    def swap(self) -> None:
+        """Take up the timeline shelved last. Repeating this goes round all of them."""
+        taken = self.shelved.pop()
+        self._shelve(self.timeline, 0)
+        self.timeline = taken
+
+    def _shelve(self, timeline: Timeline, place: int) -> None:
+        timeline.thin(_SHELVED_CHECKPOINTS)
+        self.shelved.insert(place, timeline)
+        del self.shelved[:-MAX_SHELVED]

@@ -1,0 +1,160 @@
+"""A run that can go backwards: restore the checkpoint before the goal, and replay from there."""
+
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.training.run import Checkpoint, Run
+from rl_tui_agents.training.watch import NEVER, Watch
+
+ACTION = "action"
+
+MAX_CHECKPOINTS = 512
+_MIN_GAP = 256  # replays in a blink even before the loop is compiled
+_MAX_GAP = 100_000
+_SLOW_REPLAY = 4 * _MIN_GAP
+_KEPT_NEARBY = 4
+
+_BY_STEP = attrgetter("step")
+_BY_STEPS = attrgetter("steps")
+
+
+class Change(NamedTuple):
+    """Something that the user did when `step` steps had been taken."""
+
+    step: int
+    kind: str  # "epsilon" or "alpha" for a pin, or ACTION for the next move
+    value: float | None
+
+
+class Timeline:
+    """One line of history. `run` is the present, anywhere from step 0 to `end`."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.checkpoints = [run.checkpoint()]
+        self.changes: list[Change] = []
+        self.bookmarks: list[int] = []
+        self.end = run.steps
+        self.end_episodes = run.episodes
+        self.end_points = int(run.now["curve_points"])
+        self.budget = run.settings.episodes  # grows when a finished run is trained further
+
+    @property
+    def in_past(self) -> bool:
+        return self.run.steps < self.end
+
+    def advance(self, steps: int, until_episode: int = NEVER, watch: Watch | None = None) -> int:
+        """As `Run.advance`, making the recorded changes on the way."""
+        run, fired = self.run, 0
+        goal = run.steps + steps
+        while not fired and run.steps < goal and run.episodes < until_episode:
+            here, later = self._changes_here()
+            for change in here:
+                if change.kind == ACTION:
+                    run.force(int(change.value or 0))
+            stop = min(goal, run.steps + _MAX_GAP, later)
+            fired = run.advance(stop - run.steps, until_episode, watch)
+            self._arrive()
+        return fired
+
+    def seek(self, step: int) -> None:
+        """Go to a step that has been reached before."""
+        step = max(0, min(step, self.end))
+        before = self.checkpoints[bisect_right(self.checkpoints, step, key=_BY_STEPS) - 1]
+        if not before.steps <= self.run.steps <= step:
+            self._restore(before)
+        self._compile_for(step)
+        self.advance(step - self.run.steps)
+
+    def seek_episode(self, episodes: int) -> None:
+        """Go to the step that finished this many episodes."""
+        episodes = max(0, min(episodes, self.end_episodes))
+        after = bisect_left(self.checkpoints, episodes, key=attrgetter("episodes"))
+        self._restore(self.checkpoints[max(0, after - 1)])
+        self._compile_for(self.checkpoints[after].steps if after < len(self.checkpoints) else self.end)
+        self.advance(self.end - self.run.steps, episodes)
+
+    def would_change(self, kind: str, value: float | None) -> bool:
+        """Whether this differs from what the timeline already holds at this step."""
+        if kind == ACTION:
+            return Change(self.run.steps, kind, value) not in self._changes_here()[0]
+        return value != self.run.pinned(kind)
+
+    def record(self, kind: str, value: float | None) -> None:
+        """Make a change now. Whatever lay ahead is dropped; `History` keeps a copy first."""
+        step = self.run.steps
+        if kind == ACTION:
+            self.run.check_action(value)
+        else:
+            self.run.pin(kind, value)
+        # A move played by hand belongs to the step that follows, so it is part of what lay ahead.
+        del self.changes[bisect_right(self.changes, step, key=_BY_STEP) :]
+        here = self._changes_here()[0]
+        self.changes[len(self.changes) - len(here) :] = [
+            *(change for change in here if change.kind not in (kind, ACTION)),
+            Change(step, kind, value),
+        ]
+        del self.checkpoints[bisect_right(self.checkpoints, step, key=_BY_STEPS) :]
+        self.bookmarks = [bookmark for bookmark in self.bookmarks if bookmark <= step]
+        self._end_here()
+
+    def toggle_bookmark(self) -> bool:
+        """Returns whether this step now has one."""
+        self.bookmarks = sorted({*self.bookmarks} ^ {self.run.steps})
+        return self.run.steps in self.bookmarks
+
+    def copy(self) -> "Timeline":
+        """An independent timeline at the same step. Checkpoints never change, so they are shared."""
+        twin = Timeline(Run(self.run.settings))
+        twin.__dict__ |= {name: value for name, value in vars(self).items() if isinstance(value, int)}
+        twin.checkpoints, twin.changes = list(self.checkpoints), list(self.changes)
+        twin.bookmarks = list(self.bookmarks)
+        twin.run.restore(self.run.checkpoint())
+        for mine, theirs in zip(self.run.curve, twin.run.curve, strict=True):
+            theirs[: self.end_points] = mine[: self.end_points]
+        return twin
+
+    def thin(self, keep: int) -> None:
+        """Drop checkpoints where they lie thickest, except around the present."""
+        steps = np.array([checkpoint.steps for checkpoint in self.checkpoints])
+        while len(steps) > max(keep, 2 * _KEPT_NEARBY + 3):
+            gap_without = steps[2:] - steps[:-2]
+            present = int(np.searchsorted(steps, self.run.steps))
+            gap_without[max(0, present - _KEPT_NEARBY - 1) : present + _KEPT_NEARBY - 1] = NEVER
+            dropped = int(gap_without.argmin()) + 1
+            del self.checkpoints[dropped]
+            steps = np.delete(steps, dropped)
+
+    def _changes_here(self) -> tuple[list[Change], int]:
+        """The changes at this step, and the step of the next one."""
+        first = bisect_left(self.changes, self.run.steps, key=_BY_STEP)
+        last = bisect_right(self.changes, self.run.steps, key=_BY_STEP)
+        return self.changes[first:last], self.changes[last].step if last < len(self.changes) else NEVER
+
+    def _restore(self, checkpoint: Checkpoint) -> None:
+        self.run.restore(checkpoint)
+        self._arrive()
+
+    def _arrive(self) -> None:
+        run = self.run
+        for change in self._changes_here()[0]:
+            if change.kind != ACTION:
+                run.pin(change.kind, change.value)
+        if run.steps > self.end:
+            self._end_here()
+        after = bisect_right(self.checkpoints, run.steps, key=_BY_STEPS)
+        if run.steps - self.checkpoints[after - 1].steps >= _MIN_GAP:
+            self.checkpoints.insert(after, run.checkpoint())
+            if len(self.checkpoints) > MAX_CHECKPOINTS:
+                self.thin(MAX_CHECKPOINTS - 16)
+
+    def _end_here(self) -> None:
+        self.end, self.end_episodes = self.run.steps, self.run.episodes
+        self.end_points = int(self.run.now["curve_points"])
+
+    def _compile_for(self, step: int) -> None:
+        if step - self.run.steps > _SLOW_REPLAY:
+            self.run.compile()

@@ -1,0 +1,57 @@
+"""Readers for values that people type. Each takes text or a Python value, and raises InputError."""
+
+import math
+import re
+from collections.abc import Callable, Collection
+
+from rl_tui_agents.basics import InputError
+
+_THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
+
+
+def real(low: float = -math.inf, high: float = math.inf) -> Callable[[object], float]:
+    def read(given: object) -> float:
+        try:
+            value = float(str(given))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise InputError(f"must be a finite number, not {str(given)!r}")
+        if not low <= value <= high:
+            bounds = f"at least {low:g}" if high == math.inf else f"between {low:g} and {high:g}"
+            raise InputError(f"must be {bounds}, not {given}")
+        return value
+
+    return read
+
+
+def whole(low: int, high: int) -> Callable[[object], int]:
+    """Accepts 20000, 20,000, 20_000 and 2e4."""
+
+    def read(given: object) -> int:
+        text = str(given).strip()
+        try:
+            value = float(text.replace(",", "") if _THOUSANDS.fullmatch(text) else text)
+        except ValueError:
+            value = math.nan
+        if not value.is_integer() or not low <= value <= high:
+            raise InputError(f"must be a whole number from {low:,} to {high:,}, not {text!r}")
+        return int(value)
+
+    return read
+
+
+def one_of(names: Collection[str]) -> Callable[[object], str]:
+    def read(given: object) -> str:
+        name = str(given).strip().lower().replace("_", "-").replace("×", "x")
+        if name not in names:
+            raise InputError(f"must be one of {', '.join(names)}, not {str(given)!r}")
+        return name
+
+    return read
+
+
+def switch(given: object) -> bool:
+    if not isinstance(given, bool):
+        raise InputError(f"must be True or False, not {given!r}")
+    return given

@@ -1,0 +1,1 @@
+"""Exact answers from the model. Learning agents never see these."""

@@ -1,0 +1,211 @@
+"""One agent learning in one world."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_tui_agents.algorithms import ALGORITHMS
+from rl_tui_agents.algorithms.acting import BY_HAND, EXPLORATIONS
+from rl_tui_agents.algorithms.base import Parameters
+from rl_tui_agents.algorithms.explanation import Explanation
+from rl_tui_agents.basics import Floats, InputError, Ints
+from rl_tui_agents.planning.evaluation import Score, score_policy
+from rl_tui_agents.planning.value_iteration import Optimum, solve
+from rl_tui_agents.training.compilation import compile_loop, compiled_loop
+from rl_tui_agents.training.curve import empty_curve, write_point
+from rl_tui_agents.training.loop import Plan, current_parameters, make_loop
+from rl_tui_agents.training.memory import fresh_memory
+from rl_tui_agents.training.settings import Settings
+from rl_tui_agents.training.step_log import LOG_LENGTH, Step, read_step
+from rl_tui_agents.training.watch import NEVER, Watch, make_watch
+
+# Below this many steps, plain Python is done before numba has loaded.
+WORTH_COMPILING = 20_000
+_STEPS_BETWEEN_SIGNALS = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """All that is needed to carry a run on from one step."""
+
+    arrays: dict[str, NDArray[Any]]
+    generators: tuple[dict[str, Any], ...]
+
+    @cached_property
+    def steps(self) -> int:
+        return int(self.arrays["progress"]["steps"][0])
+
+    @cached_property
+    def episodes(self) -> int:
+        return int(self.arrays["progress"]["episodes"][0])
+
+
+class Run:
+    """A run depends on its settings and on what is pinned or played by hand, never on how it is stepped."""
+
+    def __init__(self, settings: Settings, q: Floats | None = None) -> None:
+        """`q` gives values to start from, in place of `settings.initial_q`."""
+        self.settings = settings
+        self.world = settings.world
+        self.algorithm = ALGORITHMS[settings.algo]
+        shape = (self.world.n_states, self.world.n_actions)
+        if q is not None and np.shape(q) != shape:
+            raise InputError(f"the Q-table must have shape {shape}, not {np.shape(q)}")
+        self.tables = self.algorithm.make_tables(
+            np.full(shape, settings.initial_q if q is None else q, float)
+        )
+        self.memory = fresh_memory(*shape)
+        self.curve = empty_curve(*shape)
+        self.now = self.memory.progress[0]
+        write_point(self.curve, self.now, self.q)
+
+        self._agent_rng = np.random.default_rng(settings.seed)
+        self._world_rng = np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0])
+        self._plan = Plan(
+            settings.alpha,
+            settings.epsilon,
+            settings.episodes,
+            settings.gamma,
+            EXPLORATIONS.index(settings.exploration),
+            settings.ties == "random",
+        )
+        self._unwatched = make_watch(self.world.model)
+        _, n_actions, n_outcomes = self.world.model.probability.shape
+        self._loop = make_loop(self.algorithm, n_actions, n_outcomes)
+        self._loop_name = f"{settings.algo}-{n_actions}x{n_outcomes}"
+
+    @property
+    def q(self) -> Floats:
+        """The live Q-values, states × actions."""
+        q: Floats = self.tables.q
+        return q
+
+    @property
+    def steps(self) -> int:
+        return int(self.now["steps"])
+
+    @property
+    def episodes(self) -> int:
+        """How many are finished."""
+        return int(self.now["episodes"])
+
+    @property
+    def policy(self) -> Ints:
+        """The greedy action of each state, the lowest on ties."""
+        policy: Ints = self.q.argmax(axis=1)
+        return policy
+
+    @property
+    def parameters(self) -> Parameters:
+        """α, γ and ε for the next step."""
+        return current_parameters(self._plan, self.now)
+
+    @property
+    def optimum(self) -> Optimum:
+        return solve(self.world, self.settings.gamma)
+
+    @property
+    def is_compiled(self) -> bool:
+        return compiled_loop(self._loop_name) is not None
+
+    def score(self) -> Score:
+        """The exact score of `policy`."""
+        return score_policy(self.world.model, self.policy)
+
+    def compile(self) -> None:
+        """Make this algorithm fast from now on, in every run. Another thread may step meanwhile."""
+        compile_loop(self._loop_name, self._loop, self._arguments(self._unwatched, 0, 0))
+
+    def compile_for(self, episodes: int) -> None:
+        """Compile unless so few episodes are quicker without."""
+        if episodes * self.world.model.max_steps > WORTH_COMPILING:
+            self.compile()
+
+    def train(self, episodes: int | None = None) -> "Run":
+        """Play that many more episodes, or else the rest of the planned ones."""
+        last = self.settings.episodes if episodes is None else self.episodes + episodes
+        self.compile_for(last - self.episodes)
+        while self.episodes < last:
+            self.advance(_STEPS_BETWEEN_SIGNALS, last)
+        return self
+
+    def advance(
+        self, steps: int, until_episode: int = NEVER, watch: Watch | None = None, *, interpreted: bool = False
+    ) -> int:
+        """Take up to `steps` steps. Returns the watched events that stopped it, or 0."""
+        loop = (not interpreted and compiled_loop(self._loop_name)) or self._loop
+        until_step = min(self.steps + steps, NEVER)
+        fired = 0
+        with np.errstate(all="ignore"):  # machine code overflows silently too
+            while not fired and self.steps < until_step and self.episodes < until_episode:
+                last = self._reseed() if self.settings.reseed else until_episode
+                fired = loop(*self._arguments(watch or self._unwatched, until_step, last))
+        return int(fired)
+
+    def step(self, action: int | None = None) -> Step:
+        """Take one step, with the given action in place of the agent's own choice."""
+        if action is not None:
+            self.force(action)
+        self.advance(1)
+        return self.recent_steps(1)[0]
+
+    def force(self, action: int) -> None:
+        """Make the next step play this action."""
+        self.check_action(action)
+        self.now["next_action"], self.now["next_choice"] = action, BY_HAND
+
+    def check_action(self, action: object) -> None:
+        if action not in range(self.world.n_actions):
+            raise InputError(f"the action must be from 0 to {self.world.n_actions - 1}, not {action!r}")
+
+    def pin(self, name: str, value: float | None) -> None:
+        """Hold "epsilon" or "alpha" at a value; None returns it to its schedule."""
+        highest = {"alpha": 1.0, "epsilon": self.settings.max_epsilon}[name]
+        if value is not None and not 0 <= value <= highest:
+            raise InputError(f"{name} must be between 0 and {highest:g}, not {value}")
+        self.now[f"pinned_{name}"] = math.nan if value is None else value
+
+    def pinned(self, name: str) -> float | None:
+        value = float(self.now[f"pinned_{name}"])
+        return None if math.isnan(value) else value
+
+    def recent_steps(self, count: int = LOG_LENGTH) -> list[Step]:
+        """Up to LOG_LENGTH of the latest steps, oldest first."""
+        first = max(1, self.steps + 1 - min(count, LOG_LENGTH))
+        parameters = self.parameters
+        return [read_step(self.memory.log, number, parameters) for number in range(first, self.steps + 1)]
+
+    def explain(self, step: Step) -> Explanation:
+        assert step.update is not None
+        return self.algorithm.explain(step.transition, step.parameters, step.update, self.world.arrows)
+
+    def checkpoint(self) -> Checkpoint:
+        arrays = {name: array.copy() for name, array in self._arrays().items()}
+        return Checkpoint(arrays, tuple(dict(rng.bit_generator.state) for rng in self._generators()))
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        """Return to a checkpoint of this same run."""
+        for name, array in self._arrays().items():
+            array[...] = checkpoint.arrays[name]
+        for rng, state in zip(self._generators(), checkpoint.generators, strict=True):
+            rng.bit_generator.state = state
+
+    def _arrays(self) -> dict[str, NDArray[Any]]:
+        return {**self.memory._asdict(), **{f"table_{name}": a for name, a in self.tables._asdict().items()}}
+
+    def _generators(self) -> tuple[np.random.Generator, ...]:
+        return self._agent_rng, self._world_rng
+
+    def _arguments(self, watch: Watch, until_step: int, until_episode: int) -> tuple[Any, ...]:
+        state = (self.tables, self.memory, self.curve, self.world.model, self._plan)
+        return (*state, watch, *self._generators(), until_step, until_episode)
+
+    def _reseed(self) -> int:
+        """Seed the world for an episode about to begin; returns the episode at which to come back."""
+        if self.now["episode_steps"] == 0:
+            self._world_rng.bit_generator.state = np.random.PCG64(self.episodes).state
+        return self.episodes + 1

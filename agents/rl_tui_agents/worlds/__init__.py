@@ -1,0 +1,1 @@
+"""Worlds, as tables of transitions taken from Gymnasium."""

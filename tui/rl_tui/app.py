@@ -1,0 +1,77 @@
+"""The app: it wires the worker to the main screen."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual import message
+from textual.app import SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from rl_tui.control.session import Session
+from rl_tui.control.worker import Worker
+from rl_tui.screens.dialog import Message
+from rl_tui.screens.keys import KEYS
+from rl_tui.screens.main import MainScreen
+from rl_tui.terminal.display import TerminalApp
+from rl_tui.widgets.look import make_look
+
+
+class FrameReady(message.Message):
+    def can_replace(self, message: message.Message) -> bool:
+        return isinstance(message, FrameReady)
+
+
+class WorkerFailed(message.Message):
+    def __init__(self, error: Exception) -> None:
+        super().__init__()
+        self.error = error
+
+
+class RlTui(TerminalApp):
+    TITLE = "rl-tui"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", "Quit", show=False, priority=True)]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.look = make_look(self.console.color_system == "truecolor")
+        self.register_theme(self.look.theme)
+        self.theme = self.look.theme.name
+        self.worker = Worker(
+            session,
+            lambda: self.post_message(FrameReady()),
+            lambda error: self.post_message(WorkerFailed(error)),
+        )
+
+    def get_default_screen(self) -> Screen[None]:
+        self.main = MainScreen(self.look, self.worker.newest, self.worker.send)
+        return self.main
+
+    def on_mount(self) -> None:
+        self.screen_change_signal.subscribe(self, lambda _: self.post_message(FrameReady()))
+        # The first frame comes first: the worker may start loading the compiler.
+        self.call_after_refresh(self.worker.start)
+        self.worker.want_frame()
+
+    def on_unmount(self) -> None:
+        self.worker.stop()
+
+    def on_frame_ready(self) -> None:
+        """Show it, and ask for the next once it is painted. Under a dialog the picture holds still."""
+        if self.screen is not self.main:
+            return
+        self.main.show(self.worker.newest)
+        self.call_after_refresh(self.worker.want_frame)
+
+    def on_worker_failed(self, failed: WorkerFailed) -> None:
+        if isinstance(self.screen, Message) and self.screen.heading == "Error":
+            return
+        text = Text(f"{type(failed.error).__name__}: {failed.error}\n\nThe run is paused.")
+        self.push_screen(Message(self.look, "Error", text))
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        if screen is self.main:
+            for key in KEYS:
+                yield SystemCommand(key.title, f"key: {key.shown}", partial(screen.run_action, key.action))

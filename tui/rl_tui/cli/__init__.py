@@ -1,0 +1,39 @@
+"""The `rl-tui` command."""
+
+import gc
+import sys
+
+INTERRUPTED = 130
+BAD_INPUT = 2
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # Importing makes many objects and no garbage; not searching for any shortens the start.
+    gc.disable()
+    try:
+        sys.exit(_run(arguments))
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+    finally:
+        gc.enable()
+
+
+def _run(arguments: list[str] | None) -> int:
+    import click
+
+    from rl_tui.cli.solve import solve
+    from rl_tui.cli.train import train
+    from rl_tui.cli.watch import watch
+    from rl_tui_agents import InputError
+
+    for command in (train, solve):
+        watch.add_command(command)
+    gc.enable()
+    try:
+        return int(watch.main(arguments, "rl-tui", standalone_mode=False) or 0)
+    except click.Abort:
+        return INTERRUPTED
+    except (click.ClickException, InputError) as error:
+        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
+        click.echo(f"rl-tui: {message}", err=True)
+        return BAD_INPUT

@@ -1,0 +1,42 @@
+"""Results as JSON, and as text for people."""
+
+import json
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.notation import number
+from rl_tui_agents.worlds.world import World
+
+
+def print_json(result: dict[str, Any]) -> None:
+    click.echo(json.dumps(_strict(result), allow_nan=False))
+
+
+def _strict(value: Any) -> Any:
+    """JSON has no NaN or infinity, so they become null."""
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def policy_grid(world: World, policy: Ints, values: Floats) -> str:
+    """The policy, with the value of each state in a grid beside it."""
+    lines = [f"  {'Policy':<{max(8, 3 * world.width)}}  Values"]
+    for first in range(0, world.n_states, world.width):
+        arrows, numbers = "", ""
+        for state in range(first, first + world.width):
+            tile = world.tiles[state]
+            arrows += f"{tile if tile in 'HG' else world.arrows[policy[state]]:<3}"
+            numbers += f"{'·' if tile in 'HG' else number(values[state], 5):>5} "
+        lines.append(f"  {arrows:<8}  {numbers}".rstrip())
+    return "\n".join(lines)
+
+
+def labelled(rows: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"  {label:<17}{text}" for label, text in rows)

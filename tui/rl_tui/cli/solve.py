@@ -1,0 +1,39 @@
+"""`rl-tui solve`."""
+
+from typing import Any
+
+import click
+
+import rl_tui_agents
+from rl_tui.cli.options import WORLD_SETTINGS, given, json_option, setting_options
+from rl_tui.cli.report import labelled, policy_grid, print_json
+from rl_tui_agents.notation import number, percent
+
+
+@click.command()
+@setting_options(WORLD_SETTINGS)
+@json_option
+def solve(as_json: bool, **options: Any) -> None:
+    """Work out the exact optimum by value iteration."""
+    settings = rl_tui_agents.configure(**given(options))
+    world = settings.world
+    optimum = rl_tui_agents.solve(world, settings.gamma)
+    if as_json:
+        print_json(
+            {
+                "v": optimum.v.tolist(),
+                "q": optimum.q.tolist(),
+                "policy": world.spell(optimum.policy),
+                "start_value": optimum.start_value,
+                "success_rate": optimum.score.success_rate,
+                "expected_return": optimum.score.expected_return,
+            }
+        )
+        return
+    rows = [
+        ("V*(start)", number(optimum.start_value, 10, 6)),
+        ("Success", f"{percent(optimum.score.success_rate)} within {world.model.max_steps:,} steps"),
+        ("Expected return", number(optimum.score.expected_return, 10, 4)),
+    ]
+    heading = f"The optimum of {world.title}, γ {settings.gamma:g}"
+    click.echo("\n\n".join([heading, policy_grid(world, optimum.policy, optimum.v), labelled(rows)]))

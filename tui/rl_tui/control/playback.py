@@ -1,0 +1,28 @@
+"""The greedy policy on show: it plays, and the run stands still."""
+
+from collections import deque
+from itertools import islice
+
+from rl_tui_agents.training import events
+from rl_tui_agents.training.playback import play
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.step_log import Step
+
+TRAIL_LENGTH = 8
+
+
+class Playback:
+    def __init__(self, run: Run) -> None:
+        self._steps = play(run.world, run.policy)
+        self.recent: deque[Step] = deque(maxlen=TRAIL_LENGTH)
+        self.episodes = 0
+        self.successes = 0
+
+    def advance(self, steps: int, *, to_episode_end: bool = False) -> None:
+        for step in islice(self._steps, steps):
+            self.recent.append(step)
+            if step.events & events.EPISODE_END:
+                self.episodes += 1
+                self.successes += bool(step.events & events.GOAL)
+                if to_episode_end:
+                    return

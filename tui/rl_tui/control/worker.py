@@ -1,0 +1,140 @@
+"""The thread that owns the session. Commands go in by a queue, and frames come out when asked for."""
+
+import queue
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from rl_tui.control.frame import Camera, Frame
+from rl_tui.control.session import Command, Session
+from rl_tui_agents import Run
+
+_FRAME_SECONDS = 1 / 32
+_CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
+_SHORTEST_NAP = 0.004
+_INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
+
+
+class Worker:
+    def __init__(
+        self, session: Session, on_frame: Callable[[], object], on_error: Callable[[Exception], object]
+    ) -> None:
+        """Both callbacks are called on the worker's threads. After `on_frame`, read `newest`."""
+        self._session = session
+        self._camera = Camera(session)
+        self._on_frame, self._on_error = on_frame, on_error
+        self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._work, name="rl-tui worker", daemon=True)
+        self._stopping = False
+        self._frame_wanted = False
+        self._changed = False
+        self._next_frame = 0.0
+        self._chunks: defaultdict[object, int] = defaultdict(lambda: 16)
+        self._compiling: set[str] = set()
+        self.newest: Frame = self._camera.take()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def stop(self) -> None:
+        """Finish the commands already sent, and end."""
+        if self._thread.is_alive():
+            self._jobs.put(partial(setattr, self, "_stopping", True))
+            self._thread.join(timeout=1.0)
+
+    def send(self, command: Command) -> None:
+        """A command is answered with a frame at once."""
+        self._jobs.put(partial(self._apply, command))
+
+    def want_frame(self) -> None:
+        """Ask for one frame, when there is something new to show and the last is old enough."""
+        self._jobs.put(partial(setattr, self, "_frame_wanted", True))
+
+    def _apply(self, command: Command) -> None:
+        self._hurry_frame()
+        self._session.say("")
+        command(self._session)
+
+    def _hurry_frame(self) -> None:
+        self._changed = self._frame_wanted = True
+        self._next_frame = 0.0
+
+    def _work(self) -> None:
+        last_tick = time.perf_counter()
+        while not self._stopping:
+            was_paused = self._session.paused
+            self._guard(self._do_jobs)
+            self._guard(self._publish)
+            now = time.perf_counter()
+            self._guard(partial(self._tick, 0.0 if was_paused else now - last_tick))
+            self._guard(self._publish)
+            last_tick = now
+
+    def _guard(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except Exception as error:
+            self._session.paused = True
+            if work != self._publish:  # a frame that cannot be taken is not tried again and again
+                self._hurry_frame()
+            self._on_error(error)
+
+    def _do_jobs(self) -> None:
+        """Wait for a job until steps fall due, and then do all that are waiting."""
+        wait = self._session.seconds_until_due()
+        # Plain Python holds the interpreter's lock, so it leaves gaps for the screen and the compiler.
+        if wait is not None and (wait > 0 or not self._is_compiled):
+            wait = max(wait, _SHORTEST_NAP)
+        if self._changed and self._frame_wanted:
+            until_frame = max(0.0, self._next_frame - time.perf_counter())
+            wait = until_frame if wait is None else min(wait, until_frame)
+        with suppress(queue.Empty):
+            self._jobs.get(timeout=wait)()
+            while True:
+                self._jobs.get_nowait()()
+
+    @property
+    def _is_compiled(self) -> bool:
+        return self._session.run.is_compiled and not self._session.playback
+
+    def _tick(self, seconds: float) -> None:
+        session = self._session
+        if session.paused or self._stopping:
+            return
+        if session.pace.chosen is None or session.speed > _INTERPRETED_SPEED:
+            self._compile_meanwhile(session.run)
+        kind = (session.algo, self._is_compiled)
+        limit, notice, began = self._chunks[kind], session.notice, time.perf_counter()
+        steps = session.tick(seconds, limit)
+        took = time.perf_counter() - began
+        if steps == limit or took > _CHUNK_SECONDS:
+            self._chunks[kind] = max(1, int(limit * min(2.0, max(0.5, _CHUNK_SECONDS / took))))
+        self._changed |= bool(steps) or notice != session.notice
+
+    def _publish(self) -> None:
+        now = time.perf_counter()
+        if self._changed and self._frame_wanted and now >= self._next_frame:
+            self._changed = self._frame_wanted = False
+            on_time = now - self._next_frame < _FRAME_SECONDS / 2
+            self._next_frame = (self._next_frame if on_time else now) + _FRAME_SECONDS
+            self.newest = self._camera.take()
+            self._changed = not self.newest.is_complete
+            self._on_frame()
+
+    def _compile_meanwhile(self, run: Run) -> None:
+        def compile_or_report() -> None:
+            try:
+                run.compile()
+            except Exception as error:
+                self._jobs.put(partial(_raise, error))
+
+        if not run.is_compiled and run.settings.algo not in self._compiling:
+            self._compiling.add(run.settings.algo)
+            threading.Thread(target=compile_or_report, name="rl-tui compiler", daemon=True).start()
+
+
+def _raise(error: Exception) -> None:
+    raise error

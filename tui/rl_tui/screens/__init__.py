@@ -1,0 +1,1 @@
+"""The main screen, its keys, and the dialogs behind them."""

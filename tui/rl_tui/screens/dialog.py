@@ -1,0 +1,58 @@
+"""What all dialogs share: a frame with a title, a line of hints, and Escape to close."""
+
+from typing import ClassVar, TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.screen import ModalScreen
+from textual.widgets import Static
+
+from rl_tui.widgets.look import Look
+
+Result = TypeVar("Result")
+
+
+class Dialog(ModalScreen[Result]):
+    """Closing it without a choice gives None."""
+
+    DEFAULT_CSS = """
+    Dialog { align: center middle; background: transparent; }
+    Dialog > Vertical {
+        width: 80; max-width: 100%; height: auto; max-height: 100%;
+        padding: 0 1; background: $background;
+        border: round $primary; border-title-style: bold; border-subtitle-color: $foreground;
+    }
+    Dialog VerticalScroll { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
+    Dialog OptionList, Dialog OptionList:focus {
+        height: auto; max-height: 100%; border: none; padding: 0;
+        background: $background; background-tint: transparent; scrollbar-size-vertical: 1;
+    }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "Close", show=False)]
+
+    heading = ""
+    hints = "esc close"
+
+    def __init__(self, look: Look) -> None:
+        super().__init__()
+        self.look = look
+
+    def compose(self) -> ComposeResult:
+        with Vertical() as box:
+            box.border_title, box.border_subtitle = Text(self.heading), Text(self.hints)
+            yield from self.contents()
+
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+
+class Message(Dialog[None]):
+    def __init__(self, look: Look, heading: str, text: Text) -> None:
+        super().__init__(look)
+        self.heading, self._text = heading, text
+
+    def contents(self) -> ComposeResult:
+        with VerticalScroll():
+            yield Static(self._text)

@@ -1,0 +1,49 @@
+"""Choosing an algorithm."""
+
+from typing import ClassVar, NamedTuple
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.widgets import OptionList
+
+from rl_tui.control.frame import Frame
+from rl_tui.screens.dialog import Dialog
+from rl_tui.widgets.look import Look
+from rl_tui_agents import ALGORITHMS
+from rl_tui_agents.algorithms.base import Algorithm
+from rl_tui_agents.notation import plural
+
+
+class Picked(NamedTuple):
+    algo: str
+    hand_over: bool
+
+
+class Picker(Dialog[Picked]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("h", "pick(True)", "Hand over", show=False)]
+    heading = "Algorithm"
+    hints = "enter its own run · h hand it the current Q-values · esc close"
+
+    def __init__(self, look: Look, frame: Frame) -> None:
+        super().__init__(look)
+        self._frame = frame
+
+    def contents(self) -> ComposeResult:
+        options = OptionList(*map(self._describe, ALGORITHMS.values()))
+        options.highlighted = list(ALGORITHMS).index(self._frame.algorithm.name)
+        yield options
+
+    def _describe(self, algorithm: Algorithm) -> Text:
+        episodes = self._frame.other_runs.get(algorithm.name)
+        progress = "not started" if episodes is None else plural(episodes, "episode")
+        kind = "on-policy" if algorithm.on_policy else "off-policy"
+        return Text.assemble(
+            (f" {algorithm.title:<28}", "bold"), f"{kind:<14}{progress:>30}\n   {algorithm.summary}"
+        )
+
+    def on_option_list_option_selected(self) -> None:
+        self.action_pick(False)
+
+    def action_pick(self, hand_over: bool) -> None:
+        self.dismiss(Picked(list(ALGORITHMS)[self.query_one(OptionList).highlighted or 0], hand_over))

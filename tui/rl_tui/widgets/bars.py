@@ -1,0 +1,84 @@
+"""The lines at the top and bottom of the main screen."""
+
+from rl_tui.control.frame import Frame
+from rl_tui.control.pace import FLAT_OUT
+from rl_tui.widgets.canvas import Canvas, Panel, Piece, width_of
+from rl_tui_agents.notation import count, rate
+from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
+
+# The most needed come first, and as many as fit are shown.
+_HINTS = (
+    ("n", "step"),
+    ("a", "algorithm"),
+    ("+/-", "ε"),
+    ("[/]", "speed"),
+    ("o", "overlay"),
+    ("g", "greedy play"),
+    ("r", "restart"),
+)
+
+
+class TitleBar(Panel):
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        look = self.look
+        state = "PAUSED" if frame.paused else "PLAYING" if frame.playback else ""
+        right: list[Piece] = [
+            (f" {state} " if state else "", look.badge if frame.paused else look.won),
+            ("  episode ", look.dim),
+            (f"{frame.episodes:,}", look.strong),
+            ("  step ", look.dim),
+            (f"{frame.steps:,}", look.strong),
+        ]
+        x = canvas.put(1, 0, frame.algorithm.title, look.strong)
+        room = canvas.width - x - width_of(right) - 5
+        title = frame.world.title
+        for name in (title, title.partition(" ")[2]):
+            if len(name) <= room:
+                canvas.put(x, 0, f" · {name}", look.dim)
+                break
+        canvas.write_right(0, right, margin=1)
+
+
+class StatusBar(Panel):
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        look, settings, parameters = self.look, frame.settings, frame.parameters
+        kind = "" if settings.exploration == "epsilon-greedy" else f" {settings.exploration}"
+        speed = "max speed" if frame.speed == FLAT_OUT else f"{count(frame.speed, 5)} steps/s"
+        pieces: list[Piece] = [
+            (f"ε {rate(parameters.epsilon)}", look.strong),
+            (kind, look.text),
+            self._trend(frame, "epsilon", settings.epsilon, parameters.epsilon),
+            (f"  α {rate(parameters.alpha)}", look.text),
+            (" pinned" if "alpha" in frame.pinned else "", look.notice),
+            (f"  γ {rate(parameters.gamma)}", look.text),
+            (f"  {speed.replace('1 steps', '1 step') if frame.speed == 1 else speed}", look.text),
+            (" auto" if frame.auto_speed else "", look.dim),
+        ]
+        canvas.write(1, 0, pieces)
+
+    def _trend(self, frame: Frame, name: str, schedule: Schedule, value: float) -> Piece:
+        if name in frame.pinned:
+            return " pinned", self.look.notice
+        if schedule.kind == CONSTANT or (schedule.kind != GLIE and value == schedule.end):
+            return "", self.look.dim
+        return " decaying" if schedule.end < schedule.start else " rising", self.look.dim
+
+
+class KeyBar(Panel):
+    """The main keys, or a notice in their place."""
+
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        always = self._spell([("?", "help"), ("q", "quit")])
+        if frame.notice:
+            if canvas.put(1, 0, frame.notice, self.look.notice) + width_of(always) < canvas.width:
+                canvas.write_right(0, always)
+            return
+        hints = [("space", "run" if frame.paused else "pause"), *_HINTS]
+        while 1 + width_of(self._spell(hints)) + width_of(always) > canvas.width + 1:
+            hints.pop()
+        canvas.write(1, 0, [*self._spell(hints), *always])
+
+    def _spell(self, hints: list[tuple[str, str]]) -> list[Piece]:
+        return [
+            piece for key, does in hints for piece in ((key, self.look.key), (f" {does}  ", self.look.dim))
+        ]

@@ -1,0 +1,58 @@
+"""Line charts in Braille dots, two across and four down in each cell."""
+
+from typing import NamedTuple
+
+import numpy as np
+from rich.style import Style
+from textual.geometry import Region
+
+from rl_tui.widgets.canvas import Canvas
+from rl_tui_agents.basics import Floats, Ints
+
+_BRAILLE = 0x2800
+_DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
+
+
+class Axes(NamedTuple):
+    area: Region
+    x_max: float
+    y_min: float
+    y_max: float
+
+    def dot_rows(self, values: Floats) -> Ints:
+        share = (self.y_max - values) / ((self.y_max - self.y_min) or 1)
+        rows: Ints = np.rint(share.clip(0, 1) * (4 * self.area.height - 1)).astype(int)
+        return rows
+
+    def row_of(self, value: float) -> int:
+        return self.area.y + int(self.dot_rows(np.array([value]))[0]) // 4
+
+
+def round_up(value: float) -> int:
+    """To the next of 10, 20, 50, 100 …, so that an axis holds still while the data grows."""
+    scale = 10
+    while 5 * scale < value:
+        scale *= 10
+    return next(step * scale for step in (1, 2, 5) if step * scale >= value)
+
+
+def draw_line(
+    canvas: Canvas, axes: Axes, xs: Ints, ys: Floats, style: Style, *, dotted: bool = False
+) -> None:
+    """Points that are not finite are skipped. A later line hides an earlier one in the cells they share."""
+    known = np.isfinite(ys)
+    if not known.any() or not axes.area:
+        return
+    left, top, width, height = axes.area
+    columns = np.linspace(0, axes.x_max, 2 * width)
+    rows = axes.dot_rows(np.interp(columns, xs[known], ys[known]))
+    before = np.concatenate([rows[:1], rows[:-1]])
+    ladder = np.arange(4 * height)[:, np.newaxis]
+    # Each column reaches up or down to its neighbour, so that a steep line has no gaps.
+    dots = (ladder == rows) | ((ladder > np.minimum(rows, before)) & (ladder < np.maximum(rows, before)))
+    dots &= columns <= xs[known][-1]
+    if dotted:
+        dots[:, 1::2] = False
+    cells = np.einsum("yaxb,ab->yx", dots.reshape(height, 4, width, 2), _DOT_BITS)
+    for y, x in np.argwhere(cells).tolist():
+        canvas.put(left + x, top + y, chr(_BRAILLE + cells[y, x]), style)

@@ -1,0 +1,98 @@
+"""What the lake's tiles can show: a heat, arrows and numbers for each state."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from rich.style import Style
+
+from rl_tui.control.frame import Frame
+from rl_tui.widgets.look import Look
+from rl_tui_agents.basics import Flags, Floats
+from rl_tui_agents.notation import count, number
+
+_FAINTEST = 0.12  # so that the first tiny values to spread can be seen
+
+
+class Overlay(NamedTuple):
+    ramp: tuple[Style, ...]
+    heat: Floats  # for each state, from 0 to 1
+    arrows: Flags  # states × actions
+    label: Callable[[int, int], str]  # for a state, within a width
+    action_label: Callable[[int, int, int], str] | None  # for a state and action, within a width
+    legend: tuple[str, str]
+    label_first: bool = False  # on a tile with room for just one, the label matters more than the arrows
+
+
+def best_actions(q: Floats) -> Flags:
+    best: Flags = q == q.max(axis=1, keepdims=True)
+    return best
+
+
+def _numbers(ramp: tuple[Style, ...], cells: Floats, low: float, high: float, arrows: Flags) -> Overlay:
+    highest = cells.max(axis=1)
+    share = np.nan_to_num((highest - low) / ((high - low) or 1)).clip(0, 1)
+    heat = np.where(share > 0, _FAINTEST + (1 - _FAINTEST) * share, 0)
+    return Overlay(
+        ramp,
+        heat,
+        arrows,
+        lambda state, width: number(highest[state], width, 2 if width < 5 else 3),
+        lambda state, action, width: number(cells[state, action], width, 2 if width < 5 else 3),
+        (number(low, 4, 2), number(high, 4, 2)),
+    )
+
+
+def _value_range(frame: Frame) -> tuple[float, float]:
+    return min(0.0, frame.optimum.v.min()), max(0.0, frame.optimum.v.max())
+
+
+def _q(frame: Frame, look: Look) -> Overlay:
+    return _numbers(look.values, frame.q, *_value_range(frame), best_actions(frame.q))
+
+
+def _q_star(frame: Frame, look: Look) -> Overlay:
+    return _numbers(look.values, frame.optimum.q, *_value_range(frame), frame.optimum.optimal)
+
+
+def _error(frame: Frame, look: Look) -> Overlay:
+    low, high = _value_range(frame)
+    errors = abs(frame.q - frame.optimum.q)
+    return _numbers(look.errors, errors, 0, high - low, best_actions(frame.q))._replace(label_first=True)
+
+
+def _visits(frame: Frame, look: Look) -> Overlay:
+    totals = frame.visits.sum(axis=1)
+    return Overlay(
+        look.visits,
+        np.log1p(totals) / np.log1p(max(1, totals.max())),
+        best_actions(frame.q),
+        lambda state, width: count(totals[state], width),
+        lambda state, action, width: count(frame.visits[state, action], width),
+        ("0", count(totals.max(), 4)),
+        label_first=True,
+    )
+
+
+def _mistakes(frame: Frame, look: Look) -> Overlay:
+    greedy, optimal = best_actions(frame.q), frame.optimum.optimal
+    wrong = np.asarray((greedy & ~optimal).any(axis=1))
+
+    def label(state: int, width: int) -> str:
+        wanted = frame.world.spell(np.flatnonzero(optimal[state]))
+        if not wrong[state]:
+            return "ok"
+        return f"best {wanted}" if width >= 5 + len(wanted) else f"!{wanted}"[:width]
+
+    wrong_count = int(wrong[frame.world.playable].sum())
+    legend = ("", f"{wrong_count} of {len(frame.world.playable)}")
+    return Overlay((look.errors[0], look.errors[-2]), wrong * 1.0, greedy, label, None, legend, True)
+
+
+OVERLAYS: dict[str, Callable[[Frame, Look], Overlay]] = {
+    "Q": _q,
+    "Q*, the optimum": _q_star,
+    "error |Q − Q*|": _error,
+    "visits": _visits,
+    "not optimal": _mistakes,
+}

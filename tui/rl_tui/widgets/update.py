@@ -1,0 +1,87 @@
+"""The last step in words, and its update as a formula with the numbers under it."""
+
+from rl_tui.control.frame import Frame, Tally
+from rl_tui.widgets.canvas import Canvas, Panel, Piece
+from rl_tui.widgets.look import Look
+from rl_tui_agents.algorithms.acting import CHOICES, EXPLORED
+from rl_tui_agents.algorithms.explanation import Explanation, Role
+from rl_tui_agents.notation import number, percent, plural
+from rl_tui_agents.training import events
+from rl_tui_agents.training.step_log import Step
+
+
+def narrate(step: Step, arrows: str, look: Look) -> list[Piece]:
+    moved = step.transition
+    slipped = bool(step.events & events.SLIP)
+    arrival = {
+        events.GOAL: ("reached the goal", look.good),
+        events.HOLE: (f"fell into hole {moved.next_state}", look.bad),
+        events.TIMEOUT: (f"timed out in {moved.next_state}", look.bad),
+    }.get(
+        step.events & events.EPISODE_END,
+        (f"{'stayed in' if moved.next_state == moved.state else 'reached'} {moved.next_state}", look.text),
+    )
+    return [
+        (f"In {moved.state} it chose ", look.text),
+        (f"{arrows[moved.action]} ", look.strong),
+        (f"({CHOICES[step.choice]})", look.notice if step.choice >= EXPLORED else look.text),
+        (", ", look.text),
+        ("slipped " if slipped else "moved ", look.notice if slipped else look.text),
+        (arrows[step.move], look.strong),
+        (", ", look.text),
+        arrival,
+        (", ", look.text),
+        (f"reward {moved.reward:g}", look.good if moved.reward > 0 else look.text),
+    ]
+
+
+class LastUpdate(Panel):
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        look, step = self.look, frame.last_step
+        title = "Greedy play" if frame.playback else "Last update"
+        remark = self._remark(frame)
+        canvas.heading([(title, look.strong)], [(f"{remark} ", look.dim)] if remark else None, x=1)
+        if step:
+            canvas.write(1, 1, narrate(step, frame.world.arrows, look))
+        formula_row = canvas.height - 2 if canvas.height < 6 else 3
+        if frame.playback:
+            self._draw_tally(canvas, frame, frame.playback, formula_row)
+        elif step and step.update and frame.explanation:
+            self._draw_formula(canvas, frame.explanation, step.update.td_error, formula_row)
+        else:
+            canvas.put(1, 1, "No step yet. The agent @ starts on S, and looks for the goal.", look.text)
+            canvas.put(1, formula_row, f"{frame.algorithm.title}: {frame.algorithm.summary}", look.dim)
+
+    def _remark(self, frame: Frame) -> str:
+        if frame.playback:
+            return "no learning, no exploring"
+        if frame.steps and not frame.rewarded and not frame.q.any():
+            return "no reward yet, so every value is still 0"
+        return frame.explanation.remark if frame.explanation else ""
+
+    def _draw_formula(self, canvas: Canvas, explanation: Explanation, td_error: float, y: int) -> None:
+        look = self.look
+        styles = {
+            Role.PLAIN: (look.text, look.text),
+            Role.WRITTEN: (look.written_ink, look.written),
+            Role.READ: (look.read_ink, look.read),
+            Role.REWARD: (look.good, look.good),
+        }
+        x = 1
+        for symbol, value, role in explanation.terms:
+            width, (symbol_style, value_style) = max(len(symbol), len(value)), styles[role]
+            canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
+            x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + 1
+        x = min(x + 4, canvas.width - 9)
+        canvas.put(x, y, "TD error", look.dim)
+        canvas.put(x, y + 1, f"{'+' * (td_error > 0) + number(td_error, 7):>8}", look.text)
+
+    def _draw_tally(self, canvas: Canvas, frame: Frame, tally: Tally, y: int) -> None:
+        look = self.look
+        so_far = f"Won {tally.successes:,} of {plural(tally.episodes, 'episode')} so far"
+        canvas.put(1, y, f"{so_far}; in the long run it wins {percent(frame.score.success_rate)}.", look.text)
+        finished = frame.episodes >= frame.budget
+        onward = " trains further" if finished else " goes on learning"
+        hints = [("c", look.key), (f"{onward}, ", look.dim), ("r", look.key), (" restarts, ", look.dim)]
+        lead = [("Training is finished: ", look.dim)] if finished else []
+        canvas.write(1, y + 1, [*lead, *hints, ("a", look.key), (" tries the next algorithm.", look.dim)])
