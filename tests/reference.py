@@ -13,9 +13,9 @@ def plain_q_learning(episodes, *, reseed):
         state, _ = env.reset(seed=episode if reseed or not episode else None)
         done = False
         while not done:
-            action = int(rng.integers(4)) if rng.random() < epsilon else int(q[state].argmax())
+            action = int(rng.integers(4)) if rng.random() < epsilon else int(np.argmax(q[state]))
             next_state, reward, terminated, truncated, _ = env.step(action)
-            target = reward + (0.0 if terminated else 0.99 * q[next_state].max())
+            target = reward + (0.0 if terminated else 0.99 * np.max(q[next_state]))
             q[state, action] += 0.1 * (target - q[state, action])
             state, done, steps = next_state, terminated or truncated, steps + 1
     return q, steps

@@ -5,6 +5,7 @@ import math
 
 def number(value: float, width: int = 6, decimals: int = 3) -> str:
     """Write a value in at most `width` characters, or as few more as its exponent needs."""
+    value = float(value)  # numpy's own floats are slower at all of this
     if value == 0:
         return "0"
     if not math.isfinite(value):
@@ -27,12 +28,10 @@ def _scientific(value: float, places: int) -> str:
 
 
 def rate(value: float) -> str:
-    """Write ε, α or γ: two decimals, and a third where two would hide something."""
+    """Write ε or α: two decimals, and more where it is small."""
     if 0 < value < 0.00095:
         return _scientific(value, 1)
-    if value < 0.0995 or 0.99 < value < 1:
-        return f"{value:.3f}".removesuffix("0") if round(value, 3) < 1 else f"{value:.6g}"
-    return f"{value:.2f}"
+    return f"{value:.3f}".removesuffix("0") if value < 0.0095 else f"{value:.2f}"
 
 
 def percent(fraction: float) -> str:

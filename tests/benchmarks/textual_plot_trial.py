@@ -14,7 +14,7 @@ async def mount_plot(screen):
 
     def redraw():
         x, y, width, height = screen.query_one(Success).region
-        plot.styles.position, plot.styles.layer, plot.styles.offset = "absolute", "cover", (x, y + 2)
+        plot.styles.position, plot.styles.offset = "absolute", (x, y + 2)
         plot.styles.width, plot.styles.height = width, max(1, height - 2)
         curve = screen.frame.curve
         plot.clear()

@@ -63,7 +63,8 @@ class RlTui(TerminalApp):
         if self.screen is not self.main:
             return
         self.main.show(self.worker.newest)
-        self.call_after_refresh(self.worker.want_frame)
+        self.paint()
+        self.worker.want_frame()
 
     def on_worker_failed(self, failed: WorkerFailed) -> None:
         if isinstance(self.screen, Message) and self.screen.heading == "Error":

@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import sys
 import threading
 from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +43,12 @@ def compile_loop(name: str, source: Loop, sample_arguments: tuple[Any, ...]) -> 
         _compiled[name] = loop.compile(tuple(map(numba.typeof, sample_arguments)))
 
 
+def awaits_caching(name: str) -> bool:
+    """Whether this loop could be in the disk cache, but is not yet."""
+    folder = _cache_folder(name)
+    return os.access(folder, os.W_OK) and not any(folder.rglob("*.nbc"))
+
+
 @cache
 def _numba() -> Any:
     import numba
@@ -53,7 +61,7 @@ def _numba() -> Any:
 
 def _cache_folder(name: str) -> Path:
     """numba notices edits to the loop's own file only, so the folder is named after all of the sources."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(f"{sys.version} {version('numba')} {__file__}".encode())
     for source in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(source.read_bytes())
     # A folder for each loop, because two processes adding to one numba index can mix up its entries.

@@ -76,7 +76,7 @@ class Run:
         self._unwatched = make_watch(self.world.model)
         _, n_actions, n_outcomes = self.world.model.probability.shape
         self._loop = make_loop(self.algorithm, n_actions, n_outcomes)
-        self._loop_name = f"{settings.algo}-{n_actions}x{n_outcomes}"
+        self.loop_name = f"{settings.algo}-{n_actions}x{n_outcomes}"
 
     @property
     def q(self) -> Floats:
@@ -110,7 +110,7 @@ class Run:
 
     @property
     def is_compiled(self) -> bool:
-        return compiled_loop(self._loop_name) is not None
+        return compiled_loop(self.loop_name) is not None
 
     def score(self) -> Score:
         """The exact score of `policy`."""
@@ -118,7 +118,7 @@ class Run:
 
     def compile(self) -> None:
         """Make this algorithm fast from now on, in every run. Another thread may step meanwhile."""
-        compile_loop(self._loop_name, self._loop, self._arguments(self._unwatched, 0, 0))
+        compile_loop(self.loop_name, self._loop, self._arguments(self._unwatched, 0, 0))
 
     def compile_for(self, episodes: int) -> None:
         """Compile unless so few episodes are quicker without."""
@@ -137,7 +137,7 @@ class Run:
         self, steps: int, until_episode: int = NEVER, watch: Watch | None = None, *, interpreted: bool = False
     ) -> int:
         """Take up to `steps` steps. Returns the watched events that stopped it, or 0."""
-        loop = (not interpreted and compiled_loop(self._loop_name)) or self._loop
+        loop = (not interpreted and compiled_loop(self.loop_name)) or self._loop
         until_step = min(self.steps + steps, NEVER)
         fired = 0
         with np.errstate(all="ignore"):  # machine code overflows silently too

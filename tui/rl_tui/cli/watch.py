@@ -45,6 +45,7 @@ def run_app(session: Session) -> int:
 
     app = RlTui(session)
     gc.freeze()  # what is loaded now stays, and searching it for garbage would stall frames
+    gc.set_threshold(20_000, 50, 1000)
     gc.enable()
     # The screen and the worker share the interpreter; short turns keep keys quick.
     sys.setswitchinterval(0.001)

@@ -78,6 +78,8 @@ class Camera:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._scorer = Scorer(session.run.world)
+        self._curve = learning_curve(session.run, self._scorer, 0)
+        self._curve_of: object = None
 
     def take(self) -> Frame:
         session, run = self._session, self._session.run
@@ -113,7 +115,10 @@ class Camera:
         )
 
     def _curve_until_now(self, run: Run, score: Score) -> LearningCurve:
-        curve = learning_curve(run, self._scorer, _SCORES_PER_FRAME)
+        curve_of = (run, int(run.now["curve_points"]), self._session.timeline.changes[-1:])
+        if curve_of != self._curve_of or np.isnan(self._curve.greedy).any():
+            self._curve, self._curve_of = learning_curve(run, self._scorer, _SCORES_PER_FRAME), curve_of
+        curve = self._curve
         return LearningCurve(
             np.append(curve.episodes, run.episodes),
             np.append(curve.greedy, score.success_rate),

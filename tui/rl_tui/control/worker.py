@@ -8,9 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
+from rl_tui.control.compiler import BackgroundCompiler
 from rl_tui.control.frame import Camera, Frame
 from rl_tui.control.session import Command, Session
-from rl_tui_agents import Run
 
 _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
@@ -22,7 +22,7 @@ class Worker:
     def __init__(
         self, session: Session, on_frame: Callable[[], object], on_error: Callable[[Exception], object]
     ) -> None:
-        """Both callbacks are called on the worker's threads. After `on_frame`, read `newest`."""
+        """Both callbacks are called on the worker's thread. After `on_frame`, read `newest`."""
         self._session = session
         self._camera = Camera(session)
         self._on_frame, self._on_error = on_frame, on_error
@@ -33,7 +33,7 @@ class Worker:
         self._changed = False
         self._next_frame = 0.0
         self._chunks: defaultdict[object, int] = defaultdict(lambda: 16)
-        self._compiling: set[str] = set()
+        self._compiler = BackgroundCompiler(lambda error: self._jobs.put(partial(_raise, error)))
         self.newest: Frame = self._camera.take()
 
     def start(self) -> None:
@@ -44,6 +44,7 @@ class Worker:
         if self._thread.is_alive():
             self._jobs.put(partial(setattr, self, "_stopping", True))
             self._thread.join(timeout=1.0)
+        self._compiler.stop()
 
     def send(self, command: Command) -> None:
         """A command is answered with a frame at once."""
@@ -105,7 +106,7 @@ class Worker:
         if session.paused or self._stopping:
             return
         if session.pace.chosen is None or session.speed > _INTERPRETED_SPEED:
-            self._compile_meanwhile(session.run)
+            self._compiler.request(session.run)
         kind = (session.algo, self._is_compiled)
         limit, notice, began = self._chunks[kind], session.notice, time.perf_counter()
         steps = session.tick(seconds, limit)
@@ -123,17 +124,6 @@ class Worker:
             self.newest = self._camera.take()
             self._changed = not self.newest.is_complete
             self._on_frame()
-
-    def _compile_meanwhile(self, run: Run) -> None:
-        def compile_or_report() -> None:
-            try:
-                run.compile()
-            except Exception as error:
-                self._jobs.put(partial(_raise, error))
-
-        if not run.is_compiled and run.settings.algo not in self._compiling:
-            self._compiling.add(run.settings.algo)
-            threading.Thread(target=compile_or_report, name="rl-tui compiler", daemon=True).start()
 
 
 def _raise(error: Exception) -> None:

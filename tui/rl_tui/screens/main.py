@@ -1,7 +1,6 @@
 """The main screen: it places the panels, shows them frames, and turns keys into commands."""
 
 from collections.abc import Callable
-from operator import methodcaller
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -12,7 +11,7 @@ from textual.widgets import Static
 from rl_tui.control.frame import Frame
 from rl_tui.control.session import Command
 from rl_tui.screens.help import Help
-from rl_tui.screens.keys import KEYS, bindings
+from rl_tui.screens.keys import COMMANDS, KEYS, bindings
 from rl_tui.screens.layout import SMALLEST, Layout, lay_out
 from rl_tui.screens.picker import Picked, Picker
 from rl_tui.widgets.bars import KeyBar, StatusBar, TitleBar
@@ -25,10 +24,12 @@ from rl_tui.widgets.update import LastUpdate
 
 class MainScreen(Screen[None]):
     DEFAULT_CSS = """
-    MainScreen { overflow: hidden; layers: panels cover; }
-    MainScreen > Panel { position: absolute; layer: panels; }
+    MainScreen { overflow: hidden; }
+    MainScreen > Panel { position: absolute; }
+    MainScreen.too-small > Panel { display: none; }
+    MainScreen.too-small > Static { display: block; }
     MainScreen > Static {
-        layer: cover; width: 100%; height: 100%; content-align: center middle; text-align: center;
+        display: none; width: 100%; height: 100%; content-align: center middle; text-align: center;
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [*bindings(KEYS)]
@@ -66,8 +67,9 @@ class MainScreen(Screen[None]):
 
     def _place_panels(self) -> None:
         (width, height), world = self.app.size, self.frame.world
-        self._too_small.display = width < SMALLEST.width or height < SMALLEST.height
-        if self._too_small.display:
+        fits = width >= SMALLEST.width and height >= SMALLEST.height
+        self.set_class(not fits, "too-small")
+        if not fits:
             needed = f"rl-tui needs {SMALLEST.width}×{SMALLEST.height} or more."
             self._too_small.update(f"The terminal is too small: {width}×{height}.\n{needed}\nq quits.")
             return
@@ -78,9 +80,8 @@ class MainScreen(Screen[None]):
                 panel.styles.offset = (region.x, region.y)
                 panel.styles.width, panel.styles.height = region.size
 
-    def action_do(self, command: str, *arguments: object) -> None:
-        """Call a method of the session, on the worker's thread."""
-        self._send(methodcaller(command, *arguments))
+    def action_command(self, title: str) -> None:
+        self._send(COMMANDS[title])
 
     def action_overlay(self, direction: int) -> None:
         self.lake.cycle_overlay(direction)
@@ -97,6 +98,6 @@ class MainScreen(Screen[None]):
     def action_pick_algorithm(self) -> None:
         def switch(picked: Picked | None) -> None:
             if picked:
-                self.action_do("switch", *picked)
+                self._send(lambda session: session.switch(*picked))
 
         self.app.push_screen(Picker(self.look, self.frame), switch)

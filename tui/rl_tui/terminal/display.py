@@ -1,5 +1,6 @@
 """A Textual app whose output goes through the painter."""
 
+import asyncio
 from typing import Any
 
 from rich.color import ColorSystem
@@ -23,25 +24,35 @@ class _Painted(CompositorUpdate):
 class TerminalApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
-        self._painter = Painter(self.console._color_system or ColorSystem.STANDARD)
+        self.painter = Painter(self.console._color_system or ColorSystem.STANDARD)
 
     def on_resize(self, event: events.Resize) -> None:
         self.action_redraw()
 
     def action_redraw(self) -> None:
-        self._painter.forget()
+        self.painter.forget()
         if self.screen_stack:
             self.screen.refresh()
 
     def _display(self, screen: Screen[Any], renderable: RenderableType | None) -> None:
         update: object = renderable
         if isinstance(update, LayoutUpdate):
-            self._painter.resize(*update.region.size)
+            self.painter.resize(*update.region.size)
             for y, strips in enumerate(update.strips):
-                self._painter.draw(0, y, (segment for strip in strips for segment in strip))
+                self.painter.draw_segments(0, y, (segment for strip in strips for segment in strip))
         elif isinstance(update, ChopsUpdate):
             for y in {y for y, _, _ in update.spans}:
                 for x, strip in update.chops[y].items():
-                    self._painter.draw(x, y, strip or ())
-        sequences = "" if self._batch_count else self._painter.flush()
-        super()._display(screen, _Painted(sequences) if sequences else None)  # type: ignore[arg-type]
+                    self.painter.draw_segments(x, y, strip or ())
+        self.paint()
+
+    def paint_soon(self) -> None:
+        """As soon as the work in hand is done, so that all panels' changes go out together."""
+        asyncio.get_running_loop().call_soon(self.paint)
+
+    def paint(self) -> None:
+        """Send what has been drawn on the painter."""
+        if not self.screen_stack:
+            return
+        sequences = "" if self._batch_count else self.painter.flush()
+        super()._display(self.screen, _Painted(sequences) if sequences else None)  # type: ignore[arg-type]

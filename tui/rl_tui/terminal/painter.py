@@ -4,7 +4,9 @@ Textual sends each changed line from its widget's left edge, with every colour s
 """
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import lru_cache, partial
+from itertools import compress, count, repeat
+from operator import is_, is_not, ne, or_
 from typing import NamedTuple
 
 from rich.cells import cell_len
@@ -13,6 +15,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
+_PLAIN = Style()
+_UNKNOWN = "\0"
 _WORTH_A_JUMP = 6  # moving the cursor costs about as many bytes as this many cells
 
 
@@ -26,13 +30,10 @@ class Pen(NamedTuple):
 
 class Line(NamedTuple):
     characters: list[str]  # a wide character is followed by ""
-    pens: list[Pen | None]  # None where what the terminal shows is unknown
+    styles: list[Style]
 
 
-@lru_cache(maxsize=4096)
-def _pen_for(style: Style | None, colours: ColorSystem) -> Pen:
-    if style is None:
-        return Pen()
+def _pen_for(style: Style, colours: ColorSystem) -> Pen:
     ink, paper = style.color, style.bgcolor
     return Pen(
         ";".join(code for name, code in _ATTRIBUTES.items() if getattr(style, name)),
@@ -58,31 +59,36 @@ def _cells(text: str) -> list[str]:
 
 class Painter:
     def __init__(self, colours: ColorSystem) -> None:
-        self._colours = colours
+        self._pen_for = lru_cache(maxsize=4096)(partial(_pen_for, colours=colours))
         self._wanted: list[Line] = []
         self._shown: list[Line] = []
         self._stale: set[int] = set()
 
     def resize(self, width: int, height: int) -> None:
-        if height != len(self._wanted) or (height and width != len(self._wanted[0].pens)):
-            self._wanted = [Line([" "] * width, [Pen()] * width) for _ in range(height)]
+        if height != len(self._wanted) or (height and width != len(self._wanted[0].styles)):
+            self._wanted = [Line([" "] * width, [_PLAIN] * width) for _ in range(height)]
             self.forget()
 
     def forget(self) -> None:
         """The terminal may show anything now, so send everything again."""
-        self._shown = [Line(list(line.characters), [None] * len(line.pens)) for line in self._wanted]
+        self._shown = [Line([_UNKNOWN] * len(line.styles), list(line.styles)) for line in self._wanted]
         self._stale = set(range(len(self._wanted)))
 
-    def draw(self, x: int, y: int, segments: Iterable[Segment]) -> None:
-        if y >= len(self._wanted):
-            return
-        line = self._wanted[y]
+    def draw_segments(self, x: int, y: int, segments: Iterable[Segment]) -> None:
+        characters: list[str] = []
+        styles: list[Style] = []
         for text, style, _ in segments:
-            cells = _cells(text)[: max(0, len(line.pens) - x)]
-            line.characters[x : x + len(cells)] = cells
-            line.pens[x : x + len(cells)] = [_pen_for(style, self._colours)] * len(cells)
-            x += len(cells)
-        self._stale.add(y)
+            characters += _cells(text)
+            styles += [style or _PLAIN] * (len(characters) - len(styles))
+        self.draw(x, y, characters, styles)
+
+    def draw(self, x: int, y: int, characters: list[str], styles: list[Style]) -> None:
+        if y < len(self._wanted):
+            line = self._wanted[y]
+            room = max(0, min(len(styles), len(line.styles) - x))
+            line.characters[x : x + room] = characters[:room]
+            line.styles[x : x + room] = styles[:room]
+            self._stale.add(y)
 
     def flush(self) -> str:
         """Escape sequences that bring the terminal up to date."""
@@ -94,21 +100,20 @@ class Painter:
         return "".join(output) + "\x1b[0m" if output else ""
 
     def _send_line(self, y: int, pen: Pen | None, output: list[str]) -> Pen | None:
-        wanted, shown = self._wanted[y], self._shown[y]
-        if wanted == shown:
-            return pen
-        cursor = -_WORTH_A_JUMP
-        for x, (character, new_pen, was, old_pen) in enumerate(zip(*wanted, *shown, strict=True)):
-            if (character == was and new_pen == old_pen) or not character:
+        (characters, styles), shown = self._wanted[y], self._shown[y]
+        # Comparing styles by identity is quick. Equal ones that are not identical are caught below.
+        suspect = map(or_, map(ne, characters, shown.characters), map(is_not, styles, shown.styles))
+        cursor, style = -_WORTH_A_JUMP, None
+        for x in compress(count(), suspect):
+            if not characters[x] or (characters[x] == shown.characters[x] and styles[x] == shown.styles[x]):
                 continue
-            if x - cursor < _WORTH_A_JUMP and all(other == pen for other in wanted.pens[cursor:x]):
-                output += wanted.characters[cursor:x]
-            else:
-                output.append(f"\x1b[{y + 1};{x + 1}H")
-            if new_pen is not pen and new_pen is not None:
-                output.append(_change_pen(pen, new_pen))
-                pen = new_pen
-            output.append(character)
+            if x != cursor:
+                near = x - cursor < _WORTH_A_JUMP and all(map(is_, styles[cursor:x], repeat(style)))
+                output += characters[cursor:x] if near else [f"\x1b[{y + 1};{x + 1}H"]
+            if styles[x] is not style:
+                style = styles[x]
+                output.append(_change_pen(pen, pen := self._pen_for(style)))
+            output.append(characters[x])
             cursor = x + 1
-        self._shown[y] = Line(list(wanted.characters), list(wanted.pens))
+        self._shown[y] = Line(list(characters), list(styles))
         return pen

@@ -2,7 +2,8 @@
 
 from rl_tui.control.frame import Frame
 from rl_tui.control.pace import FLAT_OUT
-from rl_tui.widgets.canvas import Canvas, Panel, Piece, width_of
+from rl_tui.widgets.canvas import Canvas, Piece, width_of
+from rl_tui.widgets.panel import Panel
 from rl_tui_agents.notation import count, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
 
@@ -50,7 +51,7 @@ class StatusBar(Panel):
             self._trend(frame, "epsilon", settings.epsilon, parameters.epsilon),
             (f"  α {rate(parameters.alpha)}", look.text),
             (" pinned" if "alpha" in frame.pinned else "", look.notice),
-            (f"  γ {rate(parameters.gamma)}", look.text),
+            (f"  γ {parameters.gamma:g}", look.text),
             (f"  {speed.replace('1 steps', '1 step') if frame.speed == 1 else speed}", look.text),
             (" auto" if frame.auto_speed else "", look.dim),
         ]

@@ -1,15 +1,12 @@
-"""A grid of styled characters, and the widget that shows one."""
+"""A grid of styled characters."""
 
 from collections.abc import Iterable
 from itertools import groupby
 
 from rich.segment import Segment
 from rich.style import Style
-from textual.geometry import Region
 from textual.strip import Strip
-from textual.widget import Widget
 
-from rl_tui.control.frame import Frame
 from rl_tui.widgets.look import Look
 
 Piece = tuple[str, Style]
@@ -29,12 +26,13 @@ class Canvas:
 
     def put(self, x: int, y: int, text: str, style: Style) -> int:
         """Returns the column after the text."""
-        if 0 <= y < self.height and x < self.width:
-            left = max(0, x)
-            visible = text[left - x : self.width - x]
-            self.characters[y][left : left + len(visible)] = visible
-            self.styles[y][left : left + len(visible)] = [style] * len(visible)
-        return x + len(text)
+        end = x + len(text)
+        if x < 0 or end > self.width:
+            text, x = text[max(0, -x) : max(0, self.width - x)], max(0, x)
+        if text and 0 <= y < self.height:
+            self.characters[y][x:end] = text
+            self.styles[y][x:end] = [style] * len(text)
+        return end
 
     def write(self, x: int, y: int, pieces: Iterable[Piece]) -> int:
         for text, style in pieces:
@@ -58,49 +56,3 @@ class Canvas:
             segments.append(Segment(text[x:end], styles[x]))
             x = end
         return Strip(segments, self.width)
-
-    def same_line(self, other: "Canvas", y: int) -> bool:
-        return self.characters[y] == other.characters[y] and self.styles[y] == other.styles[y]
-
-
-class Panel(Widget):
-    """Draws each frame afresh, and repaints only the lines that came out differently."""
-
-    ALLOW_SELECT = False
-
-    def __init__(self, look: Look) -> None:
-        super().__init__()
-        self.look = look
-        self.frame: Frame | None = None
-        self._canvas = Canvas(0, 0, look)
-        self._strips: list[Strip] = []
-
-    def draw(self, canvas: Canvas, frame: Frame) -> None:
-        raise NotImplementedError
-
-    def show(self, frame: Frame) -> None:
-        self.frame = frame
-        self.redraw()
-
-    def redraw(self) -> None:
-        if changed := self._draw_lines():
-            self.refresh(*(Region(0, y, self._canvas.width, 1) for y in changed))
-
-    def _draw_lines(self) -> list[int]:
-        old, new = self._canvas, Canvas(*self.size, self.look)
-        if self.frame and self.size:
-            self.draw(new, self.frame)
-        self._canvas = new
-        if (old.width, old.height) != (new.width, new.height):
-            self._strips = [new.strip(y) for y in range(new.height)]
-            return list(range(new.height))
-        changed = [y for y in range(new.height) if not new.same_line(old, y)]
-        for y in changed:
-            self._strips[y] = new.strip(y)
-        return changed
-
-    def render_lines(self, crop: Region) -> list[Strip]:
-        # A panel has no border or padding for Textual to add, and skipping that pass halves a frame's cost.
-        if self.size != (self._canvas.width, self._canvas.height):
-            self._draw_lines()
-        return [strip.crop(crop.x, crop.right) for strip in self._strips[crop.y : crop.bottom]]

@@ -54,5 +54,5 @@ def draw_line(
     if dotted:
         dots[:, 1::2] = False
     cells = np.einsum("yaxb,ab->yx", dots.reshape(height, 4, width, 2), _DOT_BITS)
-    for y, x in np.argwhere(cells).tolist():
-        canvas.put(left + x, top + y, chr(_BRAILLE + cells[y, x]), style)
+    for (y, x), bits in zip(np.argwhere(cells).tolist(), cells[cells > 0].tolist(), strict=True):
+        canvas.put(left + x, top + y, chr(_BRAILLE + bits), style)

@@ -1,15 +1,16 @@
 """The lake: tiles, the agent and its trail."""
 
 import math
+from itertools import compress
 from typing import NamedTuple
 
-import numpy as np
 from rich.style import Style
 
 from rl_tui.control.frame import Frame
-from rl_tui.widgets.canvas import Canvas, Panel, Piece
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look, bold, faded, lower_edge
 from rl_tui.widgets.overlays import OVERLAYS, Overlay
+from rl_tui.widgets.panel import Panel
 from rl_tui_agents.training import events
 from rl_tui_agents.worlds.world import World
 
@@ -102,7 +103,7 @@ class _Tile:
         self.has_agent = state == frame.agent
         self.ending = frame.last_step.events & events.EPISODE_END if self.has_agent and frame.last_step else 0
         self.style = self._style(canvas.look)
-        self.arrows = frame.world.spell(np.flatnonzero(overlay.arrows[state]))
+        self.arrows = "".join(compress(frame.world.arrows, overlay.arrows[state].tolist()))
         undecided = len(self.arrows) == frame.world.n_actions and not self.has_agent
         self.arrow_style = faded(self.style) if undecided else bold(self.style)
 

@@ -86,7 +86,7 @@ def _mistakes(frame: Frame, look: Look) -> Overlay:
 
     wrong_count = int(wrong[frame.world.playable].sum())
     legend = ("", f"{wrong_count} of {len(frame.world.playable)}")
-    return Overlay((look.errors[0], look.errors[-2]), wrong * 1.0, greedy, label, None, legend, True)
+    return Overlay((look.errors[0], look.errors[-2]), wrong.astype(float), greedy, label, None, legend, True)
 
 
 OVERLAYS: dict[str, Callable[[Frame, Look], Overlay]] = {

@@ -4,8 +4,9 @@ from rich.style import Style
 from textual import events
 
 from rl_tui.control.frame import Frame
-from rl_tui.widgets.canvas import Canvas, Panel, Piece
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
+from rl_tui.widgets.panel import Panel
 from rl_tui_agents.algorithms.explanation import Cell
 from rl_tui_agents.notation import count, number
 

@@ -4,8 +4,9 @@ import numpy as np
 from textual.geometry import Region
 
 from rl_tui.control.frame import Frame
-from rl_tui.widgets.canvas import Canvas, Panel, Piece
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.chart import Axes, draw_line, round_up
+from rl_tui.widgets.panel import Panel
 from rl_tui.wording import verdict
 from rl_tui_agents.notation import count, percent
 

@@ -1,8 +1,9 @@
 """The last step in words, and its update as a formula with the numbers under it."""
 
 from rl_tui.control.frame import Frame, Tally
-from rl_tui.widgets.canvas import Canvas, Panel, Piece
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
+from rl_tui.widgets.panel import Panel
 from rl_tui_agents.algorithms.acting import CHOICES, EXPLORED
 from rl_tui_agents.algorithms.explanation import Explanation, Role
 from rl_tui_agents.notation import number, percent, plural

@@ -1,0 +1,52 @@
+"""Driving the whole app through Textual's Pilot."""
+
+import asyncio
+import re
+import threading
+from contextlib import asynccontextmanager
+
+from rl_tui.app import RlTui
+from rl_tui.control.session import Session
+
+
+class Driver:
+    def __init__(self, pilot):
+        self.pilot, self.app = pilot, pilot.app
+
+    @property
+    def frame(self):
+        return self.app.main.frame
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def type(self, text):
+        await self.pilot.press(*text)
+
+    async def settle(self):
+        """Wait until the worker has done all that it was sent, and the screen shows it."""
+        for _ in range(2):
+            done = threading.Event()
+            self.app.worker._jobs.put(done.set)
+            assert await asyncio.to_thread(done.wait, 60)
+            await self.pilot.pause(0)
+
+    async def wait_for(self, pattern, seconds=60):
+        async with asyncio.timeout(seconds):
+            while not (found := re.search(pattern, self.text)):
+                await self.pilot.pause(0.02)
+        return found
+
+
+@asynccontextmanager
+async def running(size=(80, 24), speed=8.0, paused=True, session=None, **settings):
+    async with RlTui(session or Session(settings, speed, paused)).run_test(size=size) as pilot:
+        driver = Driver(pilot)
+        await driver.settle()
+        yield driver

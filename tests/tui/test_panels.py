@@ -1,0 +1,123 @@
+"""What the panels draw for frames that are set up by hand."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rl_tui.control.frame import Camera
+from rl_tui.control.session import Session
+from rl_tui.widgets.canvas import Canvas
+from rl_tui.widgets.lake import Lake
+from rl_tui.widgets.look import make_look
+from rl_tui.widgets.q_table import QTable, visible_rows
+from rl_tui.widgets.update import LastUpdate
+from rl_tui.wording import verdict
+from tests.helpers import DOWN, LEFT, RIGHT
+from tests.tui.pilots import running
+
+TO_THE_GOAL = [DOWN, DOWN, RIGHT, DOWN, RIGHT, RIGHT]
+
+
+def drawn(panel, session, width, height):
+    look = make_look(True)
+    canvas = Canvas(width, height, look)
+    panel(look).draw(canvas, Camera(session).take())
+    return "\n".join("".join(line) for line in canvas.characters)
+
+
+def after(moves, **settings):
+    session = Session({"slippery": False, "alpha": 0.5, "gamma": 0.9, **settings})
+    for move in moves:
+        session.run.step(move)
+    return session
+
+
+@pytest.mark.parametrize(
+    ("moves", "large", "small", "sentence"),
+    [
+        (TO_THE_GOAL, "GOAL!", "@ G", "reached the goal, reward 1"),
+        ([DOWN, RIGHT], "fell in", "@ H", "fell into hole 5, reward 0"),
+        ([LEFT] * 6, "time up", "@ T", "timed out in 0, reward 0"),
+    ],
+)
+def test_endings_are_told_apart_without_colour(moves, large, small, sentence):
+    session = after(moves, max_steps=6)
+    assert large in drawn(Lake, session, 41, 17)
+    assert small in drawn(Lake, session, 21, 9)
+    assert sentence in drawn(LastUpdate, session, 80, 4)
+
+
+def test_the_formula_has_the_real_numbers():
+    text = drawn(LastUpdate, after(TO_THE_GOAL + TO_THE_GOAL[:-1]), 80, 4)
+    assert re.search(r"Q\(13,→\) ← Q\(13,→\) \+ +α +\[ r \+ +γ +· max Q\(14,·\) − Q\(13,→\) \]", text)
+    assert re.search(r"0\.225 +← +0 +\+ 0\.5 \[ 0 \+ 0\.9 · +0\.500 +− +0 +\] +\+0\.450", text)
+
+
+def test_the_table_marks_what_was_written_and_read():
+    text = drawn(QTable, after(TO_THE_GOAL + TO_THE_GOAL[:-1]), 39, 9)
+    assert re.search(r"13 +0 +0 +\[0\.225\] +0 +2", text)
+    assert re.search(r"14 +0 +0 +\(0\.500\) +0 +1", text)
+
+
+def test_small_values_stay_visible():
+    session = after([])
+    session.run.q[0, DOWN] = 3e-7
+    assert "3e-7" in drawn(QTable, session, 39, 9)
+    assert "3.0e-7" in drawn(Lake, session, 41, 17)
+
+
+def test_tiles_show_ties_the_trail_and_all_values_where_there_is_room():
+    session = after([DOWN, DOWN, RIGHT])
+    session.run.q[1] = [0.111, 0.444, 0.333, 0.444]
+    text = drawn(Lake, session, 81, 33)
+    assert re.search(r"0\.111 +↓↑ +0\.333", text)
+    assert (text.count("0.444"), text.count("▼"), text.count("▶"), text.count("(@)")) == (2, 2, 1, 1)
+
+
+def test_a_slip_shows_both_moves():
+    session = Session({})
+    while session.run.step(DOWN).move != RIGHT:
+        session.restart(new_seed=True)
+    assert "chose ↓ (by hand), slipped →, reached 1" in drawn(LastUpdate, session, 80, 4)
+    assert {"▽", "▶"} <= set(drawn(Lake, session, 41, 17))
+
+
+@given(
+    st.integers(0, 60), st.integers(7, 20), st.sampled_from([1, 3]), st.sets(st.integers(0, 19), max_size=2)
+)
+def test_the_rows_of_an_update_are_always_in_view(top, height, depth, states):
+    wanted = [range(state * depth, (state + 1) * depth) for state in states]
+    rows = visible_rows(top, height, 20 * depth, wanted)
+    assert len(rows) == len(set(rows)) == height
+    assert {row for rows_of_state in wanted for row in rows_of_state} <= set(rows)
+
+
+def test_beating_the_optimum_does_not_look_like_an_error():
+    assert verdict(0.88, 0.863, False) == "safer but slower than optimal"
+    assert verdict(0.5, 0.863, False) == ""
+
+
+@pytest.mark.parametrize("lake", ["4x4", "8x8"])
+async def test_it_fits_and_survives_resizing(lake):
+    async with running(map=lake, algo="double-q") as app:
+        await app.press("N")
+        for size in ((80, 24), (140, 45), (50, 12), (80, 20), (1, 1), (300, 21), (81, 70), (80, 23)):
+            await app.pilot.resize_terminal(*size)
+            await app.pilot.pause(0.05)
+            await app.press("n")
+            if size == (50, 12):
+                assert "too small: 50×12" in app.text
+            elif size != (1, 1):
+                for part in (
+                    "Double Q-learning",
+                    "PAUSED",
+                    "@",
+                    "G",
+                    "mean",
+                    "optimal",
+                    "TD error",
+                    "q quit",
+                ):
+                    assert part in app.text, (size, part)

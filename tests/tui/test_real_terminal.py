@@ -1,0 +1,63 @@
+"""The installed command in a real pseudo-terminal."""
+
+import sys
+import termios
+
+from tests.terminal import Terminal
+
+LEAVE_ALTERNATE_SCREEN = b"\x1b[?1049l"
+
+
+def test_a_whole_visit():
+    with Terminal() as terminal:
+        terminal.wait_for(r"Q-learning.*step [2-9]")
+        terminal.pause()
+        steps = terminal.number("step")
+        terminal.send("n-")
+        terminal.wait_for(rf"step {steps + 1}\b[\s\S]*ε 0\.95 pinned")
+        terminal.send("?")
+        terminal.wait_for("Help")
+        terminal.send("?")
+        terminal.wait_for("Last update")
+        terminal.resize(60, 15)
+        terminal.wait_for("too small: 60×15")
+        terminal.resize(140, 45)
+        terminal.wait_for("FrozenLake 4×4 slippery[\\s\\S]*q quit")
+        terminal.send("e} ")
+        terminal.wait_for("episode 20,000[\\s\\S]*greedy 74.0%", timeout=90)
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0
+        assert LEAVE_ALTERNATE_SCREEN in terminal.output
+        assert termios.tcgetattr(terminal.child.child_fd)[3] & termios.ECHO
+
+
+def test_what_was_sent_piecemeal_equals_a_full_redraw():
+    def cells(terminal):
+        return [[terminal.screen.buffer[y][x] for x in range(80)] for y in range(24)]
+
+    with Terminal("--speed", "60", "--initial-q", "1") as terminal:
+        terminal.wait_for(r"step \d\d")
+        terminal.send("oa")
+        terminal.wait_for(r"SARSA.*step \d\d")
+        terminal.pause()
+        piecemeal = cells(terminal)
+        assert terminal.read(0.5) == 0
+        terminal.skip_output()
+        assert cells(terminal) == piecemeal
+
+
+def test_numba_is_not_imported_for_the_first_frame():
+    script = "import sys, rl_tui.cli; sys.modules['numba'] = None; rl_tui.cli.main(['--paused'])"
+    with Terminal("-c", script, command=sys.executable) as terminal:
+        terminal.wait_for("PAUSED")
+        terminal.send("N")
+        terminal.wait_for("episode 1")
+        assert "Error" not in terminal.text
+
+
+def test_a_long_training_shows_progress_and_can_be_interrupted():
+    with Terminal("train", "--episodes", "1e10") as terminal:
+        terminal.wait_for("Training.*%", timeout=90)
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 130
+        assert b"Traceback" not in terminal.output

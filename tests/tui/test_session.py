@@ -1,0 +1,75 @@
+"""The session on a simulated clock."""
+
+import pytest
+
+from rl_tui.control.knobs import nudge_alpha, nudge_epsilon
+from rl_tui.control.session import Session
+from tests.helpers import fingerprint, make_run
+
+TICK = 0.05
+
+
+@pytest.mark.parametrize("lake", ["4x4", "8x8"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_first_minute_tells_the_whole_story(lake, seed):
+    session = Session({"map": lake, "seed": seed})
+    session.run.compile()
+    steps_at, reward_shown = [], 0.0
+    while not session.playback:
+        session.tick(TICK, 10**6)
+        steps_at.append(session.run.steps)
+        reward_shown += TICK * (session.run.steps == session.run.now["first_reward_step"] > 0)
+    assert steps_at[int(4 / TICK)] <= 20 or reward_shown
+    assert reward_shown >= 2
+    assert 20 < len(steps_at) * TICK <= 41
+    assert session.run.score().success_rate >= {"4x4": 0.735, "8x8": 0.84}[lake]
+    for _ in range(400):
+        session.tick(TICK, 10**6)
+    assert session.playback.recent[-1].number > 80
+
+
+@pytest.mark.parametrize("speed", [1, 8, 300])
+def test_a_speed_is_steps_a_second(speed):
+    session = Session({}, speed)
+    for _ in range(64):
+        session.tick(1 / 32, 10**6)
+    assert session.run.steps == 2 * speed
+
+
+def test_speed_pauses_and_watching_do_not_change_a_run():
+    session = Session({"algo": "sarsa", "episodes": 60})
+    commands = [Session.step, Session.toggle_playback, Session.toggle_playback, Session.step_episode]
+    for command in [*commands, Session.toggle_pause, lambda session: session.set_speed(1000)]:
+        command(session)
+        session.tick(0.3, 7)
+    while not session.paused:
+        session.tick(0.1, 33)
+    assert fingerprint(session.run) == fingerprint(make_run(algo="sarsa", episodes=60).train())
+
+
+def test_a_preset_applies_to_the_other_algorithms_too():
+    session = Session({"preset": "noisy-8x8", "gamma": 0.5})
+    session.switch("sarsa")
+    settings = session.run.settings
+    assert (settings.algo, settings.map, settings.exploration, settings.gamma) == (
+        "sarsa",
+        "8x8",
+        "noise",
+        0.5,
+    )
+
+
+def test_notches():
+    value, seen = 0.12, []
+    for _ in range(9):
+        seen.append(value := nudge_epsilon(value, -1))
+    assert seen == [0.07, 0.05, 0.02, 0.01, 0.005, 0.002, 0.001, 0, 0]
+    assert [nudge_epsilon(value, 1) for value in (0, 0.013, 0.02, 0.05, 0.743, 0.98)] == [
+        0.001,
+        0.02,
+        0.05,
+        0.1,
+        0.79,
+        1,
+    ]
+    assert nudge_alpha(0.001, -1) == 0.001

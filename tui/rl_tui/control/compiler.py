@@ -1,0 +1,51 @@
+"""Getting the step loop compiled while the app stays quick."""
+
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+
+from rl_tui_agents import Run
+from rl_tui_agents.training.compilation import awaits_caching
+
+_FILL_CACHE = "import json, sys; from rl_tui_agents import *; Run(Settings(**json.load(sys.stdin))).compile()"
+
+
+class BackgroundCompiler:
+    """Compiling is seconds of Python that would starve the screen, so another process fills numba's cache.
+
+    A thread here then only has to load the result.
+    """
+
+    def __init__(self, on_error: Callable[[Exception], object]) -> None:
+        self._on_error = on_error
+        self._asked: set[str] = set()
+        self._helpers: list[subprocess.Popen[bytes]] = []
+        self._stopped = False
+
+    def request(self, run: Run) -> None:
+        if not run.is_compiled and run.loop_name not in self._asked:
+            self._asked.add(run.loop_name)
+            threading.Thread(target=self._compile, args=(run,), name="rl-tui compiler", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopped = True
+        for helper in self._helpers:
+            helper.kill()
+
+    def _compile(self, run: Run) -> None:
+        try:
+            if awaits_caching(run.loop_name) and not self._stopped:
+                helper = subprocess.Popen(
+                    [sys.executable, "-P", "-c", _FILL_CACHE],
+                    stdin=subprocess.PIPE,
+                    stdout=subprocess.DEVNULL,
+                    stderr=subprocess.DEVNULL,  # whatever fails there fails again below, and is shown
+                )
+                self._helpers.append(helper)
+                helper.communicate(json.dumps(run.settings.as_dict()).encode())
+            if not self._stopped:
+                run.compile()
+        except Exception as error:
+            self._on_error(error)
