@@ -1,12 +1,20 @@
 import numpy as np
 
+from rl_tui.control.session import Session
 from rl_tui_agents import Run, configure
+from rl_tui_agents.debugging.saved_runs import Workspace
 
 LEFT, DOWN, RIGHT, UP = range(4)
 
 
 def make_run(preset=None, q=None, **settings):
     return Run(configure(preset, **settings), q)
+
+
+def make_session(speed=None, paused=False, **settings):
+    workspace = Workspace.fresh(**settings)
+    workspace.speed, workspace.paused = speed, paused
+    return Session(workspace)
 
 
 def fingerprint(run):

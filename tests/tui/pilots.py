@@ -6,7 +6,7 @@ import threading
 from contextlib import asynccontextmanager
 
 from rl_tui.app import RlTui
-from rl_tui.control.session import Session
+from tests.helpers import make_session
 
 
 class Driver:
@@ -46,7 +46,7 @@ class Driver:
 
 @asynccontextmanager
 async def running(size=(80, 24), speed=8.0, paused=True, session=None, **settings):
-    async with RlTui(session or Session(settings, speed, paused)).run_test(size=size) as pilot:
+    async with RlTui(session or make_session(speed, paused, **settings)).run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()
         yield driver

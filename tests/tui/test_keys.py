@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from rl_tui.control.session import Session
 from rl_tui.screens.keys import GROUPS, KEYS
+from tests.helpers import make_session
 from tests.tui.pilots import running
 
 
@@ -187,7 +187,7 @@ async def test_an_error_in_the_worker_pauses_and_is_shown():
     def fail(*_):
         raise RuntimeError("[bold]the ice broke[/]")
 
-    session = Session({}, 300)
+    session = make_session(300)
     session.run.advance = fail
     async with running(session=session) as app:
         await app.wait_for(r"RuntimeError: \[bold\]the ice broke\[/\]")

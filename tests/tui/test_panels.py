@@ -7,14 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rl_tui.control.frame import Camera
-from rl_tui.control.session import Session
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import make_look
 from rl_tui.widgets.q_table import QTable, visible_rows
 from rl_tui.widgets.update import LastUpdate
 from rl_tui.wording import verdict
-from tests.helpers import DOWN, LEFT, RIGHT
+from tests.helpers import DOWN, LEFT, RIGHT, make_session
 from tests.tui.pilots import running
 
 TO_THE_GOAL = [DOWN, DOWN, RIGHT, DOWN, RIGHT, RIGHT]
@@ -28,7 +27,7 @@ def drawn(panel, session, width, height):
 
 
 def after(moves, **settings):
-    session = Session({"slippery": False, "alpha": 0.5, "gamma": 0.9, **settings})
+    session = make_session(slippery=False, alpha=0.5, gamma=0.9, **settings)
     for move in moves:
         session.run.step(move)
     return session
@@ -77,7 +76,7 @@ def test_tiles_show_ties_the_trail_and_all_values_where_there_is_room():
 
 
 def test_a_slip_shows_both_moves():
-    session = Session({})
+    session = make_session()
     while session.run.step(DOWN).move != RIGHT:
         session.restart(new_seed=True)
     assert "chose ↓ (by hand), slipped →, reached 1" in drawn(LastUpdate, session, 80, 4)

@@ -4,7 +4,7 @@ import pytest
 
 from rl_tui.control.knobs import nudge_alpha, nudge_epsilon
 from rl_tui.control.session import Session
-from tests.helpers import fingerprint, make_run
+from tests.helpers import fingerprint, make_run, make_session
 
 TICK = 0.05
 
@@ -12,7 +12,7 @@ TICK = 0.05
 @pytest.mark.parametrize("lake", ["4x4", "8x8"])
 @pytest.mark.parametrize("seed", range(4))
 def test_the_first_minute_tells_the_whole_story(lake, seed):
-    session = Session({"map": lake, "seed": seed})
+    session = make_session(map=lake, seed=seed)
     session.run.compile()
     steps_at, reward_shown = [], 0.0
     while not session.playback:
@@ -30,14 +30,14 @@ def test_the_first_minute_tells_the_whole_story(lake, seed):
 
 @pytest.mark.parametrize("speed", [1, 8, 300])
 def test_a_speed_is_steps_a_second(speed):
-    session = Session({}, speed)
+    session = make_session(speed)
     for _ in range(64):
         session.tick(1 / 32, 10**6)
     assert session.run.steps == 2 * speed
 
 
 def test_speed_pauses_and_watching_do_not_change_a_run():
-    session = Session({"algo": "sarsa", "episodes": 60})
+    session = make_session(algo="sarsa", episodes=60)
     commands = [Session.step, Session.toggle_playback, Session.toggle_playback, Session.step_episode]
     for command in [*commands, Session.toggle_pause, lambda session: session.set_speed(1000)]:
         command(session)
@@ -48,7 +48,7 @@ def test_speed_pauses_and_watching_do_not_change_a_run():
 
 
 def test_a_preset_applies_to_the_other_algorithms_too():
-    session = Session({"preset": "noisy-8x8", "gamma": 0.5})
+    session = make_session(preset="noisy-8x8", gamma=0.5)
     session.switch("sarsa")
     settings = session.run.settings
     assert (settings.algo, settings.map, settings.exploration, settings.gamma) == (

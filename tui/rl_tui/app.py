@@ -46,7 +46,7 @@ class RlTui(TerminalApp):
         )
 
     def get_default_screen(self) -> Screen[None]:
-        self.main = MainScreen(self.look, self.worker.newest, self.worker.send)
+        self.main = MainScreen(self.look, self.worker)
         return self.main
 
     def on_mount(self) -> None:

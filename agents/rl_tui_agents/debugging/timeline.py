@@ -66,7 +66,7 @@ class Timeline:
         before = self.checkpoints[bisect_right(self.checkpoints, step, key=_BY_STEPS) - 1]
         if not before.steps <= self.run.steps <= step:
             self._restore(before)
-        self._compile_for(step)
+        self.prepare_replay(step)
         self.advance(step - self.run.steps)
 
     def seek_episode(self, episodes: int) -> None:
@@ -74,7 +74,7 @@ class Timeline:
         episodes = max(0, min(episodes, self.end_episodes))
         after = bisect_left(self.checkpoints, episodes, key=attrgetter("episodes"))
         self._restore(self.checkpoints[max(0, after - 1)])
-        self._compile_for(self.checkpoints[after].steps if after < len(self.checkpoints) else self.end)
+        self.prepare_replay(self.checkpoints[after].steps if after < len(self.checkpoints) else self.end)
         self.advance(self.end - self.run.steps, episodes)
 
     def would_change(self, kind: str, value: float | None) -> bool:
@@ -155,6 +155,7 @@ class Timeline:
         self.end, self.end_episodes = self.run.steps, self.run.episodes
         self.end_points = int(self.run.now["curve_points"])
 
-    def _compile_for(self, step: int) -> None:
+    def prepare_replay(self, step: int) -> None:
+        """Compile, if getting to that step would be slow without."""
         if step - self.run.steps > _SLOW_REPLAY:
             self.run.compile()

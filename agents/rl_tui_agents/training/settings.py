@@ -98,12 +98,12 @@ def configure(preset: str | None = None, **choices: Any) -> Settings:
     known = {setting.name for setting in fields(Settings)}
     for name in choices.keys() - known:
         raise InputError(f"there is no setting {name!r}")
-    chosen = {**_preset(preset), **choices}
+    chosen = {**preset_settings(preset), **choices}
     algorithm = ALGORITHMS[Settings(algo=chosen.get("algo", Settings.algo)).algo]
     return Settings(**{**algorithm.defaults, **chosen})
 
 
-def _preset(name: str | None) -> Mapping[str, object]:
+def preset_settings(name: str | None) -> Mapping[str, object]:
     try:
         return {} if name is None else PRESETS[one_of(PRESETS)(name)]
     except InputError as error:

@@ -78,12 +78,16 @@ def check_step(
 
 @compilable
 def _check_value(watch: Watch, q: Floats, state: int, action: int) -> int:
-    value, best = q[state, action], _best_actions(q, state)
-    found = events.VALUE_CHANGE * int(value != watch.q_before[state, action])
-    found |= events.POLICY_CHANGE * int(best != watch.best_before[state])
-    found |= events.NOT_FINITE * int(not math.isfinite(value))
-    watch.q_before[state, action] = value
-    watch.best_before[state] = best
+    value, found = q[state, action], 0
+    if not math.isfinite(value):
+        found |= events.NOT_FINITE
+    if watch.armed & events.VALUE_CHANGE:
+        found |= events.VALUE_CHANGE * int(value != watch.q_before[state, action])
+        watch.q_before[state, action] = value
+    if watch.armed & (events.POLICY_CHANGE | events.OPTIMAL):
+        best = _best_actions(q, state)
+        found |= events.POLICY_CHANGE * int(best != watch.best_before[state])
+        watch.best_before[state] = best
     return found
 
 

@@ -1,22 +1,30 @@
 """`rl-tui train`."""
 
+import signal
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import islice
+from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import click
 
-from rl_tui.cli.options import SCHEDULE_HELP, given, json_option, setting_options
+from rl_tui.cli.options import SCHEDULE_HELP, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
-from rl_tui.cli.report import labelled, policy_grid, print_json
-from rl_tui.wording import verdict
-from rl_tui_agents import Run, configure
-from rl_tui_agents.notation import count, number, percent, plural
+from rl_tui.cli.report import print_json
+from rl_tui.cli.resuming import open_workspace, resume_option
+from rl_tui.cli.train_report import Sample, result, summary
+from rl_tui.control.autosave import autosave, explain_failure, new_autosave_path
+from rl_tui_agents import InputError, Run
+from rl_tui_agents.debugging.archive import check_writable
+from rl_tui_agents.debugging.saved_runs import Workspace, save
+from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.training.playback import play_episodes
-from rl_tui_agents.training.statistics import recent_mean
-from rl_tui_agents.training.watch import plays_optimally
 
-_STEPS_BETWEEN_REPORTS = 1_000_000
+_CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @click.command(epilog=SCHEDULE_HELP)
@@ -24,77 +32,86 @@ _STEPS_BETWEEN_REPORTS = 1_000_000
 @click.option(
     "--eval-episodes", type=click.IntRange(1, 10**7), metavar="N", help="Also play the greedy policy N times."
 )
+@click.option("--save", "path", type=Path, metavar="FILE", help="Save the run at its end, or on Ctrl+C.")
+@resume_option
 @json_option
-def train(eval_episodes: int | None, as_json: bool, **options: Any) -> None:
+def train(
+    eval_episodes: int | None, path: Path | None, resume: str | None, as_json: bool, **options: Any
+) -> int:
     """Train without a screen, and score the result exactly."""
-    run = Run(configure(**given(options)))
-    seconds = _learn(run)
-    sampled = _sample(run, eval_episodes) if eval_episodes else None
+    workspace = open_workspace(resume, options)
+    run = workspace.timeline.run
+    if path:
+        path = path.expanduser()
+        try:
+            check_writable(path)
+        except OSError as error:
+            raise InputError(explain_failure(path, error)) from None
+
+    with _deferred_signals() as signals:
+        seconds = _learn(workspace.timeline, signals)
+        saved = not path or _save(workspace, path)
+    if signals:
+        if path and saved:
+            click.echo(f"Saved at step {run.steps:,}. To carry on: rl-tui train --resume {path}", err=True)
+        return 128 + signals[0]
+
+    sample = _sample(run, eval_episodes) if eval_episodes else None
     if as_json:
-        print_json(_result(run, seconds, sampled))
+        print_json(result(run, seconds, sample))
     else:
-        click.echo(_summary(run, seconds, sampled, eval_episodes or 0))
+        click.echo(summary(run, seconds, sample, resumed=resume is not None))
+    return int(not saved)
 
 
-def _learn(run: Run) -> float:
+@contextmanager
+def _deferred_signals() -> Iterator[list[int]]:
+    """Collects them, so that the run stops between steps and never in the middle of one."""
+    received: list[int] = []
+    watched = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+    before = {number: signal.signal(number, lambda number, _: received.append(number)) for number in watched}
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _learn(timeline: Timeline, signals: list[int]) -> float:
     """Returns the seconds spent learning."""
-    last, seconds = run.settings.episodes, 0.0
-    run.compile_for(last - run.episodes)
+    run, last, seconds, chunk = timeline.run, timeline.budget, 0.0, 1000
+    # On a thread, so that a signal need not wait for the compiler.
+    compiler = Thread(target=run.compile_for, args=(last - run.episodes,), daemon=True)
+    compiler.start()
+    while compiler.is_alive() and not signals:
+        compiler.join(_CHUNK_SECONDS)
     with progress_bar("Training", last) as report:
-        while run.episodes < last:
+        while run.episodes < last and not signals:
             began = time.perf_counter()
-            run.advance(_STEPS_BETWEEN_REPORTS, last)
-            seconds += time.perf_counter() - began
+            timeline.advance(chunk, last)
+            took = time.perf_counter() - began
+            seconds, chunk = seconds + took, max(1, int(chunk * min(100, _CHUNK_SECONDS / took)))
             report(run.episodes)
     return seconds
 
 
-def _sample(run: Run, episodes: int) -> float:
+def _save(workspace: Workspace, path: Path) -> bool:
+    try:
+        save(workspace, path)
+    except OSError as error:
+        message = explain_failure(path, error)
+        with suppress(OSError):
+            autosave(workspace, rescue := new_autosave_path())
+            message += f"; the run is in {rescue} instead"
+        click.echo(f"rl-tui: {message}", err=True)
+        return False
+    return True
+
+
+def _sample(run: Run, episodes: int) -> Sample:
     successes = 0
     with progress_bar("Playing", episodes) as report:
         for done, won in enumerate(islice(play_episodes(run.world, run.policy), episodes), start=1):
             successes += won
             report(done)
-    return successes / episodes
-
-
-def _result(run: Run, seconds: float, sampled: float | None) -> dict[str, Any]:
-    score = run.score()
-    return {
-        "settings": run.settings.as_dict(),
-        "steps": run.steps,
-        "episodes": run.episodes,
-        "train_seconds": seconds,
-        "q": run.q.tolist(),
-        "policy": run.world.spell(run.policy),
-        "success_rate": score.success_rate,
-        "expected_return": score.expected_return,
-        "optimal_success_rate": run.optimum.score.success_rate,
-        **({} if sampled is None else {"sampled_success_rate": sampled}),
-        "warnings": [],
-    }
-
-
-def _summary(run: Run, seconds: float, sampled: float | None, eval_episodes: int) -> str:
-    world, score, optimum = run.world, run.score(), run.optimum
-    is_optimal = plays_optimally(world.model, run.q, optimum.optimal)
-    judged = verdict(score.success_rate, optimum.score.success_rate, is_optimal)
-    limit = plural(world.model.max_steps, "step")
-    rows = [
-        ("Policy", world.spell(run.policy)),
-        ("Success", f"{percent(score.success_rate)}, exact, within {limit}  {judged}".rstrip()),
-        ("Optimal", percent(optimum.score.success_rate)),
-        ("Expected return", number(score.expected_return, 10, 4)),
-        (
-            "While learning",
-            f"{percent(recent_mean(run, 'success') or 0)} of the last {min(100, run.episodes)} episodes",
-        ),
-    ]
-    if sampled is not None:
-        rows.append(("Sampled success", f"{percent(sampled)} of {plural(eval_episodes, 'greedy episode')}"))
-    speed = f" in {seconds:.3g} s ({count(run.steps / seconds, 6)} steps/s)" if seconds else ""
-    heading = (
-        f"{run.algorithm.title} on {world.title}, seed {run.settings.seed}\n"
-        f"{plural(run.episodes, 'episode')}, {plural(run.steps, 'step')}{speed}"
-    )
-    return "\n\n".join([heading, policy_grid(world, run.policy, run.q.max(axis=1)), labelled(rows)])
+    return Sample(episodes, successes / episodes)

@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rl_tui.control.inspection import Inspection, Inspector
 from rl_tui.control.playback import TRAIL_LENGTH
 from rl_tui.control.session import Session
 from rl_tui_agents import Run, Settings
 from rl_tui_agents.algorithms.base import Algorithm, Parameters
 from rl_tui_agents.algorithms.explanation import Explanation
 from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.planning.evaluation import Score
 from rl_tui_agents.planning.value_iteration import Optimum
 from rl_tui_agents.training.statistics import LearningCurve, Scorer, learning_curve, recent_mean
@@ -56,6 +58,10 @@ class Frame:
     auto_speed: bool
     playback: Tally | None
     notice: str
+    end: int  # the latest step that the timeline has reached
+    bookmarks: list[int]
+    breakpoints: list[Breakpoint]
+    inspection: Inspection | None
     other_runs: dict[str, int]  # episodes so far, by algorithm
 
     @property
@@ -80,6 +86,7 @@ class Camera:
         self._scorer = Scorer(session.run.world)
         self._curve = learning_curve(session.run, self._scorer, 0)
         self._curve_of: object = None
+        self._inspector = Inspector(session)
 
     def take(self) -> Frame:
         session, run = self._session, self._session.run
@@ -108,10 +115,16 @@ class Camera:
             curve=self._curve_until_now(run, score),
             paused=session.paused,
             speed=session.speed,
-            auto_speed=session.pace.chosen is None,
+            auto_speed=session.is_automatic,
             playback=Tally(playback.episodes, playback.successes) if playback else None,
             notice=session.notice,
-            other_runs={name: history.timeline.run.episodes for name, history in session.histories.items()},
+            end=session.timeline.end,
+            bookmarks=list(session.timeline.bookmarks),
+            breakpoints=list(session.workspace.breakpoints),
+            inspection=self._inspector.inspect(*session.inspected) if session.inspected else None,
+            other_runs={
+                name: history.timeline.run.episodes for name, history in session.workspace.histories.items()
+            },
         )
 
     def _curve_until_now(self, run: Run, score: Score) -> LearningCurve:

@@ -38,9 +38,14 @@ def auto_speed(run: Run) -> float:
     return max(min(120.0, first_reward), first_reward / 10) + 0.39 * (run.steps - first_reward)
 
 
+def next_speed(speed: float, direction: int) -> float:
+    if direction > 0:
+        return min((other for other in SPEEDS if other > speed), default=FLAT_OUT)
+    return max((other for other in SPEEDS if other < speed), default=SPEEDS[0])
+
+
 class Pace:
-    def __init__(self, chosen: float | None) -> None:
-        self.chosen = chosen
+    def __init__(self) -> None:
         self._owed = 0.0  # steps
         self._dwell = 0.0  # seconds
 
@@ -49,14 +54,6 @@ class Pace:
 
     def dwell(self, seconds: float) -> None:
         self._owed, self._dwell = 0.0, seconds
-
-    def shift(self, speed: float, direction: int) -> None:
-        """Choose the next speed above or below this one."""
-        if direction > 0:
-            self.chosen = min((other for other in SPEEDS if other > speed), default=FLAT_OUT)
-        else:
-            self.chosen = max((other for other in SPEEDS if other < speed), default=SPEEDS[0])
-        self.reset()
 
     def seconds_until_due(self, speed: float) -> float:
         return self._dwell + max(0.0, 1 - self._owed) / speed

@@ -5,12 +5,18 @@ import threading
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
+from typing import TypeVar
 
 from rl_tui.control.compiler import BackgroundCompiler
 from rl_tui.control.frame import Camera, Frame
+from rl_tui.control.saver import Saver
 from rl_tui.control.session import Command, Session
+from rl_tui_agents.training.run import WORTH_COMPILING
+
+Answer = TypeVar("Answer")
 
 _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
@@ -30,34 +36,50 @@ class Worker:
         self._thread = threading.Thread(target=self._work, name="rl-tui worker", daemon=True)
         self._stopping = False
         self._frame_wanted = False
-        self._changed = False
         self._next_frame = 0.0
         self._chunks: defaultdict[object, int] = defaultdict(lambda: 16)
         self._compiler = BackgroundCompiler(lambda error: self._jobs.put(partial(_raise, error)))
+        self.saver = Saver(lambda notice: self._jobs.put(partial(self._announce, notice)))
         self.newest: Frame = self._camera.take()
+        self._changed = not self.newest.is_complete
 
     def start(self) -> None:
         self._thread.start()
 
-    def stop(self) -> None:
-        """Finish the commands already sent, and end."""
+    def stop(self) -> bool:
+        """Finish the commands already sent, and end. Returns whether it did, leaving the session whole."""
         if self._thread.is_alive():
             self._jobs.put(partial(setattr, self, "_stopping", True))
             self._thread.join(timeout=1.0)
         self._compiler.stop()
+        return not self._thread.is_alive()
 
     def send(self, command: Command) -> None:
         """A command is answered with a frame at once."""
         self._jobs.put(partial(self._apply, command))
+
+    def ask(self, question: Callable[[Session], Answer]) -> Future[Answer]:
+        answer: Future[Answer] = Future()
+
+        def reply(session: Session) -> None:
+            if answer.set_running_or_notify_cancel():
+                answer.set_result(question(session))
+
+        self.send(reply)
+        return answer
 
     def want_frame(self) -> None:
         """Ask for one frame, when there is something new to show and the last is old enough."""
         self._jobs.put(partial(setattr, self, "_frame_wanted", True))
 
     def _apply(self, command: Command) -> None:
-        self._hurry_frame()
-        self._session.say("")
+        self._announce("")
+        self.saver.note_change()
         command(self._session)
+
+    def _announce(self, notice: str) -> None:
+        self._hurry_frame()
+        self._session.say(notice)
 
     def _hurry_frame(self) -> None:
         self._changed = self._frame_wanted = True
@@ -65,6 +87,7 @@ class Worker:
 
     def _work(self) -> None:
         last_tick = time.perf_counter()
+        self._guard(partial(self._tick, 0.0))
         while not self._stopping:
             was_paused = self._session.paused
             self._guard(self._do_jobs)
@@ -72,13 +95,14 @@ class Worker:
             now = time.perf_counter()
             self._guard(partial(self._tick, 0.0 if was_paused else now - last_tick))
             self._guard(self._publish)
+            self._guard(partial(self.saver.autosave_if_due, self._session.workspace))
             last_tick = now
 
     def _guard(self, work: Callable[[], object]) -> None:
         try:
             work()
         except Exception as error:
-            self._session.paused = True
+            self._session.set_paused(True)
             if work != self._publish:  # a frame that cannot be taken is not tried again and again
                 self._hurry_frame()
             self._on_error(error)
@@ -89,11 +113,11 @@ class Worker:
         # Plain Python holds the interpreter's lock, so it leaves gaps for the screen and the compiler.
         if wait is not None and (wait > 0 or not self._is_compiled):
             wait = max(wait, _SHORTEST_NAP)
+        waits = [wait, self.saver.seconds_until_due()]
         if self._changed and self._frame_wanted:
-            until_frame = max(0.0, self._next_frame - time.perf_counter())
-            wait = until_frame if wait is None else min(wait, until_frame)
+            waits.append(max(0.0, self._next_frame - time.perf_counter()))
         with suppress(queue.Empty):
-            self._jobs.get(timeout=wait)()
+            self._jobs.get(timeout=min((wait for wait in waits if wait is not None), default=None))()
             while True:
                 self._jobs.get_nowait()()
 
@@ -103,17 +127,21 @@ class Worker:
 
     def _tick(self, seconds: float) -> None:
         session = self._session
+        is_fast = not session.paused and (session.is_automatic or session.speed > _INTERPRETED_SPEED)
+        if is_fast or session.timeline.end > WORTH_COMPILING:  # going back in a long run replays a lot
+            self._compiler.request(session.run)
         if session.paused or self._stopping:
             return
-        if session.pace.chosen is None or session.speed > _INTERPRETED_SPEED:
-            self._compiler.request(session.run)
-        kind = (session.algo, self._is_compiled)
+        kind = (session.workspace.algo, self._is_compiled)
         limit, notice, began = self._chunks[kind], session.notice, time.perf_counter()
+        was_playing = bool(session.playback)
         steps = session.tick(seconds, limit)
         took = time.perf_counter() - began
         if steps == limit or took > _CHUNK_SECONDS:
             self._chunks[kind] = max(1, int(limit * min(2.0, max(0.5, _CHUNK_SECONDS / took))))
         self._changed |= bool(steps) or notice != session.notice
+        if steps and not was_playing:
+            self.saver.note_change()
 
     def _publish(self) -> None:
         now = time.perf_counter()

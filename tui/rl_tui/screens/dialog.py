@@ -25,6 +25,7 @@ class Dialog(ModalScreen[Result]):
         border: round $primary; border-title-style: bold; border-subtitle-color: $foreground;
     }
     Dialog VerticalScroll { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
+    Dialog Input, Dialog Input:focus { background: $foreground 15%; background-tint: transparent; }
     Dialog OptionList, Dialog OptionList:focus {
         height: auto; max-height: 100%; border: none; padding: 0;
         background: $background; background-tint: transparent; scrollbar-size-vertical: 1;

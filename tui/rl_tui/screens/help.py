@@ -10,16 +10,24 @@ from rl_tui.screens.dialog import Message
 from rl_tui.screens.keys import GROUPS, Row
 from rl_tui.widgets.look import Look
 
-_COLUMN_WIDTH = 38
-_KEY_WIDTH = 8
-_SHORT_NAMES = {"pageup": "PgUp", "pagedown": "Dn"}
+_COLUMN_WIDTH = 39
+_KEY_WIDTH = 10
+_SHORT_NAMES = {
+    "pageup": "PgUp",
+    "pagedown": "PgDn",
+    "escape": "esc",
+    "left": "←",
+    "down": "↓",
+    "right": "→",
+    "up": "↑",
+}
 
 
 def _group(name: str, rows: tuple[Row, ...], look: Look) -> list[Text]:
     lines = [Text(name, look.strong)]
     for row in rows:
         keys = " ".join(_SHORT_NAMES.get(key.shown, key.shown) for key in row.keys)
-        lines.append(Text.assemble((f"{keys:<{_KEY_WIDTH}}", look.key), row.help))
+        lines.append(Text.assemble((f"{keys:<{_KEY_WIDTH - 1}} ", look.key), row.help))
     return lines
 
 

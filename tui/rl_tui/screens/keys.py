@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from textual.binding import Binding
 
+from rl_tui.control import debugger
 from rl_tui.control.pace import FLAT_OUT
 from rl_tui.control.session import Command, Session
 
@@ -48,14 +49,60 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             Key("}", "Flat out", lambda session: session.set_speed(FLAT_OUT)),
             help="automatic speed, flat out",
         ),
-        Row(Key("g", "Watch the greedy policy play", Session.toggle_playback)),
+        Row(Key("g", "Watch greedy play", Session.toggle_playback)),
         Row(Key("c", "Carry on training", Session.train_further)),
         Row(
             Key("r", "Restart", Session.restart),
             Key("R", "Restart with a new seed", lambda session: session.restart(new_seed=True)),
             help="restart, with a new seed",
         ),
-        Row(Key("u", "Get back a replaced run", Session.swap_timeline)),
+        Row(
+            Key("s", "Save", "save"),
+            Key("y", "Show the command line", "command_line"),
+            help="save, show the command line",
+        ),
+    ),
+    "Debug": (
+        Row(
+            Key("b", "Back one step", debugger.back),
+            Key("B", "Back one episode", debugger.back_episode),
+            help="back a step, an episode",
+        ),
+        Row(
+            Key("j", "Jump to a step or episode", "jump"),
+            Key("home", "Jump to the start", lambda session: debugger.jump_to_step(session, 0)),
+            Key("end", "Jump to the latest step", debugger.jump_to_end),
+            help="jump; to first, to latest",
+        ),
+        Row(
+            Key("m", "Set or clear a bookmark", debugger.toggle_bookmark),
+            Key("M", "Go to the next bookmark", debugger.next_bookmark),
+            help="bookmark, go to the next",
+        ),
+        Row(Key("u", "Get back a replaced future", Session.swap_timeline)),
+        Row(Key("x", "Breakpoints", "breakpoints")),
+        Row(Key("v", "Run until a value changes", debugger.run_until_change)),
+        Row(
+            Key("l", "Transition log", "log"),
+            Key("d", "Diagnosis: why is it not learning?", "diagnose"),
+            help="transition log, diagnosis",
+        ),
+        Row(
+            Key("left", "Drive left, or move the inspector", "arrow('←')"),
+            Key("down", "Drive down, or move the inspector", "arrow('↓')"),
+            Key("right", "Drive right, or move the inspector", "arrow('→')"),
+            Key("up", "Drive up, or move the inspector", "arrow('↑')"),
+            help="drive by hand",
+        ),
+    ),
+    "Inspect": (
+        Row(
+            Key("i", "Inspect a state", "inspect"),
+            Key("escape", "Close the inspector", "close_inspector"),
+            help="open, close; arrows move",
+        ),
+        Row(Key("tab", "Cursor on lake or table", "switch_cursor")),
+        Row(Key("enter", "Go to the cell's last write", "last_write")),
     ),
     "Learning": (
         Row(
@@ -91,8 +138,8 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             help="scroll the table",
         ),
         Row(Key("f", "Table follows the agent", "follow")),
-        Row(Key("ctrl+l", "Redraw the screen", "app.redraw")),
         Row(Key("ctrl+p", "Search all commands", "app.command_palette")),
+        Row(Key("ctrl+l", "Redraw the screen", "app.redraw")),
         Row(Key("?", "Help", "help"), Key("q", "Quit", "app.quit"), help="help, quit"),
     ),
 }

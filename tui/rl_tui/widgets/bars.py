@@ -1,8 +1,11 @@
 """The lines at the top and bottom of the main screen."""
 
+from textual.events import Click
+
 from rl_tui.control.frame import Frame
 from rl_tui.control.pace import FLAT_OUT
-from rl_tui.widgets.canvas import Canvas, Piece, width_of
+from rl_tui.widgets.canvas import Canvas, Piece, narrow, width_of
+from rl_tui.widgets.messages import StepClicked
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.notation import count, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
@@ -10,10 +13,14 @@ from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
 # The most needed come first, and as many as fit are shown.
 _HINTS = (
     ("n", "step"),
+    ("b", "back"),
     ("a", "algorithm"),
     ("+/-", "ε"),
     ("[/]", "speed"),
     ("o", "overlay"),
+    ("i", "inspect"),
+    ("x", "break"),
+    ("d", "diagnose"),
     ("g", "greedy play"),
     ("r", "restart"),
 )
@@ -31,6 +38,8 @@ class TitleBar(Panel):
             (f"{frame.steps:,}", look.strong),
         ]
         x = canvas.put(1, 0, frame.algorithm.title, look.strong)
+        if frame.steps < frame.end and x + width_of(right) + len(f" of {frame.end:,}") + 2 <= canvas.width:
+            right.append((f" of {frame.end:,}", look.notice))
         room = canvas.width - x - width_of(right) - 5
         title = frame.world.title
         for name in (title, title.partition(" ")[2]):
@@ -41,6 +50,10 @@ class TitleBar(Panel):
 
 
 class StatusBar(Panel):
+    """The knobs, and the timeline with the present and the bookmarks."""
+
+    _bar = range(0)
+
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         look, settings, parameters = self.look, frame.settings, frame.parameters
         kind = "" if settings.exploration == "epsilon-greedy" else f" {settings.exploration}"
@@ -54,8 +67,33 @@ class StatusBar(Panel):
             (f"  γ {parameters.gamma:g}", look.text),
             (f"  {speed.replace('1 steps', '1 step') if frame.speed == 1 else speed}", look.text),
             (" auto" if frame.auto_speed else "", look.dim),
+            (f"  break ×{len(frame.breakpoints)}" if frame.breakpoints else "", look.bad),
         ]
-        canvas.write(1, 0, pieces)
+        used = canvas.write(1, 0, pieces)
+        self._bar = range(max(used + 2, canvas.width - max(22, canvas.width // 3)), canvas.width - 1)
+        self._draw_timeline(canvas, frame)
+
+    def _draw_timeline(self, canvas: Canvas, frame: Frame) -> None:
+        look, bar = self.look, self._bar
+        if len(bar) < 5 or not frame.end:
+            return
+
+        def column(step: int) -> int:
+            # Rounding down keeps the last column for the latest step alone.
+            return bar[step * (len(bar) - 1) // frame.end]
+
+        in_past = frame.steps < frame.end
+        canvas.put(bar.start, 0, "·" * len(bar), look.dim)
+        canvas.put(
+            bar.start, 0, "━" * (column(frame.steps) - bar.start), look.notice if in_past else look.rule
+        )
+        for bookmark in frame.bookmarks:
+            canvas.put(column(bookmark), 0, "◆", look.key)
+        canvas.put(column(frame.steps), 0, "●", look.notice if in_past else look.dim)
+
+    def on_click(self, click: Click) -> None:
+        if self.frame and click.x in self._bar and len(self._bar) >= 5:
+            self.post_message(StepClicked(self.frame.end * self._bar.index(click.x) // (len(self._bar) - 1)))
 
     def _trend(self, frame: Frame, name: str, schedule: Schedule, value: float) -> Piece:
         if name in frame.pinned:
@@ -68,13 +106,23 @@ class StatusBar(Panel):
 class KeyBar(Panel):
     """The main keys, or a notice in their place."""
 
+    on_table = False  # where the inspector's cursor is
+
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         always = self._spell([("?", "help"), ("q", "quit")])
         if frame.notice:
-            if canvas.put(1, 0, frame.notice, self.look.notice) + width_of(always) < canvas.width:
+            if canvas.put(1, 0, narrow(frame.notice), self.look.notice) + width_of(always) < canvas.width:
                 canvas.write_right(0, always)
             return
         hints = [("space", "run" if frame.paused else "pause"), *_HINTS]
+        if frame.inspection:
+            moves = ("↑↓ ←→", "state, action") if self.on_table else ("arrows", "state")
+            hints = [
+                moves,
+                ("tab", "lake" if self.on_table else "table"),
+                ("enter", "last write"),
+                ("esc", "close"),
+            ]
         while 1 + width_of(self._spell(hints)) + width_of(always) > canvas.width + 1:
             hints.pop()
         canvas.write(1, 0, [*self._spell(hints), *always])

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
@@ -14,6 +15,11 @@ Piece = tuple[str, Style]
 
 def width_of(pieces: Iterable[Piece]) -> int:
     return sum(len(text) for text, _ in pieces)
+
+
+def narrow(text: str) -> str:
+    """A user's text, made fit for a canvas."""
+    return "".join(letter if letter.isprintable() and cell_len(letter) == 1 else "?" for letter in text)
 
 
 class Canvas:

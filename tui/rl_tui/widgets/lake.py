@@ -5,10 +5,12 @@ from itertools import compress
 from typing import NamedTuple
 
 from rich.style import Style
+from textual.events import Click
 
 from rl_tui.control.frame import Frame
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look, bold, faded, lower_edge
+from rl_tui.widgets.messages import CellClicked
 from rl_tui.widgets.overlays import OVERLAYS, Overlay
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.training import events
@@ -61,6 +63,14 @@ class Lake(Panel):
         self.overlay = names[(names.index(self.overlay) + direction) % len(names)]
         self.redraw()
 
+    def on_click(self, click: Click) -> None:
+        if self.frame:
+            world = self.frame.world
+            grid = Grid.fitting(world, *self.size)
+            row, column = (click.y - 1) // grid.down, (click.x - _MARGIN) // grid.across
+            if 0 <= row < len(world.rows) and 0 <= column < world.width:
+                self.post_message(CellClicked(row * world.width + column))
+
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         overlay = OVERLAYS[self.overlay](frame, self.look)
         grid = Grid.fitting(frame.world, canvas.width, canvas.height)
@@ -71,6 +81,11 @@ class Lake(Panel):
         for state in range(frame.world.n_states):
             _Tile(canvas, grid, frame, overlay, state).draw()
         self._draw_trail(canvas, grid, frame)
+        if frame.inspection:
+            x, y = grid.corner(frame.world, frame.inspection.state)
+            for row in range(y, y + grid.tile_height):
+                canvas.put(x - 1, row, "[", self.look.cursor)
+                canvas.put(x + grid.tile_width, row, "]", self.look.cursor)
 
     def _legend(self, overlay: Overlay) -> list[Piece]:
         (low, high), ramp, dim = overlay.legend, overlay.ramp, self.look.dim

@@ -27,6 +27,7 @@ class Look:
     written_ink: Style
     read_ink: Style
     trail: Style
+    cursor: Style
 
     agent: Style
     won: Style
@@ -100,6 +101,7 @@ def make_look(true_colour: bool) -> Look:
         written_ink=ink("#ff87d7"),
         read_ink=ink("#87d7ff"),
         trail=ink("bold #ffd700"),
+        cursor=Style.parse("bold #000000 on #ffffff"),
         agent=Style.parse("bold #000000 on #ffd700"),
         won=Style.parse("bold #000000 on #87ff87"),
         fell=Style.parse("bold #ffffff on #d70000"),

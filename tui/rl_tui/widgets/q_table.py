@@ -6,6 +6,7 @@ from textual import events
 from rl_tui.control.frame import Frame
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
+from rl_tui.widgets.messages import CellClicked
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.algorithms.explanation import Cell
 from rl_tui_agents.notation import count, number
@@ -28,11 +29,16 @@ def visible_rows(top: int, height: int, total: int, wanted: list[range]) -> list
     return list(range(top, min(total, top + height)))
 
 
+def _cell_width(width: int, n_actions: int) -> int:
+    return min(11, (width - _LABEL_WIDTH - 7) // n_actions)
+
+
 class QTable(Panel):
     def __init__(self, look: Look) -> None:
         super().__init__(look)
         self.following = True
         self._top = 0
+        self._rows: list[int] = []
 
     def scroll_rows(self, rows: int) -> None:
         self.following = False
@@ -52,18 +58,26 @@ class QTable(Panel):
     def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
         self.scroll_rows(-1)
 
+    def on_click(self, click: events.Click) -> None:
+        line = click.y - HEADING_ROWS
+        if self.frame and 0 <= line < len(self._rows) and self._rows[line] != _BREAK:
+            world = self.frame.world
+            action = (click.x - _LABEL_WIDTH) // _cell_width(self.size.width, world.n_actions)
+            state = world.playable[self._rows[line] // len(self.frame.tables)]
+            self.post_message(CellClicked(state, max(0, min(action, world.n_actions - 1))))
+
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         look, states, labels = self.look, frame.world.playable, list(frame.tables)
         total = len(states) * len(labels)
         rows = visible_rows(self._top, canvas.height - HEADING_ROWS, total, self._wanted_rows(frame))
-        self._top = rows[0] if rows else 0
+        self._top, self._rows = rows[0] if rows else 0, rows
 
         legend: list[Piece] = [("[written]", look.written), (" ", look.text), ("(read)", look.read)]
         hint: list[Piece] = [("f", look.key), (" follows the agent", look.dim)]
         canvas.heading(
             [("Q-table", look.strong)], [*legend, (" *best", look.dim)] if self.following else hint
         )
-        cell_width = min(11, (canvas.width - _LABEL_WIDTH - 7) // frame.world.n_actions)
+        cell_width = _cell_width(canvas.width, frame.world.n_actions)
         arrows = "".join(f"{arrow:^{cell_width}}" for arrow in frame.world.arrows)
         canvas.put(0, 1, f"{'s':>3} {arrows}", look.dim)
         canvas.write_right(1, [("visits", look.dim)], margin=1)
@@ -88,6 +102,7 @@ class QTable(Panel):
         if not self.following:
             return []
         focus = {frame.agent, frame.last_step.transition.state} if frame.last_step else {frame.agent}
+        focus = {frame.inspection.state} if frame.inspection else focus
         playable, depth = frame.world.playable, len(frame.tables)
         places = [playable.index(state) for state in focus if frame.world.tiles[state] not in "HG"]
         return [range(place * depth, (place + 1) * depth) for place in places]
@@ -118,6 +133,8 @@ class QTable(Panel):
     def _marks(self, frame: Frame, cell: Cell, value: float, is_best: bool) -> tuple[tuple[str, str], Style]:
         look, explanation = self.look, frame.explanation
         plain = (" ", "*" if is_best else " ")
+        if frame.inspection and cell[1:] == frame.inspection[:2]:
+            return ("›", "‹"), look.cursor
         if explanation and cell == explanation.written:
             return ("[", ")" if cell in explanation.read else "]"), look.written
         if explanation and cell in explanation.read:

@@ -1,0 +1,109 @@
+"""The container of a saved run: a zip file of one JSON manifest and .npy arrays. It holds no pickle."""
+
+import errno
+import json
+import os
+import secrets
+import shutil
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_tui_agents.basics import InputError
+
+FORMAT = "rl-tui run"
+VERSION = 1
+MAX_BYTES = 512 * 2**20  # on disk, and unpacked
+
+_MANIFEST = "manifest.json"
+_MAX_MANIFEST_BYTES = 64 * 2**20
+_ZIP_SIGNATURE = b"PK\x03\x04"
+
+
+def check_writable(path: Path) -> None:
+    """Raise the OSError that writing there would, as far as that can be known beforehand."""
+    with _draft_beside(path):
+        pass
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[tuple[IO[bytes], Path]]:
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "it is not an ordinary file")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+    draft = path.resolve().with_name(f".rl-tui-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            yield file, draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Whatever goes wrong, `path` holds either the older file or the whole new one."""
+    if sum(array.nbytes for array in arrays.values()) > 0.8 * MAX_BYTES:
+        raise OSError(errno.EFBIG, f"a saved run may hold {MAX_BYTES // 2**20} MB at most")
+    with _draft_beside(path) as (file, draft):
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
+            for name, array in arrays.items():
+                with archive.open(f"{name}.npy", "w") as member:
+                    np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path.resolve())
+
+
+class Archive:
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        if _MANIFEST not in archive.namelist():
+            raise InputError("it is not a run saved by rl-tui")
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > MAX_BYTES or archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+            raise InputError(f"it unpacks to {unpacked / 2**20:,.0f} MB, which is too large for a saved run")
+        self.manifest = json.loads(archive.read(_MANIFEST))
+        if not isinstance(self.manifest, dict) or self.manifest.get("format") != FORMAT:
+            raise InputError("it is not a run saved by rl-tui")
+        if (version := self.manifest["version"]) > VERSION:
+            raise InputError(f"a newer rl-tui saved it, in format {version}; this one reads up to {VERSION}")
+
+    def array(self, name: str, shape: tuple[int, ...], dtype: np.dtype[Any]) -> NDArray[Any]:
+        """The header must say what is expected before any memory is set aside for the data."""
+        with self._archive.open(f"{name}.npy") as member:
+            np.lib.format.read_magic(member)
+            if np.lib.format.read_array_header_1_0(member) != (shape, False, dtype):
+                raise ValueError(f"{name} has the wrong shape or type")
+            return np.frombuffer(member.read(), dtype).reshape(shape)
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    """Whatever is wrong with the file, here or in the caller's block, becomes one InputError."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError("it is not an ordinary file")
+        with path.open("rb") as file:
+            if (size := path.stat().st_size) > MAX_BYTES:
+                raise InputError(
+                    f"it is too large: {size / 2**20:,.0f} MB, and the limit is {MAX_BYTES // 2**20} MB"
+                )
+            if file.read(4) != _ZIP_SIGNATURE:
+                raise InputError("it is not a run saved by rl-tui" if size else "it is empty")
+            with zipfile.ZipFile(file) as archive:
+                yield Archive(archive)
+    except InputError as error:
+        raise InputError(f"cannot open {path}: {error}") from None
+    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
+        raise InputError(f"cannot open {path}: {error.strerror}") from None
+    except Exception as error:  # damage can trip zipfile, zlib, json or numpy in any number of ways
+        raise InputError(f"cannot open {path}: it is damaged or cut short ({error})") from error

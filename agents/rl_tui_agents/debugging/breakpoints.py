@@ -1,0 +1,148 @@
+"""Breakpoints: a small fixed vocabulary of conditions, and running until one of them is met."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.parsing import real, whole
+from rl_tui_agents.training import events
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.step_log import Step
+from rl_tui_agents.training.watch import NEVER, Watch, make_watch
+from rl_tui_agents.worlds.world import World
+
+
+class Condition(NamedTuple):
+    event: int
+    meaning: str
+
+
+PLAIN_CONDITIONS = {
+    "first-reward": Condition(events.FIRST_REWARD, "the first reward"),
+    "goal": Condition(events.GOAL, "the agent reaches the goal"),
+    "hole": Condition(events.HOLE, "the agent falls into a hole"),
+    "timeout": Condition(events.TIMEOUT, "an episode times out"),
+    "slip": Condition(events.SLIP, "the agent slips"),
+    "value-change": Condition(events.VALUE_CHANGE, "a Q-value changes"),
+    "policy-change": Condition(events.POLICY_CHANGE, "the greedy policy changes"),
+    "optimal": Condition(events.OPTIMAL, "the policy becomes optimal"),
+    "not-finite": Condition(events.NOT_FINITE, "a value is not finite"),
+}
+WITH_NUMBERS = "state=N, pair=N,ACTION, episode=N, step=N, td>X"
+
+_EVENTS = {"state": events.STATE, "pair": events.PAIR, "td": events.LARGE_TD_ERROR}
+_EVENTS |= {name: condition.event for name, condition in PLAIN_CONDITIONS.items()}
+_ARROW_NAMES = {"←": "left", "↓": "down", "→": "right", "↑": "up"}
+_WITH_NUMBER = re.compile(r"(state|pair|episode|step)\s*[=: ]\s*(.+)|(td)\s*[>=:]\s*(.+)")
+
+
+class Breakpoint(NamedTuple):
+    kind: str
+    value: float = 0  # a state, a count or a TD error
+    action: int = 0
+
+    def spell(self, world: World) -> str:
+        """As `parse_breakpoint` reads it."""
+        if self.kind == "pair":
+            return f"pair={self.value},{_ARROW_NAMES.get(world.arrows[self.action], self.action)}"
+        if self.kind == "td":
+            return f"td>{self.value}"
+        return self.kind if self.kind in PLAIN_CONDITIONS else f"{self.kind}={self.value}"
+
+    def describe(self, world: World) -> str:
+        if self.kind in PLAIN_CONDITIONS:
+            return PLAIN_CONDITIONS[self.kind].meaning
+        return {
+            "state": f"the agent comes to state {self.value}",
+            "pair": f"the agent plays {world.arrows[self.action]} in state {self.value}",
+            "episode": f"episode {self.value:,} ends",
+            "step": f"step {self.value:,} is taken",
+            "td": f"the TD error is beyond ±{self.value:g}",
+        }[self.kind]
+
+    def is_met(self, run: Run, step: Step, fired: int) -> bool:
+        if self.kind in ("step", "episode"):
+            counted = run.steps if self.kind == "step" else run.episodes * (run.now["episode_steps"] == 0)
+            return bool(counted == self.value)
+        moved = step.transition
+        details = {
+            "state": self.value in (moved.next_state, moved.state if _began_episode(run) else None),
+            "pair": (moved.state, moved.action) == (self.value, self.action),
+            "td": step.update is not None and abs(step.update.td_error) > self.value,
+        }
+        return bool(fired & _EVENTS[self.kind]) and details.get(self.kind, True)
+
+
+def _began_episode(run: Run) -> bool:
+    *before, last = run.recent_steps(2)
+    return not before or before[0].episode != last.episode
+
+
+def parse_breakpoint(text: str, world: World) -> Breakpoint:
+    name = text.strip().lower().replace("_", "-").replace("time-out", "timeout")
+    if (plain := name.replace(" ", "-")) in PLAIN_CONDITIONS:
+        return Breakpoint(plain)
+    match = _WITH_NUMBER.fullmatch(name)
+    if not match:
+        raise InputError(
+            f"a breakpoint is one of {', '.join(PLAIN_CONDITIONS)}, {WITH_NUMBERS}; not {text!r}"
+        )
+    kind, value = match[1] or match[3], match[2] or match[4]
+    try:
+        if kind == "td":
+            return Breakpoint(kind, real(0)(value))
+        if kind in ("step", "episode"):
+            return Breakpoint(kind, whole(1, 10**15)(value))
+        return _parse_place(kind, value, world)
+    except InputError as error:
+        raise InputError(f"in the breakpoint {text!r}, the {kind} {error}") from None
+
+
+def _parse_place(kind: str, value: str, world: World) -> Breakpoint:
+    state_text, *rest = re.split(r"\s*[,:\s]\s*", value, maxsplit=1)
+    state = whole(0, world.n_states - 1)(state_text)
+    if kind == "state" and not rest:
+        return Breakpoint(kind, state)
+    if state not in world.playable:
+        raise InputError(f"needs a state in which the agent acts, and episodes end in {state}")
+    for action, arrow in enumerate(world.arrows):
+        if rest and rest[0] in (str(action), arrow, _ARROW_NAMES.get(arrow)):
+            return Breakpoint("pair", state, action)
+    names = ", ".join(_ARROW_NAMES.get(arrow, arrow) for arrow in world.arrows)
+    raise InputError(f"needs an action after the state: one of {names}")
+
+
+def _watch_for(breakpoints: list[Breakpoint], run: Run) -> Watch | None:
+    armed = sum({_EVENTS.get(breakpoint.kind, 0) for breakpoint in breakpoints})
+    if not armed:
+        return None
+    watch = make_watch(run.world.model, armed)
+    for kind, value, action in breakpoints:
+        if kind == "state":
+            watch.states[int(value)] = True
+        elif kind == "pair":
+            watch.pair_visits[int(value), action] = 0
+        elif kind == "td":
+            watch = watch._replace(td_limit=min(watch.td_limit, float(value)))
+        elif kind == "optimal":
+            watch.optimal[:] = run.optimum.optimal
+    return watch
+
+
+def advance_to_breakpoint(
+    timeline: Timeline, breakpoints: Iterable[Breakpoint], steps: int, until_episode: int = NEVER
+) -> list[Breakpoint]:
+    """As `Timeline.advance`, but it stops on the first step that meets breakpoints, and returns those."""
+    run, armed, began = timeline.run, list(breakpoints), timeline.run.steps
+    for kind, value, _ in armed:
+        if kind == "step" and value > run.steps:
+            steps = min(steps, int(value) - run.steps)
+        elif kind == "episode" and value > run.episodes:
+            until_episode = min(until_episode, int(value))
+    fired = timeline.advance(steps, until_episode, _watch_for(armed, run))
+    if not armed or run.steps == began:
+        return []
+    [last] = run.recent_steps(1)
+    return [breakpoint for breakpoint in armed if breakpoint.is_met(run, last, fired)]

@@ -1,0 +1,29 @@
+"""The inspector's cursor: a state and an action, moved over the lake or over the table."""
+
+from bisect import bisect_left, bisect_right
+from typing import NamedTuple
+
+from rl_tui.widgets.lake import DIRECTIONS
+from rl_tui_agents.worlds.world import World
+
+
+class Cursor(NamedTuple):
+    state: int
+    action: int
+    on_table: bool = False
+
+    def moved(self, world: World, arrow: str) -> "Cursor":
+        dx, dy = DIRECTIONS[arrow]
+        if not self.on_table:
+            row, column = divmod(self.state, world.width)
+            row, column = _within(row + dy, len(world.rows)), _within(column + dx, world.width)
+            return self._replace(state=row * world.width + column)
+        if dx:
+            return self._replace(action=(self.action + dx) % world.n_actions)
+        rows = world.playable
+        place = bisect_right(rows, self.state) if dy > 0 else bisect_left(rows, self.state) - 1
+        return self._replace(state=rows[_within(place, len(rows))])
+
+
+def _within(index: int, length: int) -> int:
+    return max(0, min(index, length - 1))

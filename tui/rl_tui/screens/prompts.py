@@ -1,0 +1,96 @@
+"""Dialogs that ask for one line of text."""
+
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.widgets import Input, Static
+
+from rl_tui.control.autosave import explain_failure
+from rl_tui.control.debugger import parse_destination
+from rl_tui.control.frame import Frame
+from rl_tui.screens.dialog import Dialog
+from rl_tui.widgets.look import Look
+from rl_tui_agents import InputError
+from rl_tui_agents.debugging.archive import check_writable
+from rl_tui_agents.debugging.breakpoints import Breakpoint
+from rl_tui_agents.debugging.saved_runs import SUFFIX
+
+Answer = TypeVar("Answer")
+
+MAX_LINE = 1000
+
+
+def line_input(value: str = "", placeholder: str = "") -> Input:
+    field = Input(value, placeholder, max_length=MAX_LINE, compact=True)
+    field.cursor_blink = False  # a still screen sends nothing
+    return field
+
+
+def complaint(error: Exception, look: Look) -> Text:
+    message = str(error)
+    return Text(f"{message[:1].upper()}{message[1:]}.", look.bad)
+
+
+class Prompt(Dialog[Answer]):
+    """Stays open, with the reason, until `read` accepts the text."""
+
+    hints = "enter accept · esc close"
+
+    def __init__(
+        self, look: Look, heading: str, question: str, read: Callable[[str], Answer], value: str = ""
+    ) -> None:
+        super().__init__(look)
+        self.heading, self._read = heading, read
+        self._question, self._field, self._problem = Static(Text(question)), line_input(value), Static()
+
+    def contents(self) -> ComposeResult:
+        yield from (self._question, self._field, self._problem)
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        try:
+            self.dismiss(self._read(submitted.value))
+        except InputError as error:
+            self._problem.update(complaint(error, self.look))
+
+
+def jump_prompt(look: Look, frame: Frame) -> Prompt[Breakpoint]:
+    question = "To a step, such as 1500, or to the end of an episode, such as e 200.\n"
+    question += f"This run has got to step {frame.end:,}; anything later is run to."
+    if frame.bookmarks:
+        question += f"\nBookmarks: {'  '.join(f'{step:,}' for step in frame.bookmarks[-12:])}"
+    return Prompt(look, "Jump", question, parse_destination)
+
+
+def path_prompt(
+    look: Look, heading: str, question: str, suggestion: str, own: Path | None = None
+) -> Prompt[Path]:
+    """Replacing a file takes a second Enter, unless it is `own`, the one saved last."""
+    may_replace = {own}
+
+    def read(text: str) -> Path:
+        if not text.strip():
+            raise InputError("type a file name")
+        try:
+            path = Path(text.strip()).expanduser()
+            check_writable(path)
+        except OSError as error:
+            raise InputError(explain_failure(Path(text), error)) from None
+        except (RuntimeError, ValueError):
+            raise InputError(f"{text!r} is not a file name") from None
+        if path.exists() and path not in may_replace:
+            may_replace.add(path)
+            raise InputError(f"{path} exists. Press Enter again to replace it")
+        return path
+
+    return Prompt(look, heading, question, read, str(own or suggestion))
+
+
+def save_prompt(look: Look, last: Path | None) -> Prompt[Path]:
+    question = (
+        "Saves every algorithm's run, with its history and bookmarks.\nrl-tui --resume FILE carries on."
+    )
+    return path_prompt(look, "Save", question, f"run-{time.strftime('%Y%m%d-%H%M%S')}{SUFFIX}", last)
