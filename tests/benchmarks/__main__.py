@@ -3,11 +3,11 @@ import platform
 import sys
 import tempfile
 
-from tests.benchmarks import app, learning
+from tests.benchmarks import app, debugging, learning
 
 SECTIONS = {
     function.__name__.replace("_", "-"): function
-    for module in (learning, app)
+    for module in (learning, app, debugging)
     for function in module.SECTIONS
 }
 

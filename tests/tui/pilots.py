@@ -29,6 +29,11 @@ class Driver:
     async def type(self, text):
         await self.pilot.press(*text)
 
+    async def enter(self, text):
+        """Replace the line in a dialog, and accept it."""
+        self.app.screen.query_one("Input").value = text
+        await self.press("enter")
+
     async def settle(self):
         """Wait until the worker has done all that it was sent, and the screen shows it."""
         for _ in range(2):

@@ -34,7 +34,7 @@ class Worker:
         self._on_frame, self._on_error = on_frame, on_error
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="rl-tui worker", daemon=True)
-        self._stopping = False
+        self._asked_to_stop = self._stopping = False
         self._frame_wanted = False
         self._next_frame = 0.0
         self._chunks: defaultdict[object, int] = defaultdict(lambda: 16)
@@ -44,12 +44,15 @@ class Worker:
         self._changed = not self.newest.is_complete
 
     def start(self) -> None:
-        self._thread.start()
+        if not self._thread.ident:
+            self._thread.start()
 
     def stop(self) -> bool:
         """Finish the commands already sent, and end. Returns whether it did, leaving the session whole."""
-        if self._thread.is_alive():
+        if not self._asked_to_stop:
+            self._asked_to_stop = True
             self._jobs.put(partial(setattr, self, "_stopping", True))
+            self.start()
             self._thread.join(timeout=1.0)
         self._compiler.stop()
         return not self._thread.is_alive()

@@ -1,0 +1,70 @@
+"""Saving and resuming from the command line."""
+
+import errno
+import os
+
+from rl_tui_agents.debugging.saved_runs import load
+from tests.terminal import Terminal
+
+
+def test_an_interrupted_training_carries_on_exactly(cli, tmp_path):
+    path, endless = tmp_path / "run.rltui", ("--episodes", "1e9")
+    with Terminal("train", *endless, "--save", str(path)) as terminal:
+        terminal.wait_for("Training.*%", timeout=90)
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 130
+    run = load(path).timeline.run
+    resumed = cli("train --json --resume", path, "--episodes", run.episodes + 50).json
+
+    straight = type(run)(run.settings).train(run.episodes + 50)
+    assert (resumed["steps"], resumed["q"]) == (straight.steps, straight.q.tolist())
+
+
+def test_the_app_autosaves_on_exit_and_no_launch_destroys_another(cli, state_folder):
+    with Terminal("--paused") as first, Terminal("--paused", "--algo", "sarsa") as second:
+        for terminal, keys in ((second, "n"), (first, "nnn")):
+            terminal.wait_for("PAUSED")
+            terminal.send(keys + "q")
+            assert terminal.wait_for_exit() == 0
+    with Terminal("--paused") as idle:
+        idle.wait_for("PAUSED")
+        idle.send("q")
+        idle.wait_for_exit()
+    assert sorted(load(path).timeline.end for path in state_folder.rglob("*.rltui")) == [1, 3]
+    with Terminal("--resume") as terminal:
+        terminal.wait_for("Q-learning.*PAUSED.*step 3")
+        terminal.send("j1\r")
+        terminal.wait_for("step 1 of 3")
+
+
+def test_a_breakpoint_from_the_command_line():
+    with Terminal("--speed", "max", "--break", "step=1234") as terminal:
+        terminal.wait_for(r"PAUSED.*step 1,234[\s\S]*Breakpoint: step 1,234 is taken")
+
+
+def test_refusals(cli, tmp_path):
+    cli("--resume").assert_refused("no autosave")
+    cli("train --save", tmp_path / "nowhere" / "run").assert_refused("cannot save")
+    cli("--break sometimes").assert_refused("a breakpoint is one of")
+    assert cli("train --episodes 20 --save", tmp_path / "run").code == 0
+    cli("train --gamma 0.5 --resume", tmp_path / "run").assert_refused("cannot change gamma")
+    cli("train --episodes 5 --resume", tmp_path / "run").assert_refused("has done 20")
+
+
+def test_a_failed_save_keeps_the_run_elsewhere(cli, tmp_path, monkeypatch):
+    failures = [OSError(errno.ENOSPC, "No space left on device")]
+
+    def sync(_):
+        if failures:
+            raise failures.pop()
+
+    monkeypatch.setattr(os, "fsync", sync)
+    outcome = cli("train --episodes 20 --save", tmp_path / "run")
+    assert outcome.code == 1
+    assert "No space left on device; the run is in" in outcome.err
+    assert cli("train --json --resume").json["episodes"] == 20
+
+
+def test_train_gives_the_diagnosis(cli):
+    assert "No reward has been seen yet" in cli("train --preset noisy-8x8 --json").json["warnings"][0]
+    assert "! No reward" in cli("train --preset noisy-8x8").out
