@@ -5,14 +5,24 @@ import re
 import select
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pexpect
+import psutil
 import pyte
 
 COMMAND = str(Path(sys.executable).with_name("rl-tui"))
 _UNKNOWN_TO_PYTE = re.compile(rb"\x1b\[[<>=][0-9;]*u")
 _POSITION_QUERY = b"\x1b[6n"
+
+
+def wait_until_gone(process, timeout=20):
+    deadline = time.perf_counter() + timeout
+    with suppress(psutil.NoSuchProcess):
+        while process.status() != psutil.STATUS_ZOMBIE:
+            assert time.perf_counter() < deadline, "still running"
+            time.sleep(0.01)
 
 
 class Terminal:
@@ -42,6 +52,11 @@ class Terminal:
 
     def send(self, keys):
         self.child.send(keys)
+
+    def close_pty(self):
+        """As a terminal window does that is closed. pexpect's own `close` would send signals too."""
+        with Path(os.devnull).open() as nothing:
+            os.dup2(nothing.fileno(), self.child.child_fd)
 
     def resize(self, columns, lines):
         assert self.screen

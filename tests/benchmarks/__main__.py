@@ -3,11 +3,11 @@ import platform
 import sys
 import tempfile
 
-from tests.benchmarks import app, debugging, learning
+from tests.benchmarks import app, debugging, learning, remote
 
 SECTIONS = {
     function.__name__.replace("_", "-"): function
-    for module in (learning, app, debugging)
+    for module in (learning, app, debugging, remote)
     for function in module.SECTIONS
 }
 

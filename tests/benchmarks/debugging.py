@@ -95,14 +95,19 @@ def breakpoints():
 
 
 def false_alarms():
-    alarmed = runs = 0
+    """A default run is healthy if it ends within 15% of the optimum."""
+    alarmed = {True: 0, False: 0}
+    runs = {True: 0, False: 0}
     for algo in ("q-learning", "sarsa", "double-q"):
         for world in ({}, {"map": "8x8"}, {"slippery": False}):
             for seed in range(30):
                 run = Run(configure(algo=algo, seed=seed, **world))
-                alarmed += any(warnings(run.train(episodes)) for episodes in (100, 900, 4000, 5000, 10_000))
-                runs += 1
-    yield Figure(f"default runs of {runs} that ever raise an alarm", alarmed, at_most=0)
+                alarms = [warnings(run.train(episodes)) for episodes in (100, 900, 4000, 5000, 10_000)]
+                healthy = run.score().success_rate >= 0.85 * run.optimum.score.success_rate
+                alarmed[healthy] += any(alarms)
+                runs[healthy] += 1
+    yield Figure(f"healthy default runs of {runs[True]} that ever raise an alarm", alarmed[True], at_most=0)
+    yield Figure(f"other default runs of {runs[False]} that do", alarmed[False])
 
 
 SECTIONS = (rewind, history, breakpoints, false_alarms)

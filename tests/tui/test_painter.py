@@ -26,7 +26,7 @@ def test_the_terminal_ends_up_showing_what_was_drawn(frames):
         for x, y, text, style in writes:
             painter.draw_segments(x, y, [Segment(text, Style.parse(style))])
             expected |= {(x + i, y): (letter, *STYLES[style]) for i, letter in enumerate(text) if x + i < 20}
-        pyte.Stream(screen).feed(painter.flush())
+        pyte.Stream(screen).feed("".join(painter.flush()))
         assert {(x, y): tuple(screen.buffer[y][x][:4]) for x, y in expected} == expected
 
 
@@ -34,10 +34,10 @@ def test_only_changes_are_sent():
     painter = Painter(ColorSystem.STANDARD)
     painter.resize(20, 1)
     painter.draw_segments(0, 0, [Segment("step 1,204")])
-    painter.flush()
+    "".join(painter.flush())
     painter.draw_segments(0, 0, [Segment("step 1,205")])
-    assert painter.flush() == "\x1b[1;10H\x1b[0m5\x1b[0m"
-    assert painter.flush() == ""
+    assert "".join(painter.flush()) == "\x1b[1;10H\x1b[0m5\x1b[0m"
+    assert "".join(painter.flush()) == ""
 
 
 def test_wide_characters_keep_their_place():
@@ -45,5 +45,5 @@ def test_wide_characters_keep_their_place():
     painter.resize(8, 1)
     for text in ("湖湖 ice", "a湖b ice"):
         painter.draw_segments(0, 0, [Segment(text)])
-        pyte.Stream(screen).feed(painter.flush())
+        pyte.Stream(screen).feed("".join(painter.flush()))
         assert screen.display == [text]

@@ -72,7 +72,7 @@ def test_tiles_show_ties_the_trail_and_all_values_where_there_is_room():
     session.run.q[1] = [0.111, 0.444, 0.333, 0.444]
     text = drawn(Lake, session, 81, 33)
     assert re.search(r"0\.111 +↓↑ +0\.333", text)
-    assert (text.count("0.444"), text.count("▼"), text.count("▶"), text.count("(@)")) == (2, 2, 1, 1)
+    assert (text.count("0.444"), text.count("▼"), text.count("►"), text.count("(@)")) == (2, 2, 1, 1)
 
 
 def test_a_slip_shows_both_moves():
@@ -80,7 +80,7 @@ def test_a_slip_shows_both_moves():
     while session.run.step(DOWN).move != RIGHT:
         session.restart(new_seed=True)
     assert "chose ↓ (by hand), slipped →, reached 1" in drawn(LastUpdate, session, 80, 4)
-    assert {"▽", "▶"} <= set(drawn(Lake, session, 41, 17))
+    assert {"▽", "►"} <= set(drawn(Lake, session, 41, 17))
 
 
 @given(

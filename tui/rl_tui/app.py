@@ -16,7 +16,7 @@ from rl_tui.screens.dialog import Message
 from rl_tui.screens.keys import KEYS
 from rl_tui.screens.main import MainScreen
 from rl_tui.terminal.display import TerminalApp
-from rl_tui.widgets.look import make_look
+from rl_tui.widgets.look import Look, make_look
 
 
 class FrameReady(message.Message):
@@ -32,18 +32,30 @@ class WorkerFailed(message.Message):
 
 class RlTui(TerminalApp):
     TITLE = "rl-tui"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c", "quit", "Quit", show=False, priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", show=False, priority=True),
+        Binding("ctrl+z", "suspend_process", show=False, priority=True),
+    ]
+    CSS = "SearchIcon { display: none; }"  # it is an emoji
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self.look = make_look(self.console.color_system == "truecolor")
-        self.register_theme(self.look.theme)
-        self.theme = self.look.theme.name
+    def __init__(self, session: Session, is_light: bool = False, ascii_only: bool = False) -> None:
+        super().__init__(ascii_only)
+        self.animation_level = "none"
+        self._wear(make_look(self.colours, is_light, ascii_only))
         self.worker = Worker(
             session,
             lambda: self.post_message(FrameReady()),
             lambda error: self.post_message(WorkerFailed(error)),
         )
+
+    def _wear(self, look: Look) -> None:
+        self.look = look
+        self.register_theme(look.theme)
+        self.theme = look.theme.name
+
+    def action_switch_theme(self) -> None:
+        self._wear(make_look(self.colours, not self.look.is_light, self.look.ascii_only))
+        self.main.restyle(self.look)
 
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self.look, self.worker)
@@ -63,8 +75,7 @@ class RlTui(TerminalApp):
         if self.screen is not self.main:
             return
         self.main.show(self.worker.newest)
-        self.paint()
-        self.worker.want_frame()
+        self.paint(then=self.worker.want_frame)
 
     def on_worker_failed(self, failed: WorkerFailed) -> None:
         if isinstance(self.screen, Message) and self.screen.heading == "Error":
@@ -75,4 +86,6 @@ class RlTui(TerminalApp):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if screen is self.main:
             for key in KEYS:
-                yield SystemCommand(key.title, f"key: {key.shown}", partial(screen.run_action, key.action))
+                yield SystemCommand(
+                    self.look.spell(key.title), f"key: {key.shown}", partial(screen.run_action, key.action)
+                )

@@ -1,6 +1,7 @@
 """The `rl-tui` command."""
 
 import gc
+import io
 import sys
 
 INTERRUPTED = 130
@@ -24,10 +25,14 @@ def _run(arguments: list[str] | None) -> int:
     from rl_tui.cli.solve import solve
     from rl_tui.cli.train import train
     from rl_tui.cli.watch import watch
+    from rl_tui.terminal.ascii import SPELL_OUT
     from rl_tui_agents import InputError
 
     for command in (train, solve):
         watch.add_command(command)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors=SPELL_OUT)
     gc.enable()
     try:
         return int(watch.main(arguments, "rl-tui", standalone_mode=False) or 0)

@@ -21,6 +21,7 @@ Answer = TypeVar("Answer")
 _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
 _SHORTEST_NAP = 0.004
+_BACKLOG_SECONDS = 0.3
 _INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
 
 
@@ -35,6 +36,7 @@ class Worker:
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="rl-tui worker", daemon=True)
         self._asked_to_stop = self._stopping = False
+        self._streak: tuple[Command | None, float] = (None, 0.0)
         self._frame_wanted = False
         self._next_frame = 0.0
         self._chunks: defaultdict[object, int] = defaultdict(lambda: 16)
@@ -59,7 +61,7 @@ class Worker:
 
     def send(self, command: Command) -> None:
         """A command is answered with a frame at once."""
-        self._jobs.put(partial(self._apply, command))
+        self._jobs.put(partial(self._apply, command, time.perf_counter()))
 
     def ask(self, question: Callable[[Session], Answer]) -> Future[Answer]:
         answer: Future[Answer] = Future()
@@ -75,7 +77,12 @@ class Worker:
         """Ask for one frame, when there is something new to show and the last is old enough."""
         self._jobs.put(partial(setattr, self, "_frame_wanted", True))
 
-    def _apply(self, command: Command) -> None:
+    def _apply(self, command: Command, sent: float) -> None:
+        now, (repeated, since) = time.perf_counter(), self._streak
+        if command != repeated:
+            self._streak = (command, now)
+        elif now - max(sent, since) > _BACKLOG_SECONDS:
+            return  # a key is held down, and repeats faster than its command runs
         self._announce("")
         self.saver.note_change()
         command(self._session)

@@ -13,10 +13,13 @@ from rl_tui.screens.dialog import Message
 from rl_tui.screens.panels import PanelScreen
 from rl_tui.screens.prompts import jump_prompt, save_prompt
 from rl_tui.screens.reports import TransitionLog, command_dialog, diagnosis_dialog
+from rl_tui.widgets.lake import DIRECTIONS
 from rl_tui.widgets.messages import CellClicked, StepClicked
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.diagnosis import diagnose
 from rl_tui_agents.training.step_log import Step
+
+_DRIVE = {arrow: partial(debugger.drive, arrow=arrow) for arrow in DIRECTIONS}
 
 
 class DebuggingScreen(PanelScreen):
@@ -27,7 +30,7 @@ class DebuggingScreen(PanelScreen):
         if self.cursor:
             self._inspect(self.cursor.moved(self.frame.world, arrow))
         else:
-            self.worker.send(partial(debugger.drive, arrow=arrow))
+            self.worker.send(_DRIVE[arrow])
 
     def action_inspect(self) -> None:
         """Opens on the cell just written."""

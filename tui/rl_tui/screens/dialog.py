@@ -18,18 +18,23 @@ class Dialog(ModalScreen[Result]):
     """Closing it without a choice gives None."""
 
     DEFAULT_CSS = """
-    Dialog { align: center middle; background: transparent; }
+    Dialog { align: center middle; background: transparent !important; }
     Dialog > Vertical {
         width: 80; max-width: 100%; height: auto; max-height: 100%;
-        padding: 0 1; background: $background;
+        padding: 0 1; background: $background; color: $foreground;
         border: round $primary; border-title-style: bold; border-subtitle-color: $foreground;
     }
     Dialog VerticalScroll { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
-    Dialog Input, Dialog Input:focus { background: $foreground 15%; background-tint: transparent; }
+    Dialog Input, Dialog Input:focus {
+        background: $background; background-tint: transparent; border-left: outer $primary !important;
+        padding-left: 1;
+    }
     Dialog OptionList, Dialog OptionList:focus {
         height: auto; max-height: 100%; border: none; padding: 0;
         background: $background; background-tint: transparent; scrollbar-size-vertical: 1;
     }
+    Dialog OptionList > .option-list--option-highlighted { text-style: $block-cursor-text-style; }
+    Dialog Input > .input--cursor { color: $foreground; background: $background; text-style: reverse; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q", "dismiss", "Close", show=False)]
 
@@ -56,4 +61,4 @@ class Message(Dialog[None]):
 
     def contents(self) -> ComposeResult:
         with VerticalScroll():
-            yield Static(self._text)
+            yield Static(self.look.spell_text(self._text))

@@ -27,7 +27,7 @@ def _group(name: str, rows: tuple[Row, ...], look: Look) -> list[Text]:
     lines = [Text(name, look.strong)]
     for row in rows:
         keys = " ".join(_SHORT_NAMES.get(key.shown, key.shown) for key in row.keys)
-        lines.append(Text.assemble((f"{keys:<{_KEY_WIDTH - 1}} ", look.key), row.help))
+        lines.append(Text.assemble((f"{keys:<{_KEY_WIDTH - 1}} ", look.key), look.spell(row.help)))
     return lines
 
 
@@ -43,7 +43,7 @@ def _legend(look: Look) -> list[Text]:
             " the goal  S the start",
         ),
         Text.assemble(
-            ("▶", look.trail),
+            ("►", look.trail),
             " a real move  ",
             ("▷", look.trail),
             " the move that a slip replaced  ←↓→↑ the best actions",

@@ -139,7 +139,9 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         ),
         Row(Key("f", "Table follows the agent", "follow")),
         Row(Key("ctrl+p", "Search all commands", "app.command_palette")),
+        Row(Key("t", "Light or dark theme", "app.switch_theme")),
         Row(Key("ctrl+l", "Redraw the screen", "app.redraw")),
+        Row(Key("ctrl+z", "Suspend", "app.suspend_process")),
         Row(Key("?", "Help", "help"), Key("q", "Quit", "app.quit"), help="help, quit"),
     ),
 }

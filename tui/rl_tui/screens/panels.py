@@ -65,6 +65,11 @@ class PanelScreen(Screen[None]):
         for name in self._place_panels():
             self.panels[name].show(frame)
 
+    def restyle(self, look: Look) -> None:
+        self.look = look
+        for panel in self.panels.values():
+            panel.restyle(look)
+
     def _place_panels(self) -> Layout:
         layout = lay_out(self.app.size, self.frame)
         if not layout:

@@ -12,7 +12,7 @@ from rl_tui_agents.notation import count, number
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step
 
-_COLUMNS = "{:>11} {:>7} {:>4} {:<11}{:<7}{:>4} {:<8}{:>3} {:>6} {} {:<6}"
+_COLUMNS = "{:>11} {:>7} {:>4} {:<11}{:<7}{:>4} {:<7}{:>3} {:>6} {} {:<6}"
 _ENDINGS = {events.GOAL: "goal", events.HOLE: "hole", events.TIMEOUT: "time up"}
 
 
@@ -31,7 +31,9 @@ class TransitionLog(Dialog[int]):
         self._steps, self._arrows = steps, arrows
 
     def contents(self) -> ComposeResult:
-        names = _COLUMNS.format("step", "episode", "s", "action", "", "s′", "", "r", "old", " ", "new")
+        names = _COLUMNS.format(
+            "step", "episode", "s", "action", "", "s′", "", "r", "old", "  "[: len(self.look.becomes)], "new"
+        )
         yield Static(Text(names if self._steps else "No step has been taken yet.", self.look.dim))
         yield OptionList(*map(self._line, self._steps))
 
@@ -52,7 +54,7 @@ class TransitionLog(Dialog[int]):
                 _ENDINGS.get(step.events & events.EPISODE_END, ""),
                 f"{moved.reward:g}",
                 number(update.old, 6, 4),
-                "→",
+                self.look.becomes,
                 number(update.new, 6, 4),
             )
         )

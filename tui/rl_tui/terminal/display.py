@@ -1,30 +1,46 @@
-"""A Textual app whose output goes through the painter."""
+"""A Textual app whose output goes through the painter, as fast as the link takes it and no faster."""
 
 import asyncio
+import math
+import os
+from collections.abc import Callable
 from typing import Any
 
 from rich.color import ColorSystem
-from rich.console import Console, RenderableType
+from rich.console import RenderableType
 from textual import events
-from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
+from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.screen import Screen
 
 from rl_tui.terminal.painter import Painter
 
-
-class _Painted(CompositorUpdate):
-    def __init__(self, sequences: str) -> None:
-        self._sequences = sequences
-
-    def render_segments(self, console: Console) -> str:
-        return self._sequences
+_BEGIN_FRAME, _END_FRAME = "\x1b[?2026h", "\x1b[?2026l"
+_RETRY_SECONDS = 0.05
 
 
 class TerminalApp(App[None]):
-    def __init__(self) -> None:
+    def __init__(self, ascii_only: bool = False) -> None:
         super().__init__()
-        self.painter = Painter(self.console._color_system or ColorSystem.STANDARD)
+        if os.name == "posix":
+            from rl_tui.terminal.driver import Driver
+
+            self.driver_class = Driver
+        self.colours = (
+            None if os.environ.get("NO_COLOR") else self.console._color_system or ColorSystem.STANDARD
+        )
+        del self._filters[1:]  # Textual's own answer to NO_COLOR is shades of grey
+        self.painter = Painter(self.colours, ascii_only)
+        self._when_painted: Callable[[], object] | None = None
+        self._retry: asyncio.TimerHandle | None = None
+
+    @property
+    def can_print(self) -> bool:
+        """After the app has ended: whether the terminal is still there, and taking output."""
+        return not getattr(self._driver, "is_stalled", False)
+
+    def on_mount(self) -> None:
+        self.app_resume_signal.subscribe(self, lambda _: self.action_redraw())
 
     def on_resize(self, event: events.Resize) -> None:
         self.action_redraw()
@@ -50,9 +66,26 @@ class TerminalApp(App[None]):
         """As soon as the work in hand is done, so that all panels' changes go out together."""
         asyncio.get_running_loop().call_soon(self.paint)
 
-    def paint(self) -> None:
-        """Send what has been drawn on the painter."""
-        if not self.screen_stack:
+    def paint(self, then: Callable[[], object] | None = None) -> None:
+        """Send what has been drawn on the painter. `then` is called once all of it has gone."""
+        self._when_painted = then or self._when_painted
+        driver: Any = self._driver
+        if not self._running or driver is None:
             return
-        sequences = "" if self._batch_count else self.painter.flush()
-        super()._display(self.screen, _Painted(sequences) if sequences else None)  # type: ignore[arg-type]
+        is_ours = hasattr(driver, "send_frame")
+        if is_ours:
+            driver.on_room = self.paint
+        room = 0 if self._batch_count else driver.room() if is_ours else math.inf
+        if lines := self.painter.flush(room):
+            lines = [_BEGIN_FRAME, *lines, _END_FRAME] if self._sync_available else lines
+            if is_ours:
+                driver.send_frame(lines)
+            else:
+                driver.write("".join(lines))
+        if self._retry:
+            self._retry.cancel()
+        if self.painter.is_behind:
+            self._retry = asyncio.get_running_loop().call_later(_RETRY_SECONDS, self.paint)
+        elif done := self._when_painted:
+            self._when_painted = None
+            done()

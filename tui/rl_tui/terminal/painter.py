@@ -3,6 +3,7 @@
 Textual sends each changed line from its widget's left edge, with every colour spelled out again.
 """
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache, partial
 from itertools import compress, count, repeat
@@ -13,6 +14,8 @@ from rich.cells import cell_len
 from rich.color import ColorSystem
 from rich.segment import Segment
 from rich.style import Style
+
+from rl_tui.terminal.ascii import lookalike
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _PLAIN = Style()
@@ -33,10 +36,13 @@ class Line(NamedTuple):
     styles: list[Style]
 
 
-def _pen_for(style: Style, colours: ColorSystem) -> Pen:
+def _pen_for(style: Style, colours: ColorSystem | None) -> Pen:
     ink, paper = style.color, style.bgcolor
+    attributes = ";".join(code for name, code in _ATTRIBUTES.items() if getattr(style, name))
+    if not colours:
+        return Pen(attributes)
     return Pen(
-        ";".join(code for name, code in _ATTRIBUTES.items() if getattr(style, name)),
+        attributes,
         ";".join(ink.downgrade(colours).get_ansi_codes()) if ink else "39",
         ";".join(paper.downgrade(colours).get_ansi_codes(foreground=False)) if paper else "49",
     )
@@ -58,7 +64,8 @@ def _cells(text: str) -> list[str]:
 
 
 class Painter:
-    def __init__(self, colours: ColorSystem) -> None:
+    def __init__(self, colours: ColorSystem | None, ascii_only: bool = False) -> None:
+        self._ascii_only = ascii_only
         self._pen_for = lru_cache(maxsize=4096)(partial(_pen_for, colours=colours))
         self._wanted: list[Line] = []
         self._shown: list[Line] = []
@@ -86,18 +93,34 @@ class Painter:
         if y < len(self._wanted):
             line = self._wanted[y]
             room = max(0, min(len(styles), len(line.styles) - x))
-            line.characters[x : x + room] = characters[:room]
+            line.characters[x : x + room] = (
+                map(lookalike, characters[:room]) if self._ascii_only else characters[:room]
+            )
             line.styles[x : x + room] = styles[:room]
             self._stale.add(y)
 
-    def flush(self) -> str:
-        """Escape sequences that bring the terminal up to date."""
-        output: list[str] = []
-        pen = None
-        for y in sorted(self._stale):
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._stale)
+
+    def flush(self, room: float = math.inf) -> list[str]:
+        """Escape sequences that bring one line after another up to date, until `room` bytes are used.
+
+        The first and last lines go first, because they answer keys.
+        """
+        sequences, pen, last = list[str](), None, len(self._wanted) - 1
+        for y in sorted(self._stale, key=lambda y: (0 < y < last - 1, y)):
+            if room <= 0:
+                break
+            output: list[str] = []
             pen = self._send_line(y, pen, output)
-        self._stale.clear()
-        return "".join(output) + "\x1b[0m" if output else ""
+            self._stale.remove(y)
+            if output:
+                sequences.append("".join(output))
+                room -= len(sequences[-1].encode(errors="replace"))
+        if sequences:
+            sequences[-1] += "\x1b[0m"
+        return sequences
 
     def _send_line(self, y: int, pen: Pen | None, output: list[str]) -> Pen | None:
         (characters, styles), shown = self._wanted[y], self._shown[y]

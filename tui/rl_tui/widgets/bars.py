@@ -4,7 +4,7 @@ from textual.events import Click
 
 from rl_tui.control.frame import Frame
 from rl_tui.control.pace import FLAT_OUT
-from rl_tui.widgets.canvas import Canvas, Piece, narrow, width_of
+from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.messages import StepClicked
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.notation import count, rate
@@ -38,9 +38,12 @@ class TitleBar(Panel):
             (f"{frame.steps:,}", look.strong),
         ]
         x = canvas.put(1, 0, frame.algorithm.title, look.strong)
-        if frame.steps < frame.end and x + width_of(right) + len(f" of {frame.end:,}") + 2 <= canvas.width:
+        if (
+            frame.steps < frame.end
+            and x + canvas.width_of(right) + len(f" of {frame.end:,}") + 2 <= canvas.width
+        ):
             right.append((f" of {frame.end:,}", look.notice))
-        room = canvas.width - x - width_of(right) - 5
+        room = canvas.width - x - canvas.width_of(right) - 5
         title = frame.world.title
         for name in (title, title.partition(" ")[2]):
             if len(name) <= room:
@@ -111,7 +114,10 @@ class KeyBar(Panel):
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         always = self._spell([("?", "help"), ("q", "quit")])
         if frame.notice:
-            if canvas.put(1, 0, narrow(frame.notice), self.look.notice) + width_of(always) < canvas.width:
+            if (
+                canvas.put(1, 0, narrow(frame.notice), self.look.notice) + canvas.width_of(always)
+                < canvas.width
+            ):
                 canvas.write_right(0, always)
             return
         hints = [("space", "run" if frame.paused else "pause"), *_HINTS]
@@ -123,7 +129,7 @@ class KeyBar(Panel):
                 ("enter", "last write"),
                 ("esc", "close"),
             ]
-        while 1 + width_of(self._spell(hints)) + width_of(always) > canvas.width + 1:
+        while 1 + canvas.width_of(self._spell(hints)) + canvas.width_of(always) > canvas.width + 1:
             hints.pop()
         canvas.write(1, 0, [*self._spell(hints), *always])
 

@@ -13,10 +13,6 @@ from rl_tui.widgets.look import Look
 Piece = tuple[str, Style]
 
 
-def width_of(pieces: Iterable[Piece]) -> int:
-    return sum(len(text) for text, _ in pieces)
-
-
 def narrow(text: str) -> str:
     """A user's text, made fit for a canvas."""
     return "".join(letter if letter.isprintable() and cell_len(letter) == 1 else "?" for letter in text)
@@ -32,6 +28,8 @@ class Canvas:
 
     def put(self, x: int, y: int, text: str, style: Style) -> int:
         """Returns the column after the text."""
+        if self.look.ascii_only:
+            text = self.look.spell(text)
         end = x + len(text)
         if x < 0 or end > self.width:
             text, x = text[max(0, -x) : max(0, self.width - x)], max(0, x)
@@ -45,14 +43,17 @@ class Canvas:
             x = self.put(x, y, text, style)
         return x
 
+    def width_of(self, pieces: Iterable[Piece]) -> int:
+        return sum(len(self.look.spell(text)) for text, _ in pieces)
+
     def write_right(self, y: int, pieces: list[Piece], margin: int = 0) -> None:
-        self.write(self.width - margin - width_of(pieces), y, pieces)
+        self.write(self.width - margin - self.width_of(pieces), y, pieces)
 
     def heading(self, left: list[Piece], right: list[Piece] | None = None, x: int = 0, y: int = 0) -> None:
         """A title on a rule. The right part is shown if it fits."""
         self.put(x, y, "─" * self.width, self.look.rule)
         end = self.write(x, y, [*left, (" ", self.look.text)])
-        if right and end + 1 + width_of(right) <= self.width:
+        if right and end + 1 + self.width_of(right) <= self.width:
             self.write_right(y, [(" ", self.look.text), *right])
 
     def strip(self, y: int) -> Strip:

@@ -93,7 +93,7 @@ class CellHistory(Panel):
         look, lines = self.look, list[list[Piece]]()
         for table, step in inspection.updates:
             assert step.update
-            change = f"{number(step.update.old, 6, 4):>6} → {number(step.update.new, 6, 4):<6}"
+            change = f"{number(step.update.old, 6, 4):>6} {look.becomes} {number(step.update.new, 6, 4):<6}"
             label = f"{table} " if len(frame.tables) > 1 else ""
             lines.append(
                 [

@@ -17,7 +17,7 @@ from rl_tui_agents.training import events
 from rl_tui_agents.worlds.world import World
 
 DIRECTIONS = {"←": (-1, 0), "↓": (0, 1), "→": (1, 0), "↑": (0, -1)}
-_MOVED = dict(zip(DIRECTIONS, "◀▼▶▲", strict=True))
+_MOVED = dict(zip(DIRECTIONS, "◄▼►▲", strict=True))
 _MEANT = dict(zip(DIRECTIONS, "◁▽▷△", strict=True))
 
 _MARGIN = 1
@@ -91,6 +91,8 @@ class Lake(Panel):
         (low, high), ramp, dim = overlay.legend, overlay.ramp, self.look.dim
         if not low:
             return [(f"{high} ", self.look.text)]
+        if not self.look.has_colour:
+            return []
         shades = [(" ", ramp[round(part / 5 * (len(ramp) - 1))]) for part in range(6)]
         return [(f"{low} ", dim), *shades, (f" {high} ", dim)]
 
@@ -134,9 +136,12 @@ class _Tile:
     def draw(self) -> None:
         for row in range(self.height):
             self.canvas.put(self.x, self.y + row, " " * self.width, self.style)
+            if not self.canvas.look.has_colour:
+                self.canvas.put(self.x + self.width, self.y + row, "│", self.canvas.look.rule)
         if self.grid.down > 1:
-            edge = lower_edge(self.style, self.canvas.look.text)
-            self.canvas.put(self.x, self.y + self.height, "▀" * self.width, edge)
+            look = self.canvas.look
+            mark, style = ("▀", lower_edge(self.style, look.text)) if look.has_colour else ("─", look.rule)
+            self.canvas.put(self.x, self.y + self.height, mark * self.width, style)
         if self.kind in "HG" or self.ending:
             self._draw_end()
         elif self.height < 3:

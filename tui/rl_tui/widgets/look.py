@@ -1,12 +1,16 @@
-"""Colours, by what they mean."""
+"""How things look on this terminal: styles by what they mean, and the spelling of Greek letters."""
 
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
-from rich.color import Color, blend_rgb
+from rich.color import Color, ColorSystem, ColorType, blend_rgb
 from rich.style import Style
+from rich.text import Span, Text
 from textual.theme import Theme
+
+from rl_tui.terminal.ascii import spell_out
+from rl_tui.widgets import palettes
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +24,6 @@ class Look:
     bad: Style
     notice: Style
     badge: Style
-    curve: Style
 
     written: Style  # the cell just updated, and its term in the formula
     read: Style  # a cell in the target
@@ -40,20 +43,45 @@ class Look:
     visits: tuple[Style, ...]
 
     theme: Theme
+    is_light: bool
+    has_colour: bool
+    ascii_only: bool
+
+    @property
+    def curve(self) -> Style:
+        return self.read_ink
+
+    @property
+    def becomes(self) -> str:
+        return "->" if self.ascii_only else "→"
+
+    def spell(self, text: str) -> str:
+        return spell_out(text) if self.ascii_only else text
+
+    def spell_text(self, text: Text) -> Text:
+        if not self.ascii_only:
+            return text
+        plain = text.plain
+        spans = [
+            Span(len(spell_out(plain[:start])), len(spell_out(plain[:end])), style)
+            for start, end, style in text.spans
+        ]
+        return Text(spell_out(plain), text.style, spans=spans)
 
 
 @cache
 def faded(style: Style) -> Style:
     """For what a tile shows in passing."""
-    assert style.color
-    assert style.bgcolor
+    if not (style.color and style.bgcolor and style.bgcolor.type == ColorType.TRUECOLOR):
+        return style + Style(bold=False)
     ink = blend_rgb(style.color.get_truecolor(), style.bgcolor.get_truecolor(), 0.42)
     return style + Style(color=ink.hex, bold=False)
 
 
 @cache
 def bold(style: Style) -> Style:
-    return style + Style(bold=True)
+    # Many terminals take bold black for grey.
+    return style if style.color and style.color.name == "black" else style + Style(bold=True)
 
 
 @cache
@@ -62,8 +90,7 @@ def lower_edge(tile: Style, background: Style) -> Style:
     return Style(color=tile.bgcolor, bgcolor=background.bgcolor)
 
 
-def _ramp(stops: str, between: int) -> tuple[Style, ...]:
-    """The stops are colours of the 256-colour palette; true colour adds shades between them."""
+def _blended_ramp(stops: str, between: int) -> tuple[Style, ...]:
     colours = [Color.parse(stop).get_truecolor() for stop in stops.split()]
     shades = [
         blend_rgb(low, high, part / (between + 1))
@@ -78,48 +105,68 @@ def _ramp(stops: str, between: int) -> tuple[Style, ...]:
     )
 
 
+def _named_ramp(names: str) -> tuple[Style, ...]:
+    inks = {"default": "default", "blue": "bright_white", "red": "bright_white", "magenta": "bright_white"}
+    return tuple(Style.parse(f"{inks.get(name, 'black')} on {name}") for name in names.split())
+
+
+def _theme(name: str, styles: dict[str, Style], is_light: bool, has_colour: bool) -> Theme:
+    """For Textual's own widgets: lists, inputs, borders and the command palette."""
+
+    def css(colour: Color | None) -> str:
+        assert colour
+        return colour.name if colour.type == ColorType.TRUECOLOR else f"ansi_{colour.name}"
+
+    ink, paper = css(styles["text"].color), css(styles["text"].bgcolor)
+    chosen_ink, chosen_paper = css(styles["read"].color), css(styles["read"].bgcolor)
+    variables = {
+        "ansi-foreground": ink,
+        "ansi-background": paper,
+        "text": ink,
+        "surface": paper,
+        "panel": paper,
+    }
+    for cursor in ("block-cursor", "block-cursor-blurred", "input-selection"):
+        variables |= {f"{cursor}-foreground": chosen_ink, f"{cursor}-background": chosen_paper}
+    variables["block-cursor-text-style"] = "none" if has_colour else "reverse"
+    variables |= {"scrollbar": css(styles["dim"].color), "scrollbar-background": paper}
+    return Theme(
+        name,
+        primary=css(styles["key"].color),
+        accent=css(styles["notice"].color),
+        error=css(styles["bad"].color),
+        foreground=ink,
+        background=paper,
+        surface=paper,
+        panel=paper,
+        dark=not is_light,
+        ansi=paper.startswith("ansi"),
+        variables=variables,
+    )
+
+
 @cache
-def make_look(true_colour: bool) -> Look:
-    paper, between = "#121212", 2 if true_colour else 0
-
-    def ink(style: str) -> Style:
-        return Style.parse(f"{style} on {paper}")
-
+def make_look(colours: ColorSystem | None, is_light: bool = False, ascii_only: bool = False) -> Look:
+    if colours in (ColorSystem.TRUECOLOR, ColorSystem.EIGHT_BIT):
+        palette, between = (
+            palettes.LIGHT if is_light else palettes.DARK,
+            2 * (colours == ColorSystem.TRUECOLOR),
+        )
+        ramps = {name: _blended_ramp(stops, between) for name, stops in palette.ramps.items()}
+    else:
+        palette = palettes.NO_COLOUR if not colours else palettes.LIGHT_16 if is_light else palettes.DARK_16
+        ramps = {name: _named_ramp(names) for name, names in palette.ramps.items()}
+    styles = {
+        name: Style.parse(style if " on " in style else f"{style} on {palette.paper}")
+        for name, style in palette.styles.items()
+    }
     return Look(
-        text=ink("#d0d0d0"),
-        dim=ink("#8a8a8a"),
-        rule=ink("#444444"),
-        strong=ink("bold #ffffff"),
-        key=ink("bold #87d7ff"),
-        good=ink("bold #5fd787"),
-        bad=ink("bold #ff875f"),
-        notice=ink("#ffd75f"),
-        badge=Style.parse("bold #000000 on #ffd75f"),
-        curve=ink("#87d7ff"),
-        written=Style.parse("bold #000000 on #ff87d7"),
-        read=Style.parse("bold #000000 on #87d7ff"),
-        written_ink=ink("#ff87d7"),
-        read_ink=ink("#87d7ff"),
-        trail=ink("bold #ffd700"),
-        cursor=Style.parse("bold #000000 on #ffffff"),
-        agent=Style.parse("bold #000000 on #ffd700"),
-        won=Style.parse("bold #000000 on #87ff87"),
-        fell=Style.parse("bold #ffffff on #d70000"),
-        timed_out=Style.parse("bold #000000 on #d787ff"),
-        hole=Style.parse("#005f87 on #000000"),
-        goal=Style.parse("bold #ffffff on #00875f"),
-        values=_ramp("#005f87 #0087af #00afd7 #5fd7ff #afffff", between),
-        errors=_ramp("#3a3a3a #875f5f #af5f5f #d7875f #ffaf87 #ffd7d7", between),
-        visits=_ramp("#3a3a3a #5f5f87 #8787af #afafd7 #d7d7ff", between),
-        theme=Theme(
-            "rl-tui",
-            primary="#87d7ff",
-            accent="#ffd75f",
-            foreground="#d0d0d0",
-            background=paper,
-            surface=paper,
-            panel=paper,
-            error="#ff875f",
-            variables={"block-cursor-foreground": "#000000", "block-cursor-background": "#87d7ff"},
-        ),
+        **styles,
+        values=ramps["values"],
+        errors=ramps["errors"],
+        visits=ramps["visits"],
+        theme=_theme("rl-tui light" if is_light else "rl-tui dark", styles, is_light, bool(colours)),
+        is_light=is_light,
+        has_colour=bool(colours),
+        ascii_only=ascii_only,
     )

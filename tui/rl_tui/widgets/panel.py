@@ -28,6 +28,10 @@ class Panel(Widget):
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         raise NotImplementedError
 
+    def restyle(self, look: Look) -> None:
+        self.look = look
+        self.redraw()
+
     def show(self, frame: Frame) -> None:
         self.frame = frame
         self.redraw()

@@ -10,6 +10,8 @@ from rl_tui_agents.notation import number, percent, plural
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step
 
+_ASCII_SIGNS = {"←": ":=", "·": "*"}
+
 
 def narrate(step: Step, arrows: str, look: Look) -> list[Piece]:
     moved = step.transition
@@ -70,6 +72,8 @@ class LastUpdate(Panel):
         }
         x = 1
         for symbol, value, role in explanation.terms:
+            if look.ascii_only:
+                symbol, value = (_ASCII_SIGNS.get(text) or look.spell(text) for text in (symbol, value))
             width, (symbol_style, value_style) = max(len(symbol), len(value)), styles[role]
             canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
             x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + 1

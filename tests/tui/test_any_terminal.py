@@ -1,0 +1,118 @@
+"""Colour depths, ASCII and tmux."""
+
+import re
+import shlex
+import shutil
+import subprocess
+import unicodedata
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+from rich.color import ColorSystem
+
+import rl_tui
+import rl_tui_agents
+from rl_tui.terminal.ascii import lookalike
+from rl_tui.widgets.look import make_look
+from tests.terminal import COMMAND, Terminal
+
+DEPTHS = {
+    "truecolor": ({}, rb"8;5;"),
+    "256": ({"COLORTERM": None}, rb"8;2;"),
+    "16": ({"COLORTERM": None, "TERM": "xterm"}, rb"[34]8;[25];"),
+    "none": ({"NO_COLOR": "1"}, rb"\x1b\[(?:[\d;]*;)?(?:[349]|10)[0-8][;m]"),
+}
+DIALOGS = {"?": "Help", "A": "Algorithm", "x": "Breakpoints", "l": "Transition log", "d": "Diagnosis"}
+DIALOGS |= {"y": "Command line", "s": "Save", "j": "Jump", "\x10": "Search"}
+
+
+def drawn_characters():
+    sources = [
+        path for package in (rl_tui, rl_tui_agents) for path in Path(package.__path__[0]).rglob("*.py")
+    ]
+    return {
+        character
+        for path in sources
+        for character in path.read_text(encoding="utf-8")
+        if ord(character) > 127
+    }
+
+
+def test_every_character_is_narrow_no_emoji_and_has_an_ascii_form():
+    emoji = set("↔↕↖↗↘↙↩↪▪▫▶◀◻◼◽◾✔✖❄➡⬅⬆⬇‼⁉™ℹ⚠")  # noqa: RUF001
+    for character in drawn_characters():
+        assert unicodedata.east_asian_width(character) not in "WF"
+        assert character not in emoji
+        assert lookalike(character) != "?", character
+
+
+@pytest.mark.parametrize("is_light", [False, True])
+@pytest.mark.parametrize("colours", [ColorSystem.TRUECOLOR, ColorSystem.EIGHT_BIT])
+def test_ramps_change_steadily_in_brightness(colours, is_light):
+    look = make_look(colours, is_light)
+    for ramp in (look.values, look.errors, look.visits):
+        shades = [style.bgcolor.downgrade(colours).get_truecolor() for style in ramp]
+        brightness = [0.2126 * red + 0.7152 * green + 0.0722 * blue for red, green, blue in shades]
+        assert all((high < low) == is_light and high != low for low, high in pairwise(brightness))
+
+
+@pytest.mark.parametrize("depth", DEPTHS)
+def test_what_matters_stays_distinct(depth):
+    def look_of(text):
+        y, line = next((y, line) for y, line in enumerate(terminal.screen.display) if y > 1 and text in line)
+        cell = terminal.screen.buffer[y][line.index(text)]
+        return cell.fg, cell.bg, cell.reverse, cell.bold
+
+    env, too_rich = DEPTHS[depth]
+    with Terminal("--paused", "--no-slippery", "--initial-q", "1", env=env) as terminal:
+        terminal.wait_for("PAUSED")
+        for keys in ("\x1b[B", "t"):
+            terminal.send(keys)
+            terminal.wait_for(r"step 1[\s\S]*\[0.995\]")
+            terminal.read(0.5)
+            assert len({look_of("(@)"), look_of("≈≈≈"), look_of("G O A L")}) == 3
+            assert look_of("(@)") != look_of("←→↑")
+            assert look_of("[0.995]") != look_of("1.000*")
+        assert not re.search(too_rich, terminal.output)
+
+
+def test_ascii_on_every_screen():
+    with Terminal("--ascii", "--speed", "max", "--episodes", "150", "--algo", "double-q") as terminal:
+        terminal.wait_for(r"Finished")
+        assert re.search(r"eps 0\.01.*alpha.*gamma", terminal.text)
+        assert ":=" in terminal.text
+        for key, heading in DIALOGS.items():
+            terminal.send(key)
+            terminal.wait_for(heading)
+            terminal.read(0.1)
+            terminal.send("\x1b")
+            terminal.read(0.3)
+        terminal.send("ooooomi")
+        terminal.wait_for("over time")
+        assert terminal.output.isascii()
+
+
+def test_a_locale_without_arrows_gets_ascii():
+    env = {"PYTHONIOENCODING": "cp437"}
+    with Terminal("solve", env=env) as solving, Terminal("--paused", env=env) as app:
+        solving.wait_for(r"4x4 slippery, gamma 0.99[\s\S]*<  \^  \^  \^")
+        app.wait_for("eps 1.00")
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+def test_an_audience_watches_through_tmux_and_cannot_type(tmp_path):
+    tmux = ("-u", "-f", "/dev/null", "-S", str(tmp_path / "socket"))
+    options = {"command": "tmux", "env": {"TMUX": None}}
+    with Terminal(*tmux, "new", "-s", "demo", f"{shlex.quote(COMMAND)} --paused", **options) as presenter:
+        try:
+            presenter.wait_for(r"PAUSED[\s\S]*\(@\)[\s\S]*q quit")
+            with Terminal(*tmux, "attach", "-r", "-t", "demo", **options) as audience:
+                audience.wait_for("PAUSED")
+                audience.send("nnn")
+                audience.read(0.3)
+                presenter.send("n")
+                audience.wait_for(r"step 1\b")
+                assert presenter.wait_for(r"step (\d)")[1] in "01"
+        finally:
+            subprocess.run(["tmux", *tmux, "send-keys", "-t", "demo", "q"], check=False)

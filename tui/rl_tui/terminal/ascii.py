@@ -1,0 +1,58 @@
+"""ASCII for every character that the app draws."""
+
+import codecs
+import unicodedata
+from functools import cache
+
+_NAMES = {"ε": "eps", "α": "alpha", "γ": "gamma", "λ": "lambda", "δ": "delta", "θ": "theta", "β": "beta"}
+_NAMES |= {"φ": "phi", "π": "pi", "Σ": "sum", "±": "+/-", "✓": "ok,", "≥": ">=", "≤": "<="}
+_SPELLED = str.maketrans(_NAMES)
+
+_LOOKALIKES = {
+    "<": "←◄◁‹≤",
+    ">": "→►▷›≥",
+    "^": "↑▲△",
+    "v": "↓▼▽",
+    "-": "─╌−–—▔",
+    "=": "━",
+    "|": "│▏▎▍▕",
+    "#": "┃█▌▐▊▋▉▇▆▅▄▃▂",
+    "_": "▁",
+    "+": "╭╮╰╯┌┐└┘├┤┬┴┼±✓",
+    ".": "·…",
+    "~": "≈",
+    "x": "×",
+    "'": "′",
+    "o": "●",
+    "*": "◆",
+    " ": "▀",
+}
+_ONE_FOR_ONE = {letter: name[0] for letter, name in _NAMES.items()}
+_ONE_FOR_ONE |= {glyph: plain for plain, glyphs in _LOOKALIKES.items() for glyph in glyphs}
+_BRAILLE_ROWS = ((0x09, "'"), (0x12, "-"), (0x24, "-"), (0xC0, "."))
+
+
+def spell_out(text: str) -> str:
+    """Greek letters by name. This changes the width, so it comes before layout."""
+    return text.translate(_SPELLED)
+
+
+@cache
+def lookalike(character: str) -> str:
+    """One ASCII character for one cell."""
+    if character.isascii():
+        return character or " "
+    if "\u2800" <= character <= "\u28ff":
+        rows = [mark for bits, mark in _BRAILLE_ROWS if ord(character) & bits]
+        return "|" if len(rows) > 2 else rows[0] if rows else " "
+    bare = unicodedata.normalize("NFKD", character)[0]
+    return _ONE_FOR_ONE.get(character, bare if bare.isascii() else "?")
+
+
+def _spell_unencodable(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(lookalike, spell_out(error.object[error.start : error.end]))), error.end
+
+
+SPELL_OUT = "rl-tui-spell-out"  # an error handler for streams whose encoding lacks a character
+codecs.register_error(SPELL_OUT, _spell_unencodable)

@@ -1,0 +1,129 @@
+"""Textual's POSIX driver, made to survive bad input, a stalled link and a lost terminal."""
+
+import asyncio
+import codecs
+import os
+import queue
+import select
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from textual import events
+from textual._xterm_parser import XTermParser
+from textual.app import App
+from textual.drivers.linux_driver import LinuxDriver
+
+from rl_tui.terminal.keyboard import Keyboard
+from rl_tui.terminal.link import Link
+
+_PARTING_SECONDS = 0.4
+
+
+class Driver(LinuxDriver):
+    def __init__(self, app: App[Any], **options: Any) -> None:
+        super().__init__(app, **options)
+        self.on_room: Callable[[], object] = lambda: None
+        self._link = Link()
+        self._lock = threading.Lock()
+        self._outbox: queue.Queue[bytes] = queue.Queue()
+        self._is_lost = self._is_active = False
+        threading.Thread(target=self._send_outbox, name="rl-tui output", daemon=True).start()
+        # These stay until the process ends, so that a second signal cannot cut the autosave short.
+        for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGINT):
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, lambda number, _: self._quit(number))
+
+    def _quit(self, number: int) -> None:
+        self._soon(lambda: self._app.exit(return_code=128 + number))
+
+    def _lose_terminal(self) -> None:
+        self._is_lost = True
+        self._quit(signal.SIGHUP)
+
+    def _soon(self, callback: Callable[[], object]) -> None:
+        with suppress(RuntimeError):  # the app has ended
+            self._loop.call_soon_threadsafe(self._app.call_later, callback)
+
+    # Output
+
+    @property
+    def is_stalled(self) -> bool:
+        return self._is_lost or bool(self._outbox.unfinished_tasks)
+
+    def room(self) -> float:
+        """The bytes that may be sent now."""
+        with self._lock:
+            return self._link.room(time.monotonic()) if self._is_active and self._outbox.qsize() < 2 else 0
+
+    def send_frame(self, lines: list[str]) -> None:
+        with self._lock:
+            self.write(self._link.pack(lines, time.monotonic()))
+
+    def write(self, data: str) -> None:
+        self._outbox.put(data.encode(errors="replace"))
+
+    def _send_outbox(self) -> None:
+        assert sys.__stdout__
+        while True:
+            data = self._outbox.get()
+            try:
+                while data:
+                    data = data[os.write(sys.__stdout__.fileno(), data) :]
+            except OSError:
+                self._lose_terminal()
+            self._outbox.task_done()
+
+    def _wait_while(self, condition: Callable[[], bool]) -> None:
+        deadline = time.monotonic() + _PARTING_SECONDS
+        while condition() and not self._is_lost and time.monotonic() < deadline:
+            time.sleep(0.005)
+
+    # Starting and stopping
+
+    def start_application_mode(self) -> None:
+        if self._is_active:  # a SIGCONT that followed no stop of ours, as on a hang-up
+            return
+        self._loop, self._link, keys_before = asyncio.get_running_loop(), Link(), self._key_thread
+        super().start_application_mode()  # type: ignore[no-untyped-call]
+        self._is_active = self._key_thread is not keys_before  # it declines in the background
+        if self._is_active:
+            self.send_frame([""])  # with nothing before it, this reply gives the bare round trip
+
+    def disable_input(self) -> None:
+        self._is_active = False
+        # A reply that came later would be typed into the user's shell.
+        self._wait_while(lambda: self._link.awaits_reply and not self.exit_event.is_set())
+        self._link = Link()
+        super().disable_input()
+
+    def close(self) -> None:
+        self._wait_while(lambda: self.is_stalled)
+
+    # Input
+
+    def run_input_thread(self) -> None:
+        parser, keyboard = XTermParser(), Keyboard()
+        decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
+        while not self.exit_event.is_set() and not self._is_lost:
+            text = keyboard.filter(decode(self._read()), time.monotonic())
+            for event in [*(parser.feed(text) if text else ()), *parser.tick()]:
+                if isinstance(event, events.CursorPosition):
+                    with self._lock:
+                        self._link.answered(time.monotonic())
+                    self._soon(self.on_room)
+                else:
+                    self.process_message(event)
+
+    def _read(self) -> bytes:
+        with suppress(OSError):
+            if not select.select([self.fileno], [], [], 0.1)[0]:
+                return b""
+            if data := os.read(self.fileno, 1 << 16):
+                return data
+        self._lose_terminal()
+        return b""

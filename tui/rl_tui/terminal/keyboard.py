@@ -1,0 +1,57 @@
+"""Keeps pastes and floods of keys from becoming commands or a backlog."""
+
+import re
+
+PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
+LONGEST_PASTE = 1000
+
+_KEY = re.compile(r"\x1b(?:\[[ -?]*[@-~]?|O.)?|.", re.DOTALL)
+_REPLY = re.compile(r"\x1b\[\d+;\d+R")
+_FASTER_THAN_TYPING = 256  # characters in one read
+_PAUSE_SECONDS = 0.1
+_REPEATS_AT_ONCE, _REPEATS_A_SECOND = 100, 60
+_CTRL_C = "\x03"
+
+
+class Keyboard:
+    """A filter on the text that the terminal sends. It is told the time, and reads no clock."""
+
+    def __init__(self) -> None:
+        self._paste: str | None = None
+        self._flood_until = self._last_time = 0.0
+        self._last_key = ""
+        self._repeats_left: float = _REPEATS_AT_ONCE
+
+    def filter(self, text: str, now: float) -> str:
+        if self._paste is None:
+            typed, started, text = text.partition(PASTE_START)
+            return self._typed(typed, now) + (self._pasted(text, now) if started else "")
+        return self._pasted(text, now)
+
+    def _pasted(self, text: str, now: float) -> str:
+        paste, ended, rest = ((self._paste or "") + text).partition(PASTE_END)
+        if not ended:
+            self._paste = paste[:LONGEST_PASTE] + paste[LONGEST_PASTE:][-len(PASTE_END) :]
+            return ""
+        self._paste = None
+        return PASTE_START + paste[:LONGEST_PASTE].replace("\x1b", "") + PASTE_END + self.filter(rest, now)
+
+    def _typed(self, text: str, now: float) -> str:
+        keys = _KEY.findall(text)
+        plain = [key for key in keys if len(key) == 1]
+        # Some terminals do not mark their pastes, and prose is full of q and r.
+        if plain and (now < self._flood_until or (len(plain) > _FASTER_THAN_TYPING and len(set(plain)) > 4)):
+            self._flood_until = now + _PAUSE_SECONDS
+            return "".join(key for key in keys if _REPLY.fullmatch(key) or key == _CTRL_C)
+        earned = (now - self._last_time) * _REPEATS_A_SECOND
+        self._repeats_left, self._last_time = min(_REPEATS_AT_ONCE, self._repeats_left + earned), now
+        return "".join(key for key in keys if _REPLY.fullmatch(key) or self._lets_through(key))
+
+    def _lets_through(self, key: str) -> bool:
+        if key != self._last_key:
+            self._last_key = key
+            return True
+        if self._repeats_left < 1:
+            return False
+        self._repeats_left -= 1
+        return True

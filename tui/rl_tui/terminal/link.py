@@ -1,0 +1,84 @@
+"""How much may be sent to the terminal now, so that nothing queues up on a slow link.
+
+SSH's buffers hide a backlog from the sender. So a query for the cursor's position follows each frame: its
+reply proves that the frame has arrived, and the time that it took shows whether a queue is forming.
+"""
+
+import math
+from collections import deque
+from typing import NamedTuple
+
+QUERY = "\x1b[6n"
+
+_FIRST_WINDOW, _LEAST_WINDOW, _MOST_WINDOW = 4096, 1024, 256 * 1024  # bytes in flight
+_SHORT_QUEUE, _LONG_QUEUE = 0.05, 0.10  # seconds on top of the quickest round trip
+_GIVE_UP_SECONDS = 2.0
+_QUERIES_TO_A_MUTE_TERMINAL = 16
+
+
+class _Sent(NamedTuple):
+    size: int
+    time: float
+
+
+class Link:
+    """It is told the time, and reads no clock."""
+
+    def __init__(self) -> None:
+        self._in_flight: deque[_Sent] = deque()
+        self._window: float = _FIRST_WINDOW
+        self._quickest = math.inf
+        self._answers = False
+        self._was_full = False
+        self._last_heard = self._last_resized = self._doubt_until = -math.inf
+
+    @property
+    def awaits_reply(self) -> bool:
+        return self._answers and bool(self._in_flight)
+
+    def room(self, now: float) -> float:
+        """In bytes. A terminal that has never replied is not held back."""
+        if not self._answers:
+            return math.inf
+        if self._in_flight and now - max(self._in_flight[0].time, self._last_heard) > _GIVE_UP_SECONDS:
+            self._in_flight.clear()
+            self._doubt_until = now + _GIVE_UP_SECONDS  # a late reply would pass for a quick one
+        return self._window - sum(sent.size for sent in self._in_flight)
+
+    def pack(self, lines: list[str], now: float) -> str:
+        """The lines with queries between them. Several to a window, so that replies pace the sending."""
+        packed, size = [], 0
+        for index, line in enumerate(lines, start=1):
+            packed.append(line)
+            size += len(line.encode(errors="replace"))
+            if index == len(lines) or (self._answers and size >= self._window / 4):
+                packed.append(self._query(size, now))
+                size = 0
+        return "".join(packed)
+
+    def _query(self, size: int, now: float) -> str:
+        if not self._answers and len(self._in_flight) >= _QUERIES_TO_A_MUTE_TERMINAL:
+            return ""
+        self._in_flight.append(_Sent(size, now))
+        self._was_full |= self.room(now) <= 0
+        return QUERY
+
+    def answered(self, now: float) -> None:
+        self._answers, self._last_heard = True, now
+        if not self._in_flight:
+            return
+        sent = self._in_flight.popleft()
+        if now < self._doubt_until:
+            return
+        self._quickest = min(self._quickest, now - sent.time)
+        if sent.time < self._last_resized:  # it says nothing about the present window
+            return
+        queued = now - sent.time - self._quickest
+        if queued > _LONG_QUEUE:
+            self._resize(0.7, now)
+        elif queued < _SHORT_QUEUE and self._was_full:
+            self._resize(1.4, now)
+
+    def _resize(self, factor: float, now: float) -> None:
+        self._window = min(max(self._window * factor, _LEAST_WINDOW), _MOST_WINDOW)
+        self._was_full, self._last_resized = False, now
