@@ -10,6 +10,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 Records = NDArray[np.void]
+States = NDArray[np.uint32]  # unsigned, so that compiled code need not allow for negative indices
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -3,10 +3,31 @@
 import math
 import re
 from collections.abc import Callable, Collection
+from typing import Any, NamedTuple
 
 from rl_tui_agents.basics import InputError
 
 _THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
+
+
+class Setting(NamedTuple):
+    """One definition serves the Python API, the command line and the settings dialog."""
+
+    name: str
+    default: object
+    read: Callable[[Any], object]
+    metavar: str
+    help: str
+
+    @property
+    def option(self) -> str:
+        return self.name.strip("_").replace("_", "-")
+
+    def check(self, given: object) -> Any:
+        try:
+            return None if given is None and self.default is None else self.read(given)
+        except InputError as error:
+            raise InputError(f"{self.option} {error}") from None
 
 
 def real(low: float = -math.inf, high: float = math.inf) -> Callable[[object], float]:
@@ -52,6 +73,7 @@ def one_of(names: Collection[str]) -> Callable[[object], str]:
 
 
 def switch(given: object) -> bool:
-    if not isinstance(given, bool):
-        raise InputError(f"must be True or False, not {given!r}")
-    return given
+    word = str(given).strip().lower()
+    if word not in ("true", "yes", "on", "false", "no", "off"):
+        raise InputError(f"must be yes or no, not {given!r}")
+    return word in ("true", "yes", "on")

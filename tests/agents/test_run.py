@@ -65,8 +65,10 @@ def test_the_noisy_recipe_equals_a_plain_loop():
     chunks=st.lists(st.tuples(st.integers(0, 300), st.booleans()), min_size=1, max_size=5),
 )
 def test_interpreted_equals_compiled_whatever_the_chunks(algo, chunks, **settings):
-    start = np.random.default_rng(0).integers(3, size=(16, 4)) / 3
-    chunked, interpreted, compiled = (make_run(q=start, algo=algo, episodes=40, **settings) for _ in range(3))
+    start = 1 + np.random.default_rng(0).integers(3, size=(16, 4)) / 3
+    chunked, interpreted, compiled = (
+        make_run(q=start, algo=algo, episodes=40, samples=3, **settings) for _ in range(3)
+    )
     compiled.compile()
     for steps, is_interpreted in chunks:
         chunked.advance(steps, interpreted=is_interpreted)

@@ -20,12 +20,12 @@ from rl_tui.control.session import Session
 from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.debugging import timeline as timeline_module
 from rl_tui_agents.debugging.breakpoints import Breakpoint
-from rl_tui_agents.debugging.cell_history import recent_updates
+from rl_tui_agents.debugging.cell_history import recent_writes
 from rl_tui_agents.debugging.saved_runs import load, save
 from rl_tui_agents.debugging.timeline import Timeline
 from tests.helpers import DOWN, RIGHT, fingerprint, make_run, make_session
 
-SETTINGS = {"episodes": 300, "initial_q": 0.5}
+SETTINGS = {"episodes": 300, "initial_q": 1, "samples": 3, "warm_up": 8, "replay": 300}
 
 
 class Script:
@@ -187,12 +187,32 @@ def test_the_updates_of_a_cell_are_found_however_old():
     stepped, writes = make_run(epsilon="linear:1:0:0.2", episodes=1000), []
     for _ in range(6000):
         if (step := stepped.step()).transition[:2] == (3, DOWN):
-            writes.append(step)
+            writes.append((step.number, 0, step.update.old, step.update.new, step.transition.next_state))
     assert len(writes) > 4
-    assert writes[-1].number < 5000
+    assert writes[-1][0] < 5000
 
     timeline = Timeline(make_run(epsilon="linear:1:0:0.2", episodes=1000))
     for _ in range(6):
         timeline.advance(1000)
-    assert recent_updates(timeline, 3, DOWN, 4) == writes[-4:]
+    assert recent_writes(timeline, 3, DOWN, 4) == writes[-4:]
     assert timeline.run.steps == 6000
+
+
+@pytest.mark.parametrize(
+    "algo", [name for name, algorithm in ALGORITHMS.items() if algorithm.writes_elsewhere]
+)
+def test_writes_by_other_steps_are_found_too(algo):
+    stepped, timeline, changes = (
+        make_run(algo=algo, **SETTINGS),
+        Timeline(make_run(algo=algo, **SETTINGS)),
+        [],
+    )
+    for _ in range(900):
+        old = stepped.q[0, DOWN]
+        stepped.advance(1)
+        changes += [(stepped.steps, old, stepped.q[0, DOWN])] * bool(stepped.q[0, DOWN] != old)
+    timeline.advance(900)
+    assert len(changes) > 2
+    assert [(write.step, write.old, write.new) for write in recent_writes(timeline, 0, DOWN, 3)] == changes[
+        -3:
+    ]

@@ -68,6 +68,7 @@ async def test_each_algorithm_keeps_its_run():
         assert re.search("Double Q-learning.*step 0", app.text)
         assert re.search(r"0 A.*\n.* B.*\n.*mean", app.text)
         await app.press("A")
+        assert "Dyna-Q" in app.text
         assert "off-policy" in app.text
         await app.press("home", "enter")
         assert re.search("Q-learning.*step 3", app.text)

@@ -5,6 +5,7 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rich.color import ColorSystem
 
 from rl_tui.control.frame import Camera
 from rl_tui.widgets.canvas import Canvas
@@ -20,7 +21,7 @@ TO_THE_GOAL = [DOWN, DOWN, RIGHT, DOWN, RIGHT, RIGHT]
 
 
 def drawn(panel, session, width, height):
-    look = make_look(True)
+    look = make_look(ColorSystem.TRUECOLOR)
     canvas = Canvas(width, height, look)
     panel(look).draw(canvas, Camera(session).take())
     return "\n".join("".join(line) for line in canvas.characters)

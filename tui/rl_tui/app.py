@@ -12,6 +12,7 @@ from textual.screen import Screen
 
 from rl_tui.control.session import Session
 from rl_tui.control.worker import Worker
+from rl_tui.screens.board import Board
 from rl_tui.screens.dialog import Message
 from rl_tui.screens.keys import KEYS
 from rl_tui.screens.main import MainScreen
@@ -56,6 +57,10 @@ class RlTui(TerminalApp):
     def action_switch_theme(self) -> None:
         self._wear(make_look(self.colours, not self.look.is_light, self.look.ascii_only))
         self.main.restyle(self.look)
+
+    @property
+    def is_still(self) -> bool:
+        return bool(self.screen_stack) and (not isinstance(self.screen, Board) or self.screen.is_still)
 
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self.look, self.worker)

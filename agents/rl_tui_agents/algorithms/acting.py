@@ -94,3 +94,38 @@ def choose_action(q: Floats, state: int, parameters: Parameters, rng: Generator)
         best, choice = greedy(q, state, False, rng)
         return action, choice if q[state, action] == q[state, best] else EXPLORED
     return greedy(q, state, parameters.random_ties, rng)
+
+
+@compilable
+def expected_value(q: Floats, state: int, parameters: Parameters) -> float:
+    """The mean value of the action that `choose_action` would pick."""
+    _, highest = first_best(q, state)
+    epsilon, n_actions = parameters.epsilon, q.shape[1]
+    if parameters.exploration != EPSILON_GREEDY and epsilon == 0:
+        return highest
+    total = weights = 0.0
+    for action in range(n_actions):
+        weight = 1.0
+        if parameters.exploration == SOFTMAX:
+            weight = math.exp((q[state, action] - highest) / epsilon)
+        elif parameters.exploration == NOISE:
+            weight = _noisy_chance(q, state, action, epsilon)
+        total, weights = total + weight * q[state, action], weights + weight
+    if parameters.exploration == EPSILON_GREEDY:
+        return float((1 - epsilon) * highest + epsilon * total / n_actions)
+    return total / weights
+
+
+@compilable
+def _noisy_chance(q: Floats, state: int, action: int, deviation: float) -> float:
+    """In proportion to the chance that this action wins: an integral over its own noise, in steps of ½."""
+    chance = 0.0
+    for half_steps in range(-12, 13):
+        noise = half_steps / 2
+        density = math.exp(-noise * noise / 2)
+        for other in range(q.shape[1]):
+            if other != action:
+                lead = (q[state, action] - q[state, other]) / deviation + noise
+                density *= math.erfc(-lead / math.sqrt(2))
+        chance += density
+    return chance

@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from numpy.random import Generator
+from numpy.typing import NDArray
 
-from rl_tui_agents.algorithms.explanation import Explanation
+from rl_tui_agents.algorithms.explanation import Explanation, Sheet
 from rl_tui_agents.basics import Floats
+from rl_tui_agents.parsing import Setting
 
 NO_ACTION = -1
 
@@ -22,6 +24,7 @@ class Transition(NamedTuple):
     next_action: int  # NO_ACTION unless the algorithm needs it
     terminated: bool  # the world ended the episode, so nothing follows next_state
     truncated: bool  # only the step limit ended it, so next_state still has a value
+    is_first: bool = False  # of its episode
 
 
 class Parameters(NamedTuple):
@@ -42,7 +45,17 @@ class Update(NamedTuple):
     bootstrap: float  # that value, or 0 at termination
     td_error: float
     new: float
-    table: int = 0  # which table was written, where there are several
+    table: int = 0  # which of the shown tables was written, where there are several
+
+
+class Setup(NamedTuple):
+    """What an agent may know before it starts."""
+
+    own: Mapping[str, Any]  # the values of its own settings
+    max_steps: int
+    most_outcomes: int  # that one action can have
+    width: int | None  # where the states form a grid
+    seed: int
 
 
 class OneTable(NamedTuple):
@@ -57,17 +70,37 @@ class Algorithm:
     on_policy: bool
 
     update: Callable[[Any, Transition, Parameters, Generator], Update]
-    explain: Callable[[Transition, Parameters, Update, str], Explanation]
-    """Its last argument is the world's arrows, one for each action."""
+    explain: Callable[[Any, Transition, Parameters, Update, str], Explanation]
+    """Given the tables just after the update and, last, the world's arrows."""
 
-    make_tables: Callable[[Floats], Any] = OneTable
-    """Builds a named tuple of arrays from initial Q-values. The agent acts on its field `q`."""
+    make_tables: Callable[[Floats, Setup], Any] = lambda q, setup: OneTable(q)
+    """Builds a named tuple from initial Q-values. The agent acts on its field `q`.
 
-    shown_tables: Callable[[Any], dict[str, Floats]] = lambda tables: {"Q": tables.q}
-    """What is worth watching, by label. Each is states × actions."""
+    Its writeable arrays, also those in nested named tuples, are all of the agent's state.
+    """
+
+    shown_tables: Callable[[Any], dict[str, NDArray[Any]]] = lambda tables: {"Q": tables.q}
+    """The rows of the Q-table panel, by label. Each is states × actions, and the last is acted on."""
+
+    overlays: Callable[[Any], dict[str, NDArray[Any]]] = lambda tables: {}
+    """Further states × actions arrays that are worth seeing on the lake."""
+
+    sheet: Callable[[Any, str], Sheet] | None = None
+    """Whatever else it keeps, as a list."""
 
     needs_next_action: bool = False
     """The next action is chosen before the update, and then played."""
+
+    writes_elsewhere: bool = False
+    """A step does not simply write the cell just played. The tables' field `touched` lists what it wrote."""
+
+    is_optimistic: bool = False
+    """It has no step size, and must start from values that no return can exceed."""
+
+    compiles: bool = True
+
+    settings: tuple[Setting, ...] = ()
+    """Its own."""
 
     defaults: Mapping[str, object] = field(default_factory=dict)
     """Settings where this algorithm does better than with the common defaults."""

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from rl_tui_agents.algorithms.acting import first_best
 from rl_tui_agents.algorithms.base import Algorithm, Parameters, Transition, Update
-from rl_tui_agents.algorithms.explanation import Explanation, explain_td, row_of
+from rl_tui_agents.algorithms.explanation import Cell, Explanation, explain_td, row_of
 from rl_tui_agents.basics import Floats, compilable
 
 
@@ -33,7 +33,9 @@ def update(tables: TwoTables, step: Transition, parameters: Parameters, rng: Gen
     return Update(old, best, bootstrap, td_error, new, coin)
 
 
-def explain(step: Transition, parameters: Parameters, done: Update, arrows: str) -> Explanation:
+def explain(
+    tables: TwoTables, step: Transition, parameters: Parameters, done: Update, arrows: str
+) -> Explanation:
     learner, judge = "BA" if done.table else "AB"
     best = arrows[done.read_action]
     return explain_td(
@@ -44,7 +46,7 @@ def explain(step: Transition, parameters: Parameters, done: Update, arrows: str)
         bootstrap=f"{judge}({step.next_state},{best})",
         compared=row_of(learner, step.next_state, arrows),
         written_table=learner,
-        read_table=judge,
+        read=(Cell(judge, step.next_state, done.read_action),),
         remark=f"{learner} picks {best} in {step.next_state}, and {judge} values it",
     )
 
@@ -52,10 +54,10 @@ def explain(step: Transition, parameters: Parameters, done: Update, arrows: str)
 DOUBLE_Q = Algorithm(
     name="double-q",
     title="Double Q-learning",
-    summary="One table picks the next action, one values it.",
+    summary="One table picks an action, one values it.",
     on_policy=False,
     update=update,
     explain=explain,
-    make_tables=lambda q: TwoTables(q, np.stack([q, q])),
+    make_tables=lambda q, setup: TwoTables(q, np.stack([q, q])),
     shown_tables=lambda tables: {"A": tables.pair[0], "B": tables.pair[1], "mean": tables.q},
 )

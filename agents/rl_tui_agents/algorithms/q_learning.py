@@ -22,7 +22,9 @@ def update(tables: OneTable, step: Transition, parameters: Parameters, rng: Gene
     return Update(old, best, bootstrap, td_error, new, 0)
 
 
-def explain(step: Transition, parameters: Parameters, done: Update, arrows: str) -> Explanation:
+def explain(
+    tables: OneTable, step: Transition, parameters: Parameters, done: Update, arrows: str
+) -> Explanation:
     return explain_td(
         step,
         parameters,

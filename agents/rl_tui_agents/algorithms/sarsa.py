@@ -20,7 +20,9 @@ def update(tables: OneTable, step: Transition, parameters: Parameters, rng: Gene
     return Update(old, step.next_action, bootstrap, td_error, new, 0)
 
 
-def explain(step: Transition, parameters: Parameters, done: Update, arrows: str) -> Explanation:
+def explain(
+    tables: OneTable, step: Transition, parameters: Parameters, done: Update, arrows: str
+) -> Explanation:
     arrow = "" if step.next_action == NO_ACTION else arrows[step.next_action]
     return explain_td(
         step,

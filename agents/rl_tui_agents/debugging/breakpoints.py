@@ -10,7 +10,7 @@ from rl_tui_agents.parsing import real, whole
 from rl_tui_agents.training import events
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.step_log import Step
-from rl_tui_agents.training.watch import NEVER, Watch, make_watch
+from rl_tui_agents.training.watch import NEVER, Watch, action_bits, make_watch
 from rl_tui_agents.worlds.world import World
 
 
@@ -68,16 +68,11 @@ class Breakpoint(NamedTuple):
             return bool(counted == self.value)
         moved = step.transition
         details = {
-            "state": self.value in (moved.next_state, moved.state if _began_episode(run) else None),
+            "state": self.value in (moved.next_state, moved.state if moved.is_first else None),
             "pair": (moved.state, moved.action) == (self.value, self.action),
             "td": step.update is not None and abs(step.update.td_error) > self.value,
         }
         return bool(fired & _EVENTS[self.kind]) and details.get(self.kind, True)
-
-
-def _began_episode(run: Run) -> bool:
-    *before, last = run.recent_steps(2)
-    return not before or before[0].episode != last.episode
 
 
 def parse_breakpoint(text: str, world: World) -> Breakpoint:
@@ -118,7 +113,7 @@ def _watch_for(breakpoints: list[Breakpoint], run: Run) -> Watch | None:
     armed = sum({_EVENTS.get(breakpoint.kind, 0) for breakpoint in breakpoints})
     if not armed:
         return None
-    watch = make_watch(run.world.model, armed)
+    watch = make_watch(run.q.shape, armed)
     for kind, value, action in breakpoints:
         if kind == "state":
             watch.states[int(value)] = True
@@ -127,7 +122,7 @@ def _watch_for(breakpoints: list[Breakpoint], run: Run) -> Watch | None:
         elif kind == "td":
             watch = watch._replace(td_limit=min(watch.td_limit, float(value)))
         elif kind == "optimal":
-            watch.optimal[:] = run.optimum.optimal
+            watch.optimal[:] = action_bits(run.optimum.optimal)
     return watch
 
 

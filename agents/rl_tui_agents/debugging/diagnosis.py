@@ -118,7 +118,12 @@ class _Examination:
             settings.alpha, max(run.episodes, settings.episodes), settings.episodes
         )
         is_random = ((self.model.probability > 0) & (self.model.probability < 1)).any()
-        if final < _HIGH_ALPHA or not is_random or run.now["successes"] < _FEW_REWARDS:
+        if (
+            run.algorithm.is_optimistic
+            or final < _HIGH_ALPHA
+            or not is_random
+            or run.now["successes"] < _FEW_REWARDS
+        ):
             return
         latest = run.curve.q[: run.now["curve_points"]][-16:].argmax(axis=2)
         rates = [

@@ -5,7 +5,7 @@ from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.watch import Watch
 
 MAX_SHELVED = 20
-_SHELVED_CHECKPOINTS = 24
+_SHELVED_CHECKPOINTS, _SHELVED_BYTES = 24, 1e6
 
 
 class History:
@@ -39,6 +39,6 @@ class History:
         self.timeline = taken
 
     def _shelve(self, timeline: Timeline, place: int) -> None:
-        timeline.thin(_SHELVED_CHECKPOINTS)
+        timeline.thin(_SHELVED_CHECKPOINTS, _SHELVED_BYTES)
         self.shelved.insert(place, timeline)
         del self.shelved[:-MAX_SHELVED]

@@ -17,10 +17,11 @@ from rl_tui_agents.parsing import real, switch, whole
 from rl_tui_agents.training.curve import MARKED_EPISODES
 from rl_tui_agents.training.run import Checkpoint, Run
 from rl_tui_agents.training.settings import Settings, configure
+from rl_tui_agents.training.state import indices_fit
 
 SUFFIX = ".rltui"
 
-_SAVED_CHECKPOINTS = 128
+_SAVED_CHECKPOINTS, _SAVED_BYTES = 128, 4e6
 _counter = whole(0, 2**53)
 
 
@@ -48,10 +49,21 @@ class Workspace:
     def has_begun(self) -> bool:
         return any(history.timeline.end or history.shelved for history in self.histories.values())
 
+    def settings_for(self, algo: str) -> Settings:
+        if algo in self.histories:
+            return self.histories[algo].timeline.run.settings
+        return configure(**{**self.choices, "algo": algo})
+
     def select(self, algo: str) -> None:
         if algo not in self.histories:
-            self.histories[algo] = History(Timeline(Run(configure(**{**self.choices, "algo": algo}))))
+            self.histories[algo] = History(Timeline(Run(self.settings_for(algo))))
         self.algo = algo
+
+    def reconfigured(self, changes: dict[str, Any]) -> Run:
+        """A new run of the present algorithm. Algorithms that have not started yet get the changes too."""
+        run = Run(Settings.of(self.timeline.run.settings.as_dict() | changes))
+        self.choices |= changes
+        return run
 
     def copy(self) -> "Workspace":
         """Quick, and safe to save on another thread while this one goes on."""
@@ -87,7 +99,7 @@ def save(workspace: Workspace, path: Path) -> None:
 
 def _encode(original: Timeline, folder: str, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
     timeline = original.copy()
-    timeline.thin(_SAVED_CHECKPOINTS)
+    timeline.thin(_SAVED_CHECKPOINTS, _SAVED_BYTES)
     run = timeline.run
     # With the present among the checkpoints, opening the file replays nothing.
     by_step = {point.steps: point for point in [*timeline.checkpoints, run.checkpoint()]}
@@ -129,7 +141,7 @@ def load(path: Path) -> Workspace:
 
 
 def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
-    run = Run(Settings(**entry["settings"]))
+    run = Run(Settings.of(entry["settings"]))
     timeline, count = Timeline(run), len(entry["generators"])
     stacks = {
         name: archive.array(f"{folder}/{name}", (count, *like.shape), like.dtype)
@@ -184,6 +196,8 @@ def _check(timeline: Timeline, stacks: dict[str, NDArray[Any]]) -> None:
         raise ValueError("its counters do not fit together")
     for point in timeline.checkpoints:
         run.restore(point)
+        if not indices_fit(run.tables):
+            raise ValueError("its tables point outside the world")
     for _, kind, value in timeline.changes:
         if kind == ACTION:
             run.check_action(value)

@@ -11,7 +11,7 @@ from rl_tui_agents.training.watch import NEVER, Watch
 
 ACTION = "action"
 
-MAX_CHECKPOINTS = 512
+MAX_CHECKPOINTS, MAX_BYTES = 512, 40e6
 _MIN_GAP = 256  # replays in a blink even before the loop is compiled
 _MAX_GAP = 100_000
 _SLOW_REPLAY = 4 * _MIN_GAP
@@ -55,7 +55,7 @@ class Timeline:
             for change in here:
                 if change.kind == ACTION:
                     run.force(int(change.value or 0))
-            stop = min(goal, run.steps + _MAX_GAP, later)
+            stop = min(goal, run.steps + (_MAX_GAP if run.is_compiled else _MIN_GAP), later)
             fired = run.advance(stop - run.steps, until_episode, watch)
             self._arrive()
         return fired
@@ -67,6 +67,8 @@ class Timeline:
         if not before.steps <= self.run.steps <= step:
             self._restore(before)
         self.prepare_replay(step)
+        # Stopping a little short leaves a checkpoint there, which makes the next steps back quick.
+        self.advance(step - _MIN_GAP - self.run.steps)
         self.advance(step - self.run.steps)
 
     def seek_episode(self, episodes: int) -> None:
@@ -117,13 +119,15 @@ class Timeline:
             theirs[: self.end_points] = mine[: self.end_points]
         return twin
 
-    def thin(self, keep: int) -> None:
-        """Drop checkpoints where they lie thickest, except around the present."""
+    def thin(self, most: float, most_bytes: float) -> None:
+        """Drop checkpoints where they lie thickest, except the first, the last and some near the present."""
+        keep = max(2, min(most, most_bytes / self.checkpoints[0].size))
+        nearby = min(_KEPT_NEARBY, int(keep) // 6)
         steps = np.array([checkpoint.steps for checkpoint in self.checkpoints])
-        while len(steps) > max(keep, 2 * _KEPT_NEARBY + 3):
+        while len(steps) > keep:
             gap_without = steps[2:] - steps[:-2]
             present = int(np.searchsorted(steps, self.run.steps))
-            gap_without[max(0, present - _KEPT_NEARBY - 1) : present + _KEPT_NEARBY - 1] = NEVER
+            gap_without[max(0, present - nearby - 1) : max(0, present + nearby - 1)] = NEVER
             dropped = int(gap_without.argmin()) + 1
             del self.checkpoints[dropped]
             steps = np.delete(steps, dropped)
@@ -148,8 +152,8 @@ class Timeline:
         after = bisect_right(self.checkpoints, run.steps, key=_BY_STEPS)
         if run.steps - self.checkpoints[after - 1].steps >= _MIN_GAP:
             self.checkpoints.insert(after, run.checkpoint())
-            if len(self.checkpoints) > MAX_CHECKPOINTS:
-                self.thin(MAX_CHECKPOINTS - 16)
+            if len(self.checkpoints) > min(MAX_CHECKPOINTS, MAX_BYTES / self.checkpoints[0].size):
+                self.thin(0.97 * MAX_CHECKPOINTS, 0.97 * MAX_BYTES)
 
     def _end_here(self) -> None:
         self.end, self.end_episodes = self.run.steps, self.run.episodes

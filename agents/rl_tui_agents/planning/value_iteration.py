@@ -1,11 +1,12 @@
 """The optimum, by value iteration (Bellman, "Dynamic Programming", 1957)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.basics import Flags, Floats, InputError, Ints
 from rl_tui_agents.planning.evaluation import Score, score_policy
 from rl_tui_agents.worlds.world import Model, World
 
@@ -30,29 +31,48 @@ class Optimum:
 @lru_cache(maxsize=16)
 def solve(world: World, gamma: float = 0.99) -> Optimum:
     """The γ-optimal values and policy, and how that policy fares within the step limit."""
-    q = _iterate(world.model, gamma, np.ones((world.n_states, world.n_actions), bool))
+    q = _optimal_q(world.model, gamma)
     v = q.max(axis=1)
-    optimal = preferred = _best(q)
+    optimal = preferred = best_actions(q)
     if gamma == 1:
         # Undiscounted, pacing about for ever ties with arriving. Of the tied actions, take the promptest.
-        preferred = _best(_iterate(world.model, _IMPATIENT_GAMMA, optimal))
+        preferred = best_actions(_optimal_q(world.model, _IMPATIENT_GAMMA, optimal))
     policy = preferred.argmax(axis=1)
     return Optimum(q, v, optimal, policy, world.at_start(v), score_policy(world.model, policy))
 
 
-def _iterate(model: Model, gamma: float, allowed: Flags) -> Floats:
-    immediate = np.where(allowed, (model.probability * model.reward).sum(axis=2), -np.inf)
-    weight = gamma * model.probability * ~model.terminated
-    v = np.zeros(len(immediate))
+def policy_values(model: Model, gamma: float, policy: Flags) -> Floats:
+    """The value of each state under a policy that takes its marked actions equally often."""
+    shares = (policy / policy.sum(axis=1, keepdims=True)).T
+
+    def mean(q: Floats) -> Floats:
+        return np.asarray((q * shares).sum(axis=0))
+
+    return mean(_settle(model, gamma, mean))
+
+
+def _optimal_q(model: Model, gamma: float, allowed: Flags | None = None) -> Floats:
+    ban = 0.0 if allowed is None else np.where(allowed.T, 0, -np.inf)
+    return np.ascontiguousarray((_settle(model, gamma, lambda q: (q + ban).max(axis=0)) + ban).T)
+
+
+def _settle(model: Model, gamma: float, value_of: Callable[[Floats], Floats]) -> Floats:
+    """Sweeps until nothing moves. The state is the last axis here, which makes a sweep much quicker."""
+    immediate = (model.probability * model.reward).sum(axis=2).T.copy()
+    weight = (gamma * model.probability * ~model.terminated).T.copy()
+    next_state = model.next_state.T.astype(np.intp, order="C")
+    # Where gains and costs cancel, a value near 0 is only as exact as they are.
+    floor = abs(model.reward).max() if model.reward.min() < 0 else 0.0
+    v = np.zeros(immediate.shape[1])
     for sweep in range(_MAX_SWEEPS):
-        q: Floats = immediate + np.einsum("sao,sao->sa", weight, v[model.next_state])
-        before, v = v, q.max(axis=1)
-        if sweep % 8 == 0 and (abs(v - before) <= _CONVERGED * abs(v)).all():
+        q: Floats = immediate + (weight * v.take(next_state)).sum(axis=0)
+        before, v = v, value_of(q)
+        if sweep % 8 == 0 and (abs(v - before) <= _CONVERGED * (abs(v) + floor)).all():
             return q
-    raise ArithmeticError(f"value iteration did not settle in {_MAX_SWEEPS:,} sweeps")
+    raise InputError(f"at gamma {gamma:g} the values of this world do not settle; use a lower gamma")
 
 
-def _best(q: Floats) -> Flags:
+def best_actions(q: Floats) -> Flags:
     highest = q.max(axis=1, keepdims=True)
     best: Flags = q >= highest - _TIED * abs(highest)
     return best

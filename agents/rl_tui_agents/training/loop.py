@@ -15,7 +15,7 @@ from rl_tui_agents.training.curve import Curve, marked_episode, write_point
 from rl_tui_agents.training.memory import RECENT_EPISODES, Memory
 from rl_tui_agents.training.schedules import Schedule, value_at
 from rl_tui_agents.training.step_log import LOG_LENGTH, write_step
-from rl_tui_agents.training.watch import Watch, begin_watch, check_step
+from rl_tui_agents.training.watch import Watch, begin_watch, check_cell, check_cells, check_step
 from rl_tui_agents.worlds.world import Model, draw_outcome, draw_start
 
 
@@ -36,6 +36,7 @@ Loop = Callable[[Any, Memory, Curve, Model, Plan, Watch, Generator, Generator, i
 def make_loop(algorithm: Algorithm, n_actions: int, n_outcomes: int) -> Loop:
     # Taken out here, so that numba sees constants and builds the rule into the loop.
     learn, needs_next_action = algorithm.update, algorithm.needs_next_action
+    writes_elsewhere = algorithm.writes_elsewhere
 
     def run_steps(
         tables: Any,
@@ -74,7 +75,7 @@ def make_loop(algorithm: Algorithm, n_actions: int, n_outcomes: int) -> Loop:
             if needs_next_action and not terminated:
                 next_action, next_choice = choose_action(q, next_state, parameters, agent_rng)
 
-            step = Transition(state, action, reward, next_state, next_action, terminated, truncated)
+            step = Transition(state, action, reward, next_state, next_action, terminated, truncated, began)
             update = learn(tables, step, parameters, agent_rng)
 
             happened = events_of(model, outcome, truncated)
@@ -87,7 +88,11 @@ def make_loop(algorithm: Algorithm, n_actions: int, n_outcomes: int) -> Loop:
                 parameters = current_parameters(plan, now)
 
             if watch.armed:
-                happened |= check_step(watch, model, q, memory.visits, step, update.td_error, began)
+                happened |= check_step(watch, memory.visits, step, update.td_error)
+                if writes_elsewhere:
+                    happened |= check_cells(watch, model, q, tables.touched)
+                else:
+                    happened |= check_cell(watch, model, q, state, action)
                 if happened & watch.armed:
                     return happened & watch.armed
         return 0

@@ -29,7 +29,9 @@ def play(world: World, policy: Ints) -> Iterator[Step]:
             next_state, reward = int(model.next_state[outcome]), float(model.reward[outcome])
             terminated = bool(model.terminated[outcome])
             truncated = not terminated and length == model.max_steps
-            moved = Transition(state, action, reward, next_state, NO_ACTION, terminated, truncated)
+            moved = Transition(
+                state, action, reward, next_state, NO_ACTION, terminated, truncated, length == 1
+            )
             move, happened = int(model.move[outcome]), events_of(model, outcome, truncated)
             yield Step(next(numbers), episode + 1, moved, GREEDY, move, happened, _NOT_LEARNING, None)
             if terminated:

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.algorithms.acting import BY_HAND, EXPLORATIONS
 from rl_tui_agents.algorithms.base import Parameters
 from rl_tui_agents.algorithms.explanation import Explanation
@@ -20,6 +19,7 @@ from rl_tui_agents.training.curve import empty_curve, write_point
 from rl_tui_agents.training.loop import Plan, current_parameters, make_loop
 from rl_tui_agents.training.memory import fresh_memory
 from rl_tui_agents.training.settings import Settings
+from rl_tui_agents.training.state import make_tables, named_arrays
 from rl_tui_agents.training.step_log import LOG_LENGTH, Step, read_step
 from rl_tui_agents.training.watch import NEVER, Watch, make_watch
 
@@ -40,6 +40,10 @@ class Checkpoint:
         return int(self.arrays["progress"]["steps"][0])
 
     @cached_property
+    def size(self) -> int:
+        return sum(array.nbytes for array in self.arrays.values())
+
+    @cached_property
     def episodes(self) -> int:
         return int(self.arrays["progress"]["episodes"][0])
 
@@ -51,15 +55,11 @@ class Run:
         """`q` gives values to start from, in place of `settings.initial_q`."""
         self.settings = settings
         self.world = settings.world
-        self.algorithm = ALGORITHMS[settings.algo]
-        shape = (self.world.n_states, self.world.n_actions)
-        if q is not None and np.shape(q) != shape:
-            raise InputError(f"the Q-table must have shape {shape}, not {np.shape(q)}")
-        self.tables = self.algorithm.make_tables(
-            np.full(shape, settings.initial_q if q is None else q, float)
-        )
-        self.memory = fresh_memory(*shape)
-        self.curve = empty_curve(*shape)
+        self.algorithm = settings.algorithm
+        self.tables = make_tables(settings, q)
+        self.memory = fresh_memory(*self.q.shape)
+        self.curve = empty_curve(*self.q.shape)
+        self._arrays = self.memory._asdict() | named_arrays(self.tables)
         self.now = self.memory.progress[0]
         write_point(self.curve, self.now, self.q)
 
@@ -73,7 +73,7 @@ class Run:
             EXPLORATIONS.index(settings.exploration),
             settings.ties == "random",
         )
-        self._unwatched = make_watch(self.world.model)
+        self._unwatched = make_watch(self.q.shape)
         _, n_actions, n_outcomes = self.world.model.probability.shape
         self._loop = make_loop(self.algorithm, n_actions, n_outcomes)
         self.loop_name = f"{settings.algo}-{n_actions}x{n_outcomes}"
@@ -109,6 +109,10 @@ class Run:
         return solve(self.world, self.settings.gamma)
 
     @property
+    def compiles(self) -> bool:
+        return self.algorithm.compiles
+
+    @property
     def is_compiled(self) -> bool:
         return compiled_loop(self.loop_name) is not None
 
@@ -118,7 +122,8 @@ class Run:
 
     def compile(self) -> None:
         """Make this algorithm fast from now on, in every run. Another thread may step meanwhile."""
-        compile_loop(self.loop_name, self._loop, self._arguments(self._unwatched, 0, 0))
+        if self.compiles:
+            compile_loop(self.loop_name, self._loop, self._arguments(self._unwatched, 0, 0))
 
     def compile_for(self, episodes: int) -> None:
         """Compile unless so few episodes are quicker without."""
@@ -179,23 +184,24 @@ class Run:
         parameters = self.parameters
         return [read_step(self.memory.log, number, parameters) for number in range(first, self.steps + 1)]
 
-    def explain(self, step: Step) -> Explanation:
+    def explain(self) -> Explanation:
+        """The last step's update."""
+        [step] = self.recent_steps(1)
         assert step.update is not None
-        return self.algorithm.explain(step.transition, step.parameters, step.update, self.world.arrows)
+        return self.algorithm.explain(
+            self.tables, step.transition, step.parameters, step.update, self.world.arrows
+        )
 
     def checkpoint(self) -> Checkpoint:
-        arrays = {name: array.copy() for name, array in self._arrays().items()}
+        arrays = {name: array.copy() for name, array in self._arrays.items()}
         return Checkpoint(arrays, tuple(dict(rng.bit_generator.state) for rng in self._generators()))
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Return to a checkpoint of this same run."""
-        for name, array in self._arrays().items():
+        for name, array in self._arrays.items():
             array[...] = checkpoint.arrays[name]
         for rng, state in zip(self._generators(), checkpoint.generators, strict=True):
             rng.bit_generator.state = state
-
-    def _arrays(self) -> dict[str, NDArray[Any]]:
-        return {**self.memory._asdict(), **{f"table_{name}": a for name, a in self.tables._asdict().items()}}
 
     def _generators(self) -> tuple[np.random.Generator, ...]:
         return self._agent_rng, self._world_rng

@@ -11,7 +11,18 @@ from rl_tui_agents.training import events
 LOG_LENGTH = 128
 
 _REALS = ("reward", "alpha", "epsilon", "old", "bootstrap", "td_error", "new")
-_SMALL = ("state", "action", "next_state", "next_action", "choice", "move", "events", "read_action", "table")
+_SMALL = (
+    "state",
+    "action",
+    "next_state",
+    "next_action",
+    "choice",
+    "move",
+    "events",
+    "read_action",
+    "table",
+    "is_first",
+)
 _ENTRY = np.dtype(
     [("episode", "i8"), *((name, "f8") for name in _REALS), *((name, "i4") for name in _SMALL)], align=True
 )
@@ -52,6 +63,7 @@ def write_step(
     entry["reward"] = step.reward
     entry["next_state"] = step.next_state
     entry["next_action"] = step.next_action
+    entry["is_first"] = step.is_first
     entry["choice"] = choice
     entry["move"] = move
     entry["events"] = happened
@@ -70,6 +82,7 @@ def read_step(log: Records, number: int, parameters: Parameters) -> Step:
     entry = dict(zip(_ENTRY.names or (), log[number % LOG_LENGTH].item(), strict=True))
     entry["terminated"] = bool(entry["events"] & (events.GOAL | events.HOLE))
     entry["truncated"] = bool(entry["events"] & events.TIMEOUT)
+    entry["is_first"] = bool(entry["is_first"])
     return Step(
         number,
         entry["episode"],

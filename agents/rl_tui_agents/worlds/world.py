@@ -1,16 +1,14 @@
 """A world as tables, and drawing from them just as Gymnasium's `reset` and `step` do."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from rl_tui_agents.basics import Flags, Floats, Ints, compilable
-
-States = NDArray[np.uint32]  # unsigned, so that compiled code need not allow for negative indices
+from rl_tui_agents.basics import Flags, Floats, Ints, States, compilable
 
 
 class Model(NamedTuple):
@@ -57,6 +55,15 @@ class World:
     def playable(self) -> list[int]:
         """The states in which an agent can ever act."""
         return [state for state, tile in enumerate(self.tiles) if tile not in "HG"]
+
+    def highest_return(self, gamma: float) -> float:
+        """No discounted return is higher. It lies between ending at once and never ending."""
+        model, possible = self.model, self.model.probability > 0
+        possible[np.setdiff1d(np.arange(self.n_states), self.playable)] = False
+        at_once = model.reward[possible & model.terminated].max(initial=-math.inf)
+        each_step = model.reward[possible & ~model.terminated].max(initial=-math.inf)
+        for_ever = each_step / (1 - gamma) if gamma < 1 else each_step and math.copysign(math.inf, each_step)
+        return float(max(at_once, for_ever))
 
     def spell(self, policy: Ints) -> str:
         return "".join(self.arrows[action] for action in policy)

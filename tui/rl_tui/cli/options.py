@@ -1,17 +1,14 @@
 """Command-line options, made from the definition of the settings."""
 
 from collections.abc import Callable, Collection
-from dataclasses import fields
 from typing import Any
 
 import click
 
-from rl_tui_agents import Settings
+from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.basics import F
 from rl_tui_agents.training.presets import PRESETS
-from rl_tui_agents.training.settings import option_name
-
-WORLD_SETTINGS = ("map", "slippery", "max_steps", "gamma")
+from rl_tui_agents.training.settings import DEFINITIONS
 
 SCHEDULE_HELP = """\b
 A schedule for --alpha or --epsilon is one of:
@@ -19,6 +16,8 @@ A schedule for --alpha or --epsilon is one of:
   linear:1:0.01:0.8       from 1 to 0.01 over 80% of the episodes
   exponential:0.5:0.01    by a constant factor, over all of them
   glie                    1/k in episode k
+
+The defaults shown are Q-learning's; some algorithms have their own.
 """
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -28,16 +27,20 @@ def setting_options(names: Collection[str] | None = None) -> Callable[[F], F]:
     """An option for each named setting, or for all of them and --preset. Those not given are None."""
 
     def decorate(command: F) -> F:
-        for setting in reversed(fields(Settings)):
+        for setting in reversed(DEFINITIONS.values()):
             if names is not None and setting.name not in names:
                 continue
-            name, help = option_name(setting.name), setting.metadata["help"]
+            name, help = setting.option, setting.help
+            if users := [
+                algorithm.name for algorithm in ALGORITHMS.values() if setting in algorithm.settings
+            ]:
+                help = f"{', '.join(users)}: {help}"
             if isinstance(setting.default, bool):
                 flags, metavar, default = f"--{name}/--no-{name}", None, "on" if setting.default else "off"
             else:
-                flags, metavar, default = f"--{name}", setting.metadata["metavar"], str(setting.default)
+                flags, metavar, default = f"--{name}", setting.metavar, str(setting.default)
             help += "" if setting.default is None else f"  [{default}]"
-            command = click.option(flags, default=None, metavar=metavar, help=help)(command)
+            command = click.option(flags, setting.name, default=None, metavar=metavar, help=help)(command)
         if names is None:
             help = f"One of {', '.join(PRESETS)}. Other options override it."
             command = click.option("--preset", metavar="NAME", help=help)(command)

@@ -9,7 +9,7 @@ from rl_tui.cli.options import given
 from rl_tui.control.autosave import latest_autosave
 from rl_tui_agents import InputError, configure
 from rl_tui_agents.debugging.saved_runs import Workspace, load
-from rl_tui_agents.training.settings import option_name, preset_settings
+from rl_tui_agents.training.settings import DEFINITIONS, preset_settings
 
 _LATEST = "\0latest"
 
@@ -32,9 +32,9 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
     timeline = workspace.timeline
     saved = timeline.run.settings.as_dict()
     for name in _with_preset(choices).keys() - {"episodes"}:
-        if wanted.as_dict()[name] != saved[name]:
+        if wanted.as_dict().get(name) != saved.get(name):
             raise InputError(
-                f"--resume cannot change {option_name(name)}, which is {saved[name]} in the saved run"
+                f"--resume cannot change {DEFINITIONS[name].option}, which is {saved[name]} in the saved run"
             )
     if "episodes" in choices:
         if wanted.episodes < timeline.run.episodes:

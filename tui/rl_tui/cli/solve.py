@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 import rl_tui_agents
-from rl_tui.cli.options import WORLD_SETTINGS, given, json_option, setting_options
+from rl_tui.cli.options import given, json_option, setting_options
 from rl_tui.cli.report import labelled, policy_grid, print_json
 from rl_tui_agents.notation import number, percent
+from rl_tui_agents.training.settings import WORLD_SETTINGS
 
 
 @click.command()
-@setting_options(WORLD_SETTINGS)
+@setting_options((*WORLD_SETTINGS, "gamma"))
 @json_option
 def solve(as_json: bool, **options: Any) -> None:
     """Work out the exact optimum by value iteration."""

@@ -9,7 +9,9 @@ from collections.abc import Callable
 from rl_tui_agents import Run
 from rl_tui_agents.training.compilation import awaits_caching
 
-_FILL_CACHE = "import json, sys; from rl_tui_agents import *; Run(Settings(**json.load(sys.stdin))).compile()"
+_FILL_CACHE = (
+    "import json, sys; from rl_tui_agents import *; Run(Settings.of(json.load(sys.stdin))).compile()"
+)
 
 
 class BackgroundCompiler:
@@ -25,7 +27,7 @@ class BackgroundCompiler:
         self._stopped = False
 
     def request(self, run: Run) -> None:
-        if not run.is_compiled and run.loop_name not in self._asked:
+        if run.compiles and not run.is_compiled and run.loop_name not in self._asked:
             self._asked.add(run.loop_name)
             threading.Thread(target=self._compile, args=(run,), name="rl-tui compiler", daemon=True).start()
 

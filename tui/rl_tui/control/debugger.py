@@ -7,7 +7,7 @@ from dataclasses import replace
 from rl_tui.control.session import NEW_FUTURE, Session
 from rl_tui_agents import InputError, Run
 from rl_tui_agents.debugging.breakpoints import Breakpoint
-from rl_tui_agents.debugging.cell_history import recent_updates
+from rl_tui_agents.debugging.cell_history import recent_writes
 from rl_tui_agents.debugging.timeline import ACTION
 from rl_tui_agents.parsing import whole
 
@@ -67,7 +67,7 @@ def jump_to_end(session: Session) -> None:
 def jump_to_last_write(session: Session, state: int, action: int) -> None:
     """From a step that itself wrote the cell, this goes to the write before."""
     cell = f"Q({state},{session.run.world.arrows[action]})"
-    writes = [step.number for step in recent_updates(session.timeline, state, action, 2)]
+    writes = [write.step for write in recent_writes(session.timeline, state, action, 2)]
     if earlier := [number for number in writes if number < session.run.steps]:
         jump_to_step(session, earlier[-1])
         session.say(f"Step {earlier[-1]:,} wrote {cell}. Enter goes to the write before.")

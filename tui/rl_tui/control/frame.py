@@ -1,9 +1,10 @@
 """A frame: everything that the screen shows at one moment, copied so that the run can move on."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rl_tui.control.inspection import Inspection, Inspector
 from rl_tui.control.playback import TRAIL_LENGTH
@@ -43,7 +44,8 @@ class Frame:
     rewarded: bool
 
     q: Floats
-    tables: dict[str, Floats]
+    tables: dict[str, NDArray[Any]]
+    overlays: dict[str, NDArray[Any]]
     visits: Ints
     trail: tuple[Step, ...]  # the latest steps of the episode on show
     explanation: Explanation | None
@@ -63,6 +65,7 @@ class Frame:
     breakpoints: list[Breakpoint]
     inspection: Inspection | None
     other_runs: dict[str, int]  # episodes so far, by algorithm
+    shows_agent: bool = True
 
     @property
     def last_step(self) -> Step | None:
@@ -106,9 +109,10 @@ class Camera:
             rewarded=bool(run.now["first_reward_step"]),
             q=run.q.copy(),
             tables={label: table.copy() for label, table in run.algorithm.shown_tables(run.tables).items()},
+            overlays={name: array.copy() for name, array in run.algorithm.overlays(run.tables).items()},
             visits=run.memory.visits.copy(),
             trail=tuple(step for step in steps if step.episode == steps[-1].episode),
-            explanation=run.explain(steps[-1]) if steps and not playback else None,
+            explanation=run.explain() if steps and not playback else None,
             score=score,
             is_optimal=plays_optimally(run.world.model, run.q, run.optimum.optimal),
             played=recent_mean(run, "success"),

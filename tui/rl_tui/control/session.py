@@ -1,12 +1,14 @@
 """Every algorithm's run, and what each command does to them. It has no thread and no clock."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 from rl_tui.control.knobs import nudge_alpha, nudge_epsilon
 from rl_tui.control.pace import FLAT_OUT, PLAYBACK_SPEED, Pace, auto_speed, next_speed
 from rl_tui.control.playback import Playback
-from rl_tui_agents import ALGORITHMS, Run
+from rl_tui_agents import ALGORITHMS, InputError, Run
 from rl_tui_agents.debugging.breakpoints import Breakpoint, advance_to_breakpoint
 from rl_tui_agents.debugging.diagnosis import warnings
 from rl_tui_agents.debugging.history import History
@@ -185,6 +187,8 @@ class Session:
     def adjust(self, name: str, direction: int) -> None:
         """Move "epsilon" or "alpha" a notch up or down, and pin it there."""
         parameters = self.run.parameters
+        if name == "alpha" and self.run.algorithm.is_optimistic:
+            raise InputError(f"{self.run.algorithm.title} has no step size")
         if name == "epsilon":
             value = nudge_epsilon(parameters.epsilon, direction, self.run.settings.max_epsilon)
         else:
@@ -199,15 +203,21 @@ class Session:
         self.say(NEW_FUTURE if self.history.change(name, value) else notice)
 
     def next_algorithm(self) -> None:
+        """The next one that can run with these settings."""
         names = list(ALGORITHMS)
-        self.switch(names[(names.index(self.workspace.algo) + 1) % len(names)])
+        place = names.index(self.workspace.algo) + 1 if self.workspace.algo in names else 0
+        for name in names[place:] + names[:place]:
+            with suppress(InputError):
+                return self.switch(name)
+        return None
 
     def switch(self, algo: str, hand_over: bool = False) -> None:
         """With `hand_over`, the algorithm starts a new run from the Q-values on screen."""
         giver = self.run
+        taker = Run(self.workspace.settings_for(algo), giver.q) if hand_over else None
         self.workspace.select(algo)
-        if hand_over:
-            self._start(Run(self.run.settings, giver.q), f"Starting from {giver.algorithm.title}'s values.")
+        if taker:
+            self._start(taker, f"Starting from {giver.algorithm.title}'s values.")
         else:
             self._show_other_run()
             which = "its own run, as it was left" if self.timeline.end else "a new run"
@@ -216,6 +226,9 @@ class Session:
     def restart(self, new_seed: bool = False) -> None:
         settings = replace(self.run.settings, seed=self.run.settings.seed + new_seed)
         self._start(Run(settings), f"Restarted with seed {settings.seed}.")
+
+    def reconfigure(self, changes: dict[str, Any]) -> None:
+        self._start(self.workspace.reconfigured(changes), "Restarted with the new settings.")
 
     def _start(self, run: Run, notice: str) -> None:
         self.history.replace(run)

@@ -14,6 +14,8 @@ from rl_tui.control.compiler import BackgroundCompiler
 from rl_tui.control.frame import Camera, Frame
 from rl_tui.control.saver import Saver
 from rl_tui.control.session import Command, Session
+from rl_tui.wording import sentence
+from rl_tui_agents import InputError
 from rl_tui_agents.training.run import WORTH_COMPILING
 
 Answer = TypeVar("Answer")
@@ -85,7 +87,10 @@ class Worker:
             return  # a key is held down, and repeats faster than its command runs
         self._announce("")
         self.saver.note_change()
-        command(self._session)
+        try:
+            command(self._session)
+        except InputError as refusal:
+            self._session.say(sentence(refusal))
 
     def _announce(self, notice: str) -> None:
         self._hurry_frame()

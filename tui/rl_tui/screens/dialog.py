@@ -26,8 +26,7 @@ class Dialog(ModalScreen[Result]):
     }
     Dialog VerticalScroll { height: auto; max-height: 100%; scrollbar-size-vertical: 1; }
     Dialog Input, Dialog Input:focus {
-        background: $background; background-tint: transparent; border-left: outer $primary !important;
-        padding-left: 1;
+        background: $background; background-tint: transparent; color: $primary;
     }
     Dialog OptionList, Dialog OptionList:focus {
         height: auto; max-height: 100%; border: none; padding: 0;

@@ -125,6 +125,9 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             Key("E", "Return α (alpha) to its schedule", lambda session: session.unpin("alpha")),
             help="ε, α back to the schedule",
         ),
+        Row(Key("S", "Settings", "settings")),
+        Row(Key("w", "What else the agent keeps", "sheet")),
+        Row(Key("p", "Planning and prediction", "planning")),
     ),
     "View": (
         Row(

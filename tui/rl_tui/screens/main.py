@@ -4,10 +4,14 @@ from typing import ClassVar
 
 from textual.binding import BindingType
 
+from rl_tui.control.session import Session
 from rl_tui.screens.debugging import DebuggingScreen
 from rl_tui.screens.help import Help
 from rl_tui.screens.keys import COMMANDS, KEYS, bindings
 from rl_tui.screens.picker import Picker
+from rl_tui.screens.planning import PlanningScreen
+from rl_tui.screens.settings import settings_form
+from rl_tui.screens.sheet import SheetDialog, pause_for_sheet
 
 
 class MainScreen(DebuggingScreen):
@@ -27,6 +31,16 @@ class MainScreen(DebuggingScreen):
 
     async def action_help(self) -> None:
         await self.open(Help(self.look))
+
+    async def action_settings(self) -> None:
+        await self.open(settings_form(self.look, self.frame.settings), Session.reconfigure)
+
+    async def action_sheet(self) -> None:
+        await self.open(SheetDialog(self.look, self.worker, await self.ask(pause_for_sheet)))
+
+    async def action_planning(self) -> None:
+        self.worker.send(Session.halt)
+        await self.app.push_screen(PlanningScreen(self.look, self.frame))
 
     async def action_pick_algorithm(self) -> None:
         await self.open(Picker(self.look, self.frame), lambda session, picked: session.switch(*picked))

@@ -5,7 +5,7 @@ from typing import ClassVar, NamedTuple
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import OptionList
+from textual.widgets import OptionList, Static
 
 from rl_tui.control.frame import Frame
 from rl_tui.screens.dialog import Dialog
@@ -31,16 +31,19 @@ class Picker(Dialog[Picked]):
 
     def contents(self) -> ComposeResult:
         options = OptionList(*map(self._describe, ALGORITHMS.values()))
-        options.highlighted = list(ALGORITHMS).index(self._frame.algorithm.name)
+        name = self._frame.algorithm.name
+        options.highlighted = list(ALGORITHMS).index(name) if name in ALGORITHMS else 0
         yield options
+        yield Static()
 
     def _describe(self, algorithm: Algorithm) -> Text:
-        episodes = self._frame.other_runs.get(algorithm.name)
-        progress = "not started" if episodes is None else plural(episodes, "episode")
-        kind = "on-policy" if algorithm.on_policy else "off-policy"
-        return Text.assemble(
-            (f" {algorithm.title:<28}", "bold"), f"{kind:<14}{progress:>30}\n   {algorithm.summary}"
-        )
+        title, kind = self.look.spell(algorithm.title), "on-policy" if algorithm.on_policy else "off-policy"
+        return Text.assemble((f"{title:<20}", "bold"), f"{kind:<11}{algorithm.summary}")
+
+    def on_option_list_option_highlighted(self, highlighted: OptionList.OptionHighlighted) -> None:
+        episodes = self._frame.other_runs.get(list(ALGORITHMS)[highlighted.option_index])
+        progress = f"Its run is at {plural(episodes, 'episode')}." if episodes else "It has not started."
+        self.query_one(Static).update(Text(f"\n{progress}", self.look.dim))
 
     def on_option_list_option_selected(self) -> None:
         self.action_pick(False)

@@ -14,6 +14,7 @@ from rl_tui.control.debugger import parse_destination
 from rl_tui.control.frame import Frame
 from rl_tui.screens.dialog import Dialog
 from rl_tui.widgets.look import Look
+from rl_tui.wording import sentence
 from rl_tui_agents import InputError
 from rl_tui_agents.debugging.archive import check_writable
 from rl_tui_agents.debugging.breakpoints import Breakpoint
@@ -31,8 +32,7 @@ def line_input(value: str = "", placeholder: str = "") -> Input:
 
 
 def complaint(error: Exception, look: Look) -> Text:
-    message = str(error)
-    return Text(f"{message[:1].upper()}{message[1:]}.", look.bad)
+    return Text(look.spell(sentence(error)), look.bad)
 
 
 class Prompt(Dialog[Answer]):

@@ -17,6 +17,8 @@ from rl_tui.terminal.painter import Painter
 
 _BEGIN_FRAME, _END_FRAME = "\x1b[?2026h", "\x1b[?2026l"
 _RETRY_SECONDS = 0.05
+_SMALL_FRAME_BYTES = 4096  # not worth tearing
+_STILL_PICTURE_BYTES = 16_384  # nothing follows it, so it can wait in a queue
 
 
 class TerminalApp(App[None]):
@@ -38,6 +40,11 @@ class TerminalApp(App[None]):
     def can_print(self) -> bool:
         """After the app has ended: whether the terminal is still there, and taking output."""
         return not getattr(self._driver, "is_stalled", False)
+
+    @property
+    def is_still(self) -> bool:
+        """Whether the picture changes only on a key."""
+        return False
 
     def on_mount(self) -> None:
         self.app_resume_signal.subscribe(self, lambda _: self.action_redraw())
@@ -75,8 +82,12 @@ class TerminalApp(App[None]):
         is_ours = hasattr(driver, "send_frame")
         if is_ours:
             driver.on_room = self.paint
-        room = 0 if self._batch_count else driver.room() if is_ours else math.inf
-        if lines := self.painter.flush(room):
+        room = (driver.room() if is_ours else math.inf) + _STILL_PICTURE_BYTES * self.is_still
+        if (
+            room > 0
+            and not self._batch_count
+            and (lines := self.painter.flush(max(room, _SMALL_FRAME_BYTES)))
+        ):
             lines = [_BEGIN_FRAME, *lines, _END_FRAME] if self._sync_available else lines
             if is_ours:
                 driver.send_frame(lines)

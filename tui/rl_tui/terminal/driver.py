@@ -2,6 +2,7 @@
 
 import asyncio
 import codecs
+import math
 import os
 import queue
 import select
@@ -58,7 +59,11 @@ class Driver(LinuxDriver):
     def room(self) -> float:
         """The bytes that may be sent now."""
         with self._lock:
-            return self._link.room(time.monotonic()) if self._is_active and self._outbox.qsize() < 2 else 0
+            return (
+                self._link.room(time.monotonic())
+                if self._is_active and self._outbox.qsize() < 2
+                else -math.inf
+            )
 
     def send_frame(self, lines: list[str]) -> None:
         with self._lock:
@@ -85,9 +90,11 @@ class Driver(LinuxDriver):
 
     # Starting and stopping
 
+    def _sigcont_application(self, *_: object) -> None:
+        if self._must_signal_resume:  # a hang-up sends SIGCONT too, without any stop before it
+            super()._sigcont_application()
+
     def start_application_mode(self) -> None:
-        if self._is_active:  # a SIGCONT that followed no stop of ours, as on a hang-up
-            return
         self._loop, self._link, keys_before = asyncio.get_running_loop(), Link(), self._key_thread
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self._is_active = self._key_thread is not keys_before  # it declines in the background

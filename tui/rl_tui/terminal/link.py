@@ -11,7 +11,8 @@ from typing import NamedTuple
 QUERY = "\x1b[6n"
 
 _FIRST_WINDOW, _LEAST_WINDOW, _MOST_WINDOW = 4096, 1024, 256 * 1024  # bytes in flight
-_SHORT_QUEUE, _LONG_QUEUE = 0.05, 0.10  # seconds on top of the quickest round trip
+_LEAST_PIECE = 2048  # bytes to a query, because some terminals are slow to answer one
+_SHORT_QUEUE, _LONG_QUEUE = 0.08, 0.13  # seconds on top of the quickest round trip
 _GIVE_UP_SECONDS = 2.0
 _QUERIES_TO_A_MUTE_TERMINAL = 16
 
@@ -51,7 +52,7 @@ class Link:
         for index, line in enumerate(lines, start=1):
             packed.append(line)
             size += len(line.encode(errors="replace"))
-            if index == len(lines) or (self._answers and size >= self._window / 4):
+            if index == len(lines) or (self._answers and size >= max(_LEAST_PIECE, self._window / 4)):
                 packed.append(self._query(size, now))
                 size = 0
         return "".join(packed)

@@ -5,6 +5,7 @@ from textual.events import Click
 from rl_tui.control.frame import Frame
 from rl_tui.control.pace import FLAT_OUT
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.look import Look
 from rl_tui.widgets.messages import StepClicked
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.notation import count, rate
@@ -24,6 +25,10 @@ _HINTS = (
     ("g", "greedy play"),
     ("r", "restart"),
 )
+
+
+def spell_hints(hints: list[tuple[str, str]], look: Look) -> list[Piece]:
+    return [piece for key, does in hints for piece in ((key, look.key), (f" {does}  ", look.dim))]
 
 
 class TitleBar(Panel):
@@ -65,7 +70,7 @@ class StatusBar(Panel):
             (f"ε {rate(parameters.epsilon)}", look.strong),
             (kind, look.text),
             self._trend(frame, "epsilon", settings.epsilon, parameters.epsilon),
-            (f"  α {rate(parameters.alpha)}", look.text),
+            ("" if frame.algorithm.is_optimistic else f"  α {rate(parameters.alpha)}", look.text),
             (" pinned" if "alpha" in frame.pinned else "", look.notice),
             (f"  γ {parameters.gamma:g}", look.text),
             (f"  {speed.replace('1 steps', '1 step') if frame.speed == 1 else speed}", look.text),
@@ -112,7 +117,7 @@ class KeyBar(Panel):
     on_table = False  # where the inspector's cursor is
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
-        always = self._spell([("?", "help"), ("q", "quit")])
+        always = spell_hints([("?", "help"), ("q", "quit")], self.look)
         if frame.notice:
             if (
                 canvas.put(1, 0, narrow(frame.notice), self.look.notice) + canvas.width_of(always)
@@ -129,11 +134,6 @@ class KeyBar(Panel):
                 ("enter", "last write"),
                 ("esc", "close"),
             ]
-        while 1 + canvas.width_of(self._spell(hints)) + canvas.width_of(always) > canvas.width + 1:
+        while 1 + canvas.width_of(spell_hints(hints, self.look)) + canvas.width_of(always) > canvas.width + 1:
             hints.pop()
-        canvas.write(1, 0, [*self._spell(hints), *always])
-
-    def _spell(self, hints: list[tuple[str, str]]) -> list[Piece]:
-        return [
-            piece for key, does in hints for piece in ((key, self.look.key), (f" {does}  ", self.look.dim))
-        ]
+        canvas.write(1, 0, [*spell_hints(hints, self.look), *always])

@@ -91,15 +91,15 @@ class CellHistory(Panel):
 
     def _updates(self, frame: Frame, inspection: Inspection) -> list[list[Piece]]:
         look, lines = self.look, list[list[Piece]]()
-        for table, step in inspection.updates:
-            assert step.update
-            change = f"{number(step.update.old, 6, 4):>6} {look.becomes} {number(step.update.new, 6, 4):<6}"
-            label = f"{table} " if len(frame.tables) > 1 else ""
+        several = len(frame.tables) > 1 and not frame.algorithm.writes_elsewhere
+        for write in inspection.updates:
+            change = f"{number(write.old, 6, 4):>6} {look.becomes} {number(write.new, 6, 4):<6}"
+            label = f"{list(frame.tables)[write.table]} " if several else ""
             lines.append(
                 [
-                    (f"step {step.number:,}  {label}", look.dim),
+                    (f"step {write.step:,}  {label}", look.dim),
                     (change, look.text),
-                    (f" via {step.transition.next_state}", look.dim),
+                    ("" if write.via is None else f" via {write.via}", look.dim),
                 ]
             )
         return lines or [[("None yet." if inspection.is_complete else "Pause to find them.", look.dim)]]

@@ -11,7 +11,7 @@ from rl_tui.control.frame import Frame
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look, bold, faded, lower_edge
 from rl_tui.widgets.messages import CellClicked
-from rl_tui.widgets.overlays import OVERLAYS, Overlay
+from rl_tui.widgets.overlays import Overlay, overlays_of
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.training import events
 from rl_tui_agents.worlds.world import World
@@ -54,14 +54,20 @@ class Grid(NamedTuple):
 
 
 class Lake(Panel):
-    def __init__(self, look: Look) -> None:
-        super().__init__(look)
-        self.overlay = next(iter(OVERLAYS))
+    overlay = "Q"
 
     def cycle_overlay(self, direction: int) -> None:
-        names = list(OVERLAYS)
-        self.overlay = names[(names.index(self.overlay) + direction) % len(names)]
-        self.redraw()
+        if self.frame:
+            names = list(overlays_of(self.frame))
+            self.overlay = names[(names.index(self._overlay_name(self.frame)) + direction) % len(names)]
+            self.redraw()
+
+    def _overlay_name(self, frame: Frame) -> str:
+        return self.overlay if self.overlay in overlays_of(frame) else "Q"
+
+    def choose_overlay(self, frame: Frame) -> tuple[str, Overlay]:
+        name = self._overlay_name(frame)
+        return name, overlays_of(frame)[name](frame, self.look)
 
     def on_click(self, click: Click) -> None:
         if self.frame:
@@ -72,14 +78,15 @@ class Lake(Panel):
                 self.post_message(CellClicked(row * world.width + column))
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
-        overlay = OVERLAYS[self.overlay](frame, self.look)
+        name, overlay = self.choose_overlay(frame)
         grid = Grid.fitting(frame.world, canvas.width, canvas.height)
         canvas.heading(
-            [("Lake", self.look.strong), (f" · {self.overlay}", self.look.text)], self._legend(overlay), x=1
+            [("Lake", self.look.strong), (f" · {name}", self.look.text)], self._legend(overlay), x=1
         )
         canvas.put(canvas.width - 1, 0, " ", self.look.text)
         for state in range(frame.world.n_states):
             _Tile(canvas, grid, frame, overlay, state).draw()
+        self._draw_touched(canvas, grid, frame)
         self._draw_trail(canvas, grid, frame)
         if frame.inspection:
             x, y = grid.corner(frame.world, frame.inspection.state)
@@ -95,6 +102,14 @@ class Lake(Panel):
             return []
         shades = [(" ", ramp[round(part / 5 * (len(ramp) - 1))]) for part in range(6)]
         return [(f"{low} ", dim), *shades, (f" {high} ", dim)]
+
+    def _draw_touched(self, canvas: Canvas, grid: Grid, frame: Frame) -> None:
+        """A bar under each tile that the update also reached, as long as its trace is strong."""
+        for (state, _), strength in frame.explanation.touched.items() if frame.explanation else ():
+            if grid.down > 1 and strength > 0.01:
+                x, y = grid.corner(frame.world, state)
+                bar = "━" * math.ceil(strength * grid.tile_width)
+                canvas.put(x, y + grid.tile_height, bar, self.look.written_ink)
 
     def _draw_trail(self, canvas: Canvas, grid: Grid, frame: Frame) -> None:
         """Solid triangles between tiles are real moves; a hollow one is the move that a slip replaced."""
@@ -117,7 +132,7 @@ class _Tile:
         self.x, self.y = grid.corner(frame.world, state)
         self.width, self.height = grid.tile_width, grid.tile_height
         self.kind = frame.world.tiles[state]
-        self.has_agent = state == frame.agent
+        self.has_agent = frame.shows_agent and state == frame.agent
         self.ending = frame.last_step.events & events.EPISODE_END if self.has_agent and frame.last_step else 0
         self.style = self._style(canvas.look)
         self.arrows = "".join(compress(frame.world.arrows, overlay.arrows[state].tolist()))

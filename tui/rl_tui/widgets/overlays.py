@@ -1,6 +1,7 @@
 """What the lake's tiles can show: a heat, arrows and numbers for each state."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -29,7 +30,7 @@ def best_actions(q: Floats) -> Flags:
     return best
 
 
-def _numbers(ramp: tuple[Style, ...], cells: Floats, low: float, high: float, arrows: Flags) -> Overlay:
+def values_overlay(ramp: tuple[Style, ...], cells: Floats, low: float, high: float, arrows: Flags) -> Overlay:
     highest = cells.max(axis=1)
     share = np.nan_to_num((highest - low) / ((high - low) or 1)).clip(0, 1)
     heat = np.where(share > 0, _FAINTEST + (1 - _FAINTEST) * share, 0)
@@ -48,17 +49,19 @@ def _value_range(frame: Frame) -> tuple[float, float]:
 
 
 def _q(frame: Frame, look: Look) -> Overlay:
-    return _numbers(look.values, frame.q, *_value_range(frame), best_actions(frame.q))
+    return values_overlay(look.values, frame.q, *_value_range(frame), best_actions(frame.q))
 
 
 def _q_star(frame: Frame, look: Look) -> Overlay:
-    return _numbers(look.values, frame.optimum.q, *_value_range(frame), frame.optimum.optimal)
+    return values_overlay(look.values, frame.optimum.q, *_value_range(frame), frame.optimum.optimal)
 
 
 def _error(frame: Frame, look: Look) -> Overlay:
     low, high = _value_range(frame)
     errors = abs(frame.q - frame.optimum.q)
-    return _numbers(look.errors, errors, 0, high - low, best_actions(frame.q))._replace(label_first=True)
+    return values_overlay(look.errors, errors, 0, high - low, best_actions(frame.q))._replace(
+        label_first=True
+    )
 
 
 def _visits(frame: Frame, look: Look) -> Overlay:
@@ -87,6 +90,22 @@ def _mistakes(frame: Frame, look: Look) -> Overlay:
     wrong_count = int(wrong[frame.world.playable].sum())
     legend = ("", f"{wrong_count} of {len(frame.world.playable)}")
     return Overlay((look.errors[0], look.errors[-2]), wrong.astype(float), greedy, label, None, legend, True)
+
+
+def _own(name: str, frame: Frame, look: Look) -> Overlay:
+    cells = frame.overlays[name]
+    overlay = values_overlay(look.visits, cells, min(0, cells.min()), cells.max(), best_actions(frame.q))
+    if cells.dtype.kind == "i":
+        overlay = overlay._replace(
+            label=lambda state, width: count(cells[state].max(), width),
+            action_label=lambda state, action, width: count(cells[state, action], width),
+        )
+    return overlay._replace(label_first=True)
+
+
+def overlays_of(frame: Frame) -> dict[str, Callable[[Frame, Look], Overlay]]:
+    """The algorithm's own come straight after Q."""
+    return {"Q": _q, **{name: partial(_own, name) for name in frame.overlays}, **OVERLAYS}
 
 
 OVERLAYS: dict[str, Callable[[Frame, Look], Overlay]] = {

@@ -73,10 +73,13 @@ class QTable(Panel):
         self._top, self._rows = rows[0] if rows else 0, rows
 
         legend: list[Piece] = [("[written]", look.written), (" ", look.text), ("(read)", look.read)]
+        last: Piece = (" *best", look.dim)
+        if frame.explanation and frame.explanation.touched:
+            last = (f" +{frame.explanation.touched_by}", look.written_ink)
+        if canvas.width_of([*legend, last]) + len("Q-table  ") > canvas.width:
+            del legend[1:]
         hint: list[Piece] = [("f", look.key), (" follows the agent", look.dim)]
-        canvas.heading(
-            [("Q-table", look.strong)], [*legend, (" *best", look.dim)] if self.following else hint
-        )
+        canvas.heading([("Q-table", look.strong)], [*legend, last] if self.following else hint)
         cell_width = _cell_width(canvas.width, frame.world.n_actions)
         arrows = "".join(f"{arrow:^{cell_width}}" for arrow in frame.world.arrows)
         canvas.put(0, 1, f"{'s':>3} {arrows}", look.dim)
@@ -128,7 +131,8 @@ class QTable(Panel):
         for action, value in enumerate(values):
             (before, after), style = self._marks(frame, Cell(label, state, action), value, value == best)
             x = _LABEL_WIDTH + action * cell_width + (cell_width - room - 2) // 2
-            canvas.put(x, y, f"{before}{number(value, room, min(4, room - 2)):^{room}}{after}", style)
+            text = count(value, room) if isinstance(value, int) else number(value, room, min(4, room - 2))
+            canvas.put(x, y, f"{before}{text:^{room}}{after}", style)
 
     def _marks(self, frame: Frame, cell: Cell, value: float, is_best: bool) -> tuple[tuple[str, str], Style]:
         look, explanation = self.look, frame.explanation
@@ -139,6 +143,8 @@ class QTable(Panel):
             return ("[", ")" if cell in explanation.read else "]"), look.written
         if explanation and cell in explanation.read:
             return ("(", ")"), look.read
+        if explanation and cell.table == "Q" and cell[1:] in explanation.touched:
+            return ("+", plain[1]), look.written_ink
         if explanation and cell in explanation.compared:
             return plain, look.read_ink
         return plain, look.strong if is_best else look.text if value else look.dim

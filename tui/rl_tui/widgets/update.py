@@ -6,15 +6,16 @@ from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.algorithms.acting import CHOICES, EXPLORED
 from rl_tui_agents.algorithms.explanation import Explanation, Role
-from rl_tui_agents.notation import number, percent, plural
+from rl_tui_agents.notation import percent, plural
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step
+from rl_tui_agents.worlds.world import World
 
 _ASCII_SIGNS = {"←": ":=", "·": "*"}
 
 
-def narrate(step: Step, arrows: str, look: Look) -> list[Piece]:
-    moved = step.transition
+def narrate(step: Step, world: World, look: Look) -> list[Piece]:
+    moved, arrows = step.transition, world.arrows
     slipped = bool(step.events & events.SLIP)
     arrival = {
         events.GOAL: ("reached the goal", look.good),
@@ -38,6 +39,31 @@ def narrate(step: Step, arrows: str, look: Look) -> list[Piece]:
     ]
 
 
+def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
+    """Symbols, with their numbers under them. The figures follow, as far as there is room."""
+    look = canvas.look
+    styles = {
+        Role.PLAIN: (look.text, look.text),
+        Role.WRITTEN: (look.written_ink, look.written),
+        Role.READ: (look.read_ink, look.read),
+        Role.REWARD: (look.good, look.good),
+    }
+    x = 1
+    for symbol, value, role in explanation.terms:
+        if look.ascii_only:
+            symbol, value = (_ASCII_SIGNS.get(text) or look.spell(text) for text in (symbol, value))
+        width, (symbol_style, value_style) = max(len(symbol), len(value)), styles[role]
+        canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
+        x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + 1
+    widths = [max(len(symbol), len(value)) for symbol, value, _ in explanation.figures]
+    x = max(x, min(x + 4, canvas.width + 1 - sum(widths) - 2 * len(widths)))
+    for (symbol, value, _), width in zip(explanation.figures, widths, strict=True):
+        if x + width <= canvas.width:
+            canvas.put(x, y, f"{symbol:>{width}}", look.dim)
+            canvas.put(x, y + 1, f"{value:>{width}}", look.text)
+        x += width + 2
+
+
 class LastUpdate(Panel):
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         look, step = self.look, frame.last_step
@@ -45,12 +71,12 @@ class LastUpdate(Panel):
         remark = self._remark(frame)
         canvas.heading([(title, look.strong)], [(f"{remark} ", look.dim)] if remark else None, x=1)
         if step:
-            canvas.write(1, 1, narrate(step, frame.world.arrows, look))
+            canvas.write(1, 1, narrate(step, frame.world, look))
         formula_row = canvas.height - 2 if canvas.height < 6 else 3
         if frame.playback:
             self._draw_tally(canvas, frame, frame.playback, formula_row)
-        elif step and step.update and frame.explanation:
-            self._draw_formula(canvas, frame.explanation, step.update.td_error, formula_row)
+        elif frame.explanation:
+            draw_formula(canvas, frame.explanation, formula_row)
         else:
             canvas.put(1, 1, "No step yet. The agent @ starts on S, and looks for the goal.", look.text)
             canvas.put(1, formula_row, f"{frame.algorithm.title}: {frame.algorithm.summary}", look.dim)
@@ -61,25 +87,6 @@ class LastUpdate(Panel):
         if frame.steps and not frame.rewarded and not frame.q.any():
             return "no reward yet, so every value is still 0"
         return frame.explanation.remark if frame.explanation else ""
-
-    def _draw_formula(self, canvas: Canvas, explanation: Explanation, td_error: float, y: int) -> None:
-        look = self.look
-        styles = {
-            Role.PLAIN: (look.text, look.text),
-            Role.WRITTEN: (look.written_ink, look.written),
-            Role.READ: (look.read_ink, look.read),
-            Role.REWARD: (look.good, look.good),
-        }
-        x = 1
-        for symbol, value, role in explanation.terms:
-            if look.ascii_only:
-                symbol, value = (_ASCII_SIGNS.get(text) or look.spell(text) for text in (symbol, value))
-            width, (symbol_style, value_style) = max(len(symbol), len(value)), styles[role]
-            canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
-            x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + 1
-        x = min(x + 4, canvas.width - 9)
-        canvas.put(x, y, "TD error", look.dim)
-        canvas.put(x, y + 1, f"{'+' * (td_error > 0) + number(td_error, 7):>8}", look.text)
 
     def _draw_tally(self, canvas: Canvas, frame: Frame, tally: Tally, y: int) -> None:
         look = self.look

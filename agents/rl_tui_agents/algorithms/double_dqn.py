@@ -1,0 +1,19 @@
+"""Double DQN: the network picks the best next action, and its older copy says what that is worth.
+
+The difference is one line of `dqn._learn`.
+Van Hasselt, Guez and Silver, "Deep reinforcement learning with Double Q-learning", AAAI 30 (2016).
+"""
+
+from dataclasses import replace
+from functools import partial
+
+from rl_tui_agents.algorithms import dqn
+
+DOUBLE_DQN = replace(
+    dqn.DQN,
+    name="double-dqn",
+    title="Double DQN",
+    summary="DQN; the network picks, and its copy values.",
+    update=partial(dqn.update, double=True),
+    explain=partial(dqn.explain, double=True),
+)

@@ -1,0 +1,70 @@
+"""A screen of panels, each at a place that is worked out from the terminal's size."""
+
+from collections.abc import Mapping
+
+from textual.app import ComposeResult
+from textual.geometry import Size
+from textual.screen import Screen
+from textual.widgets import Static
+
+from rl_tui.control.frame import Frame
+from rl_tui.screens.layout import SMALLEST, Layout
+from rl_tui.widgets.look import Look
+from rl_tui.widgets.panel import Panel
+
+
+class Board(Screen[None]):
+    DEFAULT_CSS = """
+    Board { overflow: hidden; }
+    Board > Panel { position: absolute; }
+    Board > Static { width: 100%; height: 100%; content-align: center middle; text-align: center; }
+    """
+
+    def __init__(self, look: Look, frame: Frame, panels: Mapping[str, Panel]) -> None:
+        super().__init__()
+        self.look, self.frame, self.panels = look, frame, panels
+        self._too_small = Static(markup=False)
+        self._placed: Layout | None = None
+
+    @property
+    def is_still(self) -> bool:
+        return self.frame.paused
+
+    def lay_out(self, size: Size) -> Layout:
+        """Where the panels go; those left out are hidden."""
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        self.show(self.frame)
+        yield from self.panels.values()
+        yield self._too_small
+
+    def on_resize(self) -> None:
+        self.show(self.frame)
+
+    def show(self, frame: Frame) -> None:
+        self.frame = frame
+        for name in self._place_panels():
+            self.panels[name].show(frame)
+
+    def restyle(self, look: Look) -> None:
+        self.look = look
+        for panel in self.panels.values():
+            panel.restyle(look)
+
+    def _place_panels(self) -> Layout:
+        width, height = self.app.size
+        fits = width >= SMALLEST.width and height >= SMALLEST.height
+        layout = self.lay_out(self.app.size) if fits else {}
+        if not fits:
+            needed = f"rl-tui needs {SMALLEST.width}×{SMALLEST.height} or more."
+            self._too_small.update(f"The terminal is too small: {width}×{height}.\n{needed}\nq quits.")
+        if layout != self._placed:
+            self._placed = layout
+            self._too_small.display = not fits
+            for name, panel in self.panels.items():
+                panel.display = name in layout
+                if name in layout:
+                    panel.styles.offset = (layout[name].x, layout[name].y)
+                    panel.styles.width, panel.styles.height = layout[name].size
+        return layout

@@ -1,0 +1,39 @@
+"""The settings dialog, made from the same definitions as the command line."""
+
+from typing import Any
+
+from rl_tui.screens.form import Field, Form
+from rl_tui.widgets.look import Look
+from rl_tui_agents import Run, Settings, configure
+from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS
+
+_SCHEDULES = " For example 0.1, linear:1:0.01:0.8, exponential:0.5:0.01 or glie."
+
+
+def _spell(value: object) -> str:
+    return "" if value is None else ("no", "yes")[value] if isinstance(value, bool) else str(value)
+
+
+def settings_form(look: Look, settings: Settings) -> Form[dict[str, Any]]:
+    """Gives the changed settings. An emptied line returns to its default."""
+    values, defaults = settings.as_dict(), configure(algo=settings.algo).as_dict()
+    unused = {"algo", "alpha" if settings.algorithm.is_optimistic else ""}
+    names = sorted(values, key=lambda name: (name in WORLD_SETTINGS) - (name in settings.own))
+    fields = {
+        name: Field(
+            DEFINITIONS[name].option,
+            _spell(values[name]),
+            DEFINITIONS[name].help + _SCHEDULES * (name in ("alpha", "epsilon")),
+        )
+        for name in names
+        if name not in unused
+    }
+
+    def read(lines: dict[str, str]) -> dict[str, Any]:
+        changes = {name: text or defaults[name] for name, text in lines.items() if text != fields[name].value}
+        checked = Run(configure(**values | changes)).settings.as_dict()
+        return {name: checked[name] for name in changes}
+
+    return Form(
+        look, look.spell(f"Settings of {settings.algorithm.title}"), "restart with these", fields, read
+    )
