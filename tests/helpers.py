@@ -2,7 +2,7 @@ import numpy as np
 
 from rl_tui.control.session import Session
 from rl_tui_agents import Run, configure
-from rl_tui_agents.debugging.saved_runs import Workspace
+from rl_tui_agents.debugging.workspace import Workspace
 
 LEFT, DOWN, RIGHT, UP = range(4)
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from rl_tui_agents import ALGORITHMS, InputError, learning_curve
 from rl_tui_agents.algorithms.acting import EXPLORATIONS
 from rl_tui_agents.training import events
-from rl_tui_agents.training.curve import MARKED_EPISODES
-from rl_tui_agents.training.playback import play_episodes
+from rl_tui_agents.training.curve import empty_curve, marks_of
+from rl_tui_agents.training.playback import running_scores
 from rl_tui_agents.training.settings import MAX_EPISODES
 from rl_tui_agents.training.statistics import recent_mean
 from tests.helpers import DOWN, LEFT, RIGHT, fingerprint, make_run
@@ -27,7 +27,7 @@ def test_the_classic_recipe_bit_for_bit():
         0.5172576624504412,
     ]
     assert run.world.spell(run.policy) == "←↑↑↑←←←←↑↓←←←→↓←"
-    assert sum(islice(play_episodes(run.world, run.policy), 1000)) == 734
+    assert next(islice(running_scores(run.world, run.policy), 999, None))[1].success_rate == 0.734
 
 
 def test_a_shorter_classic_run_equals_a_plain_loop():
@@ -139,9 +139,11 @@ def test_the_curve_and_the_recent_results():
     assert learning_curve(make_run().train()).greedy[[0, -1]] == pytest.approx([0, 0.740165], abs=1e-6)
 
 
-def test_the_curve_has_room_for_any_run():
-    assert (np.diff(MARKED_EPISODES) > 0).all()
-    assert MARKED_EPISODES[-1] > 1000 * MAX_EPISODES
+@pytest.mark.parametrize("n_states", [16, 500, 10_000])
+def test_the_curve_has_room_for_any_run(n_states):
+    marks = marks_of(empty_curve(n_states, 4))
+    assert (np.diff(marks) > 0).all()
+    assert marks[-1] > 100 * MAX_EPISODES
 
 
 def test_wrong_use_is_named():

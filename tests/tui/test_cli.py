@@ -20,7 +20,7 @@ def test_the_summary_draws_the_policy(cli):
     out = cli("train --eval-episodes 1000").out
     assert re.search(r"←  ↑  ↑  ↑ .*\n  ←  H  [←→]  H .*\n  ↑  ↓  ←  H .*\n  H  →  ↓  G", out)
     assert re.search(r"Success +74\.0%.*✓ optimal", out)
-    assert "of 1,000 greedy episodes" in out
+    assert "over 1,000 greedy episodes" in out
 
 
 def test_options_override_a_preset(cli):

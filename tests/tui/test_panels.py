@@ -95,8 +95,8 @@ def test_the_rows_of_an_update_are_always_in_view(top, height, depth, states):
 
 
 def test_beating_the_optimum_does_not_look_like_an_error():
-    assert verdict(0.88, 0.863, False) == "safer but slower than optimal"
-    assert verdict(0.5, 0.863, False) == ""
+    assert verdict(make_session().run.world, 0.88, 0.863, False) == "safer but slower than optimal"
+    assert verdict(make_session().run.world, 0.5, 0.863, False) == ""
 
 
 @pytest.mark.parametrize("lake", ["4x4", "8x8"])

@@ -1,5 +1,8 @@
 """Phrases that the screen and the command line share."""
 
+from rl_tui_agents.notation import number, percent
+from rl_tui_agents.worlds.world import World
+
 _CLOSE = 0.015
 
 
@@ -8,14 +11,21 @@ def sentence(error: Exception) -> str:
     return f"{message[:1].upper()}{message[1:]}{'' if message.endswith(('.', '?')) else '.'}"
 
 
-def verdict(success_rate: float, optimal_rate: float, is_optimal: bool) -> str:
-    """The optimum prizes speed as well, through γ, so a more careful policy can win more often."""
-    if optimal_rate == 0:
+def spell_merit(world: World, value: float | None) -> str:
+    if value is None:
+        return "..."
+    return percent(value) if world.counts_successes else number(value, 5 if abs(value) < 1000 else 6, 2)
+
+
+def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:
+    """The optimum prizes speed as well, through γ, so a more careful policy can score higher."""
+    if best == 0 and world.counts_successes:
         return ""
     if is_optimal:
         return "✓ optimal"
-    if success_rate > optimal_rate + 0.0005:
+    same = 0.0007 * abs(best)
+    if merit > best + same:
         return "safer but slower than optimal"
-    if success_rate > optimal_rate - 0.0005:
-        return "wins as often as optimal"
-    return "close to optimal" if success_rate > optimal_rate * (1 - _CLOSE) else ""
+    if merit >= best - same:
+        return "wins as often as optimal" if world.counts_successes else "as good as optimal"
+    return "close to optimal" if merit > best - _CLOSE * abs(best) else ""

@@ -54,7 +54,7 @@ class Setup(NamedTuple):
     own: Mapping[str, Any]  # the values of its own settings
     max_steps: int
     most_outcomes: int  # that one action can have
-    width: int | None  # where the states form a grid
+    width: int  # 0 unless the states form a grid
     seed: int
 
 

@@ -175,5 +175,5 @@ DQN = Algorithm(
         Setting("replay", 20_000, whole(1, 100_000), "N", "Steps that the replay buffer holds."),
         Setting("warm_up", 200, whole(0, 10**6), "N", "Steps before the first batch."),
     ),
-    defaults={"episodes": 2500, "alpha": "exponential:0.003:0.0003", "epsilon": "linear:1:0.1:0.7"},
+    defaults={"episodes": 1500, "alpha": "exponential:0.003:0.0003", "epsilon": "linear:1:0.1:0.7"},
 )

@@ -28,11 +28,11 @@ def make_features(index: Ints, value: Floats) -> Features:
     return features
 
 
-def features_of(kind: str, n_states: int, width: int | None) -> Features:
+def features_of(kind: str, n_states: int, width: int) -> Features:
     """Tiles cover the grid twice with blocks of 2×2, the second time shifted by one cell each way."""
     if kind == "one-hot":
         return make_features(np.arange(n_states).reshape(-1, 1), np.ones((n_states, 1)))
-    if width is None:
+    if not width:
         raise InputError("features must be one-hot in a world that is not a grid")
     row, column = np.divmod(np.arange(n_states), width)
     blocks = [

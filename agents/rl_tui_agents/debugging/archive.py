@@ -2,19 +2,17 @@
 
 import errno
 import json
-import os
-import secrets
-import shutil
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.files import replacing
 
 FORMAT = "rl-tui run"
 VERSION = 1
@@ -25,42 +23,17 @@ _MAX_MANIFEST_BYTES = 64 * 2**20
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
 
-def check_writable(path: Path) -> None:
-    """Raise the OSError that writing there would, as far as that can be known beforehand."""
-    with _draft_beside(path):
-        pass
-
-
-@contextmanager
-def _draft_beside(path: Path) -> Iterator[tuple[IO[bytes], Path]]:
-    if path.exists() and not path.is_file():
-        raise OSError(errno.EINVAL, "it is not an ordinary file")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise OSError(errno.EACCES, "it is read-only")
-    draft = path.resolve().with_name(f".rl-tui-{secrets.token_hex(6)}.tmp")
-    try:
-        with draft.open("xb") as file:
-            yield file, draft
-    finally:
-        draft.unlink(missing_ok=True)
-
-
 def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
-    """Whatever goes wrong, `path` holds either the older file or the whole new one."""
     if sum(array.nbytes for array in arrays.values()) > 0.8 * MAX_BYTES:
         raise OSError(errno.EFBIG, f"a saved run may hold {MAX_BYTES // 2**20} MB at most")
-    with _draft_beside(path) as (file, draft):
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
-            for name, array in arrays.items():
-                with archive.open(f"{name}.npy", "w") as member:
-                    np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
-        file.flush()
-        os.fsync(file.fileno())
-        file.close()
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path.resolve())
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
 
 
 class Archive:

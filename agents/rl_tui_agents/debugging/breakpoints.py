@@ -11,7 +11,7 @@ from rl_tui_agents.training import events
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.step_log import Step
 from rl_tui_agents.training.watch import NEVER, Watch, action_bits, make_watch
-from rl_tui_agents.worlds.world import World
+from rl_tui_agents.worlds.world import NO_STANDING, World
 
 
 class Condition(NamedTuple):
@@ -62,6 +62,16 @@ class Breakpoint(NamedTuple):
             "td": f"the TD error is beyond ±{self.value:g}",
         }[self.kind]
 
+    def fits(self, world: World) -> bool:
+        """It may have been set in another world."""
+        if self.kind == "pair":
+            return (
+                self.value < world.n_states
+                and self.action < world.n_actions
+                and world.tiles[int(self.value)] not in NO_STANDING
+            )
+        return {"state": self.value < world.n_states, "optimal": bool(world.known)}.get(self.kind, True)
+
     def is_met(self, run: Run, step: Step, fired: int) -> bool:
         if self.kind in ("step", "episode"):
             counted = run.steps if self.kind == "step" else run.episodes * (run.now["episode_steps"] == 0)
@@ -78,6 +88,8 @@ class Breakpoint(NamedTuple):
 def parse_breakpoint(text: str, world: World) -> Breakpoint:
     name = text.strip().lower().replace("_", "-").replace("time-out", "timeout")
     if (plain := name.replace(" ", "-")) in PLAIN_CONDITIONS:
+        if plain == "optimal" and not world.known:
+            raise InputError(f"the optimum of {world.title} is not known, so there is no breakpoint on it")
         return Breakpoint(plain)
     match = _WITH_NUMBER.fullmatch(name)
     if not match:
@@ -103,7 +115,7 @@ def _parse_place(kind: str, value: str, world: World) -> Breakpoint:
     if state not in world.playable:
         raise InputError(f"needs a state in which the agent acts, and episodes end in {state}")
     for action, arrow in enumerate(world.arrows):
-        if rest and rest[0] in (str(action), arrow, _ARROW_NAMES.get(arrow)):
+        if rest and rest[0] in (str(action), arrow.lower(), _ARROW_NAMES.get(arrow)):
             return Breakpoint("pair", state, action)
     names = ", ".join(_ARROW_NAMES.get(arrow, arrow) for arrow in world.arrows)
     raise InputError(f"needs an action after the state: one of {names}")
@@ -130,12 +142,15 @@ def advance_to_breakpoint(
     timeline: Timeline, breakpoints: Iterable[Breakpoint], steps: int, until_episode: int = NEVER
 ) -> list[Breakpoint]:
     """As `Timeline.advance`, but it stops on the first step that meets breakpoints, and returns those."""
-    run, armed, began = timeline.run, list(breakpoints), timeline.run.steps
+    run, began = timeline.run, timeline.run.steps
+    armed = [point for point in breakpoints if point.fits(run.world)]
     for kind, value, _ in armed:
         if kind == "step" and value > run.steps:
             steps = min(steps, int(value) - run.steps)
         elif kind == "episode" and value > run.episodes:
             until_episode = min(until_episode, int(value))
+        elif kind == "optimal" and (edit := timeline.next_edit()) > run.steps:
+            steps = min(steps, edit - run.steps)  # from there on, another policy is optimal
     fired = timeline.advance(steps, until_episode, _watch_for(armed, run))
     if not armed or run.steps == began:
         return []

@@ -34,6 +34,8 @@ def logged_writes(run: Run, state: int, action: int) -> list[Write]:
 
 def recent_writes(timeline: Timeline, state: int, action: int, count: int) -> list[Write]:
     """The last steps that wrote the cell, however long ago, oldest first."""
+    if not timeline.run.world.is_replayable:
+        return logged_writes(timeline.run, state, action)[-count:]
     if timeline.run.algorithm.writes_elsewhere:
         return _recent_changes(timeline, (state, action), count)
     logged = logged_writes(timeline.run, state, action)[-count:]

@@ -1,20 +1,22 @@
 """Why a run is or is not learning, in plain words and with the evidence."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from rl_tui_agents.algorithms.acting import EPSILON_GREEDY
 from rl_tui_agents.notation import number, percent, plural, rate
-from rl_tui_agents.planning.evaluation import score_policies, score_random_play
-from rl_tui_agents.planning.reach import best_success_rate, reachable, trapped
+from rl_tui_agents.planning.evaluation import Score, score_policies, score_random_play
+from rl_tui_agents.planning.reach import best_success_rate, goal_trouble, reachable, trapped
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.schedules import value_at
+from rl_tui_agents.training.statistics import merit
 from rl_tui_agents.training.watch import plays_optimally
 
 _HEALTHY = 0.85  # of the optimal success rate
-_HOPELESS = 0.01
+_HEALTHY_GAP = 0.35  # of the optimal return, where that is what counts
 _UNLUCKY = 1e-4
 _LOW_EPSILON = 0.1
 _HIGH_ALPHA = 0.25
@@ -33,11 +35,29 @@ class Finding(NamedTuple):
 
 def diagnose(run: Run) -> list[Finding]:
     """Alarms come first. There is always at least one finding."""
+    if not run.world.known:
+        return [_without_tables(run)]
     return sorted(_Examination(run).findings(), key=lambda finding: not finding.is_alarm)
 
 
 def warnings(run: Run) -> list[str]:
     return [str(finding) for finding in diagnose(run) if finding.is_alarm]
+
+
+def _without_tables(run: Run) -> Finding:
+    if not np.isfinite(run.q).all():
+        return Finding("diverging", True, "The values are diverging", "Some are not finite. Lower α or γ.")
+    if not run.now["first_reward_step"]:
+        detail = f"There was none in {plural(run.episodes, 'episode')}, so there is nothing to learn from."
+        return Finding(
+            "no-reward", run.episodes >= run.settings.episodes, "No reward has been seen yet", detail
+        )
+    visits = run.memory.visits[run.memory.visits.any(axis=1)]
+    detail = (
+        f"{run.world.title} has no faithful table of transitions. In the {len(visits):,} states visited "
+        f"so far, {int((visits < 10).sum()):,} of {visits.size:,} actions have under 10 visits."
+    )
+    return Finding("unknown", False, "The optimum is not known", detail)
 
 
 def _some(items: list[str]) -> str:
@@ -50,11 +70,22 @@ class _Examination:
         self.score, self.optimal = run.score(), run.optimum.score
         self.finished = run.episodes >= run.settings.episodes
         self.rewarded = bool(run.now["first_reward_step"])
-        self.healthy = self.score.success_rate >= _HEALTHY * self.optimal.success_rate > 0
+        self.healthy = self._is_healthy(self.score)
         self.standing = (
-            f"The greedy policy wins {percent(self.score.success_rate)} of episodes, "
-            f"and the optimum {percent(self.optimal.success_rate)}."
+            f"The greedy policy {self._fares(self.score)}, and the optimum {self._fares(self.optimal)}."
         )
+
+    def _is_healthy(self, score: Score) -> bool:
+        if self.world.counts_successes:
+            return score.success_rate >= _HEALTHY * self.optimal.success_rate > 0
+        return self.optimal.expected_return - score.expected_return <= _HEALTHY_GAP * abs(
+            self.optimal.expected_return
+        )
+
+    def _fares(self, score: Score) -> str:
+        if self.world.counts_successes:
+            return f"wins {percent(score.success_rate)} of episodes"
+        return f"returns {number(score.expected_return, 7, 2)}"
 
     def findings(self) -> list[Finding]:
         if decisive := [*self._divergence(), *self._hopeless_goal()]:
@@ -84,24 +115,13 @@ class _Examination:
             )
 
     def _hopeless_goal(self) -> Iterator[Finding]:
-        if self.optimal.success_rate >= _HOPELESS or (best := best_success_rate(self.model)) >= _HOPELESS:
-            return
-        limit = plural(self.model.max_steps, "step")
-        if not (self.model.success & (self.model.probability > 0))[reachable(self.model)].any():
-            title, detail = "The goal cannot be reached", "No path leads from the start to a goal."
-        elif best == 0:
-            title, detail = (
-                "The goal cannot be reached",
-                f"Every path is longer than {limit}. Raise --max-steps.",
-            )
-        else:
-            title = "The goal is practically out of reach"
-            detail = f"Even perfect play arrives within {limit} with a probability of only {best:.2g}."
-        yield Finding("unreachable", True, title, detail)
+        if trouble := goal_trouble(self.world):
+            yield Finding("unreachable", True, *trouble)
 
     def _short_sight(self) -> Iterator[Finding]:
         if (
-            self.optimal.success_rate < 0.5
+            self.world.counts_successes
+            and self.optimal.success_rate < 0.5
             and self.optimal.success_rate < (best := best_success_rate(self.model)) / 2
         ):
             yield Finding(
@@ -126,29 +146,32 @@ class _Examination:
         ):
             return
         latest = run.curve.q[: run.now["curve_points"]][-16:].argmax(axis=2)
-        rates = [
-            self.score.success_rate,
-            *(score.success_rate for score in score_policies(self.model, latest)),
-        ]
-        if min(rates) < _HEALTHY * self.optimal.success_rate:
+        worst, *_, best = sorted(
+            [self.score, *score_policies(self.model, latest)], key=partial(merit, self.world)
+        )
+        if not self._is_healthy(worst):
             yield Finding(
                 "high-alpha",
                 True,
                 "α is too high for slippery ice",
                 f"At α {rate(final)}, one lucky or unlucky slip replaces {final:.0%} of a value, so the "
-                f"values never settle: lately the greedy policy has won between {percent(min(rates))} and "
-                f"{percent(max(rates))}. Let α fall, as with --alpha exponential:0.5:0.01.",
+                f"values never settle: lately the greedy policy {self._fares(worst)} at worst, and "
+                f"{self._fares(best)} at best. Let α fall, as with --alpha exponential:0.5:0.01.",
             )
 
     def _good_news(self) -> Finding:
         if plays_optimally(self.model, self.run.q, self.run.optimum.optimal):
-            why = " No policy can avoid every slip." if self.optimal.success_rate < 0.99 else ""
+            why = (
+                " No policy can avoid every slip."
+                if self.world.rows and self.optimal.success_rate < 0.99
+                else ""
+            )
             return Finding("optimal", False, "This is already optimal", self.standing + why)
         return Finding("healthy", False, "Learning has gone well", self.standing)
 
     def _scarce_reward(self) -> Iterator[Finding]:
         run, wins = self.run, int(self.run.now["successes"])
-        if wins >= _FEW_REWARDS:
+        if wins >= _FEW_REWARDS or not self.model.success.any():
             return
         chance = score_random_play(self.model).success_rate
         odds = f"1 episode in {1 / chance:,.0f}" if chance > 1e-12 else "practically no episode"
@@ -160,9 +183,13 @@ class _Examination:
                 "Train for more episodes." if self.finished else "The agent needs luck before it can learn."
             )
             advice = "Explore more." if nothing < 0.05 else advice
+            if chance * run.settings.episodes < 0.01:
+                advice = "More episodes will hardly help. Make untried actions look best, with --initial-q 1."
             yield Finding(
                 "no-reward",
-                self.finished or nothing < _UNLUCKY or chance * run.settings.episodes < 0.5,
+                self.finished
+                or nothing < _UNLUCKY
+                or (not self.rewarded and chance * run.settings.episodes < 0.5),
                 "The goal has not been reached yet" if self.rewarded else "No reward has been seen yet",
                 f"{luck}, so in {episodes} it would have found it with a chance of "
                 f"{percent(1 - nothing)}. {advice}",

@@ -1,8 +1,8 @@
 """One algorithm's timeline, and those that it has replaced, so that no key loses a run."""
 
-from rl_tui_agents.debugging.timeline import ACTION, Timeline
+from rl_tui_agents.debugging.timeline import WORLD, Timeline
 from rl_tui_agents.training.run import Run
-from rl_tui_agents.training.watch import Watch
+from rl_tui_agents.training.settings import Settings
 
 MAX_SHELVED = 20
 _SHELVED_CHECKPOINTS, _SHELVED_BYTES = 24, 1e6
@@ -23,9 +23,11 @@ class History:
             self._shelve(old_future, len(self.shelved))
         return old_future is not None
 
-    def drive(self, action: int, watch: Watch | None = None) -> tuple[bool, int]:
-        """Play one action by hand. Returns whether that began a new future, and the watched events."""
-        return self.change(ACTION, action), self.timeline.advance(1, watch=watch)
+    def edit_world(self, settings: Settings) -> bool:
+        """Carry on in another lake of the same size. Returns whether that began a new future."""
+        editions = self.timeline.run.editions
+        editions.append(settings)
+        return self.change(WORLD, len(editions) - 1)
 
     def replace(self, run: Run) -> None:
         if self.timeline.end:

@@ -1,6 +1,7 @@
 """Saving runs with their history, and opening them again. docs/saved-runs.md describes the format."""
 
-from dataclasses import dataclass, field
+import shlex
+from collections.abc import Collection
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -9,14 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_tui_agents.algorithms.acting import CHOICES
+from rl_tui_agents.basics import InputError
 from rl_tui_agents.debugging.archive import Archive, open_archive, write_archive
-from rl_tui_agents.debugging.breakpoints import Breakpoint, parse_breakpoint
+from rl_tui_agents.debugging.breakpoints import parse_breakpoint
 from rl_tui_agents.debugging.history import History
 from rl_tui_agents.debugging.timeline import ACTION, Change, Timeline
+from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.parsing import real, switch, whole
-from rl_tui_agents.training.curve import MARKED_EPISODES
+from rl_tui_agents.training.curve import marks_of
 from rl_tui_agents.training.run import Checkpoint, Run
-from rl_tui_agents.training.settings import Settings, configure
+from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import indices_fit
 
 SUFFIX = ".rltui"
@@ -25,60 +28,12 @@ _SAVED_CHECKPOINTS, _SAVED_BYTES = 128, 4e6
 _counter = whole(0, 2**53)
 
 
-@dataclass
-class Workspace:
-    """Every algorithm's runs, and how the user had things set."""
-
-    choices: dict[str, Any]  # the user's own settings, from which further algorithms start
-    algo: str
-    histories: dict[str, History]
-    breakpoints: list[Breakpoint] = field(default_factory=list)
-    paused: bool = False
-    speed: float | None = None  # None is automatic
-
-    @classmethod
-    def fresh(cls, **choices: Any) -> "Workspace":
-        settings = configure(**choices)
-        return cls(choices, settings.algo, {settings.algo: History(Timeline(Run(settings)))})
-
-    @property
-    def timeline(self) -> Timeline:
-        return self.histories[self.algo].timeline
-
-    @property
-    def has_begun(self) -> bool:
-        return any(history.timeline.end or history.shelved for history in self.histories.values())
-
-    def settings_for(self, algo: str) -> Settings:
-        if algo in self.histories:
-            return self.histories[algo].timeline.run.settings
-        return configure(**{**self.choices, "algo": algo})
-
-    def select(self, algo: str) -> None:
-        if algo not in self.histories:
-            self.histories[algo] = History(Timeline(Run(self.settings_for(algo))))
-        self.algo = algo
-
-    def reconfigured(self, changes: dict[str, Any]) -> Run:
-        """A new run of the present algorithm. Algorithms that have not started yet get the changes too."""
-        run = Run(Settings.of(self.timeline.run.settings.as_dict() | changes))
-        self.choices |= changes
-        return run
-
-    def copy(self) -> "Workspace":
-        """Quick, and safe to save on another thread while this one goes on."""
-        histories = {
-            algo: History(history.timeline.copy(), [timeline.copy() for timeline in history.shelved])
-            for algo, history in self.histories.items()
-        }
-        return Workspace(
-            dict(self.choices), self.algo, histories, list(self.breakpoints), self.paused, self.speed
-        )
-
-
 def save(workspace: Workspace, path: Path) -> None:
     """Raises OSError, and then leaves any older file as it was."""
+    for timeline in workspace.timelines:
+        timeline.require_replay("saving")
     arrays: dict[str, NDArray[Any]] = {}
+    world = workspace.timeline.run.world
     runs = {
         algo: [
             _encode(timeline, f"{algo}/{index}", arrays)
@@ -89,7 +44,7 @@ def save(workspace: Workspace, path: Path) -> None:
     manifest = {
         "choices": workspace.choices,
         "algo": workspace.algo,
-        "breakpoints": [point.spell(workspace.timeline.run.world) for point in workspace.breakpoints],
+        "breakpoints": [point.spell(world) for point in workspace.breakpoints if point.fits(world)],
         "paused": workspace.paused,
         "speed": "max" if workspace.speed == np.inf else workspace.speed,
         "runs": runs,
@@ -110,7 +65,7 @@ def _encode(original: Timeline, folder: str, arrays: dict[str, NDArray[Any]]) ->
     for name, part in run.curve._asdict().items():
         arrays[f"{folder}/curve_{name}"] = part[: timeline.end_points]
     return {
-        "settings": run.settings.as_dict(),
+        "settings": [edition.as_dict() for edition in run.editions],
         "step": run.steps,
         "end": timeline.end,
         "end_episodes": timeline.end_episodes,
@@ -121,16 +76,19 @@ def _encode(original: Timeline, folder: str, arrays: dict[str, NDArray[Any]]) ->
     }
 
 
-def load(path: Path) -> Workspace:
-    """Raises InputError for a file that is not a whole saved run."""
+def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
+    """Raises InputError for a file that is not a whole saved run, or would run code that is not `trusted`."""
     with open_archive(path) as archive:
         manifest, histories = archive.manifest, {}
+        entries = [entry for entries in manifest["runs"].values() for entry in entries]
+        for values in (manifest["choices"], *(edition for entry in entries for edition in entry["settings"])):
+            _refuse_untrusted(values, trusted)
         for algo, entries in manifest["runs"].items():
             timeline, *shelved = (
                 _decode(entry, f"{algo}/{index}", archive) for index, entry in enumerate(entries)
             )
             histories[algo] = History(timeline, shelved)
-        configure(**manifest["choices"])
+        Settings.of(manifest["choices"])
         workspace = Workspace(
             manifest["choices"], manifest["algo"], histories, paused=switch(manifest["paused"])
         )
@@ -140,8 +98,15 @@ def load(path: Path) -> Workspace:
         return workspace
 
 
+def _refuse_untrusted(values: dict[str, Any], trusted: Collection[str]) -> None:
+    if ":" in (env := str(values.get("env"))) and env not in trusted:
+        raise InputError(f"it would import a module; if you trust that, add --env {shlex.quote(env)}")
+
+
 def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
-    run = Run(Settings.of(entry["settings"]))
+    first, *later = map(Settings.of, entry["settings"])
+    run = Run(first)
+    run.editions += later
     timeline, count = Timeline(run), len(entry["generators"])
     stacks = {
         name: archive.array(f"{folder}/{name}", (count, *like.shape), like.dtype)
@@ -154,7 +119,7 @@ def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
     timeline.end, timeline.end_episodes, timeline.budget = (
         _counter(entry[name]) for name in ("end", "end_episodes", "budget")
     )
-    timeline.end_points = int(np.searchsorted(MARKED_EPISODES, timeline.end_episodes, side="right"))
+    timeline.end_points = int(np.searchsorted(marks_of(run.curve), timeline.end_episodes, side="right"))
     timeline.bookmarks = sorted(map(_counter, entry["bookmarks"]))
     timeline.changes = [Change(_counter(step), kind, value) for step, kind, value in entry["changes"]]
     for name, part in run.curve._asdict().items():
@@ -173,9 +138,11 @@ def _check(timeline: Timeline, stacks: dict[str, NDArray[Any]]) -> None:
     ranges = [
         (progress["steps"], 0, timeline.end),
         (progress["episodes"], 0, timeline.end_episodes),
-        (progress["episode_steps"], 0, run.world.model.max_steps - 1),
+        (progress["episode_steps"], 0, run.world.max_steps - 1),
+        *((part, 0, len(run.editions) - 1) for part in (progress["edition"], run.curve.edition)),
         (
-            progress["curve_points"] - np.searchsorted(MARKED_EPISODES, progress["episodes"], side="right"),
+            progress["curve_points"]
+            - np.searchsorted(marks_of(run.curve), progress["episodes"], side="right"),
             0,
             0,
         ),
@@ -194,12 +161,19 @@ def _check(timeline: Timeline, stacks: dict[str, NDArray[Any]]) -> None:
     in_order = steps[0] == 0 and all(a < b for a, b in pairwise(steps)) and changes == sorted(changes)
     if not in_order or any(part.min() < low or part.max() > high for part, low, high in ranges):
         raise ValueError("its counters do not fit together")
+    if (
+        len(
+            {(each.world.n_states, each.world.max_steps, each.world.kind, each.algo) for each in run.editions}
+        )
+        > 1
+    ):
+        raise ValueError("its worlds do not fit together")
     for point in timeline.checkpoints:
         run.restore(point)
         if not indices_fit(run.tables):
             raise ValueError("its tables point outside the world")
-    for _, kind, value in timeline.changes:
-        if kind == ACTION:
-            run.check_action(value)
+    for change in timeline.changes:
+        if change.kind == ACTION:
+            run.check_action(change.value)
         else:
-            run.pin(kind, value)
+            timeline.make(change)

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rl_tui_agents.basics import InputError
 from rl_tui_agents.training.run import Checkpoint, Run
 from rl_tui_agents.training.watch import NEVER, Watch
 
-ACTION = "action"
+ACTION, WORLD = "action", "world"
 
 MAX_CHECKPOINTS, MAX_BYTES = 512, 40e6
 _MIN_GAP = 256  # replays in a blink even before the loop is compiled
@@ -25,7 +26,7 @@ class Change(NamedTuple):
     """Something that the user did when `step` steps had been taken."""
 
     step: int
-    kind: str  # "epsilon" or "alpha" for a pin, or ACTION for the next move
+    kind: str  # "epsilon" or "alpha" for a pin, ACTION for the next move, or WORLD for an edition
     value: float | None
 
 
@@ -63,6 +64,8 @@ class Timeline:
     def seek(self, step: int) -> None:
         """Go to a step that has been reached before."""
         step = max(0, min(step, self.end))
+        if step < self.run.steps:
+            self.require_replay("going back")
         before = self.checkpoints[bisect_right(self.checkpoints, step, key=_BY_STEPS) - 1]
         if not before.steps <= self.run.steps <= step:
             self._restore(before)
@@ -73,15 +76,20 @@ class Timeline:
 
     def seek_episode(self, episodes: int) -> None:
         """Go to the step that finished this many episodes."""
+        self.require_replay("going back")
         episodes = max(0, min(episodes, self.end_episodes))
         after = bisect_left(self.checkpoints, episodes, key=attrgetter("episodes"))
         self._restore(self.checkpoints[max(0, after - 1)])
         self.prepare_replay(self.checkpoints[after].steps if after < len(self.checkpoints) else self.end)
         self.advance(self.end - self.run.steps, episodes)
 
+    def require_replay(self, purpose: str) -> None:
+        if not (world := self.run.world).is_replayable:
+            raise InputError(f"{purpose} is off: {world.title} does not repeat itself from a seed")
+
     def would_change(self, kind: str, value: float | None) -> bool:
         """Whether this differs from what the timeline already holds at this step."""
-        if kind == ACTION:
+        if kind in (ACTION, WORLD):
             return Change(self.run.steps, kind, value) not in self._changes_here()[0]
         return value != self.run.pinned(kind)
 
@@ -91,7 +99,7 @@ class Timeline:
         if kind == ACTION:
             self.run.check_action(value)
         else:
-            self.run.pin(kind, value)
+            self.make(Change(step, kind, value))
         # A move played by hand belongs to the step that follows, so it is part of what lay ahead.
         del self.changes[bisect_right(self.changes, step, key=_BY_STEP) :]
         here = self._changes_here()[0]
@@ -103,6 +111,18 @@ class Timeline:
         self.bookmarks = [bookmark for bookmark in self.bookmarks if bookmark <= step]
         self._end_here()
 
+    def make(self, change: Change) -> None:
+        if change.kind == WORLD:
+            self.run.edit_world(int(change.value or 0))
+        else:
+            self.run.pin(change.kind, change.value)
+
+    def next_edit(self) -> int:
+        """The step of the next change of the world, from this one on."""
+        return next(
+            (step for step, kind, _ in self.changes if kind == WORLD and step >= self.run.steps), NEVER
+        )
+
     def toggle_bookmark(self) -> bool:
         """Returns whether this step now has one."""
         self.bookmarks = sorted({*self.bookmarks} ^ {self.run.steps})
@@ -110,7 +130,8 @@ class Timeline:
 
     def copy(self) -> "Timeline":
         """An independent timeline at the same step. Checkpoints never change, so they are shared."""
-        twin = Timeline(Run(self.run.settings))
+        twin = Timeline(Run(self.run.editions[0]))
+        twin.run.editions = list(self.run.editions)
         twin.__dict__ |= {name: value for name, value in vars(self).items() if isinstance(value, int)}
         twin.checkpoints, twin.changes = list(self.checkpoints), list(self.changes)
         twin.bookmarks = list(self.bookmarks)
@@ -146,7 +167,7 @@ class Timeline:
         run = self.run
         for change in self._changes_here()[0]:
             if change.kind != ACTION:
-                run.pin(change.kind, change.value)
+                self.make(change)
         if run.steps > self.end:
             self._end_here()
         after = bisect_right(self.checkpoints, run.steps, key=_BY_STEPS)

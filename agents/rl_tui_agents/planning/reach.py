@@ -1,11 +1,15 @@
 """Where an agent can get to at all, and how well anyone could do."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Ints
-from rl_tui_agents.worlds.world import Model
+from rl_tui_agents.notation import plural
+from rl_tui_agents.worlds.world import Model, World
+
+_HOPELESS = 0.01
 
 
 def reachable(model: Model, policy: Ints | None = None) -> list[int]:
@@ -21,19 +25,37 @@ def trapped(model: Model, policy: Ints) -> list[int]:
     return sorted(set(reachable(model, policy)) - _spread(exits.tolist(), targets, sources))
 
 
-def best_success_rate(model: Model) -> float:
-    """The most that any play can win within the step limit, even play that watches the clock."""
-    at_once = (model.probability * model.success).sum(axis=2)
-    going_on = model.probability * ~model.terminated
-    chance = np.zeros(len(at_once))
-    for _ in range(model.max_steps):
-        before, chance = (
-            chance,
-            (at_once + np.einsum("sao,sao->sa", going_on, chance[model.next_state])).max(axis=1),
-        )
-        if np.allclose(before, chance, rtol=1e-9, atol=0):
+def best_success_rate(model: Model, enough: float = 1.0) -> float:
+    """The most that any play can win within the step limit, even play that watches the clock.
+
+    It stops early, with a lower bound, once that is `enough`.
+    """
+    at_once = (model.probability * model.success).sum(axis=2).T.copy()
+    going_on, next_state = (
+        (model.probability * ~model.terminated).T.copy(),
+        model.next_state.T.astype(np.intp, order="C"),
+    )
+    chance, best = np.zeros(at_once.shape[1]), 0.0
+    for step in range(model.max_steps):
+        before, chance = chance, (at_once + (going_on * chance.take(next_state)).sum(axis=0)).max(axis=0)
+        best = float(chance[model.start_states] @ model.start_probability)
+        if best >= enough or (step % 16 == 0 and np.allclose(before, chance, rtol=1e-9, atol=0)):
             break
-    return float(chance[model.start_states] @ model.start_probability)
+    return best
+
+
+@lru_cache(maxsize=8)
+def goal_trouble(world: World) -> tuple[str, str] | None:
+    """Why the goal of a grid cannot be reached, or hardly: a title and the detail."""
+    if not world.rows or (best := best_success_rate(world.model, _HOPELESS)) >= _HOPELESS:
+        return None
+    model, limit = world.model, plural(world.max_steps, "step")
+    if not (model.success & (model.probability > 0))[reachable(model)].any():
+        return "The goal cannot be reached", "No path leads from the start to a goal."
+    if best == 0:
+        return "The goal cannot be reached", f"Every path is longer than {limit}. Raise --max-steps."
+    detail = f"Even perfect play arrives within {limit} with a probability of only {best:.2g}."
+    return "The goal is practically out of reach", detail
 
 
 def _possible(model: Model, policy: Ints | None) -> Flags:

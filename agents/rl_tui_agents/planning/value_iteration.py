@@ -31,7 +31,9 @@ class Optimum:
 @lru_cache(maxsize=16)
 def solve(world: World, gamma: float = 0.99) -> Optimum:
     """The γ-optimal values and policy, and how that policy fares within the step limit."""
+    refuse_unbounded(world, gamma)
     q = _optimal_q(world.model, gamma)
+    q[np.setdiff1d(np.arange(world.n_states), world.playable)] = 0  # the cliff's goal is not absorbing
     v = q.max(axis=1)
     optimal = preferred = best_actions(q)
     if gamma == 1:
@@ -39,6 +41,11 @@ def solve(world: World, gamma: float = 0.99) -> Optimum:
         preferred = best_actions(_optimal_q(world.model, _IMPATIENT_GAMMA, optimal))
     policy = preferred.argmax(axis=1)
     return Optimum(q, v, optimal, policy, world.at_start(v), score_policy(world.model, policy))
+
+
+def refuse_unbounded(world: World, gamma: float) -> None:
+    if gamma == 1 and world.rows and world.highest_return(gamma) == np.inf:
+        raise InputError("at gamma 1, a reward for every step makes the values infinite; use a lower gamma")
 
 
 def policy_values(model: Model, gamma: float, policy: Flags) -> Floats:

@@ -1,38 +1,43 @@
 """The record behind learning curves: the Q-table and the totals at marked episodes.
 
-Every episode up to 64 is marked, and then 32 episodes for each doubling. So the record has a fixed size
+Every episode is marked at first, and then a fixed number for each doubling. So the record has a fixed size
 and is only ever appended to: checkpoints leave it out, and hold just the number of points written.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints, compilable
 
-_PER_DOUBLING = 32
-CAPACITY = _PER_DOUBLING * 48
+_DOUBLINGS = 48
 
 
 class Curve(NamedTuple):
     q: Floats  # points × states × actions
     successes: Ints  # running totals
     total_return: Floats
+    edition: Ints  # of the world
 
 
 def empty_curve(n_states: int, n_actions: int) -> Curve:
-    return Curve(np.zeros((CAPACITY, n_states, n_actions)), np.zeros(CAPACITY, np.int64), np.zeros(CAPACITY))
+    """Larger tables are recorded less often."""
+    size = n_states * n_actions
+    points = _DOUBLINGS * (32 if size <= 1024 else 8 if size <= 8192 else 2)
+    counts = np.zeros(points, np.int64)
+    return Curve(np.zeros((points, n_states, n_actions)), counts, np.zeros(points), counts.copy())
 
 
-@compilable
-def marked_episode(point: int) -> int:
-    """The number of finished episodes at which a point is taken."""
-    if point < _PER_DOUBLING:
-        return point
-    return (_PER_DOUBLING + point % _PER_DOUBLING) << (point // _PER_DOUBLING - 1)
+def marks_of(curve: Curve) -> Ints:
+    """The number of finished episodes at which each point is taken."""
+    return _marks(len(curve.q) // _DOUBLINGS)
 
 
-MARKED_EPISODES = np.array([marked_episode(point) for point in range(CAPACITY)])
+@cache
+def _marks(per_doubling: int) -> Ints:
+    doubling, place = np.divmod(np.arange((_DOUBLINGS - 1) * per_doubling), per_doubling)
+    return np.concatenate([np.arange(per_doubling), (per_doubling + place) << doubling])
 
 
 @compilable
@@ -43,4 +48,5 @@ def write_point(curve: Curve, now: np.void, q: Floats) -> None:
             curve.q[point, state, action] = q[state, action]
     curve.successes[point] = now["successes"]
     curve.total_return[point] = now["total_return"]
+    curve.edition[point] = now["edition"]
     now["curve_points"] += 1

@@ -9,14 +9,15 @@ from numpy.random import Generator
 
 from rl_tui_agents.algorithms.acting import GREEDY, choose_action
 from rl_tui_agents.algorithms.base import NO_ACTION, Algorithm, Parameters, Transition
-from rl_tui_agents.basics import Floats, compilable
+from rl_tui_agents.basics import Ints, compilable
 from rl_tui_agents.training import events
-from rl_tui_agents.training.curve import Curve, marked_episode, write_point
+from rl_tui_agents.training.curve import Curve, write_point
 from rl_tui_agents.training.memory import RECENT_EPISODES, Memory
 from rl_tui_agents.training.schedules import Schedule, value_at
 from rl_tui_agents.training.step_log import LOG_LENGTH, write_step
 from rl_tui_agents.training.watch import Watch, begin_watch, check_cell, check_cells, check_step
-from rl_tui_agents.worlds.world import Model, draw_outcome, draw_start
+from rl_tui_agents.worlds.live import Dynamics
+from rl_tui_agents.worlds.world import Model, Outcome
 
 
 class Plan(NamedTuple):
@@ -28,21 +29,23 @@ class Plan(NamedTuple):
     gamma: float
     exploration: int
     random_ties: bool
+    marks: Ints  # the episodes at which the curve takes a point
 
 
-Loop = Callable[[Any, Memory, Curve, Model, Plan, Watch, Generator, Generator, int, int], int]
+Loop = Callable[[Any, Memory, Curve, Any, Plan, Watch, Generator, Generator, int, int], int]
 
 
-def make_loop(algorithm: Algorithm, n_actions: int, n_outcomes: int) -> Loop:
+def make_loop(algorithm: Algorithm, dynamics: Dynamics, n_actions: int, n_outcomes: int) -> Loop:
     # Taken out here, so that numba sees constants and builds the rule into the loop.
     learn, needs_next_action = algorithm.update, algorithm.needs_next_action
-    writes_elsewhere = algorithm.writes_elsewhere
+    writes_elsewhere, has_tables = algorithm.writes_elsewhere, isinstance(dynamics.source, Model)
+    begin, take = dynamics.begin, dynamics.take
 
     def run_steps(
         tables: Any,
         memory: Memory,
         curve: Curve,
-        model: Model,
+        model: Any,
         plan: Plan,
         watch: Watch,
         agent_rng: Generator,
@@ -52,24 +55,24 @@ def make_loop(algorithm: Algorithm, n_actions: int, n_outcomes: int) -> Loop:
     ) -> int:
         """Run to either limit, or until watched events happen; return those events."""
         now, q = memory.progress[0], tables.q
-        # Told the sizes, the compiler turns the short loops over actions and outcomes into straight code.
-        assert q.shape[1] == model.cumulative.shape[1] == model.next_state.shape[1] == n_actions
-        assert model.cumulative.shape[2] == model.next_state.shape[2] == n_outcomes
+        if has_tables:
+            # Told the sizes, the compiler turns short loops over actions and outcomes into straight code.
+            assert q.shape[1] == model.cumulative.shape[1] == model.next_state.shape[1] == n_actions
+            assert model.cumulative.shape[2] == model.next_state.shape[2] == n_outcomes
         parameters = current_parameters(plan, now)
         begin_watch(watch, model, q)
 
         while now["steps"] < until_step and now["episodes"] < until_episode:
             began = now["episode_steps"] == 0
-            state = draw_start(model, world_rng) if began else now["state"]
+            state = begin(model, world_rng) if began else now["state"]
 
             action, choice = now["next_action"], now["next_choice"]
             if action <= NO_ACTION:
                 action, choice = choose_action(q, state, parameters, agent_rng)
 
-            outcome = draw_outcome(model, state, action, world_rng)
-            next_state, reward = model.next_state[outcome], model.reward[outcome]
-            terminated = model.terminated[outcome]
-            truncated = not terminated and now["episode_steps"] + 1 >= model.max_steps
+            outcome = take(model, state, action, world_rng)
+            next_state, reward, terminated = outcome.next_state, outcome.reward, outcome.terminated
+            truncated = not terminated and (outcome.truncated or now["episode_steps"] + 1 >= model.max_steps)
 
             next_action, next_choice = NO_ACTION, GREEDY
             if needs_next_action and not terminated:
@@ -78,13 +81,16 @@ def make_loop(algorithm: Algorithm, n_actions: int, n_outcomes: int) -> Loop:
             step = Transition(state, action, reward, next_state, next_action, terminated, truncated, began)
             update = learn(tables, step, parameters, agent_rng)
 
-            happened = events_of(model, outcome, truncated)
+            happened = events_of(outcome, action, truncated)
             happened |= _count_step(memory, step, next_choice, parameters.epsilon)
             # Only the steps shortly before a stop stay in the log, so writing the others would be wasted.
-            if watch.armed or min(until_step - now["steps"], until_episode - now["episodes"]) <= LOG_LENGTH:
-                write_step(memory.log, now, step, choice, model.move[outcome], happened, parameters, update)
+            to_go = min(until_step - now["steps"], until_episode - now["episodes"])
+            if watch.logs_every_step or to_go <= LOG_LENGTH:
+                write_step(memory.log, now, step, choice, outcome.move, happened, parameters, update)
             if terminated or truncated:
-                _count_episode(memory, curve, q, happened)
+                _count_episode(memory, happened)
+                if now["episodes"] == plan.marks[now["curve_points"]]:
+                    write_point(curve, now, q)
                 parameters = current_parameters(plan, now)
 
             if watch.armed:
@@ -111,10 +117,10 @@ def current_parameters(plan: Plan, now: np.void) -> Parameters:
 
 
 @compilable
-def events_of(model: Model, outcome: tuple[int, int, int], truncated: bool) -> int:
-    slip = events.SLIP * int(model.move[outcome] != outcome[1])
-    if model.terminated[outcome]:
-        return slip | (events.GOAL if model.success[outcome] else events.HOLE)
+def events_of(outcome: Outcome, action: int, truncated: bool) -> int:
+    slip = events.SLIP * int(outcome.move != action)
+    if outcome.terminated:
+        return slip | (events.GOAL if outcome.success else events.HOLE)
     return slip | (events.TIMEOUT if truncated else 0)
 
 
@@ -138,7 +144,7 @@ def _count_step(memory: Memory, step: Transition, next_choice: int, epsilon: flo
 
 
 @compilable
-def _count_episode(memory: Memory, curve: Curve, q: Floats, happened: int) -> None:
+def _count_episode(memory: Memory, happened: int) -> None:
     now = memory.progress[0]
     episode = memory.recent_episodes[now["episodes"] % RECENT_EPISODES]
     episode["return"] = now["episode_return"]
@@ -150,5 +156,3 @@ def _count_episode(memory: Memory, curve: Curve, q: Floats, happened: int) -> No
     now["episode_steps"] = 0
     now["episode_return"] = 0.0
     now["next_action"] = NO_ACTION
-    if now["episodes"] == marked_episode(now["curve_points"]):
-        write_point(curve, now, q)

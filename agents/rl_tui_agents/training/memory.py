@@ -29,6 +29,7 @@ PROGRESS = np.dtype(
         ("first_reward_episode", "i8"),  # counted from 1
         ("first_reward_epsilon", "f8"),
         ("curve_points", "i8"),
+        ("edition", "i8"),  # of the world, which the lake editor can change
     ],
     align=True,
 )

@@ -35,10 +35,10 @@ def predict(world: World, gamma: float, policy: Flags, v: Floats, seed: int) -> 
         for length in range(1, model.max_steps + 1):
             action = choices[state][int(rng.random() * len(choices[state]))]
             outcome = draw_outcome(model, state, action, rng)
-            next_state, terminated = int(model.next_state[outcome]), bool(model.terminated[outcome])
+            next_state, terminated = int(outcome.next_state), bool(outcome.terminated)
             truncated = not terminated and length == model.max_steps
             moved = Transition(
-                state, action, float(model.reward[outcome]), next_state, NO_ACTION, terminated, truncated
+                state, action, float(outcome.reward), next_state, NO_ACTION, terminated, truncated
             )
             parameters = Parameters(step_size(visits[state]), gamma, 0.0, EPSILON_GREEDY, True)
             visits[state] += 1
@@ -46,10 +46,8 @@ def predict(world: World, gamma: float, policy: Flags, v: Floats, seed: int) -> 
                 update(v, moved, parameters.alpha, gamma),
                 TIE if len(choices[state]) > 1 else GREEDY,
             )
-            happened = events_of(model, outcome, truncated)
-            yield Step(
-                next(numbers), episode, moved, choice, int(model.move[outcome]), happened, parameters, done
-            )
+            happened = events_of(outcome, action, truncated)
+            yield Step(next(numbers), episode, moved, choice, int(outcome.move), happened, parameters, done)
             if terminated:
                 break
             state = next_state

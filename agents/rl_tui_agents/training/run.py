@@ -9,23 +9,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_tui_agents.algorithms.acting import BY_HAND, EXPLORATIONS
-from rl_tui_agents.algorithms.base import Parameters
+from rl_tui_agents.algorithms.base import NO_ACTION, Parameters
 from rl_tui_agents.algorithms.explanation import Explanation
 from rl_tui_agents.basics import Floats, InputError, Ints
 from rl_tui_agents.planning.evaluation import Score, score_policy
 from rl_tui_agents.planning.value_iteration import Optimum, solve
 from rl_tui_agents.training.compilation import compile_loop, compiled_loop
-from rl_tui_agents.training.curve import empty_curve, write_point
-from rl_tui_agents.training.loop import Plan, current_parameters, make_loop
+from rl_tui_agents.training.curve import empty_curve, marks_of, write_point
+from rl_tui_agents.training.loop import Loop, Plan, current_parameters, make_loop
 from rl_tui_agents.training.memory import fresh_memory
+from rl_tui_agents.training.playback import sample_score
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import make_tables, named_arrays
 from rl_tui_agents.training.step_log import LOG_LENGTH, Step, read_step
 from rl_tui_agents.training.watch import NEVER, Watch, make_watch
+from rl_tui_agents.worlds.live import LiveEnv, dynamics_of
+from rl_tui_agents.worlds.world import World
 
 # Below this many steps, plain Python is done before numba has loaded.
 WORTH_COMPILING = 20_000
 _STEPS_BETWEEN_SIGNALS = 1_000_000
+_WORTH_A_CHECKPOINT = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,13 +57,16 @@ class Run:
 
     def __init__(self, settings: Settings, q: Floats | None = None) -> None:
         """`q` gives values to start from, in place of `settings.initial_q`."""
-        self.settings = settings
-        self.world = settings.world
+        self.settings, self.world, self.editions = settings, settings.world, [settings]
+        self.dynamics = dynamics_of(self.world)
+        self.live = self.dynamics.source if isinstance(self.dynamics.source, LiveEnv) else None
         self.algorithm = settings.algorithm
         self.tables = make_tables(settings, q)
         self.memory = fresh_memory(*self.q.shape)
         self.curve = empty_curve(*self.q.shape)
         self._arrays = self.memory._asdict() | named_arrays(self.tables)
+        if self.live:
+            self._arrays |= {"live_episode": self.live.episode, "live_actions": self.live.actions}
         self.now = self.memory.progress[0]
         write_point(self.curve, self.now, self.q)
 
@@ -72,11 +79,12 @@ class Run:
             settings.gamma,
             EXPLORATIONS.index(settings.exploration),
             settings.ties == "random",
+            marks_of(self.curve),
         )
         self._unwatched = make_watch(self.q.shape)
-        _, n_actions, n_outcomes = self.world.model.probability.shape
-        self._loop = make_loop(self.algorithm, n_actions, n_outcomes)
-        self.loop_name = f"{settings.algo}-{n_actions}x{n_outcomes}"
+        n_actions, n_outcomes = self.world.n_actions, self.world.most_outcomes
+        self._loop = make_loop(self.algorithm, self.dynamics, n_actions, n_outcomes)
+        self.loop_name = f"{settings.algo}-{n_actions}x{n_outcomes}" if self.compiles else "interpreted"
 
     @property
     def q(self) -> Floats:
@@ -110,15 +118,19 @@ class Run:
 
     @property
     def compiles(self) -> bool:
-        return self.algorithm.compiles
+        return self.algorithm.compiles and not self.live
 
     @property
     def is_compiled(self) -> bool:
         return compiled_loop(self.loop_name) is not None
 
     def score(self) -> Score:
-        """The exact score of `policy`."""
-        return score_policy(self.world.model, self.policy)
+        """Of `policy`: exact, unless the world has no tables."""
+        return (
+            sample_score(self.world, self.policy)
+            if self.live
+            else score_policy(self.world.model, self.policy)
+        )
 
     def compile(self) -> None:
         """Make this algorithm fast from now on, in every run. Another thread may step meanwhile."""
@@ -127,7 +139,7 @@ class Run:
 
     def compile_for(self, episodes: int) -> None:
         """Compile unless so few episodes are quicker without."""
-        if episodes * self.world.model.max_steps > WORTH_COMPILING:
+        if episodes * self.world.max_steps > WORTH_COMPILING:
             self.compile()
 
     def train(self, episodes: int | None = None) -> "Run":
@@ -144,6 +156,17 @@ class Run:
         """Take up to `steps` steps. Returns the watched events that stopped it, or 0."""
         loop = (not interpreted and compiled_loop(self.loop_name)) or self._loop
         until_step = min(self.steps + steps, NEVER)
+        if not watch or loop is self._loop or steps < _WORTH_A_CHECKPOINT:
+            return self._call(loop, watch, until_step, until_episode)
+        # Logging every step costs a fifth of the speed. It is cheaper to play a stretch again when it stops.
+        start = self.checkpoint()
+        if fired := self._call(loop, watch._replace(logs_every_step=False), until_step, until_episode):
+            stop = self.steps
+            self.restore(start)
+            self._call(loop, None, stop, NEVER)
+        return fired
+
+    def _call(self, loop: Loop, watch: Watch | None, until_step: int, until_episode: int) -> int:
         fired = 0
         with np.errstate(all="ignore"):  # machine code overflows silently too
             while not fired and self.steps < until_step and self.episodes < until_episode:
@@ -178,6 +201,20 @@ class Run:
         value = float(self.now[f"pinned_{name}"])
         return None if math.isnan(value) else value
 
+    def edit_world(self, edition: int) -> None:
+        """Move to another of `editions`, a lake of the same size. An episode under way is given up."""
+        self.now["edition"], self.now["next_action"] = edition, NO_ACTION
+        self.now["episode_steps"] = self.now["episode_return"] = 0
+        self._take_up_edition()
+
+    def world_of(self, edition: int) -> World:
+        return self.editions[edition].world
+
+    def _take_up_edition(self) -> None:
+        edition = int(self.now["edition"])
+        self.settings, self.world = self.editions[edition], self.world_of(edition)
+        self.dynamics = self.dynamics if self.live else dynamics_of(self.world)
+
     def recent_steps(self, count: int = LOG_LENGTH) -> list[Step]:
         """Up to LOG_LENGTH of the latest steps, oldest first."""
         first = max(1, self.steps + 1 - min(count, LOG_LENGTH))
@@ -202,16 +239,21 @@ class Run:
             array[...] = checkpoint.arrays[name]
         for rng, state in zip(self._generators(), checkpoint.generators, strict=True):
             rng.bit_generator.state = state
+        self._take_up_edition()
+        if self.live:
+            self.live.is_stale = True
 
     def _generators(self) -> tuple[np.random.Generator, ...]:
         return self._agent_rng, self._world_rng
 
     def _arguments(self, watch: Watch, until_step: int, until_episode: int) -> tuple[Any, ...]:
-        state = (self.tables, self.memory, self.curve, self.world.model, self._plan)
+        state = (self.tables, self.memory, self.curve, self.dynamics.source, self._plan)
         return (*state, watch, *self._generators(), until_step, until_episode)
 
     def _reseed(self) -> int:
         """Seed the world for an episode about to begin; returns the episode at which to come back."""
         if self.now["episode_steps"] == 0:
             self._world_rng.bit_generator.state = np.random.PCG64(self.episodes).state
+            if self.live:
+                self.live.next_seed = self.episodes
         return self.episodes + 1

@@ -1,9 +1,12 @@
 """Every setting of a run, defined once: its default, how it is read, and its line of help."""
 
+import json
 import math
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from rl_tui_agents.algorithms import ALGORITHMS
@@ -13,12 +16,15 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.parsing import Setting, one_of, real, switch, whole
 from rl_tui_agents.training.presets import PRESETS
 from rl_tui_agents.training.schedules import GLIE, Schedule, parse_schedule
-from rl_tui_agents.worlds.frozen_lake import MAPS, make_lake
+from rl_tui_agents.worlds import frozen_lake
+from rl_tui_agents.worlds.environments import MOST_STEPS, make_world, read_arguments
+from rl_tui_agents.worlds.map_files import read_map_file
 from rl_tui_agents.worlds.world import World
 
 MAX_EPISODES = 10**12
 MAX_NOISE = 1000.0
-WORLD_SETTINGS = ("map", "slippery", "max_steps")
+_LAKE_SETTINGS = ("map", "success_rate", "rewards")
+WORLD_SETTINGS = ("env", "env_args", *_LAKE_SETTINGS, "slippery", "max_steps")
 
 
 def _setting(default: object, read: Callable[[Any], object], metavar: str, help: str) -> Any:
@@ -29,10 +35,27 @@ def _setting(default: object, read: Callable[[Any], object], metavar: str, help:
 class Settings:
     """Checked settings. `configure` makes them from a preset and an algorithm's own defaults."""
 
-    map: str = _setting("4x4", one_of(MAPS), "4x4|8x8", "The lake.")
-    slippery: bool = _setting(True, switch, "", "Two moves in three go sideways.")
+    env: str = _setting(
+        "FrozenLake-v1", lambda given: str(given).strip(), "ID", "A Gymnasium id, or module:Id."
+    )
+    env_args: str | None = _setting(None, read_arguments, "K=V,...", "Keyword arguments for the environment.")
+    map: str | None = _setting(
+        None, frozen_lake.read_map, "MAP", "The lake: 4x4, 8x8, random:N or a file; else 4x4."
+    )
+    slippery: bool | None = _setting(
+        None, switch, "", "Moves can go sideways; a lake's do unless told not to."
+    )
+    success_rate: float | None = _setting(
+        None,
+        frozen_lake.read_success_rate,
+        "P",
+        "The chance that a move on slippery ice goes as meant; else 1/3.",
+    )
+    rewards: str | None = _setting(
+        None, frozen_lake.read_rewards, "GOAL,HOLE,STEP", "A lake's rewards; else 1,0,0."
+    )
     max_steps: int | None = _setting(
-        None, whole(1, 10_000), "N", "Steps an episode; else 100, or 200 on 8x8."
+        None, whole(1, MOST_STEPS), "N", "Steps an episode; else as suits the world."
     )
     gamma: float = _setting(0.99, real(0, 1), "G", "Discount γ, from 0 to 1.")
     algo: str = _setting("q-learning", one_of(ALGORITHMS), "NAME", f"One of {', '.join(ALGORITHMS)}.")
@@ -76,14 +99,39 @@ class Settings:
     def max_epsilon(self) -> float:
         return 1.0 if self.exploration == "epsilon-greedy" else MAX_NOISE
 
-    @property
+    @cached_property
     def world(self) -> World:
-        return make_lake(self.map, self.slippery, self.max_steps)
+        if self.env in frozen_lake.LAKE_IDS and not self.env_args:
+            slippery = self.slippery is not False
+            if not slippery and self.success_rate is not None:
+                raise InputError("success-rate needs slippery ice; on dry ice every move succeeds")
+            name = self.map or frozen_lake.LAKE_IDS[self.env]
+            return frozen_lake.make_lake(name, slippery, self.success_rate, self.rewards, self.max_steps)
+        for name in _LAKE_SETTINGS:
+            if getattr(self, name) is not None:
+                other = "with env-args" if self.env in frozen_lake.LAKE_IDS else f"in {self.env}"
+                raise InputError(f"{DEFINITIONS[name].option} is for lakes, and cannot be used {other}")
+        arguments = json.loads(self.env_args or "{}") | (
+            {} if self.slippery is None else {"is_slippery": self.slippery}
+        )
+        return make_world(self.env, json.dumps(arguments), self.max_steps)
+
+    @property
+    def world_choices(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in WORLD_SETTINGS}
 
     @property
     def lowest_start(self) -> float:
         """What the initial values must not be below."""
-        return self.world.highest_return(self.gamma) if self.algorithm.is_optimistic else -math.inf
+        if not self.algorithm.is_optimistic:
+            return -math.inf
+        if not self.world.known and self.initial_q is not None:
+            return self.initial_q  # the user vouches for it
+        if not self.world.known:
+            raise InputError(
+                f"{self.algorithm.title} needs the highest return of {self.env}; give it as --initial-q"
+            )
+        return self.world.highest_return(self.gamma)
 
     def as_dict(self) -> dict[str, Any]:
         """Plain values, which `Settings.of` reads back."""
@@ -120,8 +168,21 @@ def _extremes(schedule: Schedule) -> tuple[float, ...]:
 def configure(preset: str | None = None, **choices: Any) -> Settings:
     """Choices override the preset, which overrides the algorithm's defaults and then the common ones."""
     chosen = {**preset_settings(preset), **choices}
+    if isinstance(lake := chosen.get("map"), Path) or (
+        isinstance(lake, str) and not frozen_lake.names_a_map(lake)
+    ):
+        chosen["map"] = _rows_in(Path(lake).expanduser())
     algorithm = Settings(algo=chosen.get("algo", Settings.algo)).algorithm
     return Settings.of({**algorithm.defaults, **chosen})
+
+
+def _rows_in(path: Path) -> tuple[str, ...]:
+    """The settings hold the rows and not the path, so that a saved run does not depend on the file."""
+    if not path.exists():
+        raise InputError(
+            f"map must be 4x4, 8x8, random:N, rows like SFF/FHG or a file, and there is no file {path}"
+        )
+    return read_map_file(path)
 
 
 def preset_settings(name: str | None) -> Mapping[str, object]:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rl_tui_agents.algorithms.base import Setup
 from rl_tui_agents.algorithms.cells import Cells
 from rl_tui_agents.basics import Floats, InputError
+from rl_tui_agents.planning.value_iteration import refuse_unbounded
 from rl_tui_agents.training.settings import Settings
 
 
@@ -18,15 +19,14 @@ def make_tables(settings: Settings, q: Floats | None) -> Any:
     shape = (world.n_states, world.n_actions)
     if q is not None and np.shape(q) != shape:
         raise InputError(f"the Q-table must have shape {shape}, not {np.shape(q)}")
+    refuse_unbounded(world, settings.gamma)
     if lowest == math.inf:
         raise InputError(f"{title} needs a highest return, and at gamma 1 these rewards have none")
     default = lowest if settings.algorithm.is_optimistic else 0.0
     start = np.full(shape, next(each for each in (q, settings.initial_q, default) if each is not None), float)
     if start[world.playable].min() < lowest:
         raise InputError(f"{title} only lowers values, so they must all start at {lowest:g} or above")
-    setup = Setup(
-        settings.own, world.model.max_steps, world.model.probability.shape[2], world.width, settings.seed
-    )
+    setup = Setup(settings.own, world.max_steps, world.most_outcomes, world.width, settings.seed)
     return settings.algorithm.make_tables(start, setup)
 
 

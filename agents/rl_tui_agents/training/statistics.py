@@ -1,57 +1,97 @@
 """Learning curves and recent results, worked out from what a run has recorded."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.planning.evaluation import Score, score_policies
-from rl_tui_agents.training.curve import MARKED_EPISODES
+from rl_tui_agents.training.curve import marks_of
 from rl_tui_agents.training.memory import RECENT_EPISODES
+from rl_tui_agents.training.playback import sample_score
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.worlds.world import World
 
-_CACHE_SIZE = 8192
+_CACHE_BYTES = 20e6
+_STATES_AT_ONCE = 16_384
 
 
 class LearningCurve(NamedTuple):
+    """In success rates on a lake, and in returns elsewhere."""
+
     episodes: Ints
-    greedy: Floats  # the exact success rate of the greedy policy; NaN where not yet scored
-    played: Floats  # the share of goals over about the last hundred episodes, exploration included
+    greedy: Floats  # the exact score of the greedy policy; NaN where not yet scored, or without tables
+    played: Floats  # over about the last hundred episodes, exploration included
+
+
+def merit(world: World, score: Score) -> float:
+    return score.success_rate if world.counts_successes else score.expected_return
 
 
 class Scorer:
-    """Scores policies of one world, and each only once: most updates leave the policy as it was."""
+    """Scores each policy only once: most updates leave the policy as it was."""
 
-    def __init__(self, world: World) -> None:
-        self._model = world.model
-        self._known: dict[bytes, Score] = {}
+    def __init__(self) -> None:
+        self._known: dict[tuple[World, bytes], Score] = {}
 
-    def score(self, policy: Ints) -> Score:
-        score = self.score_some(policy[np.newaxis], 1)[0]
+    def score(self, world: World, policy: Ints) -> Score:
+        score = self.score_some(world, policy[np.newaxis], 1)[0]
         assert score is not None
         return score
 
-    def score_some(self, policies: Ints, limit: int | None) -> list[Score | None]:
+    def score_some(self, world: World, policies: Ints, limit: int | None) -> list[Score | None]:
         """Works out at most `limit` new scores, so that a caller can spread the cost; the rest are None."""
-        if len(self._known) > _CACHE_SIZE:
-            self._known.clear()
-        keys = [policy.tobytes() for policy in policies.astype(np.uint8)]
-        new = list({key: index for index, key in enumerate(keys) if key not in self._known}.values())[:limit]
-        if new:
-            scores = score_policies(self._model, policies[new])
-            self._known.update(zip((keys[index] for index in new), scores, strict=True))
-        return [self._known.get(key) for key in keys]
+        if len(self._known) * (world.n_states + 300) > _CACHE_BYTES:
+            self._known = {}
+        known, keys = self._known, [(world, policy.tobytes()) for policy in policies.astype(np.uint8)]
+        new = list({key: index for index, key in enumerate(keys) if key not in known}.values())[:limit]
+        at_once = max(1, _STATES_AT_ONCE // world.n_states)
+        for some in (new[first : first + at_once] for first in range(0, len(new), at_once)):
+            scores = (
+                score_policies(world.model, policies[some])
+                if world.known
+                else [sample_score(world, policies[index]) for index in some]
+            )
+            known.update(zip((keys[index] for index in some), scores, strict=True))
+        return [known.get(key) for key in keys]
 
 
-def learning_curve(run: Run, scorer: Scorer | None = None, limit: int | None = None) -> LearningCurve:
+def curve_policies(run: Run, first: int = 0) -> list[tuple[World, Ints]]:
+    """The greedy policy at each point of the curve from `first`, with the world as it was then."""
+    points = slice(first, run.now["curve_points"])
+    editions = run.curve.edition[points].tolist()
+    worlds = {edition: run.world_of(edition) for edition in set(editions)}
+    return list(zip(map(worlds.__getitem__, editions), run.curve.q[points].argmax(axis=2), strict=True))
+
+
+def greedy_merits(policies: list[tuple[World, Ints]], scorer: Scorer, limit: int | None = None) -> Floats:
+    merits, points_of = np.full(len(policies), np.nan), defaultdict(list)
+    for point, (world, _) in enumerate(policies):
+        points_of[world].append(point)
+    for world, points in points_of.items():
+        if world.known:
+            scores = scorer.score_some(world, np.array([policies[point][1] for point in points]), limit)
+            merits[points] = [np.nan if score is None else merit(world, score) for score in scores]
+    return merits
+
+
+def played_means(run: Run, of_successes: bool) -> tuple[Ints, Floats]:
+    """The marked episodes so far, and the mean since the last mark that is a hundred episodes back."""
     points = int(run.now["curve_points"])
-    episodes, successes = MARKED_EPISODES[:points], run.curve.successes[:points]
-    scores = (scorer or Scorer(run.world)).score_some(run.curve.q[:points].argmax(axis=2), limit)
-    greedy = np.array([np.nan if score is None else score.success_rate for score in scores])
+    episodes, totals = (
+        marks_of(run.curve)[:points],
+        run.curve.successes if of_successes else run.curve.total_return,
+    )
     since = (np.searchsorted(episodes, episodes - RECENT_EPISODES, side="right") - 1).clip(0)
-    played = (successes - successes[since]) / (episodes - episodes[since]).clip(1)
-    return LearningCurve(episodes, greedy, played)
+    means = (totals[:points] - totals[since]) / (episodes - episodes[since]).clip(1)
+    means[0] = 0 if of_successes else np.nan
+    return episodes, means
+
+
+def learning_curve(run: Run, scorer: Scorer | None = None) -> LearningCurve:
+    episodes, played = played_means(run, run.world.counts_successes)
+    return LearningCurve(episodes, greedy_merits(curve_policies(run), scorer or Scorer()), played)
 
 
 def recent_mean(run: Run, field: str) -> float | None:

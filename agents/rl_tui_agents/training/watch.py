@@ -19,6 +19,7 @@ _ON_VALUES = _ON_CHANGES | _ON_POLICY | events.NOT_FINITE
 
 class Watch(NamedTuple):
     armed: int  # bits from `events`
+    logs_every_step: bool
     td_limit: float
     cell: tuple[int, int]
     states: Flags
@@ -38,6 +39,7 @@ def make_watch(shape: tuple[int, ...], armed: int = 0) -> Watch:
     n_states = shape[0]
     return Watch(
         armed=armed,
+        logs_every_step=bool(armed),
         td_limit=math.inf,
         cell=(0, 0),
         states=np.zeros(n_states, bool),
@@ -111,7 +113,12 @@ def _check_value(watch: Watch, q: Floats, state: int, action: int) -> int:
         found |= events.POLICY_CHANGE * int(best != watch.best_before[state])
         watch.best_before[state] = best
     if watch.armed & events.OPTIMAL and watch.queued[state]:
-        found |= events.OPTIMAL * int(_best_actions(q, state) != watch.seen_best[state])
+        best = _best_actions(q, state)
+        if best != watch.seen_best[state]:
+            # One more mistake within reach cannot make a faulty policy optimal.
+            still_faulty = best & ~watch.optimal[state] != 0 and not watch.was_optimal[0]
+            found |= events.OPTIMAL * int(not still_faulty)
+            watch.seen_best[state] = best
     return found
 
 

@@ -1,1 +1,1 @@
-"""Worlds, as tables of transitions taken from Gymnasium."""
+"""Worlds from Gymnasium: as tables of transitions where it has faithful ones, and else live."""

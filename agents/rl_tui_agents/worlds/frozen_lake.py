@@ -1,50 +1,97 @@
-"""Gymnasium's FrozenLake, read into tables."""
+"""Gymnasium's FrozenLake on any map."""
 
+import re
 from functools import lru_cache
-from typing import Any
 
-import gymnasium
 import numpy as np
+from gymnasium.envs.toy_text.frozen_lake import MAPS, FrozenLakeEnv
 
-from rl_tui_agents.worlds.world import Model, World
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.parsing import real, whole
+from rl_tui_agents.worlds.map_files import LARGEST, parse_map
+from rl_tui_agents.worlds.tables import read_model
+from rl_tui_agents.worlds.world import LAKE, World
 
-MAPS = {"4x4": "FrozenLake-v1", "8x8": "FrozenLake8x8-v1"}
 ARROWS = "←↓→↑"
+LAKE_IDS = {"FrozenLake-v1": "4x4", "FrozenLake8x8-v1": "8x8"}
+USUAL_SUCCESS_RATE = 1 / 3
+_SHARE_OF_HOLES = 0.1
 
 
-@lru_cache(maxsize=16)
-def make_lake(map_name: str = "4x4", slippery: bool = True, max_steps: int | None = None) -> World:
-    env = gymnasium.make(MAPS[map_name], is_slippery=slippery, max_episode_steps=max_steps)
-    assert env.spec is not None
-    assert env.spec.max_episode_steps is not None
-    lake: Any = env.unwrapped
-    rows = tuple(row.tobytes().decode() for row in lake.desc)
-    title = f"FrozenLake {len(rows)}×{len(rows[0])} {'slippery' if slippery else 'dry'}"
-    return World(title, rows, ARROWS, _read_model(lake, env.spec.max_episode_steps))
+def names_a_map(text: str) -> bool:
+    """As against a file that holds one."""
+    name = text.strip().lower().replace("×", "x")
+    return (
+        name in MAPS or name.startswith("random:") or bool(re.fullmatch(r"[SFHG]+(/[SFHG]+)*", text.strip()))
+    )
 
 
-def _read_model(lake: Any, max_steps: int) -> Model:
-    # Where an action has one outcome and not three, the rest is padding of probability 0.
-    table = np.zeros((len(lake.P), len(ARROWS), 3, 5))
-    for state, actions in lake.P.items():
-        for action, outcomes in actions.items():
-            turns = (-1, 0, 1) if len(outcomes) == 3 else (0,)  # Gymnasium's order of slips
-            for index, (outcome, turn) in enumerate(zip(outcomes, turns, strict=True)):
-                table[state, action, index] = (*outcome, (action + turn) % len(ARROWS))
-    probability, next_state, reward, terminated, move = np.moveaxis(table, -1, 0).copy()
-    is_goal = lake.desc.ravel() == b"G"
-    start_states = np.flatnonzero(lake.initial_state_distrib).astype(np.uint32)
-    start_probability = lake.initial_state_distrib[start_states]
-    return Model(
-        probability=probability,
-        cumulative=probability.cumsum(axis=-1),
-        next_state=next_state.astype(np.uint32),
-        reward=reward,
-        terminated=terminated.astype(bool),
-        success=is_goal[next_state.astype(np.int64)],
-        move=move.astype(np.int64),
-        start_states=start_states,
-        start_probability=start_probability,
-        start_cumulative=start_probability.cumsum(),
-        max_steps=max_steps,
+def read_map(given: object) -> str:
+    """A built-in map, a random one, or rows: in a list, or joined by slashes."""
+    if isinstance(given, list | tuple):
+        return "/".join(parse_map("\n".join(map(str, given))))
+    text = str(given).strip()
+    if not names_a_map(text):
+        raise InputError(f"must be 4x4, 8x8, random:N, a file, or rows like SFF/FHG, not {text!r}")
+    name, *numbers = text.lower().replace("×", "x").split(":", 2)
+    if numbers:
+        try:
+            size, seed = whole(2, LARGEST)(numbers[0]), whole(0, 10**15)([*numbers, 0][1])
+        except InputError as error:
+            raise InputError(f"random:N[:SEED] {error}") from None
+        return f"random:{size}" + f":{seed}" * bool(seed)
+    return name if name in MAPS else "/".join(parse_map(text.replace("/", "\n")))
+
+
+def read_rewards(given: object) -> str:
+    parts = given if isinstance(given, list | tuple) else re.split(r"\s*,\s*|\s+", str(given).strip("()[] "))
+    if len(parts) != 3:
+        raise InputError(f"must be three numbers, GOAL,HOLE,STEP, not {str(given)!r}")
+    return ",".join(repr(real(-1e6, 1e6)(part)).removesuffix(".0") for part in parts)
+
+
+def read_success_rate(given: object) -> float:
+    text = str(given).strip()
+    if fraction := re.fullmatch(r"(\d+)/([1-9]\d*)|([\d.]+) ?%", text):
+        return real(0, 1)(real()(fraction[1] or fraction[3]) / int(fraction[2] or 100))
+    return real(0, 1)(text)
+
+
+def rows_of(name: str) -> tuple[str, ...]:
+    if name.startswith("random:"):
+        return random_rows(*map(int, name.split(":")[1:]))
+    return tuple(MAPS.get(name) or name.split("/"))
+
+
+def random_rows(size: int, seed: int = 0) -> tuple[str, ...]:
+    """Holes fall anywhere but on one path from corner to corner."""
+    rng = np.random.default_rng([size, seed])
+    tiles = np.where(rng.random((size, size)) < _SHARE_OF_HOLES, "H", "F")
+    goes_down = rng.random(2 * size - 2).argsort() < size - 1
+    tiles[goes_down.cumsum(), (~goes_down).cumsum()] = "F"
+    tiles[0, 0], tiles[-1, -1] = "S", "G"
+    return tuple("".join(row) for row in tiles)
+
+
+def usual_step_limit(rows: tuple[str, ...]) -> int:
+    """Gymnasium's 100 for the 4×4 and 200 for the 8×8, and on in proportion."""
+    return max(100, 25 * (len(rows) + len(rows[0])) // 2)
+
+
+@lru_cache(maxsize=8)
+def make_lake(
+    name: str, slippery: bool, success_rate: float | None, rewards: str | None, max_steps: int | None
+) -> World:
+    rows = rows_of(name)
+    env = FrozenLakeEnv(
+        desc=[list(row) for row in rows],  # type: ignore[misc]  # as strings, one column would be misread
+        is_slippery=slippery,
+        success_rate=USUAL_SUCCESS_RATE if success_rate is None else success_rate,
+        reward_schedule=tuple(map(float, (rewards or "1,0,0").split(","))),  # type: ignore[arg-type]
+    )
+    n_states, max_steps = len(rows) * len(rows[0]), max_steps or usual_step_limit(rows)
+    ice = "dry" if not slippery else "slippery" if success_rate is None else f"grip {success_rate:.0%}"
+    model = read_model(env, n_states, len(ARROWS), max_steps, rows)
+    return World(
+        f"FrozenLake {len(rows)}×{len(rows[0])} {ice}", LAKE, n_states, ARROWS, max_steps, rows, model
     )

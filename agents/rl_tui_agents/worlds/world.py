@@ -1,14 +1,19 @@
-"""A world as tables, and drawing from them just as Gymnasium's `reset` and `step` do."""
+"""A world, and drawing from its tables just as Gymnasium's `reset` and `step` do."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from rl_tui_agents.basics import Flags, Floats, Ints, States, compilable
+from rl_tui_agents.basics import Flags, Floats, InputError, Ints, States, compilable
+
+LAKE, CLIFF, OTHER = "lake", "cliff", "other"
+NO_STANDING = "HGC"  # hole, goal and cliff
+_MOST_LIVE_OUTCOMES = 32
 
 
 class Model(NamedTuple):
@@ -27,34 +32,71 @@ class Model(NamedTuple):
     max_steps: int
 
 
+class Outcome(NamedTuple):
+    next_state: int
+    reward: float
+    terminated: bool
+    truncated: bool  # by the world itself; whoever plays keeps to the step limit
+    success: bool
+    move: int
+
+
 @dataclass(frozen=True, eq=False)
 class World:
     title: str
-    rows: tuple[str, ...]  # S start, F frozen, H hole, G goal
-    arrows: str  # one for each action
-    model: Model
+    kind: str
+    n_states: int
+    arrows: str  # one character for each action
+    max_steps: int
+    rows: tuple[str, ...] = ()  # of a grid: S start, F frozen, H hole, G goal, C cliff
+    known: Model | None = None
+    open_env: Callable[[], Any] | None = None  # where there is no grid
+    is_replayable: bool = True
 
     @property
-    def n_states(self) -> int:
-        return int(self.model.reward.shape[0])
+    def model(self) -> Model:
+        if self.known is None:
+            raise InputError(
+                f"{self.title} has no faithful table of transitions, so nothing exact is known of it"
+            )
+        return self.known
 
     @property
     def n_actions(self) -> int:
         return len(self.arrows)
 
     @property
+    def most_outcomes(self) -> int:
+        return self.known.reward.shape[2] if self.known else _MOST_LIVE_OUTCOMES
+
+    @property
     def width(self) -> int:
-        return len(self.rows[0])
+        """0 where it is not a grid."""
+        return len(self.rows[0]) if self.rows else 0
+
+    @property
+    def counts_successes(self) -> bool:
+        """Else a policy is judged by its return."""
+        return self.kind == LAKE
+
+    @property
+    def is_quick(self) -> bool:
+        """Whether a policy can be scored between two frames."""
+        return self.known is not None and self.n_states * self.max_steps <= 20_000
 
     @cached_property
     def tiles(self) -> str:
         """One letter for each state."""
-        return "".join(self.rows)
+        return "".join(self.rows) or "F" * self.n_states
 
     @cached_property
     def playable(self) -> list[int]:
         """The states in which an agent can ever act."""
-        return [state for state, tile in enumerate(self.tiles) if tile not in "HG"]
+        return [state for state, tile in enumerate(self.tiles) if tile not in NO_STANDING]
+
+    @cached_property
+    def first_start(self) -> int:
+        return max(0, self.tiles.find("S"))
 
     def highest_return(self, gamma: float) -> float:
         """No discounted return is higher. It lies between ending at once and never ending."""
@@ -89,6 +131,8 @@ def draw_start(model: Model, rng: Generator) -> int:
 
 
 @compilable
-def draw_outcome(model: Model, state: int, action: int, rng: Generator) -> tuple[int, int, int]:
-    """An index into the model's arrays."""
-    return state, action, _draw(model.cumulative[state, action], rng)
+def draw_outcome(model: Model, state: int, action: int, rng: Generator) -> Outcome:
+    at = state, action, _draw(model.cumulative[state, action], rng)
+    return Outcome(
+        model.next_state[at], model.reward[at], model.terminated[at], False, model.success[at], model.move[at]
+    )

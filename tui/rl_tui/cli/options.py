@@ -7,6 +7,7 @@ import click
 
 from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.basics import F
+from rl_tui_agents.parsing import switch
 from rl_tui_agents.training.presets import PRESETS
 from rl_tui_agents.training.settings import DEFINITIONS
 
@@ -19,6 +20,8 @@ A schedule for --alpha or --epsilon is one of:
 
 The defaults shown are Q-learning's; some algorithms have their own.
 """
+
+_REPEATABLE = {"multiple": True, "callback": lambda _context, _option, values: ",".join(values) or None}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
@@ -35,12 +38,13 @@ def setting_options(names: Collection[str] | None = None) -> Callable[[F], F]:
                 algorithm.name for algorithm in ALGORITHMS.values() if setting in algorithm.settings
             ]:
                 help = f"{', '.join(users)}: {help}"
-            if isinstance(setting.default, bool):
+            if setting.read is switch:
                 flags, metavar, default = f"--{name}/--no-{name}", None, "on" if setting.default else "off"
             else:
                 flags, metavar, default = f"--{name}", setting.metavar, str(setting.default)
             help += "" if setting.default is None else f"  [{default}]"
-            command = click.option(flags, setting.name, default=None, metavar=metavar, help=help)(command)
+            kind: dict[str, Any] = _REPEATABLE if setting.name == "env_args" else {"default": None}
+            command = click.option(flags, setting.name, metavar=metavar, help=help, **kind)(command)
         if names is None:
             help = f"One of {', '.join(PRESETS)}. Other options override it."
             command = click.option("--preset", metavar="NAME", help=help)(command)

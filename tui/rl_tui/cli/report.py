@@ -9,7 +9,8 @@ import click
 
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import number
-from rl_tui_agents.worlds.world import World
+from rl_tui_agents.planning.reach import goal_trouble
+from rl_tui_agents.worlds.world import NO_STANDING, World
 
 
 def print_json(result: dict[str, Any]) -> None:
@@ -26,16 +27,36 @@ def _strict(value: Any) -> Any:
 
 
 def policy_grid(world: World, policy: Ints, values: Floats) -> str:
-    """The policy, with the value of each state in a grid beside it."""
-    lines = [f"  {'Policy':<{max(8, 3 * world.width)}}  Values"]
+    """The policy, with the value of each state in a grid beside it, as far as they fit."""
+    if not world.rows or world.width > 40:
+        return ""
+    if world.width > 12:
+        marks = "".join(
+            tile if tile in NO_STANDING else world.arrows[action]
+            for tile, action in zip(world.tiles, policy, strict=True)
+        )
+        return "\n".join(
+            "  " + " ".join(marks[first : first + world.width]) for first in range(0, len(marks), world.width)
+        )
+    gap = 3 if world.width <= 8 else 2
+    lines = [f"  {'Policy':<{max(8, gap * world.width)}}  Values"]
     for first in range(0, world.n_states, world.width):
         arrows, numbers = "", ""
         for state in range(first, first + world.width):
             tile = world.tiles[state]
-            arrows += f"{tile if tile in 'HG' else world.arrows[policy[state]]:<3}"
-            numbers += f"{'·' if tile in 'HG' else number(values[state], 5):>5} "
+            arrows += f"{tile if tile in NO_STANDING else world.arrows[policy[state]]:<{gap}}"
+            numbers += f"{'·' if tile in NO_STANDING else number(values[state], 5):>5} "
         lines.append(f"  {arrows:<8}  {numbers}".rstrip())
     return "\n".join(lines)
+
+
+def paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def warn_of_goal(world: World) -> None:
+    if trouble := goal_trouble(world):
+        click.echo(f"rl-tui: warning: {'. '.join(trouble)}", err=True)
 
 
 def labelled(rows: Iterable[tuple[str, str]]) -> str:

@@ -8,7 +8,8 @@ import click
 from rl_tui.cli.options import given
 from rl_tui.control.autosave import latest_autosave
 from rl_tui_agents import InputError, configure
-from rl_tui_agents.debugging.saved_runs import Workspace, load
+from rl_tui_agents.debugging.saved_runs import load
+from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS, preset_settings
 
 _LATEST = "\0latest"
@@ -26,7 +27,10 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
     choices = given(options)
     if resume is None:
         return Workspace.fresh(**choices)
-    workspace = load(latest_autosave() if resume == _LATEST else Path(resume).expanduser())
+    workspace = load(
+        latest_autosave() if resume == _LATEST else Path(resume).expanduser(),
+        [choices.get("env", "").strip()],
+    )
     wanted = configure(**{**workspace.timeline.run.settings.as_dict(), **_with_preset(choices)})
     workspace.select(wanted.algo)
     timeline = workspace.timeline

@@ -6,7 +6,7 @@ import click
 
 import rl_tui_agents
 from rl_tui.cli.options import given, json_option, setting_options
-from rl_tui.cli.report import labelled, policy_grid, print_json
+from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, warn_of_goal
 from rl_tui_agents.notation import number, percent
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 
@@ -18,6 +18,7 @@ def solve(as_json: bool, **options: Any) -> None:
     """Work out the exact optimum by value iteration."""
     settings = rl_tui_agents.configure(**given(options))
     world = settings.world
+    warn_of_goal(world)
     optimum = rl_tui_agents.solve(world, settings.gamma)
     if as_json:
         print_json(
@@ -33,8 +34,8 @@ def solve(as_json: bool, **options: Any) -> None:
         return
     rows = [
         ("V*(start)", number(optimum.start_value, 10, 6)),
-        ("Success", f"{percent(optimum.score.success_rate)} within {world.model.max_steps:,} steps"),
+        ("Success", f"{percent(optimum.score.success_rate)} within {world.max_steps:,} steps"),
         ("Expected return", number(optimum.score.expected_return, 10, 4)),
     ]
     heading = f"The optimum of {world.title}, γ {settings.gamma:g}"
-    click.echo("\n\n".join([heading, policy_grid(world, optimum.policy, optimum.v), labelled(rows)]))
+    click.echo(paragraphs(heading, policy_grid(world, optimum.policy, optimum.v), labelled(rows)))

@@ -4,7 +4,6 @@ import signal
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from itertools import islice
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -13,15 +12,16 @@ import click
 
 from rl_tui.cli.options import SCHEDULE_HELP, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
-from rl_tui.cli.report import print_json
+from rl_tui.cli.report import print_json, warn_of_goal
 from rl_tui.cli.resuming import open_workspace, resume_option
 from rl_tui.cli.train_report import Sample, result, summary
 from rl_tui.control.autosave import autosave, explain_failure, new_autosave_path
 from rl_tui_agents import InputError, Run
-from rl_tui_agents.debugging.archive import check_writable
-from rl_tui_agents.debugging.saved_runs import Workspace, save
+from rl_tui_agents.debugging.saved_runs import save
 from rl_tui_agents.debugging.timeline import Timeline
-from rl_tui_agents.training.playback import play_episodes
+from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.files import check_writable
+from rl_tui_agents.training.playback import running_scores
 
 _CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
@@ -43,11 +43,13 @@ def train(
     run = workspace.timeline.run
     if path:
         path = path.expanduser()
+        workspace.timeline.require_replay("saving")
         try:
             check_writable(path)
         except OSError as error:
             raise InputError(explain_failure(path, error)) from None
 
+    warn_of_goal(run.world)
     with _deferred_signals() as signals:
         seconds = _learn(workspace.timeline, signals)
         saved = not path or _save(workspace, path)
@@ -109,9 +111,9 @@ def _save(workspace: Workspace, path: Path) -> bool:
 
 
 def _sample(run: Run, episodes: int) -> Sample:
-    successes = 0
     with progress_bar("Playing", episodes) as report:
-        for done, won in enumerate(islice(play_episodes(run.world, run.policy), episodes), start=1):
-            successes += won
+        for done, (_, score) in enumerate(running_scores(run.world, run.policy), start=1):
             report(done)
-    return Sample(episodes, successes / episodes)
+            if done == episodes:
+                return Sample(episodes, score)
+    raise AssertionError("play is endless")

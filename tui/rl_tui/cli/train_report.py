@@ -1,24 +1,29 @@
 """What `rl-tui train` prints."""
 
 import textwrap
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from rl_tui.cli.report import labelled, policy_grid
-from rl_tui.wording import verdict
+from rl_tui.cli.report import labelled, paragraphs, policy_grid
+from rl_tui.wording import spell_merit, verdict
 from rl_tui_agents import Run
 from rl_tui_agents.debugging.diagnosis import warnings
 from rl_tui_agents.notation import count, number, percent, plural
-from rl_tui_agents.training.statistics import recent_mean
+from rl_tui_agents.planning.evaluation import Score
+from rl_tui_agents.training.statistics import merit, recent_mean
 from rl_tui_agents.training.watch import plays_optimally
+
+_LONGEST_POLICY = 64
 
 
 class Sample(NamedTuple):
     episodes: int
-    success_rate: float
+    score: Score
 
 
 def result(run: Run, seconds: float, sample: Sample | None) -> dict[str, Any]:
-    score = run.score()
+    known = run.world.known is not None
+    score = sample.score if sample and not known else run.score()
     return {
         "settings": run.settings.as_dict(),
         "steps": run.steps,
@@ -26,38 +31,59 @@ def result(run: Run, seconds: float, sample: Sample | None) -> dict[str, Any]:
         "train_seconds": seconds,
         "q": run.q.tolist(),
         "policy": run.world.spell(run.policy),
+        "scores": "exact" if known else "sampled",
         "success_rate": score.success_rate,
         "expected_return": score.expected_return,
-        "optimal_success_rate": run.optimum.score.success_rate,
-        **({"sampled_success_rate": sample.success_rate} if sample else {}),
+        "optimal_success_rate": run.optimum.score.success_rate if known else None,
+        "optimal_return": run.optimum.score.expected_return if known else None,
+        **(
+            {
+                "sampled_success_rate": sample.score.success_rate,
+                "sampled_return": sample.score.expected_return,
+            }
+            if sample
+            else {}
+        ),
         "warnings": warnings(run),
     }
 
 
-def summary(run: Run, seconds: float, sample: Sample | None, resumed: bool) -> str:
-    world, score, optimum = run.world, run.score(), run.optimum
-    is_optimal = plays_optimally(world.model, run.q, optimum.optimal)
-    judged = verdict(score.success_rate, optimum.score.success_rate, is_optimal)
-    limit = plural(world.model.max_steps, "step")
-    played = percent(recent_mean(run, "success") or 0)
-    rows = [
-        ("Policy", world.spell(run.policy)),
-        ("Success", f"{percent(score.success_rate)}, exact, within {limit}  {judged}".rstrip()),
-        ("Optimal", percent(optimum.score.success_rate)),
-        ("Expected return", number(score.expected_return, 10, 4)),
-        ("While learning", f"{played} of the last {plural(min(100, run.episodes), 'episode')}"),
-    ]
-    if sample:
-        rows.append(
-            (
-                "Sampled success",
-                f"{percent(sample.success_rate)} of {plural(sample.episodes, 'greedy episode')}",
-            )
+def _scores(run: Run, sample: Sample | None) -> Iterator[tuple[str, str]]:
+    world, score = run.world, run.score()
+    name, own = "Success" if world.counts_successes else "Return", merit(world, score)
+    if world.n_states <= _LONGEST_POLICY:
+        yield "Policy", world.spell(run.policy)
+    if world.known:
+        best = merit(world, run.optimum.score)
+        judged = verdict(world, own, best, plays_optimally(world.model, run.q, run.optimum.optimal))
+        yield (
+            name,
+            f"{spell_merit(world, own)}, exact, within {plural(world.max_steps, 'step')}  {judged}".rstrip(),
         )
+        yield "Optimal", spell_merit(world, best)
+    else:
+        yield name, f"{spell_merit(world, own)}, sampled: this world has no faithful table"
+    if world.counts_successes:
+        yield "Expected return", number(score.expected_return, 10, 4)
+    else:
+        yield "Success", percent(score.success_rate) + ("" if world.known else ", sampled")
+    played = spell_merit(world, recent_mean(run, name.lower()))
+    yield "While learning", f"{played} over the last {plural(min(100, run.episodes), 'episode')}"
+    if sample:
+        sampled = spell_merit(world, merit(world, sample.score))
+        yield f"Sampled {name.lower()}", f"{sampled} over {plural(sample.episodes, 'greedy episode')}"
+
+
+def summary(run: Run, seconds: float, sample: Sample | None, resumed: bool) -> str:
     speed = "" if resumed else f" in {seconds:.3g} s ({count(run.steps / seconds, 6)} steps/s)"
     heading = (
-        f"{run.algorithm.title} on {world.title}, seed {run.settings.seed}\n"
+        f"{run.algorithm.title} on {run.world.title}, seed {run.settings.seed}\n"
         f"{plural(run.episodes, 'episode')}, {plural(run.steps, 'step')}{speed}"
     )
     alarms = [textwrap.fill(text, 79, initial_indent="! ", subsequent_indent="  ") for text in warnings(run)]
-    return "\n\n".join([heading, policy_grid(world, run.policy, run.q.max(axis=1)), labelled(rows), *alarms])
+    return paragraphs(
+        heading,
+        policy_grid(run.world, run.policy, run.q.max(axis=1)),
+        labelled(_scores(run, sample)),
+        *alarms,
+    )

@@ -8,7 +8,8 @@ from pathlib import Path
 import platformdirs
 
 from rl_tui_agents import InputError
-from rl_tui_agents.debugging.saved_runs import SUFFIX, Workspace, save
+from rl_tui_agents.debugging.saved_runs import SUFFIX, save
+from rl_tui_agents.debugging.workspace import Workspace
 
 KEPT = 20
 

@@ -98,8 +98,15 @@ def run_until_change(session: Session) -> None:
 
 
 def drive(session: Session, arrow: str) -> None:
+    """An action is given by its arrow or its number."""
+    arrows = session.run.world.arrows
+    action = int(arrow) if arrow.isdigit() else arrows.find(arrow)
+    if not 0 <= action < len(arrows):
+        raise InputError(
+            f"drive with the keys 0 to {min(9, len(arrows) - 1)}, for the actions {' '.join(arrows[:10])}"
+        )
     session.halt()
-    forked = session.history.change(ACTION, session.run.world.arrows.index(arrow))
+    forked = session.history.change(ACTION, action)
     session.step()
     if forked:
         session.say(NEW_FUTURE)
@@ -113,7 +120,12 @@ def command_line(session: Session) -> tuple[str, bool]:
     """The command for the settings as they stand, and whether it also gives this very run."""
     run = session.run
     pins = {name: value for name in ("epsilon", "alpha") if (value := run.pinned(name)) is not None}
-    breaks = [word for point in session.workspace.breakpoints for word in ("--break", point.spell(run.world))]
+    breaks = [
+        word
+        for point in session.workspace.breakpoints
+        if point.fits(run.world)
+        for word in ("--break", point.spell(run.world))
+    ]
     command = f"rl-tui {replace(run.settings, **pins).as_options()} {shlex.join(breaks)}"  # type: ignore[arg-type]
-    untouched = not session.timeline.changes and bool((run.curve.q[0] == Run(run.settings).q).all())
+    untouched = not session.timeline.changes and bool((run.curve.q[0] == Run(run.editions[0]).q).all())
     return command.strip(), untouched

@@ -1,11 +1,13 @@
 """A frame: everything that the screen shows at one moment, copied so that the run can move on."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from rl_tui.control.assessor import Assessment, Assessor
 from rl_tui.control.inspection import Inspection, Inspector
 from rl_tui.control.playback import TRAIL_LENGTH
 from rl_tui.control.session import Session
@@ -16,12 +18,10 @@ from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.planning.evaluation import Score
 from rl_tui_agents.planning.value_iteration import Optimum
-from rl_tui_agents.training.statistics import LearningCurve, Scorer, learning_curve, recent_mean
+from rl_tui_agents.training.statistics import LearningCurve, merit, played_means, recent_mean
 from rl_tui_agents.training.step_log import Step
-from rl_tui_agents.training.watch import plays_optimally
+from rl_tui_agents.worlds.pictures import Illustrator
 from rl_tui_agents.worlds.world import World
-
-_SCORES_PER_FRAME = 12  # about 3 ms on the 8×8; the curve fills in over the next frames
 
 
 class Tally(NamedTuple):
@@ -34,7 +34,9 @@ class Frame:
     settings: Settings
     algorithm: Algorithm
     world: World
-    optimum: Optimum
+    optimum: Optimum | None  # like `score`, None while it is not known
+    trouble: str
+    picture: str
 
     steps: int
     episodes: int
@@ -50,10 +52,11 @@ class Frame:
     trail: tuple[Step, ...]  # the latest steps of the episode on show
     explanation: Explanation | None
 
-    score: Score
+    score: Score | None
     is_optimal: bool
     played: float | None
     curve: LearningCurve
+    is_complete: bool  # else a later frame will know more
 
     paused: bool
     speed: float
@@ -74,11 +77,7 @@ class Frame:
     @property
     def agent(self) -> int:
         """The state in which the agent is drawn."""
-        return self.trail[-1].transition.next_state if self.trail else int(self.world.model.start_states[0])
-
-    @property
-    def is_complete(self) -> bool:
-        return not np.isnan(self.curve.greedy).any()
+        return self.trail[-1].transition.next_state if self.trail else self.world.first_start
 
 
 class Camera:
@@ -86,21 +85,26 @@ class Camera:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._scorer = Scorer(session.run.world)
-        self._curve = learning_curve(session.run, self._scorer, 0)
-        self._curve_of: object = None
+        self._assessor = Assessor()
         self._inspector = Inspector(session)
 
     def take(self) -> Frame:
         session, run = self._session, self._session.run
         playback = session.playback
         steps = list(playback.recent) if playback else run.recent_steps(TRAIL_LENGTH)
-        score = self._scorer.score(run.policy)
+        if not playback and session.timeline.next_edit() == run.steps:
+            steps = []  # they were taken on another lake
+        assessment = self._assessor.assess(run, session.timeline.changes[-1:])
+        inspected = session.inspected
+        if inspected and not (inspected[0] < run.world.n_states and inspected[1] < run.world.n_actions):
+            inspected = None
         return Frame(
             settings=run.settings,
             algorithm=run.algorithm,
             world=run.world,
-            optimum=run.optimum,
+            optimum=assessment.optimum,
+            trouble=assessment.trouble,
+            picture=self._picture(steps, inspected),
             steps=run.steps,
             episodes=run.episodes,
             budget=session.timeline.budget,
@@ -113,10 +117,11 @@ class Camera:
             visits=run.memory.visits.copy(),
             trail=tuple(step for step in steps if step.episode == steps[-1].episode),
             explanation=run.explain() if steps and not playback else None,
-            score=score,
-            is_optimal=plays_optimally(run.world.model, run.q, run.optimum.optimal),
-            played=recent_mean(run, "success"),
-            curve=self._curve_until_now(run, score),
+            score=assessment.score,
+            is_optimal=assessment.is_optimal,
+            played=recent_mean(run, "success" if run.world.counts_successes else "return"),
+            curve=_curve_until_now(run, assessment),
+            is_complete=assessment.is_complete,
             paused=session.paused,
             speed=session.speed,
             auto_speed=session.is_automatic,
@@ -124,20 +129,31 @@ class Camera:
             notice=session.notice,
             end=session.timeline.end,
             bookmarks=list(session.timeline.bookmarks),
-            breakpoints=list(session.workspace.breakpoints),
-            inspection=self._inspector.inspect(*session.inspected) if session.inspected else None,
+            breakpoints=[point for point in session.workspace.breakpoints if point.fits(run.world)],
+            inspection=self._inspector.inspect(*inspected) if inspected else None,
             other_runs={
                 name: history.timeline.run.episodes for name, history in session.workspace.histories.items()
             },
         )
 
-    def _curve_until_now(self, run: Run, score: Score) -> LearningCurve:
-        curve_of = (run, int(run.now["curve_points"]), self._session.timeline.changes[-1:])
-        if curve_of != self._curve_of or np.isnan(self._curve.greedy).any():
-            self._curve, self._curve_of = learning_curve(run, self._scorer, _SCORES_PER_FRAME), curve_of
-        curve = self._curve
-        return LearningCurve(
-            np.append(curve.episodes, run.episodes),
-            np.append(curve.greedy, score.success_rate),
-            np.append(curve.played, curve.played[-1]),
+    def _picture(self, steps: list[Step], inspected: tuple[int, int] | None) -> str:
+        run, playback = self._session.run, self._session.playback
+        if run.world.rows or not (steps or inspected):
+            return ""
+        if inspected:
+            return _illustrator(run.world).picture(inspected[0], None)
+        return _illustrator(run.world).picture(
+            steps[-1].transition.next_state, playback.live if playback else run.live
         )
+
+
+_illustrator = lru_cache(maxsize=2)(Illustrator)
+
+
+def _curve_until_now(run: Run, assessment: Assessment) -> LearningCurve:
+    episodes, played = played_means(run, run.world.counts_successes)
+    greedy, known = np.full(len(episodes) + 1, np.nan), assessment.greedy[: len(episodes)]
+    greedy[: len(known)] = known
+    if assessment.score and run.world.known:
+        greedy[-1] = merit(run.world, assessment.score)
+    return LearningCurve(np.append(episodes, run.episodes), greedy, np.append(played, played[-1]))

@@ -7,13 +7,16 @@ from rl_tui_agents.training import events
 from rl_tui_agents.training.playback import play
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.step_log import Step
+from rl_tui_agents.worlds.live import dynamics_of
 
 TRAIL_LENGTH = 8
 
 
 class Playback:
     def __init__(self, run: Run) -> None:
-        self._steps = play(run.world, run.policy)
+        dynamics = dynamics_of(run.world)
+        self.live = dynamics.source if run.live else None
+        self._steps = play(dynamics, run.policy)
         self.recent: deque[Step] = deque(maxlen=TRAIL_LENGTH)
         self.episodes = 0
         self.successes = 0

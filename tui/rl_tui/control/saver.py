@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from rl_tui.control.autosave import autosave, explain_failure, new_autosave_path
-from rl_tui_agents.debugging.saved_runs import Workspace, save
+from rl_tui_agents.debugging.saved_runs import save
+from rl_tui_agents.debugging.workspace import Workspace
 
 AUTOSAVE_SECONDS = 5.0
 
@@ -33,7 +34,7 @@ class Saver:
         self._due = None
         if self._busy:
             self.note_change()
-        elif workspace.has_begun:
+        elif workspace.is_worth_saving:
             self._busy = True
             self._thread.submit(self._autosave, workspace.copy())
 
@@ -64,6 +65,6 @@ class Saver:
     def finish(self, workspace: Workspace) -> bool:
         """Save what is not yet saved. Returns whether there is an autosave; raises OSError."""
         self._thread.shutdown()
-        if (self._due or self._failed) and workspace.has_begun:
+        if (self._due or self._failed) and workspace.is_worth_saving:
             autosave(workspace, self.path)
         return self.path.exists()

@@ -12,8 +12,8 @@ from rl_tui_agents import ALGORITHMS, InputError, Run
 from rl_tui_agents.debugging.breakpoints import Breakpoint, advance_to_breakpoint
 from rl_tui_agents.debugging.diagnosis import warnings
 from rl_tui_agents.debugging.history import History
-from rl_tui_agents.debugging.saved_runs import Workspace
 from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.training import events
 from rl_tui_agents.training.watch import NEVER
 
@@ -132,7 +132,7 @@ class Session:
         else:
             self.halt()
             self.say("Finished. Press g to watch the policy play, or c to train further.")
-        if warnings(self.run):
+        if self.run.world.is_quick and warnings(self.run):
             self.say("Finished, but it has not learned well. Press d to see why.")
             self._notice_age = -FLAT_OUT
 
@@ -147,7 +147,7 @@ class Session:
         self._step_by_hand(1)
 
     def step_episode(self) -> None:
-        self._step_by_hand(self.run.world.model.max_steps)
+        self._step_by_hand(self.run.world.max_steps)
 
     def _step_by_hand(self, steps: int) -> None:
         self.set_paused(True)
@@ -217,7 +217,7 @@ class Session:
         taker = Run(self.workspace.settings_for(algo), giver.q) if hand_over else None
         self.workspace.select(algo)
         if taker:
-            self._start(taker, f"Starting from {giver.algorithm.title}'s values.")
+            self.start(taker, f"Starting from {giver.algorithm.title}'s values.")
         else:
             self._show_other_run()
             which = "its own run, as it was left" if self.timeline.end else "a new run"
@@ -225,12 +225,12 @@ class Session:
 
     def restart(self, new_seed: bool = False) -> None:
         settings = replace(self.run.settings, seed=self.run.settings.seed + new_seed)
-        self._start(Run(settings), f"Restarted with seed {settings.seed}.")
+        self.start(Run(settings), f"Restarted with seed {settings.seed}.")
 
     def reconfigure(self, changes: dict[str, Any]) -> None:
-        self._start(self.workspace.reconfigured(changes), "Restarted with the new settings.")
+        self.start(self.workspace.reconfigured(changes), "Restarted with the new settings.")
 
-    def _start(self, run: Run, notice: str) -> None:
+    def start(self, run: Run, notice: str) -> None:
         self.history.replace(run)
         self._show_other_run()
         self.say(notice + (" Press u for the run before." if self.history.shelved else ""))

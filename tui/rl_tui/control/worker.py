@@ -24,6 +24,7 @@ _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
 _SHORTEST_NAP = 0.004
 _BACKLOG_SECONDS = 0.3
+_WAITING_SECONDS = 0.15  # between frames that only wait for a score
 _INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
 
 
@@ -166,6 +167,8 @@ class Worker:
             self._next_frame = (self._next_frame if on_time else now) + _FRAME_SECONDS
             self.newest = self._camera.take()
             self._changed = not self.newest.is_complete
+            if self._changed and self._session.paused and not self.newest.world.is_quick:
+                self._next_frame += _WAITING_SECONDS
             self._on_frame()
 
 

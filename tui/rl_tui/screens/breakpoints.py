@@ -30,6 +30,7 @@ class BreakpointDialog(Dialog[None]):
         super().__init__(look)
         self._world, self._armed, self._changed = world, list(armed), changed
         self._listed = list(dict.fromkeys([*map(Breakpoint, PLAIN_CONDITIONS), *armed]))
+        self._listed = [point for point in self._listed if point.fits(world)]
         self._options, self._field, self._problem = OptionList(), line_input(), Static()
         self._options.can_focus = False
 

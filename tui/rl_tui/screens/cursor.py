@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from rl_tui.widgets.lake import DIRECTIONS
+from rl_tui.widgets.grid import DIRECTIONS
 from rl_tui_agents.worlds.world import World
 
 
@@ -14,7 +14,9 @@ class Cursor(NamedTuple):
 
     def moved(self, world: World, arrow: str) -> "Cursor":
         dx, dy = DIRECTIONS[arrow]
-        if not self.on_table:
+        if self.state >= world.n_states or self.action >= world.n_actions:  # the world has been changed
+            return Cursor(world.first_start, 0)
+        if world.rows and not self.on_table:
             row, column = divmod(self.state, world.width)
             row, column = _within(row + dy, len(world.rows)), _within(column + dx, world.width)
             return self._replace(state=row * world.width + column)

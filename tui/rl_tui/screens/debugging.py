@@ -12,11 +12,10 @@ from rl_tui.screens.cursor import Cursor
 from rl_tui.screens.dialog import Message
 from rl_tui.screens.panels import PanelScreen
 from rl_tui.screens.prompts import jump_prompt, save_prompt
-from rl_tui.screens.reports import TransitionLog, command_dialog, diagnosis_dialog
-from rl_tui.widgets.lake import DIRECTIONS
+from rl_tui.screens.reports import Diagnosis, TransitionLog, command_dialog
+from rl_tui.widgets.grid import DIRECTIONS
 from rl_tui.widgets.messages import CellClicked, StepClicked
 from rl_tui_agents.debugging.breakpoints import Breakpoint
-from rl_tui_agents.debugging.diagnosis import diagnose
 from rl_tui_agents.training.step_log import Step
 
 _DRIVE = {arrow: partial(debugger.drive, arrow=arrow) for arrow in DIRECTIONS}
@@ -78,17 +77,19 @@ class DebuggingScreen(PanelScreen):
             session.halt()
             return session.run.recent_steps()
 
-        log = TransitionLog(self.look, await self.ask(pause_and_list), self.frame.world.arrows)
+        log = TransitionLog(self.look, await self.ask(pause_and_list), self.frame.world)
         await self.open(log, debugger.jump_to_step)
 
     async def action_diagnose(self) -> None:
-        await self.open(diagnosis_dialog(self.look, await self.ask(lambda session: diagnose(session.run))))
+        await self.open(Diagnosis(self.look, await self.ask(lambda session: session.timeline.copy().run)))
 
     async def action_command_line(self) -> None:
         await self.open(command_dialog(self.look, *await self.ask(debugger.command_line)))
 
     async def action_save(self) -> None:
         def save(session: Session, path: Path) -> None:
+            for timeline in session.workspace.timelines:
+                timeline.require_replay("saving")
             self.worker.saver.save_as(session.workspace, path, partial(self.call_later, self._saved, path))
 
         await self.open(save_prompt(self.look, self._saved_as), save)
@@ -100,4 +101,4 @@ class DebuggingScreen(PanelScreen):
             )
         else:
             self._saved_as = path
-            self.worker.send(lambda session: session.say(f"Saved as {path}"))
+            self.say(f"Saved as {path}")

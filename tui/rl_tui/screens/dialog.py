@@ -61,3 +61,6 @@ class Message(Dialog[None]):
     def contents(self) -> ComposeResult:
         with VerticalScroll():
             yield Static(self.look.spell_text(self._text))
+
+    def rewrite(self, text: Text) -> None:
+        self.query_one(Static).update(self.look.spell_text(text))

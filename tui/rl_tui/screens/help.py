@@ -26,7 +26,7 @@ _SHORT_NAMES = {
 def _group(name: str, rows: tuple[Row, ...], look: Look) -> list[Text]:
     lines = [Text(name, look.strong)]
     for row in rows:
-        keys = " ".join(_SHORT_NAMES.get(key.shown, key.shown) for key in row.keys)
+        keys = row.shown or " ".join(_SHORT_NAMES.get(key.shown, key.shown) for key in row.keys)
         lines.append(Text.assemble((f"{keys:<{_KEY_WIDTH - 1}} ", look.key), look.spell(row.help)))
     return lines
 

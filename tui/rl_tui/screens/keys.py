@@ -1,5 +1,7 @@
 """Every key of the main screen, once. The bindings, the help and the command palette are made from this."""
 
+from functools import partial
+from string import digits
 from typing import NamedTuple
 
 from textual.binding import Binding
@@ -26,8 +28,8 @@ class Key(NamedTuple):
 class Row:
     """A line of the help: one key, or a few that belong together."""
 
-    def __init__(self, *keys: Key, help: str = "") -> None:
-        self.keys = keys
+    def __init__(self, *keys: Key, help: str = "", shown: str = "") -> None:
+        self.keys, self.shown = keys, shown
         self.help = help or keys[0].title[0].lower() + keys[0].title[1:]
 
 
@@ -94,6 +96,14 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             Key("up", "Drive up, or move the inspector", "arrow('↑')"),
             help="drive by hand",
         ),
+        Row(
+            *(
+                Key(digit, f"Drive with action {digit}", partial(debugger.drive, arrow=digit))
+                for digit in digits
+            ),
+            help="drive by an action's number",
+            shown="0-9",
+        ),
     ),
     "Inspect": (
         Row(
@@ -126,6 +136,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             help="ε, α back to the schedule",
         ),
         Row(Key("S", "Settings", "settings")),
+        Row(Key("L", "Edit the lake", "edit_lake")),
         Row(Key("w", "What else the agent keeps", "sheet")),
         Row(Key("p", "Planning and prediction", "planning")),
     ),
@@ -142,6 +153,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         ),
         Row(Key("f", "Table follows the agent", "follow")),
         Row(Key("ctrl+p", "Search all commands", "app.command_palette")),
+        Row(Key("z", "A large lake: whole, or close up", "zoom"), help="large lake: whole, close up"),
         Row(Key("t", "Light or dark theme", "app.switch_theme")),
         Row(Key("ctrl+l", "Redraw the screen", "app.redraw")),
         Row(Key("ctrl+z", "Suspend", "app.suspend_process")),

@@ -3,8 +3,9 @@
 from textual.geometry import Region, Size
 
 from rl_tui.control.frame import Frame
+from rl_tui.widgets.grid import Grid
 from rl_tui.widgets.inspector import STATE_ROWS
-from rl_tui.widgets.lake import Grid
+from rl_tui.widgets.picture import picture_width
 from rl_tui.widgets.q_table import HEADING_ROWS
 from rl_tui_agents.worlds.world import World
 
@@ -17,34 +18,64 @@ Layout = dict[str, Region]
 def beside_lake(world: World, area: Region) -> tuple[Region, Region]:
     """The lake's part of an area, and what is left on its right."""
     room = min(area.width - _SIDE_WIDTH, area.width * 70 // 100)
-    lake_width = max(Grid.fitting(world, room, area.height).panel_width(world), SMALLEST.width - _SIDE_WIDTH)
+    lake_width = max(Grid.fitting(world, room, area.height).panel_width, SMALLEST.width - _SIDE_WIDTH)
     lake, side = area.split_vertical(lake_width)
     return lake, side.shrink((0, 0, 0, side.width > _SIDE_WIDTH))
 
 
+def is_wide(world: World, area: Region) -> bool:
+    """Whether the grid gets larger tiles above the other panels than beside them."""
+    if not world.rows or world.width < 2.5 * len(world.rows) or len(world.rows) >= area.height - STATE_ROWS:
+        return False
+    above = Grid.fitting(world, *above_and_below(world, area)[0].size)
+    return (
+        above.shows_all(world)
+        and above.across > Grid.fitting(world, *beside_lake(world, area)[0].size).across
+    )
+
+
+def above_and_below(world: World, area: Region) -> tuple[Region, Region]:
+    grid = Grid.fitting(world, area.width, min(area.height - STATE_ROWS, area.height * 60 // 100))
+    return area.split_horizontal(min(1 + grid.down * len(grid.rows), area.height - STATE_ROWS))
+
+
 def lay_out(size: Size, frame: Frame) -> Layout:
-    (width, height), world = size, frame.world
+    width, height = size
     roomy = height >= 36
     top, update_height = (2, 6) if roomy else (1, 4)
-    middle = height - top - update_height - 2
-    lake, beside = beside_lake(world, Region(0, top, width, middle))
-    side = beside.x
-    table_rows = HEADING_ROWS + len(world.playable) * len(frame.tables)
-    table_height = min(table_rows + roomy, max(9, middle * (35 if frame.inspection else 55) // 100))
-    if frame.inspection:
-        table_height = min(table_height, middle - STATE_ROWS)
-    below_table = Region(side, top + table_height, width - side, middle - table_height - roomy)
+    middle = Region(0, top, width, height - top - update_height - 2)
     layout = {
         "title": Region(0, 0, width, 1),
-        "lake": lake,
-        "table": Region(side, top, width - side, table_height - roomy),
-        "success": below_table,
-        "update": Region(0, top + middle, width, update_height),
+        **_lay_out_middle(middle, frame, roomy),
+        "update": Region(0, middle.bottom, width, update_height),
         "status": Region(0, height - 2, width, 1),
         "keys": Region(0, height - 1, width, 1),
     }
-    if frame.inspection and below_table.height >= STATE_ROWS + 10:
-        layout["state"], layout["cell"] = layout.pop("success").split_horizontal(STATE_ROWS)
-    elif frame.inspection:
-        layout["state"], layout["cell"] = layout.pop("success"), layout.pop("update")
+    if frame.inspection:
+        state_rows = STATE_ROWS + min(frame.world.n_actions, 6) - 4
+        if layout["success"].height >= state_rows + 10:
+            layout["state"], layout["cell"] = layout.pop("success").split_horizontal(state_rows)
+        else:
+            layout["state"], layout["cell"] = layout.pop("success"), layout.pop("update")
     return layout
+
+
+def _lay_out_middle(area: Region, frame: Frame, roomy: bool) -> Layout:
+    world = frame.world
+    if is_wide(world, area):
+        lake, below = above_and_below(world, area)
+        table, success = below.shrink((0, 0, roomy, 1)).split_vertical(area.width // 2 - 1)
+        return {"lake": lake, "table": table, "success": success.shrink((0, 0, 0, 1))}
+    if world.rows:
+        name, (scene, side) = "lake", beside_lake(world, area)
+    else:
+        name, (scene, side) = (
+            "picture",
+            area.split_vertical(min(picture_width(frame), area.width - _SIDE_WIDTH)),
+        )
+    table_rows = HEADING_ROWS + len(world.playable) * len(frame.tables)
+    table_height = min(table_rows + roomy, max(9, area.height * (35 if frame.inspection else 55) // 100))
+    if frame.inspection:
+        table_height = min(table_height, area.height - STATE_ROWS - min(world.n_actions, 6) + 4)
+    table, success = (part.shrink((0, 0, roomy, 0)) for part in side.split_horizontal(table_height))
+    return {name: scene, "table": table, "success": success}

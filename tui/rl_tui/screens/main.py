@@ -1,17 +1,22 @@
 """The main screen: its keys, and the actions that only change the view."""
 
-from typing import ClassVar
+from functools import partial
+from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from rl_tui.control.editing import take_up_lake
 from rl_tui.control.session import Session
 from rl_tui.screens.debugging import DebuggingScreen
+from rl_tui.screens.editor import EditorScreen
 from rl_tui.screens.help import Help
 from rl_tui.screens.keys import COMMANDS, KEYS, bindings
 from rl_tui.screens.picker import Picker
 from rl_tui.screens.planning import PlanningScreen
 from rl_tui.screens.settings import settings_form
 from rl_tui.screens.sheet import SheetDialog, pause_for_sheet
+from rl_tui.wording import sentence
+from rl_tui_agents import InputError
 
 
 class MainScreen(DebuggingScreen):
@@ -39,8 +44,26 @@ class MainScreen(DebuggingScreen):
         await self.open(SheetDialog(self.look, self.worker, await self.ask(pause_for_sheet)))
 
     async def action_planning(self) -> None:
+        if not self.frame.world.known:
+            self.say("Planning needs a table of transitions, and this world has no faithful one.")
+            return
         self.worker.send(Session.halt)
         await self.app.push_screen(PlanningScreen(self.look, self.frame))
+
+    async def action_edit_lake(self) -> None:
+        def accept(choices: dict[str, Any], keep_table: bool) -> None:
+            self.worker.send(partial(take_up_lake, choices=choices, keep_table=keep_table))
+
+        try:
+            editor = EditorScreen(self.look, self.frame, accept)
+        except InputError as error:
+            self.say(sentence(error))
+            return
+        self.worker.send(Session.halt)
+        await self.app.push_screen(editor)
+
+    def action_zoom(self) -> None:
+        self.lake.toggle_zoom()
 
     async def action_pick_algorithm(self) -> None:
         await self.open(Picker(self.look, self.frame), lambda session, picked: session.switch(*picked))

@@ -16,6 +16,7 @@ from rl_tui.widgets.bars import KeyBar, StatusBar, TitleBar
 from rl_tui.widgets.inspector import CellHistory, StateDetails
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import Look
+from rl_tui.widgets.picture import Picture
 from rl_tui.widgets.q_table import QTable
 from rl_tui.widgets.success import Success
 from rl_tui.widgets.update import LastUpdate
@@ -31,6 +32,7 @@ class PanelScreen(Board):
         panels = {
             "title": TitleBar(look),
             "lake": lake,
+            "picture": Picture(look),
             "table": table,
             "success": Success(look),
             "update": LastUpdate(look),
@@ -52,6 +54,9 @@ class PanelScreen(Board):
             return await asyncio.wait_for(answer, _PATIENCE_SECONDS)
         except TimeoutError:
             raise SkipAction from None  # the worker is stuck, or has reported an error itself
+
+    def say(self, notice: str) -> None:
+        self.worker.send(lambda session: session.say(notice))
 
     async def open(
         self, dialog: Dialog[Answer], then: Callable[[Session, Answer], Any] | None = None

@@ -11,7 +11,7 @@ from textual.geometry import Region, Size
 from rl_tui.control.demonstrations import TITLES, fixed_policy, scenes
 from rl_tui.control.frame import Frame
 from rl_tui.screens.board import Board
-from rl_tui.screens.layout import Layout, beside_lake
+from rl_tui.screens.layout import Layout, above_and_below, beside_lake, is_wide
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.planning import Account, Approach, Comparison, Hints, Progress, Tabs, ValueLake
 from rl_tui_agents import InputError, solve
@@ -56,13 +56,22 @@ class PlanningScreen(Board):
 
     def lay_out(self, size: Size) -> Layout:
         width, middle = size.width, size.height - 6
-        lake, side = beside_lake(self.frame.world, Region(0, 1, width, middle))
-        values, chart = side.split_horizontal(middle // 2)
+        world, area = self.frame.world, Region(0, 1, width, middle)
+        if not world.rows:
+            places = dict(zip(("values", "chart"), area.split_vertical(width // 2), strict=True))
+        elif is_wide(world, area):
+            lake, below = above_and_below(world, area)
+            places = dict(
+                zip(("lake", "values", "chart"), (lake, *below.split_vertical(width // 2)), strict=True)
+            )
+        else:
+            lake, side = beside_lake(world, area)
+            places = dict(
+                zip(("lake", "values", "chart"), (lake, *side.split_horizontal(middle // 2)), strict=True)
+            )
         return {
             "tabs": Region(0, 0, width, 1),
-            "lake": lake,
-            "values": values,
-            "chart": chart,
+            **places,
             "account": Region(0, 1 + middle, width, 4),
             "keys": Region(0, size.height - 1, width, 1),
         }

@@ -16,9 +16,9 @@ from rl_tui.screens.dialog import Dialog
 from rl_tui.widgets.look import Look
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
-from rl_tui_agents.debugging.archive import check_writable
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.saved_runs import SUFFIX
+from rl_tui_agents.files import check_writable
 
 Answer = TypeVar("Answer")
 

@@ -1,19 +1,25 @@
 """Dialogs that report on the run: its latest steps, its diagnosis and its command line."""
 
+from threading import Thread
+
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import OptionList, Static
 
 from rl_tui.screens.dialog import Dialog, Message
 from rl_tui.widgets.look import Look
+from rl_tui.wording import sentence
+from rl_tui_agents import InputError, Run
 from rl_tui_agents.algorithms.acting import CHOICES
-from rl_tui_agents.debugging.diagnosis import Finding
+from rl_tui_agents.debugging.diagnosis import Finding, diagnose
 from rl_tui_agents.notation import count, number
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step
+from rl_tui_agents.worlds.world import World
 
-_COLUMNS = "{:>11} {:>7} {:>4} {:<11}{:<7}{:>4} {:<7}{:>3} {:>6} {} {:<6}"
+_COLUMNS = "{:>10} {:>6} {:>4} {:<11}{:<7}{:>4} {:<7}{:>5} {:>6} {} {:<6}"
 _ENDINGS = {events.GOAL: "goal", events.HOLE: "hole", events.TIMEOUT: "time up"}
+_ENDINGS_OFF_THE_LAKE = {**_ENDINGS, events.GOAL: "won", events.HOLE: "ended"}
 
 
 class TransitionLog(Dialog[int]):
@@ -26,9 +32,10 @@ class TransitionLog(Dialog[int]):
     heading = "Transition log"
     hints = "↑↓ scroll · enter go there · esc close"
 
-    def __init__(self, look: Look, steps: list[Step], arrows: str) -> None:
+    def __init__(self, look: Look, steps: list[Step], world: World) -> None:
         super().__init__(look)
-        self._steps, self._arrows = steps, arrows
+        self._steps, self._arrows = steps, world.arrows
+        self._endings = _ENDINGS if world.rows else _ENDINGS_OFF_THE_LAKE
 
     def contents(self) -> ComposeResult:
         names = _COLUMNS.format(
@@ -45,13 +52,13 @@ class TransitionLog(Dialog[int]):
         assert update
         return Text(
             _COLUMNS.format(
-                count(step.number, 11) if step.number < 10**9 else step.number,
-                count(step.episode),
+                count(step.number, 10) if step.number < 10**8 else step.number,
+                count(step.episode, 6),
                 moved.state,
                 f"{self._arrows[moved.action]} {CHOICES[step.choice]}",
                 f"slip {self._arrows[step.move]}" if step.events & events.SLIP else "",
                 moved.next_state,
-                _ENDINGS.get(step.events & events.EPISODE_END, ""),
+                self._endings.get(step.events & events.EPISODE_END, ""),
                 f"{moved.reward:g}",
                 number(update.old, 6, 4),
                 self.look.becomes,
@@ -63,16 +70,26 @@ class TransitionLog(Dialog[int]):
         self.dismiss(self._steps[selected.option_index].number)
 
 
-def diagnosis_dialog(look: Look, findings: list[Finding]) -> Message:
-    paragraphs = [
-        Text.assemble(
-            (f"! {finding.title}", look.bad) if finding.is_alarm else (finding.title, look.good),
-            "\n",
-            finding.detail,
-        )
-        for finding in findings
-    ]
-    return Message(look, "Diagnosis", Text("\n\n").join(paragraphs))
+class Diagnosis(Message):
+    """Examines a copy of the run on a thread, because in a large world that takes seconds."""
+
+    def __init__(self, look: Look, copy: Run) -> None:
+        super().__init__(look, "Diagnosis", Text("Looking..."))
+        self._copy = copy
+
+    def on_mount(self) -> None:
+        Thread(target=self._examine, daemon=True).start()
+
+    def _examine(self) -> None:
+        try:
+            text = Text("\n\n").join(map(self._paragraph, diagnose(self._copy)))
+        except InputError as error:
+            text = Text(sentence(error))
+        self.call_later(self.rewrite, text)
+
+    def _paragraph(self, finding: Finding) -> Text:
+        title = (f"! {finding.title}", self.look.bad) if finding.is_alarm else (finding.title, self.look.good)
+        return Text.assemble(title, "\n", finding.detail)
 
 
 def command_dialog(look: Look, command: str, gives_this_run: bool) -> Message:

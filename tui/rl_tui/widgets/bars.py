@@ -49,9 +49,9 @@ class TitleBar(Panel):
         ):
             right.append((f" of {frame.end:,}", look.notice))
         room = canvas.width - x - canvas.width_of(right) - 5
-        title = frame.world.title
+        title = narrow(frame.world.title)
         for name in (title, title.partition(" ")[2]):
-            if len(name) <= room:
+            if 0 < len(name) <= room:
                 canvas.put(x, 0, f" · {name}", look.dim)
                 break
         canvas.write_right(0, right, margin=1)
@@ -128,6 +128,7 @@ class KeyBar(Panel):
         hints = [("space", "run" if frame.paused else "pause"), *_HINTS]
         if frame.inspection:
             moves = ("↑↓ ←→", "state, action") if self.on_table else ("arrows", "state")
+            moves = moves if frame.world.rows else ("↑↓ ←→", "state, action")
             hints = [
                 moves,
                 ("tab", "lake" if self.on_table else "table"),

@@ -8,7 +8,10 @@ from textual.geometry import Region
 
 from rl_tui.widgets.canvas import Canvas
 from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.notation import count, number
+from rl_tui_agents.worlds.world import World
 
+_LABEL_WIDTH = 5
 _BRAILLE = 0x2800
 _DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 
@@ -34,6 +37,50 @@ def round_up(value: float) -> int:
     while 5 * scale < value:
         scale *= 10
     return next(step * scale for step in (1, 2, 5) if step * scale >= value)
+
+
+def merit_range(world: World, best: float | None, values: Floats) -> tuple[float, float]:
+    """For an axis of success rates or returns. The disasters of the first episodes fall off its bottom."""
+    values = values[np.isfinite(values)]
+    if world.counts_successes:
+        return 0, min(1.0, max(1.15 * (best or 0), values.max(initial=0))) or 1.0
+    high = max(values.max(initial=-np.inf), -np.inf if best is None else best)
+    if not len(values):
+        return (-1, 1) if best is None else (best - 1, best)
+    return min(max(values.min(), high - 8 * max(1, abs(high))), high - 0.1), high
+
+
+def _label(value: float, as_percent: bool) -> str:
+    return f"{f'{value:.0%}' if as_percent else number(value, _LABEL_WIDTH, 2):>{_LABEL_WIDTH}}"
+
+
+def draw_axes(
+    canvas: Canvas,
+    box: Region,
+    x_max: float,
+    span: tuple[float, float],
+    as_percent: bool,
+    unit: str = "episodes",
+) -> Axes:
+    look, area = canvas.look, box.shrink((0, 0, 1, _LABEL_WIDTH + 1))
+    for y in area.line_range:
+        canvas.put(area.x - 1, y, "│", look.rule)
+    canvas.put(box.x, area.bottom - 1, _label(span[0], as_percent), look.dim)
+    canvas.put(box.x, area.y, _label(span[1], as_percent), look.dim)
+    canvas.put(area.x - 1, area.bottom, "└" + "─" * area.width, look.rule)
+    end = f" {count(x_max)} {unit}"
+    canvas.put(area.right - len(end), area.bottom, end, look.dim)
+    return Axes(area, x_max, *span)
+
+
+def draw_level(canvas: Canvas, axes: Axes, value: float, as_percent: bool) -> None:
+    """A dotted line across, for what is aimed at."""
+    canvas.put(
+        axes.area.x - _LABEL_WIDTH - 1, axes.row_of(value), _label(value, as_percent), canvas.look.good
+    )
+    draw_line(
+        canvas, axes, np.array([0, axes.x_max]), np.array([value, value]), canvas.look.good, dotted=True
+    )
 
 
 def draw_line(

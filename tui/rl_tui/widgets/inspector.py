@@ -11,6 +11,7 @@ from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.chart import Axes, draw_line
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.notation import count, number
+from rl_tui_agents.worlds.world import NO_STANDING
 
 STATE_ROWS = 8
 _UPDATES_WIDTH = 43
@@ -25,20 +26,30 @@ class StateDetails(Panel):
         if not frame.inspection:
             return
         look, world, (state, chosen, *_) = self.look, frame.world, frame.inspection
-        kind = {"H": "a hole", "G": "the goal", "S": "the start"}.get(world.tiles[state], "")
+        kind = {"C": "the cliff", "H": "a hole", "G": "the goal", "S": "the start"}.get(
+            world.tiles[state], ""
+        )
         canvas.heading([(f"State {state}", look.strong)], [(kind, look.dim)] if kind else None)
-        if world.tiles[state] in "HG":
-            canvas.put(0, 1, "Episodes end here: it has no values.", look.text)
+        if world.tiles[state] in NO_STANDING:
+            canvas.put(0, 1, "The agent never acts here: it has no values.", look.text)
             return
         canvas.put(0, 1, f"{'Q':>9}{'Q*':>10}{'visits':>13}", look.dim)
         values, optimum = frame.q[state], frame.optimum
-        for action, arrow in enumerate(world.arrows):
+        shown = min(world.n_actions, max(1, canvas.height - 4))
+        for y, action in enumerate(range(world.n_actions)[max(0, chosen + 1 - shown) :][:shown], start=2):
+            arrow = world.arrows[action]
             learned = _starred(values[action], values[action] == values.max() > values.min())
-            optimal = _starred(optimum.q[state, action], optimum.optimal[state, action])
+            optimal = (
+                _starred(optimum.q[state, action], optimum.optimal[state, action])
+                if optimum
+                else f"{'?':>8} "
+            )
             line = f"{arrow}{learned} {optimal}{count(frame.visits[state, action], 9):>11} "
             mark, style = ("›", look.cursor) if action == chosen else (" ", look.text)
-            canvas.put(0, 2 + action, mark + line, style)
-        y = 2 + world.n_actions
+            canvas.put(0, y, mark + line, style)
+        if not world.known:
+            return
+        y = 2 + shown
         x = canvas.put(0, y, f"{world.arrows[chosen]} leads to", look.dim)
         for text in self._outcomes(frame, state, chosen):
             if x + 1 + len(text) > canvas.width:
@@ -65,7 +76,8 @@ class CellHistory(Panel):
         look, beside = self.look, canvas.height < 8
         cell = f"Q({inspection.state},{frame.world.arrows[inspection.action]})"
         canvas.heading(
-            [(cell, look.strong), (" over time", look.text), (", Q* dotted", look.dim)], x=int(beside)
+            [(cell, look.strong), (" over time", look.text), (", Q* dotted" * bool(frame.optimum), look.dim)],
+            x=int(beside),
         )
         if beside:
             x, y = canvas.width - _UPDATES_WIDTH, 0
@@ -79,8 +91,9 @@ class CellHistory(Panel):
             canvas.write(x, row, line)
 
     def _draw_chart(self, canvas: Canvas, frame: Frame, inspection: Inspection, area: Region) -> None:
-        look, optimal = self.look, frame.optimum.q[inspection.state, inspection.action]
-        finite = np.append(inspection.values[np.isfinite(inspection.values)], optimal)
+        look, optimal = self.look, frame.optimum.q[inspection[:2]] if frame.optimum else np.nan
+        values = np.append(inspection.values, optimal)
+        finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
         axes = Axes(area, max(1, frame.episodes), finite.min(), finite.max())
         for y, value in ((area.bottom - 1, axes.y_min), (area.y, axes.y_max)):
             canvas.put(area.x - 6, y, f"{number(value, 5):>5}", look.dim)

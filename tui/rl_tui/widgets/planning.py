@@ -10,7 +10,7 @@ from rl_tui.control.demonstrations import TITLES, Scene
 from rl_tui.control.frame import Frame
 from rl_tui.widgets.bars import spell_hints
 from rl_tui.widgets.canvas import Canvas, Piece
-from rl_tui.widgets.chart import Axes, draw_line, round_up
+from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, round_up
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.overlays import Overlay, values_overlay
@@ -26,7 +26,7 @@ from rl_tui_agents.algorithms.explanation import (
     target_terms,
 )
 from rl_tui_agents.basics import Floats
-from rl_tui_agents.notation import count, number, plural
+from rl_tui_agents.notation import number, plural
 from rl_tui_agents.planning.sweeps import EVALUATION, IMPROVEMENT, VALUE_ITERATION, Sweep
 
 _RULES = {
@@ -109,14 +109,14 @@ class Approach(_Part):
         canvas.heading([("V(start)", look.strong), (", exact dotted", look.dim)])
         times, values = map(np.array, zip(*progress.start_values, strict=True))
         exact = 0.0 if progress.exact is None else frame.world.at_start(progress.exact)
-        area = Region(6, 1, canvas.width - 7, canvas.height - 2)
-        axes = Axes(area, round_up(times[-1]), min(0, exact, values.min()), max(0, exact, values.max()))
-        for y, value in ((area.bottom - 1, axes.y_min), (area.y, axes.y_max)):
-            canvas.put(0, y, f"{number(value, 5):>5}", look.dim)
-        canvas.put(5, area.bottom, "└" + "─" * area.width, look.rule)
-        unit = "sweeps" if progress.scene.sweep else "steps"
-        canvas.write_right(area.bottom, [(f" {count(axes.x_max)} {unit}", look.dim)], margin=1)
-        draw_line(canvas, axes, np.array([0, axes.x_max]), np.array([exact, exact]), look.good, dotted=True)
+        span, unit = (
+            (min(0, exact, values.min()), max(0, exact, values.max())),
+            "sweeps" if progress.scene.sweep else "steps",
+        )
+        axes = draw_axes(
+            canvas, Region(0, 1, canvas.width - 1, canvas.height - 1), round_up(times[-1]), span, False, unit
+        )
+        draw_level(canvas, axes, exact, False)
         draw_line(canvas, axes, times, values, look.curve)
 
 

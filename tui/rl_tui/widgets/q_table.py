@@ -1,5 +1,8 @@
 """The Q-table. It keeps the rows of the last update in view, unless the user has scrolled."""
 
+from bisect import bisect_left
+from typing import NamedTuple
+
 from rich.style import Style
 from textual import events
 
@@ -10,9 +13,11 @@ from rl_tui.widgets.messages import CellClicked
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.algorithms.explanation import Cell
 from rl_tui_agents.notation import count, number
+from rl_tui_agents.worlds.world import NO_STANDING
 
 HEADING_ROWS = 2
-_LABEL_WIDTH = 4
+_LEAST_CELL_WIDTH = 7
+_VISITS_WIDTH = 5
 _BREAK = -1
 
 
@@ -29,8 +34,26 @@ def visible_rows(top: int, height: int, total: int, wanted: list[range]) -> list
     return list(range(top, min(total, top + height)))
 
 
-def _cell_width(width: int, n_actions: int) -> int:
-    return min(11, (width - _LABEL_WIDTH - 7) // n_actions)
+class _Columns(NamedTuple):
+    label_width: int
+    cell_width: int
+    actions: range  # those in view
+
+    @classmethod
+    def fitting(cls, frame: Frame, width: int) -> "_Columns":
+        n_actions, step = frame.world.n_actions, frame.last_step
+        label_width = max(4, len(str(frame.world.n_states - 1)) + (1 if len(frame.tables) == 1 else 2))
+        room = width - label_width - _VISITS_WIDTH
+        shown = max(1, min(n_actions, room // _LEAST_CELL_WIDTH))
+        focus = frame.inspection.action if frame.inspection else step.transition.action if step else 0
+        first = max(0, focus + 1 - shown)
+        return cls(
+            label_width, min(11, max(_LEAST_CELL_WIDTH, (room - 2) // shown)), range(first, first + shown)
+        )
+
+    @property
+    def end(self) -> int:
+        return self.label_width + self.cell_width * len(self.actions)
 
 
 class QTable(Panel):
@@ -61,10 +84,10 @@ class QTable(Panel):
     def on_click(self, click: events.Click) -> None:
         line = click.y - HEADING_ROWS
         if self.frame and 0 <= line < len(self._rows) and self._rows[line] != _BREAK:
-            world = self.frame.world
-            action = (click.x - _LABEL_WIDTH) // _cell_width(self.size.width, world.n_actions)
-            state = world.playable[self._rows[line] // len(self.frame.tables)]
-            self.post_message(CellClicked(state, max(0, min(action, world.n_actions - 1))))
+            label_width, cell_width, actions = _Columns.fitting(self.frame, self.size.width)
+            place = max(0, min((click.x - label_width) // cell_width, len(actions) - 1))
+            state = self.frame.world.playable[self._rows[line] // len(self.frame.tables)]
+            self.post_message(CellClicked(state, actions[place]))
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         look, states, labels = self.look, frame.world.playable, list(frame.tables)
@@ -80,9 +103,9 @@ class QTable(Panel):
             del legend[1:]
         hint: list[Piece] = [("f", look.key), (" follows the agent", look.dim)]
         canvas.heading([("Q-table", look.strong)], [*legend, last] if self.following else hint)
-        cell_width = _cell_width(canvas.width, frame.world.n_actions)
-        arrows = "".join(f"{arrow:^{cell_width}}" for arrow in frame.world.arrows)
-        canvas.put(0, 1, f"{'s':>3} {arrows}", look.dim)
+        columns = _Columns.fitting(frame, canvas.width)
+        arrows = "".join(f"{frame.world.arrows[action]:^{columns.cell_width}}" for action in columns.actions)
+        canvas.put(0, 1, f"{'s':>{columns.label_width - 1}} {arrows}", look.dim)
         canvas.write_right(1, [("visits", look.dim)], margin=1)
 
         for y, row in enumerate(rows, start=HEADING_ROWS):
@@ -90,7 +113,7 @@ class QTable(Panel):
                 canvas.put(0, y, "···", look.dim)
             else:
                 self._draw_row(
-                    canvas, frame, y, states[row // len(labels)], labels[row % len(labels)], cell_width
+                    canvas, frame, y, states[row // len(labels)], labels[row % len(labels)], columns
                 )
         if 0 < len(rows) < total:
             self._draw_scrollbar(canvas, len(rows), self._top / total, (max(rows) + 1) / total)
@@ -107,30 +130,33 @@ class QTable(Panel):
         focus = {frame.agent, frame.last_step.transition.state} if frame.last_step else {frame.agent}
         focus = {frame.inspection.state} if frame.inspection else focus
         playable, depth = frame.world.playable, len(frame.tables)
-        places = [playable.index(state) for state in focus if frame.world.tiles[state] not in "HG"]
+        places = [
+            bisect_left(playable, state) for state in focus if frame.world.tiles[state] not in NO_STANDING
+        ]
         return [range(place * depth, (place + 1) * depth) for place in places]
 
     def _draw_row(
-        self, canvas: Canvas, frame: Frame, y: int, state: int, label: str, cell_width: int
+        self, canvas: Canvas, frame: Frame, y: int, state: int, label: str, columns: _Columns
     ) -> None:
-        look, labels = self.look, list(frame.tables)
+        look, labels, (label_width, cell_width, actions) = self.look, list(frame.tables), columns
         if label == labels[0]:
-            name = f"{state:>3}" if len(labels) == 1 else f"{state:>2} {label}"
-            canvas.put(0, y, name, look.agent if state == frame.agent else look.text)
-            visits = count(
-                frame.visits[state].sum(), min(9, canvas.width - _LABEL_WIDTH - 4 * cell_width - 2)
+            name = (
+                f"{state:>{label_width - 1}}" if len(labels) == 1 else f"{state:>{label_width - 2}} {label}"
             )
+            canvas.put(0, y, name, look.agent if state == frame.agent else look.text)
+            visits = count(frame.visits[state].sum(), min(9, canvas.width - columns.end - 2))
             canvas.write_right(y, [(visits, look.dim)], margin=1)
         else:
-            canvas.put(0, y, f"{label:>{_LABEL_WIDTH}}", look.dim)
+            canvas.put(0, y, f"{label:>{label_width}}", look.dim)
 
         values = frame.tables[label][state].tolist()
         # Only the last table is acted on, and a row of equal values has no best.
         best = max(values) if label == labels[-1] and min(values) < max(values) else None
         room = min(6, cell_width - 2)
-        for action, value in enumerate(values):
+        for place, action in enumerate(actions):
+            value = values[action]
             (before, after), style = self._marks(frame, Cell(label, state, action), value, value == best)
-            x = _LABEL_WIDTH + action * cell_width + (cell_width - room - 2) // 2
+            x = label_width + place * cell_width + (cell_width - room - 2) // 2
             text = count(value, room) if isinstance(value, int) else number(value, room, min(4, room - 2))
             canvas.put(x, y, f"{before}{text:^{room}}{after}", style)
 

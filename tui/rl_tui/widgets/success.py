@@ -1,48 +1,71 @@
 """How good the policy is, beside the optimum, and the learning curve."""
 
+import textwrap
+
 import numpy as np
 from textual.geometry import Region
 
 from rl_tui.control.frame import Frame
-from rl_tui.widgets.canvas import Canvas, Piece
-from rl_tui.widgets.chart import Axes, draw_line, round_up
+from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, merit_range, round_up
 from rl_tui.widgets.panel import Panel
-from rl_tui.wording import verdict
-from rl_tui_agents.notation import count, percent
-
-_AXIS_WIDTH = 5
+from rl_tui.wording import spell_merit, verdict
+from rl_tui_agents.training.statistics import merit
 
 
 class Success(Panel):
     def draw(self, canvas: Canvas, frame: Frame) -> None:
-        look, best = self.look, frame.optimum.score.success_rate
-        judged = verdict(frame.score.success_rate, best, frame.is_optimal)
-        canvas.heading([("Success", look.strong)], [(judged, look.good)] if judged else None)
-        played = "–" if frame.played is None else f"{frame.played:.0%}"
-        gap = " " * (4 if canvas.width >= 48 else 2 if canvas.width >= 39 else 1)
+        look, world = self.look, frame.world
+        greedy = merit(world, frame.score) if frame.score else None
+        best = merit(world, frame.optimum.score) if frame.optimum else None
+        judged = (
+            ""
+            if greedy is None or best is None or frame.trouble
+            else verdict(world, greedy, best, frame.is_optimal)
+        )
+        note: Piece = (judged, look.good) if world.known else ("sampled, not exact", look.notice)
+        canvas.heading(
+            [("Success" if world.counts_successes else "Return", look.strong)], [note] if note[0] else None
+        )
+        played = (
+            "–"
+            if frame.played is None
+            else f"{frame.played:.0%}"
+            if world.counts_successes
+            else spell_merit(world, frame.played)
+        )
         figures: list[Piece] = [
-            (f"greedy {percent(frame.score.success_rate)}{gap}", look.key),
-            (f"optimal {percent(best)}{gap}", look.good),
+            (f"greedy {spell_merit(world, greedy)}", look.key),
+            *[(f"optimal {spell_merit(world, best)}", look.good)] * bool(world.known),
             (f"played {played}", look.dim),
         ]
-        canvas.write(0, 1, figures)
-        if canvas.height >= 5:
-            self._draw_curve(canvas, frame)
+        spare = canvas.width - canvas.width_of(figures)
+        canvas.write(
+            0,
+            1,
+            [(text + " " * (4 if spare > 12 else 2 if spare >= 4 else 1), style) for text, style in figures],
+        )
+        if frame.trouble:
+            for y, line in enumerate(
+                textwrap.wrap(look.spell(narrow(frame.trouble)), canvas.width - 1), start=3
+            ):
+                canvas.put(0, y, line, look.bad)
+        elif canvas.height >= 5:
+            self._draw_curve(canvas, frame, best)
 
-    def _draw_curve(self, canvas: Canvas, frame: Frame) -> None:
-        look, curve, best = self.look, frame.curve, frame.optimum.score.success_rate
+    def _draw_curve(self, canvas: Canvas, frame: Frame, best: float | None) -> None:
+        look, curve, world = self.look, frame.curve, frame.world
         top = 3 if canvas.height >= 12 else 2
-        area = Region(_AXIS_WIDTH, top, canvas.width - _AXIS_WIDTH - 1, canvas.height - top - 1)
         last_episode = max(frame.episodes, min(frame.budget, round_up(frame.episodes)))
-        axes = Axes(area, last_episode, 0, min(1.0, best * 1.15) or 1.0)
-
-        for y in area.line_range:
-            canvas.put(_AXIS_WIDTH - 1, y, "│", look.rule)
-        canvas.put(0, area.bottom - 1, "  0%", look.dim)
-        canvas.put(0, axes.row_of(best), f"{best:>4.0%}", look.good)
-        canvas.put(_AXIS_WIDTH - 1, area.bottom, "└" + "─" * area.width, look.rule)
-        canvas.write_right(area.bottom, [(f" {count(last_episode)} episodes", look.dim)], margin=1)
-
-        draw_line(canvas, axes, np.array([0, last_episode]), np.array([best, best]), look.good, dotted=True)
+        span = merit_range(world, best, np.concatenate([curve.greedy, curve.played]))
+        axes = draw_axes(
+            canvas,
+            Region(0, top, canvas.width - 1, canvas.height - top),
+            last_episode,
+            span,
+            world.counts_successes,
+        )
+        if best is not None:
+            draw_level(canvas, axes, best, world.counts_successes)
         draw_line(canvas, axes, curve.episodes, curve.played, look.dim)
         draw_line(canvas, axes, curve.episodes, curve.greedy, look.curve)

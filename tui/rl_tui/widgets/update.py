@@ -9,8 +9,9 @@ from rl_tui_agents.algorithms.explanation import Explanation, Role
 from rl_tui_agents.notation import percent, plural
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step
-from rl_tui_agents.worlds.world import World
+from rl_tui_agents.worlds.world import CLIFF, World
 
+_CLIFF_REWARD = -100
 _ASCII_SIGNS = {"←": ":=", "·": "*"}
 
 
@@ -18,21 +19,26 @@ def narrate(step: Step, world: World, look: Look) -> list[Piece]:
     moved, arrows = step.transition, world.arrows
     slipped = bool(step.events & events.SLIP)
     arrival = {
-        events.GOAL: ("reached the goal", look.good),
-        events.HOLE: (f"fell into hole {moved.next_state}", look.bad),
+        events.GOAL: ("reached the goal" if world.rows else "won", look.good),
+        events.HOLE: (f"fell into hole {moved.next_state}" if world.rows else "the episode ended", look.bad),
         events.TIMEOUT: (f"timed out in {moved.next_state}", look.bad),
     }.get(
         step.events & events.EPISODE_END,
         (f"{'stayed in' if moved.next_state == moved.state else 'reached'} {moved.next_state}", look.text),
     )
+    if world.kind == CLIFF and moved.reward == _CLIFF_REWARD:
+        arrival = ("fell off the cliff", look.bad)
+    move: list[Piece] = [
+        ("slipped " if slipped else "moved ", look.notice if slipped else look.text),
+        (arrows[step.move], look.strong),
+        (", ", look.text),
+    ]
     return [
         (f"In {moved.state} it chose ", look.text),
         (f"{arrows[moved.action]} ", look.strong),
         (f"({CHOICES[step.choice]})", look.notice if step.choice >= EXPLORED else look.text),
         (", ", look.text),
-        ("slipped " if slipped else "moved ", look.notice if slipped else look.text),
-        (arrows[step.move], look.strong),
-        (", ", look.text),
+        *(move if world.rows else []),
         arrival,
         (", ", look.text),
         (f"reward {moved.reward:g}", look.good if moved.reward > 0 else look.text),
@@ -78,7 +84,8 @@ class LastUpdate(Panel):
         elif frame.explanation:
             draw_formula(canvas, frame.explanation, formula_row)
         else:
-            canvas.put(1, 1, "No step yet. The agent @ starts on S, and looks for the goal.", look.text)
+            goal = " The agent @ starts on S, and looks for the goal." if frame.world.rows else ""
+            canvas.put(1, 1, "The lake was edited here." if frame.steps else f"No step yet.{goal}", look.text)
             canvas.put(1, formula_row, f"{frame.algorithm.title}: {frame.algorithm.summary}", look.dim)
 
     def _remark(self, frame: Frame) -> str:
@@ -91,7 +98,8 @@ class LastUpdate(Panel):
     def _draw_tally(self, canvas: Canvas, frame: Frame, tally: Tally, y: int) -> None:
         look = self.look
         so_far = f"Won {tally.successes:,} of {plural(tally.episodes, 'episode')} so far"
-        canvas.put(1, y, f"{so_far}; in the long run it wins {percent(frame.score.success_rate)}.", look.text)
+        long_run = f"; in the long run it wins {percent(frame.score.success_rate)}" if frame.score else ""
+        canvas.put(1, y, f"{so_far}{long_run}.", look.text)
         finished = frame.episodes >= frame.budget
         onward = " trains further" if finished else " goes on learning"
         hints = [("c", look.key), (f"{onward}, ", look.dim), ("r", look.key), (" restarts, ", look.dim)]

@@ -1,0 +1,73 @@
+"""Every algorithm's runs, and how the user had things set: all that a saved run holds."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rl_tui_agents.debugging.breakpoints import Breakpoint
+from rl_tui_agents.debugging.history import History
+from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.settings import Settings, configure, preset_settings
+
+
+@dataclass
+class Workspace:
+    choices: dict[str, Any]  # the user's own settings, from which further algorithms start
+    algo: str
+    histories: dict[str, History]
+    breakpoints: list[Breakpoint] = field(default_factory=list)
+    paused: bool = False
+    speed: float | None = None  # None is automatic
+
+    @classmethod
+    def fresh(cls, preset: str | None = None, **choices: Any) -> "Workspace":
+        settings = configure(preset, **choices)
+        checked = settings.as_dict()
+        choices = {
+            name: checked.get(name, value) for name, value in {**preset_settings(preset), **choices}.items()
+        }
+        return cls(choices, settings.algo, {settings.algo: History(Timeline(Run(settings)))})
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.histories[self.algo].timeline
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        return [each for history in self.histories.values() for each in (history.timeline, *history.shelved)]
+
+    @property
+    def is_worth_saving(self) -> bool:
+        return any(each.end for each in self.timelines) and all(
+            each.run.world.is_replayable for each in self.timelines
+        )
+
+    def settings_for(self, algo: str) -> Settings:
+        """In the world that is on show."""
+        own = self.histories[algo].timeline.run.settings.as_dict() if algo in self.histories else self.choices
+        return configure(**{**own, "algo": algo, **self.timeline.run.settings.world_choices})
+
+    def select(self, algo: str) -> None:
+        """An algorithm whose run is in another world starts anew, and that run is shelved."""
+        settings = self.settings_for(algo)
+        if algo not in self.histories:
+            self.histories[algo] = History(Timeline(Run(settings)))
+        elif self.histories[algo].timeline.run.settings.world_choices != settings.world_choices:
+            self.histories[algo].replace(Run(settings))
+        self.algo = algo
+
+    def reconfigured(self, changes: dict[str, Any]) -> Run:
+        """A new run of the present algorithm. Algorithms that have not started yet get the changes too."""
+        run = Run(Settings.of(self.timeline.run.settings.as_dict() | changes))
+        self.choices |= changes
+        return run
+
+    def copy(self) -> "Workspace":
+        """Quick, and safe to save on another thread while this one goes on."""
+        histories = {
+            algo: History(history.timeline.copy(), [timeline.copy() for timeline in history.shelved])
+            for algo, history in self.histories.items()
+        }
+        return replace(
+            self, choices=dict(self.choices), histories=histories, breakpoints=list(self.breakpoints)
+        )

@@ -1,0 +1,59 @@
+"""Reading users' files within a limit, and writing them so that a failure loses nothing."""
+
+import errno
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from rl_tui_agents.basics import InputError
+
+
+def read_text(path: Path, limit: int) -> str:
+    """A user's file, of at most `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            if len(content := file.read(limit + 1)) > limit:
+                raise InputError(f"{path} is too large: the limit is {limit // 2**20} MB")
+        return content.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot open {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None
+
+
+def check_writable(path: Path) -> None:
+    """Raise the OSError that writing there would, as far as that can be known beforehand."""
+    with _draft_beside(path):
+        pass
+
+
+@contextmanager
+def _draft_beside(path: Path) -> Iterator[tuple[IO[bytes], Path]]:
+    if path.exists() and not path.is_file():
+        raise OSError(errno.EINVAL, "it is not an ordinary file")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise OSError(errno.EACCES, "it is read-only")
+    draft = path.resolve().with_name(f".rl-tui-{secrets.token_hex(6)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            yield file, draft
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[IO[bytes]]:
+    """Whatever goes wrong, `path` holds either the older file or the whole new one."""
+    with _draft_beside(path) as (file, draft):
+        yield file
+        file.flush()
+        os.fsync(file.fileno())
+        file.close()
+        if path.exists():
+            shutil.copymode(path, draft)
+        draft.replace(path.resolve())

@@ -1,0 +1,104 @@
+"""Maps as people write them: a row to a line, or a list pasted from Python or JSON."""
+
+import re
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.files import read_text
+
+LARGEST = 128  # rows, and columns
+
+_COMMENT = re.compile(r"(#|//).*")
+_QUOTES = "\"'“”‘’"  # noqa: RUF001
+_WORD = re.compile(rf"b?[{_QUOTES}]([^{_QUOTES}\n]*)[{_QUOTES}]|[^\s,;|{_QUOTES}]+")
+_TILE = re.compile(r"[^\s,;|]")
+_INNERMOST = re.compile(r"\[([^\[\]]*)\]")
+_IN_PARENTHESES = re.compile(r"\(([^()]*)\)")
+
+
+class _Tile(NamedTuple):
+    letter: str
+    offset: int
+
+
+_Row = list[_Tile]
+
+
+def read_map_file(path: Path) -> tuple[str, ...]:
+    text = read_text(path, limit=2**20)
+    try:
+        return parse_map(text)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def parse_map(text: str) -> tuple[str, ...]:
+    return _Reader(text).rows()
+
+
+class _Reader:
+    def __init__(self, text: str) -> None:
+        # Comments become blanks, so that every tile keeps its line and column.
+        self._text = _COMMENT.sub(lambda comment: " " * len(comment[0]), "\n".join(text.splitlines()))
+
+    def rows(self) -> tuple[str, ...]:
+        rows = self._split()
+        if not rows:
+            raise InputError(
+                "the map is empty; it needs rows of S (start), F (frozen), H (hole) and G (goal)"
+            )
+        width = Counter(map(len, rows)).most_common(1)[0][0]
+        if max(len(rows), width) > LARGEST:
+            raise InputError(f"the map is {len(rows):,}×{width:,}, and the limit is {LARGEST}×{LARGEST}")
+        for row in rows:
+            for tile in row:
+                if tile.letter not in "SFHGsfhg":
+                    self._refuse(tile, f"{tile.letter!r} is not S (start), F (frozen), H (hole) or G (goal)")
+        for row in rows:
+            if len(row) != width:
+                where = row[width] if len(row) > width else _Tile("", row[-1].offset + 1)
+                self._refuse(where, f"this row has {len(row)} tiles, but the map is {width} wide")
+        letters = tuple("".join(tile.letter for tile in row).upper() for row in rows)
+        for letter, name, usual_place in (("S", "start", rows[0][0]), ("G", "goal", rows[-1][-1])):
+            if letter not in "".join(letters):
+                self._refuse(usual_place, f"the map has no {name}; put {letter} here, or anywhere")
+        return letters
+
+    def _split(self) -> list[_Row]:
+        lists = list(_INNERMOST.finditer(self._text)) or list(_IN_PARENTHESES.finditer(self._text))
+        if len(lists) == 1 and set(lists[0][1]) & set(_QUOTES) and not re.search(r"\[\s*\[", self._text):
+            return [word for word, _ in self._words(*lists[0].span(1))]  # each string is a row
+        if len(lists) > 1 or re.search(r"\[\s*\[", self._text):
+            spans = [found.span(1) for found in lists]
+        else:
+            in_list = lists and self._text.lstrip().startswith("[")
+            within = lists[0].span(1) if in_list else (0, len(self._text))
+            spans = [line.span() for line in re.compile(".+").finditer(self._text, *within)]
+        return [row for span in spans for row in self._rows_in(*span, may_hold_several=len(lists) < 2)]
+
+    def _rows_in(self, start: int, end: int, may_hold_several: bool) -> list[_Row]:
+        words = self._words(start, end)
+        tiles = [tile for word, _ in words for tile in word]
+        if len(words) < 2 or len(words) == len(tiles) or any(tile.letter not in "SFHGsfhg" for tile in tiles):
+            return [tiles] if tiles else []
+        if not (may_hold_several and all(is_quoted for _, is_quoted in words)):
+            why = "is this a new row? Put each row on its own line, and space all of its tiles or none"
+            self._refuse(words[1][0][0], why)
+        return [word for word, _ in words]
+
+    def _words(self, start: int, end: int) -> list[tuple[_Row, bool]]:
+        """With whether each was in quotes."""
+        words = []
+        for word in _WORD.finditer(self._text, start, end):
+            is_quoted = word[1] is not None
+            letters = _TILE.finditer(self._text, *word.span(int(is_quoted)))
+            if tiles := [_Tile(letter[0], letter.start()) for letter in letters]:
+                words.append((tiles, is_quoted))
+        return words
+
+    def _refuse(self, tile: _Tile, why: str) -> NoReturn:
+        line = self._text.count("\n", 0, tile.offset) + 1
+        column = tile.offset - self._text.rfind("\n", 0, tile.offset)
+        raise InputError(f"line {line}, column {column}: {why}")

@@ -1,0 +1,51 @@
+"""Numbering the observations of a discrete space."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import Space, spaces
+
+from rl_tui_agents.basics import InputError
+
+
+def _ranges(space: Space[Any]) -> list[range]:
+    if isinstance(space, spaces.Discrete):
+        return [range(space.start, space.start + space.n)]
+    if isinstance(space, spaces.MultiDiscrete):
+        return [range(start, start + n) for start, n in zip(space.start.flat, space.nvec.flat, strict=True)]
+    if isinstance(space, spaces.MultiBinary):
+        return [range(2)] * math.prod(space.shape)
+    if isinstance(space, spaces.Tuple | spaces.Dict):
+        parts = space.values() if isinstance(space, spaces.Dict) else space
+        return [each for part in parts for each in _ranges(part)]
+    kind = "continuous" if isinstance(space, spaces.Box) else "not discrete"
+    raise InputError(
+        f"its observations are {kind} ({type(space).__name__}), and a table needs a row for each"
+    )
+
+
+def _numbers(space: Space[Any], observation: Any) -> list[int]:
+    if isinstance(space, spaces.Dict):
+        return [each for name, part in space.items() for each in _numbers(part, observation[name])]
+    if isinstance(space, spaces.Tuple):
+        return [each for pair in zip(space, observation, strict=True) for each in _numbers(*pair)]
+    return [int(observation)] if isinstance(space, spaces.Discrete) else np.ravel(observation).tolist()
+
+
+class Numbering:
+    def __init__(self, space: Space[Any]) -> None:
+        self._space, self._ranges = space, _ranges(space)
+        self.size = math.prod(map(len, self._ranges))
+
+    def state_of(self, observation: Any) -> int:
+        state = 0
+        for value, possible in zip(_numbers(self._space, observation), self._ranges, strict=True):
+            if value not in possible:
+                raise ValueError(f"the observation {observation} is outside {self._space}")
+            state = state * len(possible) + value - possible.start
+        return state
+
+    def values_of(self, state: int) -> list[int]:
+        places = np.unravel_index(state, [len(possible) for possible in self._ranges])
+        return [possible[place] for possible, place in zip(self._ranges, places, strict=True)]

@@ -1,0 +1,72 @@
+"""Reading an environment's table of transitions, `P`, and finding out whether `step` really follows it."""
+
+from typing import Any
+
+import numpy as np
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.worlds.world import Model, draw_outcome, draw_start
+
+_TRIAL_STEPS = 3000
+_MOST_TRANSITIONS = 2_000_000
+
+
+def read_model(env: Any, n_states: int, n_actions: int, max_steps: int, rows: tuple[str, ...] = ()) -> Model:
+    """`env` is unwrapped. Success is arriving on G or, off a grid, ending with a positive reward."""
+    lists = [env.P[state][action] for state in range(n_states) for action in range(n_actions)]
+    most = 3 if rows else max(map(len, lists))  # all grids then share one compiled loop
+    if most * len(lists) > _MOST_TRANSITIONS:
+        raise OverflowError
+    # Where an action has fewer outcomes, the rest is padding of probability 0.
+    table = np.array([[*outcomes, *[(0, 0, 0, False)] * (most - len(outcomes))] for outcomes in lists], float)
+    probability, next_state, reward, ends = np.moveaxis(
+        table.reshape(n_states, n_actions, most, 4), -1, 0
+    ).copy()
+    starts = np.asarray(env.initial_state_distrib, float)
+    if not (
+        probability.min() >= 0 and np.allclose(probability.sum(axis=2), 1) and np.isclose(starts.sum(), 1)
+    ):
+        raise InputError("its probabilities are negative, or do not add up to 1")
+    if not (
+        0 <= next_state.min() <= next_state.max() < n_states == len(starts) and np.isfinite(reward).all()
+    ):
+        raise InputError("its table holds a state that does not exist, or a reward that is not finite")
+
+    move = np.broadcast_to(np.arange(n_actions)[:, np.newaxis], probability.shape).copy()
+    success = (ends > 0) & (reward > 0)
+    if rows:
+        slips = np.array([len(outcomes) == 3 for outcomes in lists]).reshape(n_states, n_actions, 1)
+        move = (move + slips * np.array([-1, 0, 1])) % n_actions  # Gymnasium's order
+        success = (ends > 0) & (np.array(list("".join(rows))) == "G")[next_state.astype(int)]
+    start_states = np.flatnonzero(starts).astype(np.uint32)
+    return Model(
+        probability=probability,
+        cumulative=probability.cumsum(axis=-1),
+        next_state=next_state.astype(np.uint32),
+        reward=reward,
+        terminated=ends > 0,
+        success=success,
+        move=move,
+        start_states=start_states,
+        start_probability=starts[start_states],
+        start_cumulative=starts[start_states].cumsum(),
+        max_steps=max_steps,
+    )
+
+
+def is_faithful(model: Model, env: Any) -> bool:
+    """Whether random play in the wrapped environment equals play on the tables, draw for draw."""
+    rng, actions = np.random.default_rng(0), np.random.default_rng(1)
+    state, length = env.reset(seed=0)[0], 0
+    if state != draw_start(model, rng):
+        return False
+    for action in actions.integers(model.reward.shape[1], size=_TRIAL_STEPS).tolist():
+        outcome, length = draw_outcome(model, state, action, rng), length + 1
+        state, reward, terminated, truncated, _ = env.step(action)
+        if (state, reward, terminated, truncated) != (*outcome[:3], length == model.max_steps):
+            return False
+        if terminated or truncated:
+            state, length = env.reset()[0], 0
+            if state != draw_start(model, rng):
+                return False
+    return bool(rng.bit_generator.state == env.unwrapped.np_random.bit_generator.state)

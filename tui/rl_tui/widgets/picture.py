@@ -1,0 +1,46 @@
+"""In place of the lake, for a world that is not a grid: its own rendering, and the values of this state."""
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.style import Style
+from rich.text import Text
+
+from rl_tui.control.frame import Frame
+from rl_tui.widgets.canvas import Canvas, narrow
+from rl_tui.widgets.panel import Panel
+from rl_tui_agents.notation import number
+
+_ACTION_NAMES = {"↓↑→←PD": ("south", "north", "east", "west", "pick up", "drop off"), "SH": ("stick", "hit")}
+_NO_CONSOLE = Console(color_system=None, width=80)
+
+
+def picture_width(frame: Frame) -> int:
+    return max([20, *(cell_len(line) + 1 for line in Text.from_ansi(frame.picture).plain.splitlines())]) + 2
+
+
+class Picture(Panel):
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        look, lines = self.look, Text.from_ansi(frame.picture.expandtabs()).split()
+        state = frame.inspection.state if frame.inspection else frame.agent
+        canvas.heading([(f"State {state}", look.strong)], x=1)
+        canvas.put(canvas.width - 1, 0, " ", look.text)
+        for y, line in enumerate(lines, start=1):
+            x = 1
+            for text, style, _ in line.render(_NO_CONSOLE):
+                text = "@" if text in (" ", "_") and style and style.bgcolor else text
+                x = canvas.put(x, y, narrow(text), self._restyled(style))
+
+        values, names = frame.q[state], _ACTION_NAMES.get(frame.world.arrows, ())
+        for action, arrow in enumerate(frame.world.arrows):
+            is_best = bool(values[action] == values.max() > values.min())
+            row = f"{arrow} {names[action] if names else '':<9}{number(values[action], 7):>7}{'*' * is_best}"
+            canvas.put(1, len(lines) + 2 + action, row, look.strong if is_best else look.dim)
+
+    def _restyled(self, style: Style | None) -> Style:
+        """In the app's own styles, so that it reads on any terminal."""
+        look = self.look
+        if style and style.bgcolor:
+            return look.won if style.bgcolor.number == 2 else look.agent
+        if style and style.color:
+            return look.read if style.bold else look.written_ink + Style(underline=True)
+        return look.text
