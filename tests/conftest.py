@@ -1,6 +1,8 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
+from rl_tui_agents.algorithms.host import Host
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -16,5 +18,6 @@ settings.load_profile("seeded")
 def state_folder(tmp_path, monkeypatch):
     """No test touches the user's own saved runs."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+    monkeypatch.setattr(Host, "echoes", False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return tmp_path / "state" / "rl-tui"

@@ -39,3 +39,34 @@ class Draws:
 
     def random(self, dtype=None):
         return self.draws.pop(0)
+
+
+PLAIN_AGENT = """
+import numpy as np
+
+
+class Mine:
+    def __init__(self, n_states, n_actions, gamma, rng):
+        self.q = np.zeros((n_states, n_actions))
+        self.gamma, self.rng = gamma, rng
+
+    def act(self, state, epsilon):
+        if self.rng.random() < epsilon:
+            return self.rng.integers(4)
+        return self.q[state].argmax()
+
+    def learn(self, state, action, reward, next_state, next_action, terminated, truncated, alpha):
+        future = 0 if terminated else self.q[next_state].max()
+        self.q[state, action] += alpha * (reward + self.gamma * future - self.q[state, action])
+        pass
+"""
+
+
+def write_agent(folder, *edits, name="mine.py"):
+    """Q-learning as a student writes it, with some text replaced. Line 18 is `pass`."""
+    source = PLAIN_AGENT
+    for old, new in edits:
+        assert old in source
+        source = source.replace(old, new)
+    (folder / name).write_text(source, encoding="utf-8")
+    return str(folder / name)

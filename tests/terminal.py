@@ -92,15 +92,15 @@ class Terminal:
         self._wait(lambda: self.output.find(marker.encode(), mark) >= 0, marker, timeout)
         return time.perf_counter() - began
 
-    def time_until_screen(self, pattern, keys=""):
+    def time_until_screen(self, text, keys="", line=0):
         """As `time_until`, for text that arrives in pieces. Emulating the last piece is not counted."""
         assert self.screen
         began = arrived = time.perf_counter()
         self.send(keys)
-        while not re.search(pattern, self.screen.display[0]):
+        while text not in self.screen.display[line]:
             assert self.read_once(0.05)
             arrived = time.perf_counter()
-            assert arrived < began + 30, f"no {pattern!r} in\n{self.text}"
+            assert arrived < began + 30, f"no {text!r} in\n{self.text}"
         return arrived - began
 
     def wait_for(self, pattern, timeout=30):

@@ -63,6 +63,6 @@ def test_a_world_that_does_not_repeat_itself_is_not_rewound_or_saved(tmp_path):
 def test_a_saved_run_imports_nothing_that_the_user_did_not_name(tmp_path, monkeypatch):
     save(Workspace.fresh(env=CORRIDOR), tmp_path / "run")
     monkeypatch.delitem(sys.modules, "tests.home_made_worlds")
-    with pytest.raises(InputError, match=f"add --env {CORRIDOR}"):
+    with pytest.raises(InputError, match=f"add --trust {CORRIDOR}"):
         load(tmp_path / "run")
     assert "tests.home_made_worlds" not in sys.modules

@@ -127,13 +127,13 @@ def test_a_newer_format_is_refused(path):
 
 def test_a_small_file_that_unpacks_too_far_is_refused(path, monkeypatch):
     monkeypatch.setattr(archive, "MAX_BYTES", 2**20)
-    rewrite(path, "q-learning/0/visits.npy", lambda _: bytes(2**21))
+    rewrite(path, "0/0/visits.npy", lambda _: bytes(2**21))
     with pytest.raises(InputError, match="unpacks to 2 MB"):
         load(path)
 
 
 def test_a_pickle_is_not_read(path):
-    rewrite(path, "q-learning/0/visits.npy", lambda _: as_npy(np.array([{}], object)))
+    rewrite(path, "0/0/visits.npy", lambda _: as_npy(np.array([{}], object)))
     with pytest.raises(InputError, match="wrong shape or type"):
         load(path)
 
@@ -144,7 +144,7 @@ def test_a_state_outside_the_world_is_refused(path):
         progress["state"] = 16
         return as_npy(progress)
 
-    rewrite(path, "q-learning/0/progress.npy", move_off_the_lake)
+    rewrite(path, "0/0/progress.npy", move_off_the_lake)
     with pytest.raises(InputError, match="damaged"):
         load(path)
 

@@ -61,6 +61,10 @@ class Debugging(RuleBasedStateMachine):
     def arrive(self, step):
         self.script.step, self.script.end = step, max(step, self.script.end)
 
+    def wait(self):
+        while not self.session.paused:
+            self.session.tick(0.01, 100)
+
     def fork(self):
         if self.script.step < self.script.end:
             self.replaced.append(self.script)
@@ -79,6 +83,7 @@ class Debugging(RuleBasedStateMachine):
     @rule()
     def back(self):
         debugger.back(self.session)
+        self.wait()
         self.arrive(max(0, self.script.step - 1))
 
     @rule()
@@ -86,12 +91,14 @@ class Debugging(RuleBasedStateMachine):
         run = self.session.run
         wanted = max(0, run.episodes - (run.now["episode_steps"] == 0))
         debugger.back_episode(self.session)
+        self.wait()
         assert (run.episodes, run.now["episode_steps"]) == (wanted, 0)
         self.arrive(run.steps)
 
     @rule(share=st.floats(0, 1))
     def jump(self, share):
         debugger.jump_to_step(self.session, int(share * self.script.end))
+        self.wait()
         self.arrive(int(share * self.script.end))
 
     @rule(name=st.sampled_from(["epsilon", "alpha"]), value=st.sampled_from([None, 0.05, 0.5, 1.0]))

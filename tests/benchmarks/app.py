@@ -42,7 +42,8 @@ def first_frame():
 def pause_latency(terminal, presses=60, settle=2.5):
     """The 95th percentile, in ms, from a space bar at a random moment to PAUSED."""
     moments, seconds = random.Random(0), []
-    terminal.time_until("quit")
+    if b"quit" not in terminal.output:
+        terminal.time_until("quit")
     terminal.read(settle)
     for _ in range(presses):
         seconds.append(terminal.time_until("PAUSED", " "))

@@ -19,8 +19,8 @@ class Figure:
 
     def __str__(self):
         value = f"{self.value:,.0f}" if abs(self.value) >= 100 else f"{self.value:.3g}"
-        target = "" if self.at_least is None else f"≥ {self.at_least:g} "
-        target += "" if self.at_most is None else f"≤ {self.at_most:g} "
+        target = "" if self.at_least is None else f"≥ {self.at_least:.3g} "
+        target += "" if self.at_most is None else f"≤ {self.at_most:.3g} "
         verdict = f"{target}{'ok' if self.met else 'MISSED'}" if target else ""
         return f"{self.what:<66}{value:>11} {self.unit:<8}{verdict}"
 

@@ -24,7 +24,8 @@ DEPTHS = {
     "none": ({"NO_COLOR": "1"}, rb"\x1b\[(?:[\d;]*;)?(?:[349]|10)[0-8][;m]"),
 }
 DIALOGS = {"?": "Help", "A": "Algorithm", "x": "Breakpoints", "l": "Transition log", "d": "Diagnosis"}
-DIALOGS |= {"y": "Command line", "s": "Save", "j": "Jump", "\x10": "Search"}
+DIALOGS |= {"y": "Command line", "s": "Save", "j": "Jump", "\x10": "Search", "S": "Settings", "w": "Inside"}
+DIALOGS |= {"p": "Value iteration", "L": "Lake editor", "V": "Side by side", "C": "Compare", "X": "Export"}
 
 
 def drawn_characters():

@@ -181,7 +181,7 @@ def test_no_key_is_taken_twice_or_left_out_of_the_manual():
     names = [name for key in KEYS for name in key.keys.split()]
     assert len(names) == len(set(names))
     manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text(encoding="utf-8")
-    assert [name for name in names if f"`{name}`" not in manual] == []
+    assert [key.shown for key in KEYS if f"`{key.shown}`" not in manual] == []
 
 
 async def test_an_error_in_the_worker_pauses_and_is_shown():

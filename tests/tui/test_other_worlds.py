@@ -5,8 +5,8 @@ import re
 import pytest
 
 from rl_tui.control import debugger
+from rl_tui.control.camera import Camera
 from rl_tui.control.editing import take_up_lake
-from rl_tui.control.frame import Camera
 from rl_tui.control.session import Session
 from rl_tui_agents import learning_curve
 from rl_tui_agents.debugging.saved_runs import load, save

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.color import ColorSystem
 
-from rl_tui.control.frame import Camera
+from rl_tui.control.camera import Camera
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import make_look

@@ -1,6 +1,7 @@
 """The app: it wires the worker to the main screen."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -18,6 +19,8 @@ from rl_tui.screens.keys import KEYS
 from rl_tui.screens.main import MainScreen
 from rl_tui.terminal.display import TerminalApp
 from rl_tui.widgets.look import Look, make_look
+from rl_tui_agents.algorithms.agent_files import AgentError
+from rl_tui_agents.comparison.study import Study
 
 
 class FrameReady(message.Message):
@@ -39,8 +42,11 @@ class RlTui(TerminalApp):
     ]
     CSS = "SearchIcon { display: none; }"  # it is an emoji
 
-    def __init__(self, session: Session, is_light: bool = False, ascii_only: bool = False) -> None:
+    def __init__(
+        self, session: Session, is_light: bool = False, ascii_only: bool = False, study: Study | None = None
+    ) -> None:
         super().__init__(ascii_only)
+        self._study = study
         self.animation_level = "none"
         self._wear(make_look(self.colours, is_light, ascii_only))
         self.worker = Worker(
@@ -71,8 +77,16 @@ class RlTui(TerminalApp):
         # The first frame comes first: the worker may start loading the compiler.
         self.call_after_refresh(self.worker.start)
         self.worker.want_frame()
+        self.set_interval(1, self._report_hang)
+        if self._study:
+            self.main.call_later(self.main.show_study, self._study, q_quits=True)
+
+    def _report_hang(self) -> None:
+        if self.screen is self.main and (hang := self.worker.hang):
+            self.main.show(replace(self.main.frame, notice=f"{hang} Space stops it."))
 
     def on_unmount(self) -> None:
+        self.main.stop_study()
         self.worker.stop()
 
     def on_frame_ready(self) -> None:
@@ -85,7 +99,17 @@ class RlTui(TerminalApp):
     def on_worker_failed(self, failed: WorkerFailed) -> None:
         if isinstance(self.screen, Message) and self.screen.heading == "Error":
             return
-        text = Text(f"{type(failed.error).__name__}: {failed.error}\n\nThe run is paused.")
+        error, text = failed.error, Text()
+        if isinstance(error, AgentError):
+            cause, _, call = str(error).partition("; in ")
+            parts = [
+                f"In {call}" * bool(call),
+                "\n".join(error.details),
+                "The run is paused before that step. Mend the file, and press ctrl+r.",
+            ]
+            text.append(cause, self.look.bad).append("".join(f"\n\n{part}" for part in parts if part))
+        else:
+            text.append(f"{type(error).__name__}: {error}\n\nThe run is paused.")
         self.push_screen(Message(self.look, "Error", text))
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

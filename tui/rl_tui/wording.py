@@ -1,5 +1,6 @@
 """Phrases that the screen and the command line share."""
 
+from rl_tui_agents.comparison.trial import METRICS
 from rl_tui_agents.notation import number, percent
 from rl_tui_agents.worlds.world import World
 
@@ -15,6 +16,14 @@ def spell_merit(world: World, value: float | None) -> str:
     if value is None:
         return "..."
     return percent(value) if world.counts_successes else number(value, 5 if abs(value) < 1000 else 6, 2)
+
+
+def metric_title(world: World, metric: str) -> str:
+    if metric != "greedy":
+        return METRICS[metric]
+    return (
+        f"{'exact' if world.known else 'sampled'} greedy {'success' if world.counts_successes else 'return'}"
+    )
 
 
 def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:

@@ -56,6 +56,9 @@ class Setup(NamedTuple):
     most_outcomes: int  # that one action can have
     width: int  # 0 unless the states form a grid
     seed: int
+    gamma: float
+    rng: Generator  # the one that its updates are given
+    is_given: bool  # whether the user chose the initial values
 
 
 class OneTable(NamedTuple):
@@ -87,6 +90,9 @@ class Algorithm:
 
     sheet: Callable[[Any, str], Sheet] | None = None
     """Whatever else it keeps, as a list."""
+
+    act: Callable[[Any, int, Parameters, Generator], tuple[int, int]] | None = None
+    """For an agent that explores in its own way. It is asked for a next action even at termination."""
 
     needs_next_action: bool = False
     """The next action is chosen before the update, and then played."""

@@ -4,7 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.debugging.checking import last_case
+from rl_tui_agents.debugging.mistakes import RULES
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.parsing import real, whole
 from rl_tui_agents.training import events
@@ -29,12 +32,15 @@ PLAIN_CONDITIONS = {
     "policy-change": Condition(events.POLICY_CHANGE, "the greedy policy changes"),
     "optimal": Condition(events.OPTIMAL, "the policy becomes optimal"),
     "not-finite": Condition(events.NOT_FINITE, "a value is not finite"),
+    **{
+        f"differs={rule}": Condition(0, f"your agent's update is not {ALGORITHMS[rule].title}'s")
+        for rule in RULES
+    },
 }
 WITH_NUMBERS = "state=N, pair=N,ACTION, episode=N, step=N, td>X"
 
 _EVENTS = {"state": events.STATE, "pair": events.PAIR, "td": events.LARGE_TD_ERROR}
 _EVENTS |= {name: condition.event for name, condition in PLAIN_CONDITIONS.items()}
-_ARROW_NAMES = {"←": "left", "↓": "down", "→": "right", "↑": "up"}
 _WITH_NUMBER = re.compile(r"(state|pair|episode|step)\s*[=: ]\s*(.+)|(td)\s*[>=:]\s*(.+)")
 
 
@@ -46,7 +52,7 @@ class Breakpoint(NamedTuple):
     def spell(self, world: World) -> str:
         """As `parse_breakpoint` reads it."""
         if self.kind == "pair":
-            return f"pair={self.value},{_ARROW_NAMES.get(world.arrows[self.action], self.action)}"
+            return f"pair={self.value},{world.action_names[self.action]}"
         if self.kind == "td":
             return f"td>{self.value}"
         return self.kind if self.kind in PLAIN_CONDITIONS else f"{self.kind}={self.value}"
@@ -62,6 +68,11 @@ class Breakpoint(NamedTuple):
             "td": f"the TD error is beyond ±{self.value:g}",
         }[self.kind]
 
+    @property
+    def rule(self) -> str:
+        """The one that a user's agent is held to, if any."""
+        return self.kind.partition("differs=")[2]
+
     def fits(self, world: World) -> bool:
         """It may have been set in another world."""
         if self.kind == "pair":
@@ -76,6 +87,9 @@ class Breakpoint(NamedTuple):
         if self.kind in ("step", "episode"):
             counted = run.steps if self.kind == "step" else run.episodes * (run.now["episode_steps"] == 0)
             return bool(counted == self.value)
+        if self.rule:
+            case = last_case(run)
+            return bool(case.differs_from(case.expected(self.rule)))
         moved = step.transition
         details = {
             "state": self.value in (moved.next_state, moved.state if moved.is_first else None),
@@ -115,9 +129,9 @@ def _parse_place(kind: str, value: str, world: World) -> Breakpoint:
     if state not in world.playable:
         raise InputError(f"needs a state in which the agent acts, and episodes end in {state}")
     for action, arrow in enumerate(world.arrows):
-        if rest and rest[0] in (str(action), arrow.lower(), _ARROW_NAMES.get(arrow)):
+        if rest and rest[0] in (str(action), arrow.lower(), world.action_names[action]):
             return Breakpoint("pair", state, action)
-    names = ", ".join(_ARROW_NAMES.get(arrow, arrow) for arrow in world.arrows)
+    names = ", ".join(world.action_names)
     raise InputError(f"needs an action after the state: one of {names}")
 
 
@@ -143,7 +157,12 @@ def advance_to_breakpoint(
 ) -> list[Breakpoint]:
     """As `Timeline.advance`, but it stops on the first step that meets breakpoints, and returns those."""
     run, began = timeline.run, timeline.run.steps
-    armed = [point for point in breakpoints if point.fits(run.world)]
+    armed = [point for point in breakpoints if point.fits(run.world) and (run.host or not point.rule)]
+    if steps > 1 and any(point.rule for point in armed):
+        met: list[Breakpoint] = []
+        while not met and run.steps < began + steps and run.episodes < until_episode:
+            met = advance_to_breakpoint(timeline, armed, 1, until_episode)
+        return met
     for kind, value, _ in armed:
         if kind == "step" and value > run.steps:
             steps = min(steps, int(value) - run.steps)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_tui_agents.algorithms.acting import EPSILON_GREEDY
+from rl_tui_agents.debugging.checking import OWN_RANDOMNESS, replays_exactly
 from rl_tui_agents.notation import number, percent, plural, rate
 from rl_tui_agents.planning.evaluation import Score, score_policies, score_random_play
 from rl_tui_agents.planning.reach import best_success_rate, goal_trouble, reachable, trapped
@@ -35,9 +36,11 @@ class Finding(NamedTuple):
 
 def diagnose(run: Run) -> list[Finding]:
     """Alarms come first. There is always at least one finding."""
-    if not run.world.known:
-        return [_without_tables(run)]
-    return sorted(_Examination(run).findings(), key=lambda finding: not finding.is_alarm)
+    found = _Examination(run).findings() if run.world.known else [_without_tables(run)]
+    if run.host and not replays_exactly(run.settings):
+        detail = "Draw from the rng that __init__ is given, and keep no state outside the agent."
+        found.append(Finding("own-randomness", True, f"The agent {OWN_RANDOMNESS}", detail))
+    return sorted(found, key=lambda finding: not finding.is_alarm)
 
 
 def warnings(run: Run) -> list[str]:
@@ -220,16 +223,17 @@ class _Examination:
 
     def _one_way_ties(self) -> Iterator[Finding]:
         run = self.run
-        if run.parameters.random_ties or run.parameters.exploration != EPSILON_GREEDY:
+        if (run.parameters.random_ties and not run.host) or run.parameters.exploration != EPSILON_GREEDY:
             return
         visits = run.memory.visits[run.q.min(axis=1) == run.q.max(axis=1)]
         if visits.sum() >= 100 and (share := visits[:, 0].sum() / visits.sum()) > 0.6:
+            advice = "Pick among the best at random" if run.host else "Use --ties random"
             yield Finding(
                 "one-way-ties",
                 True,
                 "Ties always break one way",
                 f"Where all values are equal the agent takes {self.world.arrows[0]}, which was {share:.0%} "
-                f"of its {visits.sum():,} moves in such states. Use --ties random.",
+                f"of its {visits.sum():,} moves in such states. {advice}.",
             )
 
     def _loop(self) -> Iterator[Finding]:

@@ -29,10 +29,10 @@ class History:
         editions.append(settings)
         return self.change(WORLD, len(editions) - 1)
 
-    def replace(self, run: Run) -> None:
+    def replace(self, new: Run | Timeline) -> None:
         if self.timeline.end:
             self._shelve(self.timeline, len(self.shelved))
-        self.timeline = Timeline(run)
+        self.timeline = Timeline(new) if isinstance(new, Run) else new
 
     def swap(self) -> None:
         """Take up the timeline shelved last. Repeating this goes round all of them."""

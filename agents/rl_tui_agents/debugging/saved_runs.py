@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_tui_agents.algorithms.acting import CHOICES
+from rl_tui_agents.algorithms.agent_files import is_agent_file
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.debugging.archive import Archive, open_archive, write_archive
 from rl_tui_agents.debugging.breakpoints import parse_breakpoint
@@ -17,8 +18,9 @@ from rl_tui_agents.debugging.history import History
 from rl_tui_agents.debugging.timeline import ACTION, Change, Timeline
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.parsing import real, switch, whole
+from rl_tui_agents.training.checkpoint import Checkpoint
 from rl_tui_agents.training.curve import marks_of
-from rl_tui_agents.training.run import Checkpoint, Run
+from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import indices_fit
 
@@ -36,10 +38,10 @@ def save(workspace: Workspace, path: Path) -> None:
     world = workspace.timeline.run.world
     runs = {
         algo: [
-            _encode(timeline, f"{algo}/{index}", arrays)
+            _encode(timeline, f"{place}/{index}", arrays)
             for index, timeline in enumerate([history.timeline, *history.shelved])
         ]
-        for algo, history in workspace.histories.items()
+        for place, (algo, history) in enumerate(workspace.histories.items())
     }
     manifest = {
         "choices": workspace.choices,
@@ -48,6 +50,7 @@ def save(workspace: Workspace, path: Path) -> None:
         "paused": workspace.paused,
         "speed": "max" if workspace.speed == np.inf else workspace.speed,
         "runs": runs,
+        "rivals": [_encode(rival, f"rivals/{index}", arrays) for index, rival in enumerate(workspace.rivals)],
     }
     write_archive(path, manifest, arrays)
 
@@ -57,16 +60,21 @@ def _encode(original: Timeline, folder: str, arrays: dict[str, NDArray[Any]]) ->
     timeline.thin(_SAVED_CHECKPOINTS, _SAVED_BYTES)
     run = timeline.run
     # With the present among the checkpoints, opening the file replays nothing.
-    by_step = {point.steps: point for point in [*timeline.checkpoints, run.checkpoint()]}
+    present = run.checkpoint()
+    by_step = {point.steps: point for point in [*timeline.checkpoints, present]}
     checkpoints = [by_step[step] for step in sorted(by_step)]
     for name in checkpoints[0].arrays:
         stacked = [point.arrays[name] for point in checkpoints]
         arrays[f"{folder}/{name}"] = np.stack(stacked, dtype=stacked[0].dtype)
     for name, part in run.curve._asdict().items():
         arrays[f"{folder}/curve_{name}"] = part[: timeline.end_points]
+    if run.given_values is not None:
+        arrays[f"{folder}/given_q"] = run.given_values
     return {
+        "has_given_q": run.given_values is not None,
         "settings": [edition.as_dict() for edition in run.editions],
         "step": run.steps,
+        "replay_to": timeline.to_replay,
         "end": timeline.end,
         "end_episodes": timeline.end_episodes,
         "budget": timeline.budget,
@@ -80,12 +88,12 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
     """Raises InputError for a file that is not a whole saved run, or would run code that is not `trusted`."""
     with open_archive(path) as archive:
         manifest, histories = archive.manifest, {}
-        entries = [entry for entries in manifest["runs"].values() for entry in entries]
+        entries = [entry for entries in manifest["runs"].values() for entry in entries] + manifest["rivals"]
         for values in (manifest["choices"], *(edition for entry in entries for edition in entry["settings"])):
             _refuse_untrusted(values, trusted)
-        for algo, entries in manifest["runs"].items():
+        for place, (algo, entries) in enumerate(manifest["runs"].items()):
             timeline, *shelved = (
-                _decode(entry, f"{algo}/{index}", archive) for index, entry in enumerate(entries)
+                _decode(entry, f"{place}/{index}", archive) for index, entry in enumerate(entries)
             )
             histories[algo] = History(timeline, shelved)
         Settings.of(manifest["choices"])
@@ -94,19 +102,31 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
         )
         world, speed = workspace.timeline.run.world, manifest["speed"]
         workspace.breakpoints = [parse_breakpoint(text, world) for text in manifest["breakpoints"]]
+        workspace.rivals = [
+            _decode(entry, f"rivals/{index}", archive) for index, entry in enumerate(manifest["rivals"])
+        ]
         workspace.speed = np.inf if speed == "max" else speed and real(1)(speed)
         return workspace
 
 
+def names_code(values: dict[str, Any]) -> dict[str, str]:
+    """The settings that would run a Python file or import a module."""
+    env, algo = str(values.get("env")), str(values.get("algo"))
+    return ({"env": env} if ":" in env else {}) | ({"algo": algo} if is_agent_file(algo) else {})
+
+
 def _refuse_untrusted(values: dict[str, Any], trusted: Collection[str]) -> None:
-    if ":" in (env := str(values.get("env"))) and env not in trusted:
-        raise InputError(f"it would import a module; if you trust that, add --env {shlex.quote(env)}")
+    for code in names_code(values).values():
+        if code not in trusted:
+            raise InputError(f"it would run Python code; if you trust that, add --trust {shlex.quote(code)}")
 
 
 def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
     first, *later = map(Settings.of, entry["settings"])
     run = Run(first)
     run.editions += later
+    if entry["has_given_q"]:
+        run.given_values = archive.array(f"{folder}/given_q", run.q.shape, run.q.dtype)
     timeline, count = Timeline(run), len(entry["generators"])
     stacks = {
         name: archive.array(f"{folder}/{name}", (count, *like.shape), like.dtype)
@@ -127,8 +147,12 @@ def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
         part[: timeline.end_points] = archive.array(f"{folder}/curve_{name}", shape, part.dtype)
 
     _check(timeline, stacks)
-    run.restore({point.steps: point for point in timeline.checkpoints}[entry["step"]])
-    return timeline
+    present = {point.steps: point for point in timeline.checkpoints}[entry["step"]]
+    if not run.host:
+        run.restore(present)
+        return timeline
+    # A user's agent is not plain data, so it starts again and has to replay.
+    return timeline.afresh(max(present.steps, _counter(entry["replay_to"])))
 
 
 def _check(timeline: Timeline, stacks: dict[str, NDArray[Any]]) -> None:

@@ -1,13 +1,15 @@
 """A run that can go backwards: restore the checkpoint before the goal, and replay from there."""
 
 from bisect import bisect_left, bisect_right
+from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
 
 from rl_tui_agents.basics import InputError
-from rl_tui_agents.training.run import Checkpoint, Run
+from rl_tui_agents.training.checkpoint import Checkpoint
+from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.watch import NEVER, Watch
 
 ACTION, WORLD = "action", "world"
@@ -15,7 +17,7 @@ ACTION, WORLD = "action", "world"
 MAX_CHECKPOINTS, MAX_BYTES = 512, 40e6
 _MIN_GAP = 256  # replays in a blink even before the loop is compiled
 _MAX_GAP = 100_000
-_SLOW_REPLAY = 4 * _MIN_GAP
+SLOW_REPLAY = 4 * _MIN_GAP
 _KEPT_NEARBY = 4
 
 _BY_STEP = attrgetter("step")
@@ -30,6 +32,11 @@ class Change(NamedTuple):
     value: float | None
 
 
+def _least_gap(last: Checkpoint) -> int:
+    """A user's agent that keeps a growing record takes ever longer to copy."""
+    return max(_MIN_GAP, last.agent.size // 256 if last.agent else 0)
+
+
 class Timeline:
     """One line of history. `run` is the present, anywhere from step 0 to `end`."""
 
@@ -42,6 +49,8 @@ class Timeline:
         self.end_episodes = run.episodes
         self.end_points = int(run.now["curve_points"])
         self.budget = run.settings.episodes  # grows when a finished run is trained further
+        self.to_replay = 0  # the step where a user's agent was, before it had to start again
+        self._is_undoing = False
 
     @property
     def in_past(self) -> bool:
@@ -57,18 +66,18 @@ class Timeline:
                 if change.kind == ACTION:
                     run.force(int(change.value or 0))
             stop = min(goal, run.steps + (_MAX_GAP if run.is_compiled else _MIN_GAP), later)
-            fired = run.advance(stop - run.steps, until_episode, watch)
+            try:
+                fired = run.advance(stop - run.steps, until_episode, watch)
+            except Exception:
+                self._undo_half_a_step()
+                raise
             self._arrive()
         return fired
 
     def seek(self, step: int) -> None:
         """Go to a step that has been reached before."""
         step = max(0, min(step, self.end))
-        if step < self.run.steps:
-            self.require_replay("going back")
-        before = self.checkpoints[bisect_right(self.checkpoints, step, key=_BY_STEPS) - 1]
-        if not before.steps <= self.run.steps <= step:
-            self._restore(before)
+        self.approach(step)
         self.prepare_replay(step)
         # Stopping a little short leaves a checkpoint there, which makes the next steps back quick.
         self.advance(step - _MIN_GAP - self.run.steps)
@@ -76,12 +85,54 @@ class Timeline:
 
     def seek_episode(self, episodes: int) -> None:
         """Go to the step that finished this many episodes."""
-        self.require_replay("going back")
-        episodes = max(0, min(episodes, self.end_episodes))
+        self.prepare_replay(self.approach_episode(episodes))
+        self.advance(self.end - self.run.steps, min(episodes, self.end_episodes))
+
+    def approach(self, step: int) -> None:
+        """Come as close before a step as is possible without replaying."""
+        if step < self.run.steps:
+            self.require_replay("going back")
+        before = self._checkpoint_at(step)
+        if not before.steps <= self.run.steps <= step:
+            self._restore(before)
+
+    def approach_episode(self, episodes: int) -> int:
+        """The same for the end of an episode. Returns a step by which it has ended, if it has."""
         after = bisect_left(self.checkpoints, episodes, key=attrgetter("episodes"))
-        self._restore(self.checkpoints[max(0, after - 1)])
-        self.prepare_replay(self.checkpoints[after].steps if after < len(self.checkpoints) else self.end)
-        self.advance(self.end - self.run.steps, episodes)
+        before = self.checkpoints[max(0, after - 1)]
+        if episodes <= self.run.episodes:
+            self.require_replay("going back")
+        if episodes <= self.run.episodes or before.steps > self.run.steps:
+            self._restore(before)
+        return self.checkpoints[after].steps if after < len(self.checkpoints) else self.end
+
+    def adopt(self, changes: list[Change]) -> None:
+        """Take these for the recorded changes. It may go back to before the first that differs."""
+        if changes == self.changes:
+            return
+        first = min((change.step for change in {*changes} ^ {*self.changes}), default=NEVER)
+        loses_none = {change[:2] for change in self.changes} <= {change[:2] for change in changes}
+        self.changes = list(changes)
+        if first == self.end == self.run.steps and loses_none:
+            self._arrive()
+        elif first <= self.end:
+            self.checkpoints[1:] = [point for point in self.checkpoints[1:] if point.steps < first]
+            self.run.restore(self.checkpoints[-1])
+            self._end_here()
+            self._arrive()
+
+    def _checkpoint_at(self, step: int) -> Checkpoint:
+        return self.checkpoints[bisect_right(self.checkpoints, max(0, step), key=_BY_STEPS) - 1]
+
+    def _undo_half_a_step(self) -> None:
+        """After a failure, by replaying the steps that went well."""
+        if self._is_undoing or not self.run.world.is_replayable:
+            return
+        self._is_undoing, good = True, self.run.steps
+        with suppress(Exception):
+            self._restore(self._checkpoint_at(good))
+            self.advance(good - self.run.steps)
+        self._is_undoing = False
 
     def require_replay(self, purpose: str) -> None:
         if not (world := self.run.world).is_replayable:
@@ -108,6 +159,7 @@ class Timeline:
             Change(step, kind, value),
         ]
         del self.checkpoints[bisect_right(self.checkpoints, step, key=_BY_STEPS) :]
+        self.to_replay = 0
         self.bookmarks = [bookmark for bookmark in self.bookmarks if bookmark <= step]
         self._end_here()
 
@@ -131,7 +183,7 @@ class Timeline:
     def copy(self) -> "Timeline":
         """An independent timeline at the same step. Checkpoints never change, so they are shared."""
         twin = Timeline(Run(self.run.editions[0]))
-        twin.run.editions = list(self.run.editions)
+        twin.run.editions, twin.run.given_values = list(self.run.editions), self.run.given_values
         twin.__dict__ |= {name: value for name, value in vars(self).items() if isinstance(value, int)}
         twin.checkpoints, twin.changes = list(self.checkpoints), list(self.changes)
         twin.bookmarks = list(self.bookmarks)
@@ -140,9 +192,17 @@ class Timeline:
             theirs[: self.end_points] = mine[: self.end_points]
         return twin
 
+    def afresh(self, step: int) -> "Timeline":
+        """At step 0 with a new agent, ready to meet the same changes on its way back to that step."""
+        again = Timeline(Run(self.run.editions[0], self.run.given_values))
+        again.run.editions, again.changes = list(self.run.editions), list(self.changes)
+        again.bookmarks, again.budget, again.to_replay = list(self.bookmarks), self.budget, step
+        again._arrive()
+        return again
+
     def thin(self, most: float, most_bytes: float) -> None:
         """Drop checkpoints where they lie thickest, except the first, the last and some near the present."""
-        keep = max(2, min(most, most_bytes / self.checkpoints[0].size))
+        keep = max(2, min(most, most_bytes / self.checkpoints[-1].size))
         nearby = min(_KEPT_NEARBY, int(keep) // 6)
         steps = np.array([checkpoint.steps for checkpoint in self.checkpoints])
         while len(steps) > keep:
@@ -168,12 +228,14 @@ class Timeline:
         for change in self._changes_here()[0]:
             if change.kind != ACTION:
                 self.make(change)
+        if run.steps >= self.to_replay:
+            self.to_replay = 0
         if run.steps > self.end:
             self._end_here()
         after = bisect_right(self.checkpoints, run.steps, key=_BY_STEPS)
-        if run.steps - self.checkpoints[after - 1].steps >= _MIN_GAP:
+        if run.steps - self.checkpoints[after - 1].steps >= _least_gap(self.checkpoints[after - 1]):
             self.checkpoints.insert(after, run.checkpoint())
-            if len(self.checkpoints) > min(MAX_CHECKPOINTS, MAX_BYTES / self.checkpoints[0].size):
+            if len(self.checkpoints) > min(MAX_CHECKPOINTS, MAX_BYTES / self.checkpoints[-1].size):
                 self.thin(0.97 * MAX_CHECKPOINTS, 0.97 * MAX_BYTES)
 
     def _end_here(self) -> None:
@@ -182,5 +244,5 @@ class Timeline:
 
     def prepare_replay(self, step: int) -> None:
         """Compile, if getting to that step would be slow without."""
-        if step - self.run.steps > _SLOW_REPLAY:
+        if step - self.run.steps > SLOW_REPLAY:
             self.run.compile()

@@ -1,6 +1,7 @@
 """Every algorithm's runs, and how the user had things set: all that a saved run holds."""
 
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from rl_tui_agents.debugging.breakpoints import Breakpoint
@@ -8,6 +9,7 @@ from rl_tui_agents.debugging.history import History
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings, configure, preset_settings
+from rl_tui_agents.training.table_files import read_q_table
 
 
 @dataclass
@@ -18,19 +20,25 @@ class Workspace:
     breakpoints: list[Breakpoint] = field(default_factory=list)
     paused: bool = False
     speed: float | None = None  # None is automatic
+    rivals: list[Timeline] = field(default_factory=list)  # side by side with the run on show
 
     @classmethod
-    def fresh(cls, preset: str | None = None, **choices: Any) -> "Workspace":
+    def fresh(cls, preset: str | None = None, q_table: Path | None = None, **choices: Any) -> "Workspace":
         settings = configure(preset, **choices)
+        run = Run(settings, read_q_table(q_table, settings.world) if q_table else None)
         checked = settings.as_dict()
         choices = {
             name: checked.get(name, value) for name, value in {**preset_settings(preset), **choices}.items()
         }
-        return cls(choices, settings.algo, {settings.algo: History(Timeline(Run(settings)))})
+        return cls(choices, settings.algo, {settings.algo: History(Timeline(run))})
 
     @property
     def timeline(self) -> Timeline:
         return self.histories[self.algo].timeline
+
+    @property
+    def on_show(self) -> list[Timeline]:
+        return [self.timeline, *self.rivals]
 
     @property
     def timelines(self) -> list[Timeline]:
@@ -38,7 +46,7 @@ class Workspace:
 
     @property
     def is_worth_saving(self) -> bool:
-        return any(each.end for each in self.timelines) and all(
+        return any(each.end or each.to_replay for each in self.timelines) and all(
             each.run.world.is_replayable for each in self.timelines
         )
 
@@ -56,6 +64,14 @@ class Workspace:
             self.histories[algo].replace(Run(settings))
         self.algo = algo
 
+    def start(self, run: Run) -> None:
+        """Put it on show, and shelve the run that its algorithm had."""
+        self.algo = run.settings.algo
+        if self.algo in self.histories:
+            self.histories[self.algo].replace(run)
+        else:
+            self.histories[self.algo] = History(Timeline(run))
+
     def reconfigured(self, changes: dict[str, Any]) -> Run:
         """A new run of the present algorithm. Algorithms that have not started yet get the changes too."""
         run = Run(Settings.of(self.timeline.run.settings.as_dict() | changes))
@@ -69,5 +85,9 @@ class Workspace:
             for algo, history in self.histories.items()
         }
         return replace(
-            self, choices=dict(self.choices), histories=histories, breakpoints=list(self.breakpoints)
+            self,
+            rivals=[rival.copy() for rival in self.rivals],
+            choices=dict(self.choices),
+            histories=histories,
+            breakpoints=list(self.breakpoints),
         )

@@ -40,6 +40,7 @@ def make_loop(algorithm: Algorithm, dynamics: Dynamics, n_actions: int, n_outcom
     learn, needs_next_action = algorithm.update, algorithm.needs_next_action
     writes_elsewhere, has_tables = algorithm.writes_elsewhere, isinstance(dynamics.source, Model)
     begin, take = dynamics.begin, dynamics.take
+    act, acts_itself = algorithm.act or _act_on_q, algorithm.act is not None
 
     def run_steps(
         tables: Any,
@@ -68,15 +69,15 @@ def make_loop(algorithm: Algorithm, dynamics: Dynamics, n_actions: int, n_outcom
 
             action, choice = now["next_action"], now["next_choice"]
             if action <= NO_ACTION:
-                action, choice = choose_action(q, state, parameters, agent_rng)
+                action, choice = act(tables, state, parameters, agent_rng)
 
             outcome = take(model, state, action, world_rng)
             next_state, reward, terminated = outcome.next_state, outcome.reward, outcome.terminated
             truncated = not terminated and (outcome.truncated or now["episode_steps"] + 1 >= model.max_steps)
 
             next_action, next_choice = NO_ACTION, GREEDY
-            if needs_next_action and not terminated:
-                next_action, next_choice = choose_action(q, next_state, parameters, agent_rng)
+            if needs_next_action and (acts_itself or not terminated):
+                next_action, next_choice = act(tables, next_state, parameters, agent_rng)
 
             step = Transition(state, action, reward, next_state, next_action, terminated, truncated, began)
             update = learn(tables, step, parameters, agent_rng)
@@ -104,6 +105,11 @@ def make_loop(algorithm: Algorithm, dynamics: Dynamics, n_actions: int, n_outcom
         return 0
 
     return run_steps
+
+
+@compilable
+def _act_on_q(tables: Any, state: int, parameters: Parameters, rng: Generator) -> tuple[int, int]:
+    return choose_action(tables.q, state, parameters, rng)
 
 
 @compilable

@@ -1,19 +1,18 @@
 """One agent learning in one world."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from rl_tui_agents.algorithms.acting import BY_HAND, EXPLORATIONS
 from rl_tui_agents.algorithms.base import NO_ACTION, Parameters
 from rl_tui_agents.algorithms.explanation import Explanation
+from rl_tui_agents.algorithms.host import Host
 from rl_tui_agents.basics import Floats, InputError, Ints
 from rl_tui_agents.planning.evaluation import Score, score_policy
 from rl_tui_agents.planning.value_iteration import Optimum, solve
+from rl_tui_agents.training.checkpoint import Checkpoint
 from rl_tui_agents.training.compilation import compile_loop, compiled_loop
 from rl_tui_agents.training.curve import empty_curve, marks_of, write_point
 from rl_tui_agents.training.loop import Loop, Plan, current_parameters, make_loop
@@ -32,26 +31,6 @@ _STEPS_BETWEEN_SIGNALS = 1_000_000
 _WORTH_A_CHECKPOINT = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Checkpoint:
-    """All that is needed to carry a run on from one step."""
-
-    arrays: dict[str, NDArray[Any]]
-    generators: tuple[dict[str, Any], ...]
-
-    @cached_property
-    def steps(self) -> int:
-        return int(self.arrays["progress"]["steps"][0])
-
-    @cached_property
-    def size(self) -> int:
-        return sum(array.nbytes for array in self.arrays.values())
-
-    @cached_property
-    def episodes(self) -> int:
-        return int(self.arrays["progress"]["episodes"][0])
-
-
 class Run:
     """A run depends on its settings and on what is pinned or played by hand, never on how it is stepped."""
 
@@ -60,8 +39,10 @@ class Run:
         self.settings, self.world, self.editions = settings, settings.world, [settings]
         self.dynamics = dynamics_of(self.world)
         self.live = self.dynamics.source if isinstance(self.dynamics.source, LiveEnv) else None
-        self.algorithm = settings.algorithm
-        self.tables = make_tables(settings, q)
+        self.algorithm, self.given_values = settings.algorithm, None if q is None else np.array(q, float)
+        self._agent_rng = np.random.default_rng(settings.seed)
+        self.tables = make_tables(settings, q, self._agent_rng)
+        self.host: Host | None = getattr(self.tables, "host", None)  # of a user's agent
         self.memory = fresh_memory(*self.q.shape)
         self.curve = empty_curve(*self.q.shape)
         self._arrays = self.memory._asdict() | named_arrays(self.tables)
@@ -70,7 +51,6 @@ class Run:
         self.now = self.memory.progress[0]
         write_point(self.curve, self.now, self.q)
 
-        self._agent_rng = np.random.default_rng(settings.seed)
         self._world_rng = np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0])
         self._plan = Plan(
             settings.alpha,
@@ -84,7 +64,9 @@ class Run:
         self._unwatched = make_watch(self.q.shape)
         n_actions, n_outcomes = self.world.n_actions, self.world.most_outcomes
         self._loop = make_loop(self.algorithm, self.dynamics, n_actions, n_outcomes)
-        self.loop_name = f"{settings.algo}-{n_actions}x{n_outcomes}" if self.compiles else "interpreted"
+        self.loop_name = (
+            f"{settings.algo}-{n_actions}x{n_outcomes}" if self.compiles else f"{settings.algo}-plain"
+        )
 
     @property
     def q(self) -> Floats:
@@ -231,7 +213,8 @@ class Run:
 
     def checkpoint(self) -> Checkpoint:
         arrays = {name: array.copy() for name, array in self._arrays.items()}
-        return Checkpoint(arrays, tuple(dict(rng.bit_generator.state) for rng in self._generators()))
+        generators = tuple(dict(rng.bit_generator.state) for rng in self._generators())
+        return Checkpoint(arrays, generators, self.host.snapshot() if self.host else None)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Return to a checkpoint of this same run."""
@@ -240,6 +223,8 @@ class Run:
         for rng, state in zip(self._generators(), checkpoint.generators, strict=True):
             rng.bit_generator.state = state
         self._take_up_edition()
+        if self.host and checkpoint.agent:
+            self.host.restore(checkpoint.agent)
         if self.live:
             self.live.is_stale = True
 

@@ -11,7 +11,9 @@ from typing import Any
 
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.algorithms.acting import EXPLORATIONS
+from rl_tui_agents.algorithms.agent_files import is_agent_file
 from rl_tui_agents.algorithms.base import Algorithm
+from rl_tui_agents.algorithms.own_agent import own_algorithm
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.parsing import Setting, one_of, real, switch, whole
 from rl_tui_agents.training.presets import PRESETS
@@ -29,6 +31,12 @@ WORLD_SETTINGS = ("env", "env_args", *_LAKE_SETTINGS, "slippery", "max_steps")
 
 def _setting(default: object, read: Callable[[Any], object], metavar: str, help: str) -> Any:
     return field(default=default, metadata={"read": read, "metavar": metavar, "help": help})
+
+
+def _read_algo(given: object) -> str:
+    if is_agent_file(given):
+        return str(Path(str(given).strip()).expanduser().resolve())
+    return one_of([*ALGORITHMS, "FILE.py"])(given)
 
 
 @dataclass(frozen=True)
@@ -58,7 +66,7 @@ class Settings:
         None, whole(1, MOST_STEPS), "N", "Steps an episode; else as suits the world."
     )
     gamma: float = _setting(0.99, real(0, 1), "G", "Discount γ, from 0 to 1.")
-    algo: str = _setting("q-learning", one_of(ALGORITHMS), "NAME", f"One of {', '.join(ALGORITHMS)}.")
+    algo: str = _setting("q-learning", _read_algo, "NAME", f"One of {', '.join(ALGORITHMS)}; or FILE.py.")
     episodes: int = _setting(20_000, whole(1, MAX_EPISODES), "N", "Episodes to train for.")
     seed: int = _setting(0, whole(0, 10**15), "N", "The same seed gives the same run.")
     alpha: Schedule = _setting("exponential:0.5:0.01", parse_schedule, "A", "Step size α, or a schedule.")
@@ -93,7 +101,7 @@ class Settings:
 
     @property
     def algorithm(self) -> Algorithm:
-        return ALGORITHMS[self.algo]
+        return ALGORITHMS.get(self.algo) or own_algorithm(self.algo)
 
     @property
     def max_epsilon(self) -> float:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from rl_tui_agents.algorithms.base import Setup
@@ -14,7 +15,7 @@ from rl_tui_agents.planning.value_iteration import refuse_unbounded
 from rl_tui_agents.training.settings import Settings
 
 
-def make_tables(settings: Settings, q: Floats | None) -> Any:
+def make_tables(settings: Settings, q: Floats | None, rng: Generator) -> Any:
     world, title, lowest = settings.world, settings.algorithm.title, settings.lowest_start
     shape = (world.n_states, world.n_actions)
     if q is not None and np.shape(q) != shape:
@@ -26,7 +27,17 @@ def make_tables(settings: Settings, q: Floats | None) -> Any:
     start = np.full(shape, next(each for each in (q, settings.initial_q, default) if each is not None), float)
     if start[world.playable].min() < lowest:
         raise InputError(f"{title} only lowers values, so they must all start at {lowest:g} or above")
-    setup = Setup(settings.own, world.max_steps, world.most_outcomes, world.width, settings.seed)
+    is_given = q is not None or settings.initial_q is not None
+    setup = Setup(
+        settings.own,
+        world.max_steps,
+        world.most_outcomes,
+        world.width,
+        settings.seed,
+        settings.gamma,
+        rng,
+        is_given,
+    )
     return settings.algorithm.make_tables(start, setup)
 
 

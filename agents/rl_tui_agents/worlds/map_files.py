@@ -10,7 +10,7 @@ from rl_tui_agents.files import read_text
 
 LARGEST = 128  # rows, and columns
 
-_COMMENT = re.compile(r"(#|//).*")
+_COMMENT = re.compile(r"(#|//|```).*")
 _QUOTES = "\"'“”‘’"  # noqa: RUF001
 _WORD = re.compile(rf"b?[{_QUOTES}]([^{_QUOTES}\n]*)[{_QUOTES}]|[^\s,;|{_QUOTES}]+")
 _TILE = re.compile(r"[^\s,;|]")

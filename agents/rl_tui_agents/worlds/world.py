@@ -14,6 +14,8 @@ from rl_tui_agents.basics import Flags, Floats, InputError, Ints, States, compil
 LAKE, CLIFF, OTHER = "lake", "cliff", "other"
 NO_STANDING = "HGC"  # hole, goal and cliff
 _MOST_LIVE_OUTCOMES = 32
+_DIRECTIONS = {"←": "left", "↓": "down", "→": "right", "↑": "up"}
+_OWN_NAMES = {"↓↑→←PD": ("south", "north", "east", "west", "pickup", "dropoff"), "SH": ("stick", "hit")}
 
 
 class Model(NamedTuple):
@@ -64,6 +66,12 @@ class World:
     @property
     def n_actions(self) -> int:
         return len(self.arrows)
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        return _OWN_NAMES.get(self.arrows) or tuple(
+            _DIRECTIONS.get(arrow, str(action)) for action, arrow in enumerate(self.arrows)
+        )
 
     @property
     def most_outcomes(self) -> int:

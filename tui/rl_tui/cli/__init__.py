@@ -22,13 +22,17 @@ def main(arguments: list[str] | None = None) -> None:
 def _run(arguments: list[str] | None) -> int:
     import click
 
+    from rl_tui.cli.check import check, new_agent
+    from rl_tui.cli.compare import compare
+    from rl_tui.cli.lesson import lesson
+    from rl_tui.cli.score import score
     from rl_tui.cli.solve import solve
     from rl_tui.cli.train import train
     from rl_tui.cli.watch import watch
     from rl_tui.terminal.ascii import SPELL_OUT
     from rl_tui_agents import InputError
 
-    for command in (train, solve):
+    for command in (train, solve, compare, lesson, check, new_agent, score):
         watch.add_command(command)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -40,5 +44,5 @@ def _run(arguments: list[str] | None) -> int:
         return INTERRUPTED
     except (click.ClickException, InputError) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        click.echo(f"rl-tui: {message}", err=True)
+        click.echo(f"rl-tui: {' '.join(message.split())}", err=True)
         return BAD_INPUT

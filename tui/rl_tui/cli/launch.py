@@ -4,13 +4,31 @@ import gc
 import os
 import sys
 from contextlib import suppress
+from typing import NamedTuple
 
 import click
 
+from rl_tui.cli.resuming import trust_options
 from rl_tui.control.autosave import explain_failure
 from rl_tui.control.session import Session
 from rl_tui.control.worker import Worker
 from rl_tui_agents import InputError
+from rl_tui_agents.basics import F
+from rl_tui_agents.comparison.study import Study
+
+
+class Appearance(NamedTuple):
+    theme: str
+    ascii_only: bool
+
+
+def appearance_options(command: F) -> F:
+    theme = click.option(
+        "--theme", type=click.Choice(["dark", "light"]), default="dark", help="Light suits projectors."
+    )
+    return theme(
+        click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters alone.")(command)
+    )
 
 
 def has_screen() -> bool:
@@ -18,13 +36,18 @@ def has_screen() -> bool:
     return all(stream and stream.isatty() for stream in streams) and os.environ.get("TERM") != "dumb"
 
 
-def run_app(session: Session, is_light: bool, ascii_only: bool) -> int:
+def run_app(session: Session, appearance: Appearance, study: Study | None = None) -> int:
     if not has_screen():
         raise InputError("the app needs a terminal (over SSH, use ssh -t); without one, use rl-tui train")
     gc.disable()
     from rl_tui.app import RlTui
 
-    app = RlTui(session, is_light, ascii_only or sys.stdout.encoding.lower() != "utf-8")
+    app = RlTui(
+        session,
+        appearance.theme == "light",
+        appearance.ascii_only or sys.stdout.encoding.lower() != "utf-8",
+        study,
+    )
     gc.freeze()  # what is loaded now stays, and searching it for garbage would stall frames
     gc.set_threshold(20_000, 50, 1000)
     gc.enable()
@@ -45,7 +68,8 @@ def _save_on_exit(worker: Worker, session: Session) -> tuple[bool, str]:
         if not worker.stop():
             return True, "The run did not stop in time. rl-tui --resume opens the last autosave."
         if worker.saver.finish(session.workspace):
-            return True, f"Autosaved at step {session.run.steps:,}. To carry on: rl-tui --resume"
+            again = f"rl-tui --resume{trust_options(session.workspace)}"
+            return True, f"Autosaved at step {session.run.steps:,}. To carry on: {again}"
     except OSError as error:
         return False, f"rl-tui: {explain_failure(worker.saver.path, error)}"
     return True, ""

@@ -45,7 +45,7 @@ def setting_options(names: Collection[str] | None = None) -> Callable[[F], F]:
             help += "" if setting.default is None else f"  [{default}]"
             kind: dict[str, Any] = _REPEATABLE if setting.name == "env_args" else {"default": None}
             command = click.option(flags, setting.name, metavar=metavar, help=help, **kind)(command)
-        if names is None:
+        if names is None or "preset" in names:
             help = f"One of {', '.join(PRESETS)}. Other options override it."
             command = click.option("--preset", metavar="NAME", help=help)(command)
         return command

@@ -1,12 +1,11 @@
 """Results as JSON, and as text for people."""
 
-import json
-import math
 from collections.abc import Iterable
 from typing import Any
 
 import click
 
+from rl_tui.export.tables import strict_json
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import number
 from rl_tui_agents.planning.reach import goal_trouble
@@ -14,16 +13,7 @@ from rl_tui_agents.worlds.world import NO_STANDING, World
 
 
 def print_json(result: dict[str, Any]) -> None:
-    click.echo(json.dumps(_strict(result), allow_nan=False))
-
-
-def _strict(value: Any) -> Any:
-    """JSON has no NaN or infinity, so they become null."""
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_strict(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    click.echo(strict_json(result))
 
 
 def policy_grid(world: World, policy: Ints, values: Floats) -> str:

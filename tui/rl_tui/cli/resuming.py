@@ -1,5 +1,6 @@
 """Turning the command line into runs: new ones, or saved ones."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -7,40 +8,59 @@ import click
 
 from rl_tui.cli.options import given
 from rl_tui.control.autosave import latest_autosave
-from rl_tui_agents import InputError, configure
-from rl_tui_agents.debugging.saved_runs import load
+from rl_tui_agents import InputError, Settings, configure
+from rl_tui_agents.basics import F
+from rl_tui_agents.debugging.saved_runs import load, names_code
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS, preset_settings
 
 _LATEST = "\0latest"
 
-resume_option = click.option(
+_trust_option = click.option(
+    "--trust",
+    "trusted",
+    multiple=True,
+    metavar="CODE",
+    help="Let a saved run use this agent file or module:Id.",
+)
+_resume_option = click.option(
     "--resume",
     is_flag=False,
     flag_value=_LATEST,
     metavar="[FILE]",
     help="Carry on from a saved run; without FILE, from the latest autosave.",
 )
+q_table_option = click.option(
+    "--q-table", type=Path, metavar="FILE", help="Start from these values (.npy or CSV)."
+)
+
+
+def resume_option(command: F) -> F:
+    return _resume_option(_trust_option(command))
 
 
 def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
     choices = given(options)
+    trusted = choices.pop("trusted", ())
     if resume is None:
         return Workspace.fresh(**choices)
-    workspace = load(
-        latest_autosave() if resume == _LATEST else Path(resume).expanduser(),
-        [choices.get("env", "").strip()],
-    )
-    wanted = configure(**{**workspace.timeline.run.settings.as_dict(), **_with_preset(choices)})
-    workspace.select(wanted.algo)
+    if "q_table" in choices:
+        raise InputError("--resume carries on from the saved values, so it cannot take --q-table")
+    choices = {**preset_settings(choices.pop("preset", None)), **choices}
+    named = Settings.of({name: choices[name] for name in choices.keys() & {"env", "algo"}})
+    trusted = [named.env, named.algo, *trusted, *(str(Path(name).expanduser().resolve()) for name in trusted)]
+    workspace = load(latest_autosave() if resume == _LATEST else Path(resume).expanduser(), trusted)
+    if "algo" in choices:
+        workspace.select(named.algo)
     timeline = workspace.timeline
     saved = timeline.run.settings.as_dict()
-    for name in _with_preset(choices).keys() - {"episodes"}:
+    wanted = configure(**saved | choices)
+    for name in choices.keys() - {"episodes"}:
         if wanted.as_dict().get(name) != saved.get(name):
             raise InputError(
                 f"--resume cannot change {DEFINITIONS[name].option}, which is {saved[name]} in the saved run"
             )
-    if "episodes" in choices:
+    if options.get("episodes") is not None:
         if wanted.episodes < timeline.run.episodes:
             raise InputError(
                 f"episodes is the total to reach, and the saved run has done {timeline.run.episodes:,}"
@@ -49,8 +69,13 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
     return workspace
 
 
-def _with_preset(choices: dict[str, Any]) -> dict[str, Any]:
-    return {
-        **preset_settings(choices.get("preset")),
-        **{name: value for name, value in choices.items() if name != "preset"},
-    }
+def trust_options(workspace: Workspace) -> str:
+    """What has to follow --resume for this workspace to open."""
+    every = [
+        workspace.choices,
+        *(each.run.settings.as_dict() for each in (*workspace.timelines, *workspace.rivals)),
+    ]
+    return "".join(
+        f" --trust {shlex.quote(code)}"
+        for code in sorted({code for values in every for code in names_code(values).values()})
+    )

@@ -22,13 +22,19 @@ class Sample(NamedTuple):
 
 
 def result(run: Run, seconds: float, sample: Sample | None) -> dict[str, Any]:
-    known = run.world.known is not None
-    score = sample.score if sample and not known else run.score()
-    return {
+    counts = {
         "settings": run.settings.as_dict(),
         "steps": run.steps,
         "episodes": run.episodes,
         "train_seconds": seconds,
+    }
+    return counts | scores(run, sample) | {"warnings": warnings(run)}
+
+
+def scores(run: Run, sample: Sample | None) -> dict[str, Any]:
+    known = run.world.known is not None
+    score = sample.score if sample and not known else run.score()
+    return {
         "q": run.q.tolist(),
         "policy": run.world.spell(run.policy),
         "scores": "exact" if known else "sampled",
@@ -44,11 +50,10 @@ def result(run: Run, seconds: float, sample: Sample | None) -> dict[str, Any]:
             if sample
             else {}
         ),
-        "warnings": warnings(run),
     }
 
 
-def _scores(run: Run, sample: Sample | None) -> Iterator[tuple[str, str]]:
+def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, str]]:
     world, score = run.world, run.score()
     name, own = "Success" if world.counts_successes else "Return", merit(world, score)
     if world.n_states <= _LONGEST_POLICY:
@@ -67,8 +72,9 @@ def _scores(run: Run, sample: Sample | None) -> Iterator[tuple[str, str]]:
         yield "Expected return", number(score.expected_return, 10, 4)
     else:
         yield "Success", percent(score.success_rate) + ("" if world.known else ", sampled")
-    played = spell_merit(world, recent_mean(run, name.lower()))
-    yield "While learning", f"{played} over the last {plural(min(100, run.episodes), 'episode')}"
+    if run.episodes:
+        played = spell_merit(world, recent_mean(run, name.lower()))
+        yield "While learning", f"{played} over the last {plural(min(100, run.episodes), 'episode')}"
     if sample:
         sampled = spell_merit(world, merit(world, sample.score))
         yield f"Sampled {name.lower()}", f"{sampled} over {plural(sample.episodes, 'greedy episode')}"
@@ -84,6 +90,6 @@ def summary(run: Run, seconds: float, sample: Sample | None, resumed: bool) -> s
     return paragraphs(
         heading,
         policy_grid(run.world, run.policy, run.q.max(axis=1)),
-        labelled(_scores(run, sample)),
+        labelled(score_rows(run, sample)),
         *alarms,
     )

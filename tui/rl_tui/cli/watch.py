@@ -1,16 +1,20 @@
 """`rl-tui` alone: the app."""
 
+import shlex
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
-from rl_tui.cli.launch import run_app
+from rl_tui.cli.launch import Appearance, appearance_options, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, setting_options
-from rl_tui.cli.resuming import open_workspace, resume_option
+from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
 from rl_tui.control.pace import parse_speed
 from rl_tui.control.session import Session
+from rl_tui.control.starting import agents_from
+from rl_tui_agents import InputError, Run
 from rl_tui_agents.debugging.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS, parse_breakpoint
+from rl_tui_agents.debugging.timeline import Timeline
 
 
 @click.group(
@@ -30,8 +34,15 @@ from rl_tui_agents.debugging.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS, 
     help=f"Pause on {', '.join(PLAIN_CONDITIONS)}, {WITH_NUMBERS}. May be repeated.",
 )
 @resume_option
-@click.option("--theme", type=click.Choice(["dark", "light"]), default="dark", help="Light suits projectors.")
-@click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters alone.")
+@q_table_option
+@click.option(
+    "--versus",
+    "rivals",
+    multiple=True,
+    metavar="AGENT",
+    help="Another agent beside it, like 'sarsa alpha=0.1'. Up to three.",
+)
+@appearance_options
 @click.version_option(package_name="rl-tui")
 @click.pass_context
 def watch(
@@ -41,6 +52,7 @@ def watch(
     paused: bool,
     conditions: tuple[str, ...],
     resume: str | None,
+    rivals: tuple[str, ...],
     theme: str,
     ascii_only: bool,
     **options: Any,
@@ -50,12 +62,18 @@ def watch(
         _refuse_options_before_command(context)
         return 0
     workspace = open_workspace(resume, options)
-    workspace.paused |= paused
+    workspace.paused |= paused or bool(options["q_table"])
+    if rivals:
+        lead = workspace.timeline.run.settings
+        others = agents_from([shlex.quote(lead.algo), *rivals], workspace.choices | lead.world_choices)[1:]
+        workspace.rivals = [Timeline(Run(settings)) for settings in others]
     if speed is not None:
         workspace.speed = parse_speed(speed)
     added = [parse_breakpoint(condition, workspace.timeline.run.world) for condition in conditions]
+    if any(point.rule for point in added) and not workspace.timeline.run.host:
+        raise InputError("the breakpoint differs= is for an agent of your own, given as --algo FILE.py")
     workspace.breakpoints = list(dict.fromkeys([*workspace.breakpoints, *added]))
-    return run_app(Session(workspace), theme == "light", ascii_only)
+    return run_app(Session(workspace), Appearance(theme, ascii_only))
 
 
 def _refuse_options_before_command(context: click.Context) -> None:

@@ -2,13 +2,16 @@
 
 import re
 import shlex
+from collections.abc import Callable
 from dataclasses import replace
 
 from rl_tui.control.session import NEW_FUTURE, Session
-from rl_tui_agents import InputError, Run
+from rl_tui_agents import InputError
+from rl_tui_agents.algorithms.host import Host
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.cell_history import recent_writes
-from rl_tui_agents.debugging.timeline import ACTION
+from rl_tui_agents.debugging.checking import OWN_RANDOMNESS, replays_exactly
+from rl_tui_agents.debugging.timeline import ACTION, SLOW_REPLAY
 from rl_tui_agents.parsing import whole
 
 _DESTINATION = re.compile(r"(?:(e|ep|episode)|s|step)?\s*[=:]?\s*([\d.,_e+]+)")
@@ -41,19 +44,54 @@ def parse_destination(text: str) -> Breakpoint:
         raise InputError(f"the {kind} {error}") from None
 
 
-def jump(session: Session, place: Breakpoint) -> None:
-    """To a step or the end of an episode. One that has not happened yet is run to, flat out."""
-    timeline, number = session.timeline, int(place.value)
+def jump(session: Session, place: Breakpoint, then: Callable[[], object] | None = None) -> None:
+    """To a step or the end of an episode. One that is far off is run to, so that keys still work."""
+    timeline, run, number = session.timeline, session.run, max(0, int(place.value))
     session.halt()
+    remembered = [step for step in run.recent_steps() if step.number == number] if run.host else []
     if place.kind == "step":
-        timeline.seek(number)
-    elif number <= timeline.end_episodes:
-        timeline.seek_episode(number)
+        timeline.approach(number)
+        has_happened, latest = number <= timeline.end, number
     else:
-        timeline.seek(timeline.end)
-    if number > (timeline.end if place.kind == "step" else timeline.end_episodes):
-        session.say(f"Running on to {place.kind} {number:,}. Press space to stop.")
-        session.run_until(place)
+        has_happened, latest = number <= timeline.end_episodes, timeline.approach_episode(number)
+    if not has_happened or (latest - run.steps > SLOW_REPLAY and not run.is_compiled):
+        session.say(f"Running to {place.kind} {number:,}. Press space to stop.")
+        session.run_until(place, then=then)
+        return
+    (timeline.seek if place.kind == "step" else timeline.seek_episode)(number)
+    if (
+        place.kind == "step"
+        and remembered
+        and repr(remembered[0].transition) != repr(run.recent_steps(1)[0].transition)
+    ):
+        session.say(f"The agent {OWN_RANDOMNESS}.")
+    if then:
+        then()
+
+
+def catch_up(session: Session) -> None:
+    """A user's agent that had to start again replays to where it was. Its randomness is looked at too."""
+
+    def arrived() -> None:
+        session.say(f"Replayed to step {session.run.steps:,}." if session.run.steps else "")
+        if not replays_exactly(session.run.settings):
+            session.say(f"The agent {OWN_RANDOMNESS}.", lasting=True)
+
+    if session.timeline.to_replay:
+        jump(session, Breakpoint("step", session.timeline.to_replay), arrived)
+    elif session.run.host:
+        arrived()
+
+
+def reload_agent(session: Session) -> None:
+    timeline = session.timeline
+    if not (host := timeline.run.host):
+        raise InputError("this is for an agent of your own; rl-tui new-agent writes one to start from")
+    step = max(timeline.run.steps, timeline.to_replay)
+    Host.reload(host.path)
+    session.history.replace(timeline.afresh(step))
+    session.halt()
+    catch_up(session)
 
 
 def jump_to_step(session: Session, step: int) -> None:
@@ -61,7 +99,7 @@ def jump_to_step(session: Session, step: int) -> None:
 
 
 def jump_to_end(session: Session) -> None:
-    jump_to_step(session, session.timeline.end)
+    jump_to_step(session, max(session.timeline.end, session.timeline.to_replay))
 
 
 def jump_to_last_write(session: Session, state: int, action: int) -> None:
@@ -127,5 +165,5 @@ def command_line(session: Session) -> tuple[str, bool]:
         for word in ("--break", point.spell(run.world))
     ]
     command = f"rl-tui {replace(run.settings, **pins).as_options()} {shlex.join(breaks)}"  # type: ignore[arg-type]
-    untouched = not session.timeline.changes and bool((run.curve.q[0] == Run(run.editions[0]).q).all())
+    untouched = not session.timeline.changes and run.given_values is None
     return command.strip(), untouched

@@ -18,11 +18,12 @@ class Playback:
         self.live = dynamics.source if run.live else None
         self._steps = play(dynamics, run.policy)
         self.recent: deque[Step] = deque(maxlen=TRAIL_LENGTH)
-        self.episodes = 0
+        self.steps = self.episodes = 0
         self.successes = 0
 
     def advance(self, steps: int, *, to_episode_end: bool = False) -> None:
-        for step in islice(self._steps, steps):
+        for step in islice(self._steps, max(0, steps)):
+            self.steps += 1
             self.recent.append(step)
             if step.events & events.EPISODE_END:
                 self.episodes += 1

@@ -1,21 +1,28 @@
 """Every algorithm's run, and what each command does to them. It has no thread and no clock."""
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rl_tui.control.knobs import nudge_alpha, nudge_epsilon
 from rl_tui.control.pace import FLAT_OUT, PLAYBACK_SPEED, Pace, auto_speed, next_speed
 from rl_tui.control.playback import Playback
+from rl_tui.control.rivals import Rivals
 from rl_tui_agents import ALGORITHMS, InputError, Run
 from rl_tui_agents.debugging.breakpoints import Breakpoint, advance_to_breakpoint
+from rl_tui_agents.debugging.checking import last_case
 from rl_tui_agents.debugging.diagnosis import warnings
 from rl_tui_agents.debugging.history import History
+from rl_tui_agents.debugging.mistakes import likely_slip
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.training import events
 from rl_tui_agents.training.watch import NEVER
+
+if TYPE_CHECKING:
+    from rl_tui.control.teacher import Teacher
 
 SYMBOLS = {"epsilon": "ε", "alpha": "α"}
 NEW_FUTURE = "A new future starts here. Press u to get the old one back."
@@ -27,12 +34,22 @@ _NOTICE_SECONDS = 5.0
 _STEPS_AT_ONCE = 16
 
 
+class Errand(NamedTuple):
+    """What a key has sent the run off to find."""
+
+    stop: Breakpoint
+    speed: float
+    then: Callable[[], object] | None
+
+
 class Session:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.pace = Pace()
         self.playback: Playback | None = None
-        self.errand: Breakpoint | None = None  # what a key has sent the run off to find, flat out
+        self.errand: Errand | None = None
+        self.rivals = Rivals(workspace)
+        self.teacher: Teacher | None = None
         self.inspected: tuple[int, int] | None = None
         self.notice = ""
         self._notice_age = 0.0
@@ -64,11 +81,12 @@ class Session:
     @property
     def speed(self) -> float:
         if self.errand:
-            return FLAT_OUT
+            return self.errand.speed
         return self.workspace.speed or (PLAYBACK_SPEED if self.playback else auto_speed(self.run))
 
-    def say(self, notice: str) -> None:
-        self.notice, self._notice_age = notice, 0.0
+    def say(self, notice: str, lasting: bool = False) -> None:
+        """A lasting notice stays until the next key."""
+        self.notice, self._notice_age = notice, -math.inf if lasting else 0.0
 
     def set_paused(self, paused: bool) -> None:
         self.workspace.paused, self.errand = paused, None
@@ -82,19 +100,23 @@ class Session:
     # Time
 
     def seconds_until_due(self) -> float | None:
+        if self.rivals.are_behind:
+            return 0.0
         return None if self.paused else self.pace.seconds_until_due(self.speed)
 
     def tick(self, seconds: float, limit: int) -> int:
         """Let time pass, and take the steps that fall due, up to a limit. Returns how many fell due."""
-        if self.paused:
-            return 0
+        steps = 0 if self.paused else self._tick(seconds, limit)
+        return max(steps, self.rivals.follow(limit, self.playback))
+
+    def _tick(self, seconds: float, limit: int) -> int:
         self._notice_age += seconds
         if self._notice_age > _NOTICE_SECONDS and not self.errand:
             self.notice = ""
         steps = self.pace.take(self.speed, seconds, limit)
         if steps and self.playback:
             self._play(self.playback, steps)
-        elif steps and self.errand and self.errand.kind in ("step", "episode"):
+        elif steps and self.errand and self.errand.stop.kind in ("step", "episode"):
             self._jump_ahead(self.errand, steps)
         elif steps:
             self._learn(steps, self.timeline.budget)
@@ -105,17 +127,20 @@ class Session:
         if self.is_automatic and playback.recent[-1].events & events.EPISODE_END:
             self.pace.dwell(_EPISODE_END_DWELL)
 
-    def _jump_ahead(self, place: Breakpoint, steps: int) -> None:
-        if advance_to_breakpoint(self.timeline, [place], steps, NEVER):
+    def _jump_ahead(self, errand: Errand, steps: int) -> None:
+        if advance_to_breakpoint(self.timeline, [errand.stop], steps, NEVER):
             self.halt()
             self.say("")
+            if errand.then:
+                errand.then()
 
     def _learn(self, steps: int, until_episode: int) -> None:
-        stops = [*self.workspace.breakpoints, *([self.errand] if self.errand else [])]
+        errand = self.errand
+        stops = [*self.workspace.breakpoints, *([errand.stop] if errand else [])]
         dwells = self.is_automatic and not self.paused and not self.run.now["first_reward_step"]
         met = advance_to_breakpoint(self.timeline, stops + [_FIRST_REWARD] * dwells, steps, until_episode)
-        if hits := [point.describe(self.run.world) for point in stops if point in met]:
-            lead = "Stopped" if met == [self.errand] else "Breakpoint"
+        if hits := [self._describe(point) for point in stops if point in met]:
+            lead = "Stopped" if errand and met == [errand.stop] else "Breakpoint"
             self.say(f"{lead}: {'; '.join(dict.fromkeys(hits))}.")
             self.halt()
         elif self.finished:
@@ -124,6 +149,13 @@ class Session:
             episode = self.run.now["first_reward_episode"]
             self.say(f"The first reward, in episode {episode:,}. Now values can spread.")
             self.pace.dwell(_FIRST_REWARD_DWELL)
+        if errand and errand.then and (errand.stop in met or self.finished):
+            errand.then()
+
+    def _describe(self, hit: Breakpoint) -> str:
+        if hit.rule and (slip := likely_slip([last_case(self.run)], hit.rule)):
+            return f"not {ALGORITHMS[hit.rule].title}'s update. Likely: {slip.name}"
+        return hit.describe(self.run.world)
 
     def _finish(self) -> None:
         if self.is_automatic and not self.paused:
@@ -132,9 +164,8 @@ class Session:
         else:
             self.halt()
             self.say("Finished. Press g to watch the policy play, or c to train further.")
-        if self.run.world.is_quick and warnings(self.run):
-            self.say("Finished, but it has not learned well. Press d to see why.")
-            self._notice_age = -FLAT_OUT
+        if self.run.world.is_quick and not self.workspace.rivals and warnings(self.run):
+            self.say("Finished, but it has not learned well. Press d to see why.", lasting=True)
 
     # Commands
 
@@ -157,17 +188,22 @@ class Session:
             self._extend_if_finished()
             self._learn(steps, self.run.episodes + 1)
 
-    def run_until(self, errand: Breakpoint) -> None:
+    def run_until(
+        self, stop: Breakpoint, speed: float | None = None, then: Callable[[], object] | None = None
+    ) -> None:
+        """Flat out, unless given a speed."""
         self.set_paused(False)
-        self.errand = errand
+        self.errand = Errand(stop, speed or FLAT_OUT, then)
         self._extend_if_finished()
-        self.tick(0.0, _STEPS_AT_ONCE)  # what is only a few steps away comes with the first frame
+        self._tick(0.0, _STEPS_AT_ONCE)  # what is only a few steps away comes with the first frame
 
     def shift_speed(self, direction: int) -> None:
         self.set_speed(next_speed(self.speed, direction))
 
     def set_speed(self, speed: float | None) -> None:
         self.workspace.speed = speed
+        if self.errand and speed:
+            self.errand = self.errand._replace(speed=speed)
         self.pace.reset()
 
     def toggle_playback(self) -> None:
@@ -204,8 +240,8 @@ class Session:
 
     def next_algorithm(self) -> None:
         """The next one that can run with these settings."""
-        names = list(ALGORITHMS)
-        place = names.index(self.workspace.algo) + 1 if self.workspace.algo in names else 0
+        names = list(dict.fromkeys([*ALGORITHMS, *self.workspace.histories]))
+        place = names.index(self.workspace.algo) + 1
         for name in names[place:] + names[:place]:
             with suppress(InputError):
                 return self.switch(name)
@@ -224,14 +260,17 @@ class Session:
             self.say(f"{self.run.algorithm.title}: {which}.")
 
     def restart(self, new_seed: bool = False) -> None:
-        settings = replace(self.run.settings, seed=self.run.settings.seed + new_seed)
-        self.start(Run(settings), f"Restarted with seed {settings.seed}.")
+        def again(run: Run) -> Run:
+            return Run(replace(run.settings, seed=run.settings.seed + new_seed), run.given_values)
+
+        self.start(again(self.run), f"Restarted with seed {self.run.settings.seed + new_seed}.")
+        self.workspace.rivals = [Timeline(again(rival.run)) for rival in self.workspace.rivals]
 
     def reconfigure(self, changes: dict[str, Any]) -> None:
         self.start(self.workspace.reconfigured(changes), "Restarted with the new settings.")
 
     def start(self, run: Run, notice: str) -> None:
-        self.history.replace(run)
+        self.workspace.start(run)
         self._show_other_run()
         self.say(notice + (" Press u for the run before." if self.history.shelved else ""))
 

@@ -10,12 +10,16 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
+from rl_tui.control import watchdog
+from rl_tui.control.camera import Camera
 from rl_tui.control.compiler import BackgroundCompiler
-from rl_tui.control.frame import Camera, Frame
+from rl_tui.control.debugger import catch_up
+from rl_tui.control.frame import Frame
 from rl_tui.control.saver import Saver
 from rl_tui.control.session import Command, Session
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
+from rl_tui_agents.algorithms.agent_files import AgentError
 from rl_tui_agents.training.run import WORTH_COMPILING
 
 Answer = TypeVar("Answer")
@@ -24,6 +28,7 @@ _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
 _SHORTEST_NAP = 0.004
 _BACKLOG_SECONDS = 0.3
+_RIVAL_STEPS_AT_ONCE = 300
 _WAITING_SECONDS = 0.15  # between frames that only wait for a score
 _INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
 
@@ -58,13 +63,26 @@ class Worker:
             self._asked_to_stop = True
             self._jobs.put(partial(setattr, self, "_stopping", True))
             self.start()
-            self._thread.join(timeout=1.0)
+            self._thread.join(timeout=0.3)
+            self._end_hang(patience=0.25)
+            self._thread.join(timeout=0.7)
         self._compiler.stop()
         return not self._thread.is_alive()
 
     def send(self, command: Command) -> None:
-        """A command is answered with a frame at once."""
-        self._jobs.put(partial(self._apply, command, time.perf_counter()))
+        """A command is answered with a frame at once. While a user's agent hangs, it only ends that."""
+        if not self._end_hang(watchdog.PATIENCE_SECONDS):
+            self._jobs.put(partial(self._apply, command, time.perf_counter()))
+
+    @property
+    def hang(self) -> str:
+        """Where a user's agent is stuck, if it is."""
+        return watchdog.describe_hang(self._thread)
+
+    def _end_hang(self, patience: float) -> bool:
+        if hangs := bool(watchdog.describe_hang(self._thread, patience)):
+            watchdog.interrupt(self._thread)
+        return hangs
 
     def ask(self, question: Callable[[Session], Answer]) -> Future[Answer]:
         answer: Future[Answer] = Future()
@@ -90,6 +108,9 @@ class Worker:
         self.saver.note_change()
         try:
             command(self._session)
+            self._session.rivals.follow(_RIVAL_STEPS_AT_ONCE, self._session.playback)
+        except AgentError:
+            raise
         except InputError as refusal:
             self._session.say(sentence(refusal))
 
@@ -103,6 +124,8 @@ class Worker:
 
     def _work(self) -> None:
         last_tick = time.perf_counter()
+        self._guard(partial(catch_up, self._session))
+        self._changed |= bool(self._session.notice)
         self._guard(partial(self._tick, 0.0))
         while not self._stopping:
             was_paused = self._session.paused
@@ -119,6 +142,8 @@ class Worker:
             work()
         except Exception as error:
             self._session.set_paused(True)
+            if self._session.rivals.are_behind:  # or the same failure would come again at once
+                self._session.workspace.rivals = []
             if work != self._publish:  # a frame that cannot be taken is not tried again and again
                 self._hurry_frame()
             self._on_error(error)
@@ -139,16 +164,26 @@ class Worker:
 
     @property
     def _is_compiled(self) -> bool:
-        return self._session.run.is_compiled and not self._session.playback
+        return (
+            all(each.run.is_compiled for each in self._session.workspace.on_show)
+            and not self._session.playback
+        )
 
     def _tick(self, seconds: float) -> None:
         session = self._session
         is_fast = not session.paused and (session.is_automatic or session.speed > _INTERPRETED_SPEED)
         if is_fast or session.timeline.end > WORTH_COMPILING:  # going back in a long run replays a lot
-            self._compiler.request(session.run)
-        if session.paused or self._stopping:
+            for timeline in session.workspace.on_show:
+                self._compiler.request(timeline.run)
+        if (session.paused and not session.rivals.are_behind) or self._stopping:
             return
-        kind = (session.workspace.algo, self._is_compiled)
+        kind = (
+            *(
+                (each.run.loop_name, each.run.is_compiled, each.run.world)
+                for each in session.workspace.on_show
+            ),
+            bool(session.playback),
+        )
         limit, notice, began = self._chunks[kind], session.notice, time.perf_counter()
         was_playing = bool(session.playback)
         steps = session.tick(seconds, limit)

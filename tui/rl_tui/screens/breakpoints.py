@@ -6,12 +6,12 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Input, OptionList, Static
 
+from rl_tui.control.frame import Frame
 from rl_tui.screens.dialog import Dialog
 from rl_tui.screens.prompts import complaint, line_input
 from rl_tui.widgets.look import Look
 from rl_tui_agents import InputError
 from rl_tui_agents.debugging.breakpoints import PLAIN_CONDITIONS, Breakpoint, parse_breakpoint
-from rl_tui_agents.worlds.world import World
 
 _EXAMPLES = "state=14   pair=14,right   episode=500   step=1e6   td>0.5"
 
@@ -24,13 +24,14 @@ class BreakpointDialog(Dialog[None]):
     heading = "Breakpoints"
     hints = "↑↓ choose · enter set or clear · esc close"
 
-    def __init__(
-        self, look: Look, world: World, armed: list[Breakpoint], changed: Callable[[list[Breakpoint]], object]
-    ) -> None:
+    def __init__(self, look: Look, frame: Frame, changed: Callable[[list[Breakpoint]], object]) -> None:
         super().__init__(look)
+        world, armed = frame.world, frame.breakpoints
         self._world, self._armed, self._changed = world, list(armed), changed
         self._listed = list(dict.fromkeys([*map(Breakpoint, PLAIN_CONDITIONS), *armed]))
-        self._listed = [point for point in self._listed if point.fits(world)]
+        self._listed = [
+            point for point in self._listed if point.fits(world) and (frame.algorithm.act or not point.rule)
+        ]
         self._options, self._field, self._problem = OptionList(), line_input(), Static()
         self._options.can_focus = False
 
@@ -46,7 +47,7 @@ class BreakpointDialog(Dialog[None]):
 
     def _line(self, point: Breakpoint) -> Text:
         tick = "x" if point in self._armed else " "
-        return Text(f" [{tick}] {point.spell(self._world):<18}{point.describe(self._world)}")
+        return Text(f" [{tick}] {point.spell(self._world):<20}{point.describe(self._world)}")
 
     def action_move(self, rows: int) -> None:
         self._options.highlighted = ((self._options.highlighted or 0) + rows) % len(self._listed)

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from rl_tui.control import debugger
 from rl_tui.control.session import Session
+from rl_tui.control.teacher import turn_page
 from rl_tui.screens.breakpoints import BreakpointDialog
 from rl_tui.screens.cursor import Cursor
 from rl_tui.screens.dialog import Message
@@ -49,6 +50,8 @@ class DebuggingScreen(PanelScreen):
             self.worker.send(
                 lambda session: debugger.jump_to_last_write(session, cursor.state, cursor.action)
             )
+        elif self.frame.page:
+            self.worker.send(partial(turn_page, pages=1))
 
     def on_cell_clicked(self, click: CellClicked) -> None:
         action = int(self.frame.q[click.state].argmax()) if click.action is None else click.action
@@ -70,7 +73,7 @@ class DebuggingScreen(PanelScreen):
         def change(breakpoints: list[Breakpoint]) -> None:
             self.worker.send(partial(debugger.set_breakpoints, breakpoints=breakpoints))
 
-        await self.open(BreakpointDialog(self.look, self.frame.world, self.frame.breakpoints, change))
+        await self.open(BreakpointDialog(self.look, self.frame, change))
 
     async def action_log(self) -> None:
         def pause_and_list(session: Session) -> list[Step]:

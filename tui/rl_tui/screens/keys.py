@@ -9,6 +9,7 @@ from textual.binding import Binding
 from rl_tui.control import debugger
 from rl_tui.control.pace import FLAT_OUT
 from rl_tui.control.session import Command, Session
+from rl_tui.control.teacher import turn_page
 
 
 class Key(NamedTuple):
@@ -18,7 +19,8 @@ class Key(NamedTuple):
 
     @property
     def shown(self) -> str:
-        return self.keys.split()[0]
+        name = self.keys.split()[0]
+        return {"full_stop": ".", "comma": ","}.get(name, name)
 
     @property
     def action(self) -> str:
@@ -105,6 +107,20 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             shown="0-9",
         ),
     ),
+    "Compare and teach": (
+        Row(
+            Key("V", "Agents side by side", "side_by_side"),
+            Key("k", "Side by side: greedy or played curves", "switch_curves"),
+            help="side by side, other curves",
+        ),
+        Row(Key("C", "Compare over many seeds", "compare")),
+        Row(Key("X", "Export", "export")),
+        Row(
+            Key("full_stop", "Lesson: next caption", partial(turn_page, pages=1)),
+            Key("comma", "Lesson: previous caption", partial(turn_page, pages=-1)),
+            help="next, previous caption",
+        ),
+    ),
     "Inspect": (
         Row(
             Key("i", "Inspect a state", "inspect"),
@@ -137,6 +153,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         ),
         Row(Key("S", "Settings", "settings")),
         Row(Key("L", "Edit the lake", "edit_lake")),
+        Row(Key("ctrl+r", "Reload your agent's file", debugger.reload_agent)),
         Row(Key("w", "What else the agent keeps", "sheet")),
         Row(Key("p", "Planning and prediction", "planning")),
     ),

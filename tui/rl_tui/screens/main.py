@@ -7,7 +7,7 @@ from textual.binding import BindingType
 
 from rl_tui.control.editing import take_up_lake
 from rl_tui.control.session import Session
-from rl_tui.screens.debugging import DebuggingScreen
+from rl_tui.screens.comparing import ComparingScreen
 from rl_tui.screens.editor import EditorScreen
 from rl_tui.screens.help import Help
 from rl_tui.screens.keys import COMMANDS, KEYS, bindings
@@ -19,7 +19,7 @@ from rl_tui.wording import sentence
 from rl_tui_agents import InputError
 
 
-class MainScreen(DebuggingScreen):
+class MainScreen(ComparingScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*bindings(KEYS)]
 
     def action_command(self, title: str) -> None:
@@ -27,6 +27,7 @@ class MainScreen(DebuggingScreen):
 
     def action_overlay(self, direction: int) -> None:
         self.lake.cycle_overlay(direction)
+        self.show(self.frame)
 
     def action_scroll_table(self, pages: int) -> None:
         self.table.scroll_pages(pages)

@@ -7,17 +7,25 @@ from typing import Any, TypeVar
 from textual.actions import SkipAction
 from textual.geometry import Size
 
+from rl_tui.control.frame import Frame
+from rl_tui.control.rivals import MOST_AGENTS
 from rl_tui.control.session import Session
+from rl_tui.control.teacher import Page
 from rl_tui.control.worker import Worker
+from rl_tui.lessons import OVERLAY_NAMES
 from rl_tui.screens.board import Board
 from rl_tui.screens.dialog import Dialog
 from rl_tui.screens.layout import Layout, lay_out
 from rl_tui.widgets.bars import KeyBar, StatusBar, TitleBar
+from rl_tui.widgets.caption import CaptionPanel
 from rl_tui.widgets.inspector import CellHistory, StateDetails
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import Look
+from rl_tui.widgets.output import Output
+from rl_tui.widgets.overlays import OVERLAYS
 from rl_tui.widgets.picture import Picture
 from rl_tui.widgets.q_table import QTable
+from rl_tui.widgets.side_by_side import Contender, Race
 from rl_tui.widgets.success import Success
 from rl_tui.widgets.update import LastUpdate
 
@@ -28,7 +36,7 @@ _PATIENCE_SECONDS = 2.0
 
 class PanelScreen(Board):
     def __init__(self, look: Look, worker: Worker) -> None:
-        lake, table, key_bar = Lake(look), QTable(look), KeyBar(look)
+        lake, table, key_bar, race = Lake(look), QTable(look), KeyBar(look), Race(look)
         panels = {
             "title": TitleBar(look),
             "lake": lake,
@@ -40,9 +48,21 @@ class PanelScreen(Board):
             "cell": CellHistory(look),
             "status": StatusBar(look),
             "keys": key_bar,
+            "caption": CaptionPanel(look),
+            "output": Output(look),
+            "race": race,
+            **{f"agent {index}": Contender(look, index, lake) for index in range(MOST_AGENTS)},
         }
         super().__init__(look, worker.newest, panels)
-        self.worker, self.lake, self.table, self.key_bar = worker, lake, table, key_bar
+        self.worker, self.lake, self.table, self.key_bar, self.race = worker, lake, table, key_bar, race
+        self._page: Page | None = None
+
+    def show(self, frame: Frame) -> None:
+        if frame.page and frame.page != self._page:
+            self.lake.overlay = list(OVERLAYS)[OVERLAY_NAMES.index(frame.page.overlay)]
+            self.race.shows_played = frame.page.shows_played
+        self._page, self.lake.frame = frame.page, frame
+        super().show(frame)
 
     def lay_out(self, size: Size) -> Layout:
         return lay_out(size, self.frame)

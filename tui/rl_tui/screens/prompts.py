@@ -66,7 +66,12 @@ def jump_prompt(look: Look, frame: Frame) -> Prompt[Breakpoint]:
 
 
 def path_prompt(
-    look: Look, heading: str, question: str, suggestion: str, own: Path | None = None
+    look: Look,
+    heading: str,
+    question: str,
+    suggestion: str,
+    own: Path | None = None,
+    check: Callable[[Path], None] | None = None,
 ) -> Prompt[Path]:
     """Replacing a file takes a second Enter, unless it is `own`, the one saved last."""
     may_replace = {own}
@@ -81,6 +86,8 @@ def path_prompt(
             raise InputError(explain_failure(Path(text), error)) from None
         except (RuntimeError, ValueError):
             raise InputError(f"{text!r} is not a file name") from None
+        if check:
+            check(path)
         if path.exists() and path not in may_replace:
             may_replace.add(path)
             raise InputError(f"{path} exists. Press Enter again to replace it")

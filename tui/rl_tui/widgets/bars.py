@@ -42,7 +42,12 @@ class TitleBar(Panel):
             ("  step ", look.dim),
             (f"{frame.steps:,}", look.strong),
         ]
-        x = canvas.put(1, 0, frame.algorithm.title, look.strong)
+        x = canvas.put(
+            1,
+            0,
+            "Side by side" if frame.rivals and not frame.inspection else narrow(frame.algorithm.title)[:28],
+            look.strong,
+        )
         if (
             frame.steps < frame.end
             and x + canvas.width_of(right) + len(f" of {frame.end:,}") + 2 <= canvas.width
@@ -126,6 +131,10 @@ class KeyBar(Panel):
                 canvas.write_right(0, always)
             return
         hints = [("space", "run" if frame.paused else "pause"), *_HINTS]
+        if frame.page:
+            hints[:0] = [("enter", "next"), (",", "previous")]
+        elif frame.algorithm.act:
+            hints.insert(3, ("ctrl+r", "reload"))
         if frame.inspection:
             moves = ("↑↓ ←→", "state, action") if self.on_table else ("arrows", "state")
             moves = moves if frame.world.rows else ("↑↓ ←→", "state, action")

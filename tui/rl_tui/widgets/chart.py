@@ -103,3 +103,25 @@ def draw_line(
     cells = np.einsum("yaxb,ab->yx", dots.reshape(height, 4, width, 2), _DOT_BITS)
     for (y, x), bits in zip(np.argwhere(cells).tolist(), cells[cells > 0].tolist(), strict=True):
         canvas.put(left + x, top + y, chr(_BRAILLE + bits), style)
+
+
+def draw_band(canvas: Canvas, axes: Axes, xs: Ints, bounds: Floats, style: Style) -> None:
+    """A shade between two curves."""
+    if not (known := np.isfinite(bounds).all(axis=0)).any() or not axes.area:
+        return
+    columns = np.linspace(0, axes.x_max, axes.area.width)
+    bottoms, tops = (axes.dot_rows(np.interp(columns, xs[known], bound[known])) // 4 for bound in bounds)
+    for x in np.flatnonzero(columns <= xs[-1]).tolist():
+        for y in range(tops[x], bottoms[x] + 1):
+            canvas.put(axes.area.x + x, axes.area.y + y, "░", style)
+
+
+def mark_end(canvas: Canvas, axes: Axes, xs: Ints, ys: Floats, label: str, style: Style) -> None:
+    """In the nearest cell that has no label yet."""
+    if not np.isfinite(ys[-1]) or not axes.area:
+        return
+    x, row = axes.area.x + int(xs[-1] / (axes.x_max or 1) * axes.area.width), axes.row_of(ys[-1])
+    for y in sorted(axes.area.line_range, key=lambda y: abs(y - row)):
+        if x < canvas.width and not canvas.characters[y][x].isdigit():
+            canvas.put(x, y, label, style)
+            return

@@ -55,6 +55,14 @@ class Look:
     def becomes(self) -> str:
         return "->" if self.ascii_only else "→"
 
+    @property
+    def plus_minus(self) -> str:
+        return "~" if self.ascii_only else "±"
+
+    def series(self, index: int) -> Style:
+        """For one of several curves. Each also has its number at its end."""
+        return (self.read_ink, self.notice, self.written_ink, self.strong, self.bad, self.good)[index % 6]
+
     def spell(self, text: str) -> str:
         return spell_out(text) if self.ascii_only else text
 

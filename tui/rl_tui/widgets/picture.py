@@ -10,7 +10,6 @@ from rl_tui.widgets.canvas import Canvas, narrow
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.notation import number
 
-_ACTION_NAMES = {"↓↑→←PD": ("south", "north", "east", "west", "pick up", "drop off"), "SH": ("stick", "hit")}
 _NO_CONSOLE = Console(color_system=None, width=80)
 
 
@@ -30,10 +29,11 @@ class Picture(Panel):
                 text = "@" if text in (" ", "_") and style and style.bgcolor else text
                 x = canvas.put(x, y, narrow(text), self._restyled(style))
 
-        values, names = frame.q[state], _ACTION_NAMES.get(frame.world.arrows, ())
+        values, names = frame.q[state], frame.world.action_names
         for action, arrow in enumerate(frame.world.arrows):
             is_best = bool(values[action] == values.max() > values.min())
-            row = f"{arrow} {names[action] if names else '':<9}{number(values[action], 7):>7}{'*' * is_best}"
+            name = "" if names[action].isdigit() else names[action]
+            row = f"{arrow} {name:<9}{number(values[action], 7):>7}{'*' * is_best}"
             canvas.put(1, len(lines) + 2 + action, row, look.strong if is_best else look.dim)
 
     def _restyled(self, style: Style | None) -> Style:

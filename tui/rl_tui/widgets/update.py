@@ -1,7 +1,7 @@
 """The last step in words, and its update as a formula with the numbers under it."""
 
 from rl_tui.control.frame import Frame, Tally
-from rl_tui.widgets.canvas import Canvas, Piece
+from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
 from rl_tui_agents.algorithms.acting import CHOICES, EXPLORED
@@ -86,7 +86,9 @@ class LastUpdate(Panel):
         else:
             goal = " The agent @ starts on S, and looks for the goal." if frame.world.rows else ""
             canvas.put(1, 1, "The lake was edited here." if frame.steps else f"No step yet.{goal}", look.text)
-            canvas.put(1, formula_row, f"{frame.algorithm.title}: {frame.algorithm.summary}", look.dim)
+            canvas.put(
+                1, formula_row, narrow(f"{frame.algorithm.title}: {frame.algorithm.summary}"), look.dim
+            )
 
     def _remark(self, frame: Frame) -> str:
         if frame.playback:

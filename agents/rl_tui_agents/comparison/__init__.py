@@ -1,0 +1,1 @@
+"""Many runs at once: what to run, measuring each, and summing them up."""

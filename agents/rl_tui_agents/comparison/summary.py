@@ -1,0 +1,68 @@
+"""The trials of one variant, summed up."""
+
+from statistics import NormalDist, median
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.comparison.trial import Trial
+from rl_tui_agents.training.settings import Settings
+
+SPREAD = (10, 90)  # percentiles
+_T_FOR_FEW = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
+
+
+def t_quantile(freedom: int) -> float:
+    """Student's, for a 95% interval: from a table, and then by its series in 1 / freedom."""
+    z = NormalDist().inv_cdf(0.975)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+    )
+    return _T_FOR_FEW.get(freedom) or z + sum(
+        term / freedom**power for power, term in enumerate(terms, start=1)
+    )
+
+
+class Result(NamedTuple):
+    label: str
+    settings: Settings
+    trials: list[Trial]  # by seed
+
+    def finals(self, metric: str) -> Floats:
+        return np.array([trial.final(metric) for trial in self.trials])
+
+    def mean(self, metric: str) -> float:
+        return float(self.finals(metric).mean()) if self.trials else np.nan
+
+    def margin(self, metric: str) -> float:
+        """Half of the 95% confidence interval of the mean."""
+        if (n := len(self.trials)) < 2:
+            return np.nan
+        return float(t_quantile(n - 1) * self.finals(metric).std(ddof=1) / n**0.5)
+
+    @property
+    def optimal_share(self) -> float:
+        if not (self.trials and self.settings.world.known):
+            return np.nan
+        return sum(trial.optimal_from is not None for trial in self.trials) / len(self.trials)
+
+    @property
+    def episodes_to_optimum(self) -> float:
+        """The median, among the seeds that got there."""
+        return median(
+            [trial.optimal_from for trial in self.trials if trial.optimal_from is not None] or [np.nan]
+        )
+
+    def mean_curve(self, metric: str) -> Floats:
+        return np.asarray(np.mean([trial.curves[metric] for trial in self.trials], axis=0))
+
+    def spread(self, metric: str) -> Floats:
+        """Two curves."""
+        return np.asarray(np.percentile([trial.curves[metric] for trial in self.trials], SPREAD, axis=0))
+
+    @property
+    def worst_first(self) -> list[Trial]:
+        return sorted(self.trials, key=lambda trial: trial.final("greedy"))

@@ -1,0 +1,67 @@
+"""What is kept of one run."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.planning.evaluation import Score
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.statistics import (
+    Scorer,
+    curve_policies,
+    greedy_merits,
+    merit,
+    played_means,
+    recent_mean,
+)
+
+METRICS = {
+    "greedy": "greedy score",
+    "played_return": "played return",
+    "q_error": "mean |Q − Q*|",
+    "start_bias": "max Q(start) − V*(start)",
+}
+NEAR_OPTIMAL = 0.01  # as a share of the optimum's score
+
+
+class Trial(NamedTuple):
+    seed: int
+    steps: int
+    score: Score
+    episodes: Ints
+    curves: dict[str, Floats]  # by metric; NaN where a world without tables leaves it unknown
+    optimal_from: int | None  # the first marked episode from which the score stays near the optimum's
+
+    def final(self, metric: str) -> float:
+        return float(self.curves[metric][-1])
+
+
+def measure(run: Run, scorer: Scorer) -> Trial:
+    world, score, points = run.world, scorer.score(run.world, run.policy), run.now["curve_points"]
+    episodes, played = played_means(run, of_successes=False)
+    recent = recent_mean(run, "return")
+    tables = np.concatenate([run.curve.q[:points], run.q[np.newaxis]])
+    curves = {metric: np.full(len(tables), np.nan) for metric in METRICS}
+    curves["greedy"] = np.append(greedy_merits(curve_policies(run), scorer), merit(world, score))
+    curves["played_return"] = np.append(played, np.nan if recent is None else recent)
+    episodes, optimal_from = np.append(episodes, run.episodes), None
+    if world.known:
+        optimum, starts = run.optimum, world.model.start_states
+        curves["q_error"] = abs(tables - optimum.q)[:, world.playable].mean(axis=(1, 2))
+        curves["start_bias"] = (
+            tables[:, starts].max(axis=2) @ world.model.start_probability - optimum.start_value
+        )
+        best = merit(world, optimum.score)
+        short = np.flatnonzero(curves["greedy"] < best - NEAR_OPTIMAL * abs(best))
+        if (first_good := short.max(initial=-1) + 1) < len(episodes):
+            optimal_from = int(episodes[first_good])
+    kept = np.append(episodes[:-1] < run.episodes, True)
+    return Trial(
+        run.settings.seed,
+        run.steps,
+        score,
+        episodes[kept],
+        {metric: curve[kept] for metric, curve in curves.items()},
+        optimal_from,
+    )

@@ -1,0 +1,106 @@
+"""The agents of a comparison: algorithms, times the values of any settings."""
+
+import math
+import re
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import product
+from typing import Any, NamedTuple
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.settings import DEFINITIONS, Settings, configure
+
+MOST_VARIANTS = 64
+_BY_OPTION = {setting.option: setting.name for setting in DEFINITIONS.values()}
+
+
+class Variant(NamedTuple):
+    label: str
+    settings: Settings
+
+
+def setting_named(option: str) -> str:
+    name = option.strip().lstrip("-").strip("_").replace("_", "-").lower()
+    if name not in _BY_OPTION:
+        raise InputError(
+            f"there is no setting {option.strip()!r}; they are named like the options, such as alpha"
+        )
+    return _BY_OPTION[name]
+
+
+def split_list(text: str) -> list[str]:
+    """At semicolons if there are any, so that values can hold commas."""
+    return list(dict.fromkeys(filter(None, map(str.strip, text.split(";" if ";" in text else ",")))))
+
+
+def parse_sweep(text: str) -> tuple[str, list[str]]:
+    option, _, values = text.partition("=")
+    if not split_list(values):
+        raise InputError(f"a sweep is like alpha=0.1,0.5, not {text!r}")
+    if (name := setting_named(option)) in ("seed", "algo"):
+        raise InputError(f"a sweep cannot change {name}; use {'--seeds' if name == 'seed' else '--algo'}")
+    return name, split_list(values)
+
+
+def parse_agent(text: str) -> dict[str, Any]:
+    """From `sarsa alpha=0.1`, or the same with options."""
+    try:
+        algo, *words = shlex.split(re.sub(r"\s*=\s*", "=", re.sub(r"(--[\w-]+) +(?!--)", r"\1=", text)))
+    except ValueError:
+        raise InputError(
+            f"an agent is an algorithm and its settings, like sarsa alpha=0.1, not {text!r}"
+        ) from None
+    pairs = [word.partition("=") for word in words]
+    return {"algo": algo} | {
+        setting_named(option): value if given else True for option, given, value in pairs
+    }
+
+
+def spell_agent(settings: Settings, shared: Mapping[str, Any]) -> str:
+    """As `parse_agent` reads it, without what `shared` already gives."""
+    usual = configure(**{**shared, "algo": settings.algo}).as_dict()
+    own = [
+        f"{DEFINITIONS[name].option}={value}"
+        for name, value in settings.as_dict().items()
+        if value != usual[name]
+    ]
+    return shlex.join([settings.algo, *own])
+
+
+def labels_for(all_settings: Sequence[Settings]) -> list[str]:
+    """The algorithm, and those of its chosen settings that are not common to all."""
+    everyone = [settings.as_dict() for settings in all_settings]
+    labels = []
+    for settings in all_settings:
+        telling = [
+            f"{DEFINITIONS[name].option}={value}"
+            for name, value in settings.as_choices().items()
+            if name != "algo" and any(other.get(name, value) != value for other in everyone)
+        ]
+        labels.append(" ".join([settings.algorithm.title, *telling]))
+    return labels
+
+
+def plan_variants(
+    choices: Mapping[str, Any], algos: Sequence[str], sweeps: Iterable[str] = ()
+) -> list[Variant]:
+    swept = dict(map(parse_sweep, sweeps))
+    if not 0 < (total := len(algos) * math.prod(map(len, swept.values()))) <= MOST_VARIANTS:
+        raise InputError(f"a comparison takes 1 to {MOST_VARIANTS} algorithms or settings, not {total:,}")
+    variants: list[Variant] = []
+    for algo, values in product(algos, product(*swept.values())):
+        changes = dict(zip(swept, values, strict=True))
+        settings = configure(**{**choices, "algo": algo, "seed": 0, **changes})
+        Run(settings)  # what cannot run is refused before anything starts
+        shown = [
+            f"{DEFINITIONS[name].option}={value}"
+            for name, value in changes.items()
+            if name in settings.as_dict()
+        ]
+        if all(settings != other.settings for other in variants):
+            variants.append(Variant(" ".join([settings.algorithm.name, *shown]), settings))
+    for name in swept:
+        if not any(name in variant.settings.as_dict() for variant in variants):
+            raise InputError(f"none of these algorithms has the setting {DEFINITIONS[name].option}")
+    return variants

@@ -1,0 +1,91 @@
+import time
+
+import numpy as np
+import pytest
+
+from rl_tui_agents import InputError, configure
+from rl_tui_agents.comparison.study import Study
+from rl_tui_agents.comparison.summary import Result, t_quantile
+from rl_tui_agents.comparison.trial import measure
+from rl_tui_agents.comparison.variants import labels_for, parse_agent, plan_variants, spell_agent
+from rl_tui_agents.training.statistics import Scorer
+from tests.helpers import DOWN, RIGHT, make_run
+
+
+def results_of(algos, seeds, sweeps=(), **choices):
+    return Study(plan_variants(choices, algos, sweeps), seeds).start().wait().results()
+
+
+def test_a_trial_by_hand():
+    run = make_run(map="SG", slippery=False, alpha=1, gamma=0.5, max_steps=1, rewards="8,0,0")
+    for action in (DOWN, RIGHT, DOWN):  # Q* is 4, 4, 8, 4
+        run.step(action)
+    trial = measure(run, Scorer())
+    assert trial.episodes.tolist() == [0, 1, 2, 3]
+    assert trial.curves["greedy"].tolist() == [0, 0, 1, 1]
+    assert trial.curves["played_return"][1:] == pytest.approx([0, 4, 8 / 3])
+    assert trial.curves["q_error"].tolist() == [5, 5, 3, 2]
+    assert trial.curves["start_bias"].tolist() == [-8, -8, 0, 0]
+    assert trial.optimal_from == 2
+
+
+def test_the_confidence_interval():
+    assert [t_quantile(freedom) for freedom in (2, 5, 10, 99)] == pytest.approx(
+        [4.303, 2.571, 2.228, 1.984], abs=2e-3
+    )
+    trial = measure(make_run(), Scorer())
+    trials = [trial._replace(curves={"greedy": np.array([score])}) for score in (1.0, 2.0, 6.0)]
+    assert Result("", configure(), trials).margin("greedy") == pytest.approx(4.303 * (7 / 3) ** 0.5)
+
+
+def test_the_cliff_comes_out_as_in_the_textbook():
+    cliff = {"env": "CliffWalking-v1", "alpha": 0.5, "epsilon": 0.1, "gamma": 1, "episodes": 500}
+    q_learning, sarsa = results_of(["q-learning", "sarsa"], 100, **cliff)
+    assert q_learning.mean("played_return") == pytest.approx(-50.3, abs=2.5)
+    assert sarsa.mean("played_return") == pytest.approx(-26.5, abs=1.5)
+    assert (q_learning.optimal_share, sarsa.optimal_share) == (1, 0)
+
+
+def test_the_bias_of_the_maximum():
+    biases = [
+        result.mean("start_bias")
+        for result in results_of(["q-learning", "double-q"], 40, ["alpha=0.1,0.5"], epsilon=1)
+    ]
+    assert biases == pytest.approx([0.031, 0.240, -0.133, -0.456], abs=0.035)
+
+
+def test_cancelling_keeps_what_has_finished():
+    study = Study(plan_variants({}, ["q-learning"]), 5000).start()
+    while study.done < 3 and study.is_running:
+        time.sleep(0.01)
+    study.cancel()
+    assert 3 <= len(study.wait().results()[0].trials) < 5000
+    assert not study.failure
+
+
+def test_sweeps():
+    variants = plan_variants({}, ["sarsa", "sarsa-lambda"], ["lambda=0,1", "rewards=1,0,0; 1,-1,0"])
+    assert [variant.label for variant in variants][1:3] == [
+        "sarsa rewards=1,-1,0",
+        "sarsa-lambda lambda=0 rewards=1,0,0",
+    ]
+    assert len(variants) == 6
+    for sweep, cause in (
+        ("lambda=1", "none of these"),
+        ("alfa=1", "no setting"),
+        ("alpha=2", "alpha must"),
+        ("alpha", "is like"),
+    ):
+        with pytest.raises(InputError, match=cause):
+            plan_variants({}, ["sarsa"], [sweep])
+
+
+def test_agents_are_read_and_labelled():
+    assert parse_agent("sarsa --alpha 0.1 initial-q = -1") == {
+        "algo": "sarsa",
+        "alpha": "0.1",
+        "initial_q": "-1",
+    }
+    agents = [configure(gamma=0.9, **parse_agent(line)) for line in ("sarsa", "sarsa alpha=0.1", "dyna-q")]
+    assert labels_for(agents) == ["SARSA", "SARSA alpha=0.1", "Dyna-Q"]
+    assert spell_agent(agents[1], {"gamma": 0.9}) == "sarsa alpha=0.1"

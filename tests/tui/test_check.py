@@ -1,0 +1,116 @@
+"""`rl-tui check` and `rl-tui new-agent`."""
+
+import json
+
+import pytest
+
+from tests.helpers import write_agent
+
+FUTURE = "0 if terminated else self.q[next_state].max()"
+SARSA = (".max()\n        self", "[next_action]\n        self")
+UPDATE = "self.q[state, action] += alpha * (reward + self.gamma * future - self.q[state, action])"
+
+
+def checked(cli, path, rule="q-learning", *more):
+    outcome = cli("check --json --as", rule, path, *more)
+    report = json.loads(outcome.out)
+    assert outcome.code == (not report["passed"])
+    return report
+
+
+@pytest.mark.parametrize(
+    ("rule", "edits"),
+    [
+        ("q-learning", []),
+        ("sarsa", [SARSA]),
+        (
+            "q-learning",
+            [
+                (
+                    UPDATE,
+                    "q, a = self.q[state], alpha\n        "
+                    "q[action] = (1 - a) * q[action] + a * reward + a * self.gamma * future",
+                )
+            ],
+        ),
+        ("q-learning", [(FUTURE, "(1 - terminated) * max(self.q[next_state])"), ("pass", "print('hello')")]),
+        ("q-learning", [("n_actions))", "n_actions), np.float32)")]),
+    ],
+)
+def test_right_agents_pass(cli, tmp_path, rule, edits):
+    assert checked(cli, write_agent(tmp_path, *edits), rule)["passed"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "edits", "mistake"),
+    [
+        ("q-learning", [("0 if terminated else ", "")], "bootstrapping through termination"),
+        ("q-learning", [("if terminated", "if terminated or truncated")], "not bootstrapping on truncation"),
+        (
+            "sarsa",
+            [SARSA, ("if terminated", "if terminated or truncated")],
+            "not bootstrapping on truncation",
+        ),
+        ("q-learning", [("if terminated", "if truncated")], "terminated and truncated swapped"),
+        ("sarsa", [], "max in SARSA"),
+        ("q-learning", [SARSA], "next_action in Q-learning"),
+        ("q-learning", [("q[next_state]", "q[state]")], "s for s′"),
+        ("q-learning", [("self.gamma * ", "")], "γ left out"),
+        ("q-learning", [("+= alpha", "-= alpha")], "a wrong sign"),
+        ("q-learning", [("future - self", "future + self")], "a wrong sign"),
+        ("q-learning", [("n_actions))", "n_actions), int)")], "an integer table"),
+        ("q-learning", [("+= alpha", "+= 0.123")], None),
+    ],
+)
+def test_mistakes_are_named(cli, tmp_path, rule, edits, mistake):
+    report = checked(cli, write_agent(tmp_path, *edits), rule)
+    assert not report["passed"]
+    assert (report["mistake"] or {}).get("name") == mistake
+
+
+def test_both_calculations_are_shown(cli, tmp_path):
+    path = write_agent(tmp_path, ("self.gamma * ", ""), ("pass", "self.q[next_state, 0] += 1e-3"))
+    found = checked(cli, path)["difference"]
+    assert found["expected"] == pytest.approx(
+        found["old"] + 0.5 * (1 + 0.9 * max(found["next_values"]) - found["old"])
+    )
+    assert "It also changed" in cli("check --as q-learning", path).out
+    assert (
+        cli("check --as q-learning", write_agent(tmp_path, ("self.gamma * ", ""), name="b.py")).out.count(
+            "+ 0.5 × (1 + "
+        )
+        == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("edits", "warning"),
+    [
+        ([], "Ties always break one way, to action 0"),
+        ([("< epsilon", "> epsilon")], "At ε 0 it explores at a rate of"),
+        ([("integers(4)", "integers(3)")], "never plays action 3"),
+        ([("self.rng.integers(4)", "np.random.default_rng().integers(4)")], "randomness other than its rng"),
+    ],
+)
+def test_acting_is_measured(cli, tmp_path, edits, warning):
+    path = write_agent(tmp_path, *edits)
+    report = checked(cli, path)
+    assert report["passed"]
+    assert warning in " ".join(report["warnings"])
+    assert not checked(cli, path, "q-learning", "--strict")["passed"]
+
+
+def test_a_crash_or_a_hang_fails(cli, tmp_path):
+    assert "line 18: KeyError" in checked(cli, write_agent(tmp_path, ("pass", "{}[state]")))["error"]
+    slow = write_agent(tmp_path, ("pass", "__import__('time').sleep(5)"), name="slow.py")
+    assert "in learn, line 18" in checked(cli, slow, "sarsa", "--timeout", 0.5)["error"]
+
+
+def test_the_starter_passes_strictly_and_replaces_nothing(cli, tmp_path):
+    path = tmp_path / "first.py"
+    assert cli("new-agent", path).code == 0
+    report = checked(cli, path, "q-learning", "--strict")
+    assert report["passed"]
+    assert report["exploration"]["0.5"] == pytest.approx(0.5, abs=0.04)
+    cli("new-agent", path).assert_refused("exists")
+    cli("check --as sarsa", tmp_path / "none.py").assert_refused("No such file")

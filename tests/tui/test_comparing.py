@@ -1,0 +1,166 @@
+"""Side by side, many seeds, and exports."""
+
+import csv
+import json
+import re
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+
+from rl_tui.control import debugger
+from rl_tui.control.starting import agents_from, line_up
+from rl_tui_agents.debugging.saved_runs import load, save
+from tests.helpers import fingerprint, make_run, make_session, write_agent
+from tests.terminal import Terminal
+from tests.tui.pilots import running
+
+
+def test_rivals_follow_every_move_of_the_first(tmp_path):
+    def follow():
+        while session.tick(0, 100):
+            pass
+
+    session = make_session(paused=True)
+    line_up(session, agents_from(["q-learning", "sarsa alpha=0.3"], {"initial_q": 1}))
+    session.timeline.advance(900)
+    follow()
+    debugger.jump_to_step(session, 400)
+    session.adjust("epsilon", -1)
+    session.timeline.advance(300)
+    follow()
+    alone = make_run(algo="sarsa", alpha=0.3, initial_q=1)
+    alone.advance(400)
+    alone.pin("epsilon", 0.95)
+    alone.advance(300)
+    save(session.workspace, tmp_path / "run")
+    assert fingerprint(load(tmp_path / "run").rivals[0].run) == fingerprint(alone)
+
+    session.swap_timeline()
+    debugger.jump_to_end(session)
+    follow()
+    alone = make_run(algo="sarsa", alpha=0.3, initial_q=1)
+    alone.advance(900)
+    assert fingerprint(session.workspace.rivals[0].run) == fingerprint(alone)
+
+
+@pytest.mark.parametrize("world", [{}, {"map": "8x8"}, {"env": "CliffWalking-v1"}, {"env": "Taxi-v4"}])
+async def test_side_by_side(world):
+    async with running(episodes=30, **world) as app:
+        await app.press(
+            "V", "down", "down", *"sarsa alpha=0.2", "down", *"dyna-q", "enter", "n", "n", "n", "b"
+        )
+        assert [agent.steps for agent in app.frame.agents] == [2] * 4
+        assert len(re.findall(r"\d greedy", app.text)) == 4
+        assert "alpha=0.2" in app.text
+        await app.press("k", "o", "}", "space")
+        while [agent.episodes for agent in app.frame.agents] != [30] * 4:
+            await app.pilot.pause(0.05)
+        assert "Played" in app.text
+        await app.press("g", "R", "i")
+        assert [agent.settings.seed for agent in app.frame.agents] == [1] * 4
+        assert "Q-table" in app.text
+
+
+def test_compare_equals_train_whatever_the_jobs(cli):
+    line = "compare --algo sarsa,dqn --seeds 3 --episodes 150 --json --jobs"
+    one, two = cli(line, 1).json, cli(line, 2).json
+    assert one == two
+    for result in one["results"]:
+        alone = [
+            cli("train --episodes 150 --json --algo", result["algo"], "--seed", seed).json
+            for seed in range(3)
+        ]
+        assert result["steps"] == sum(run["steps"] for run in alone)
+        assert result["success_rates"] == [run["success_rate"] for run in alone]
+        assert result["expected_returns"] == [run["expected_return"] for run in alone]
+        assert len(result["recent_returns"]) == 3
+
+
+def test_exports(cli, tmp_path):
+    agent, files = (
+        write_agent(tmp_path, name="=1+$a$.py"),
+        [tmp_path / f"out.{end}" for end in ("csv", "json", "png", "svg")],
+    )
+    outcome = cli(
+        "compare --seeds 2 --episodes 5 --algo",
+        f"sarsa,{agent}",
+        *(word for path in files for word in ("--export", path)),
+    )
+    assert re.search(r"sarsa +2 ", outcome.out)
+    with files[0].open() as file:
+        rows = list(csv.DictReader(file))
+    assert [(row["agent"], row["seed"]) for row in rows[5::6]] == [
+        (name, seed) for name in ("sarsa", "'=1+$a$.py") for seed in "01"
+    ]
+    assert float(rows[0]["start_bias"]) == pytest.approx(-0.542026, abs=1e-6)
+    assert json.loads(files[1].read_text())["agents"][0]["episodes"] == [0, 1, 2, 3, 4, 5]
+    assert files[2].read_bytes().startswith(b"\x89PNG")
+    assert "=1+$a$.py" in files[3].read_text()
+
+
+@pytest.mark.parametrize("ending", ["csv", "npy"])
+def test_an_exported_table_opens_again(cli, tmp_path, ending):
+    path = tmp_path / f"q.{ending}"
+    trained, scored = (
+        cli("train --preset classic-4x4 --json --export-q", path).json,
+        cli("score --json", path).json,
+    )
+    assert (scored["q"], scored["policy"]) == (trained["q"], "←↑↑↑←←←←↑↓←←←→↓←")
+    assert "74.0%, exact" in cli("score", path).out
+    assert (
+        cli("train --epsilon 0 --alpha 0.001 --episodes 3 --json --q-table", path).json["policy"]
+        == scored["policy"]
+    )
+    cli("score --map 8x8", path).assert_refused("shape (64, 4)")
+
+
+def test_refusals(cli, tmp_path):
+    cli("compare --algo sarsa,nope").assert_refused("not 'nope'")
+    cli("compare --export out.txt").assert_refused("must end in .csv")
+    cli("compare --seeds 20000").assert_refused("at most 20,000 runs")
+    cli("train --export", tmp_path / "no" / "out.csv").assert_refused("cannot write")
+    cli("compare --algo", write_agent(tmp_path, ("pass", "1 / 0"))).assert_refused(
+        "mine.py, line 18: ZeroDivisionError"
+    )
+
+
+async def test_comparing_in_the_app_and_opening_the_worst_seed(tmp_path):
+    async with running() as app:
+        await app.press("C", "down", "4", "down", *"900", "enter")
+        await app.wait_for("12 of 12 runs +done")
+        await app.press("k", "k", "k", "k", "down", "right", "left", "X")
+        await app.enter(str(tmp_path / "all.json"))
+        await app.wait_for("Written to")
+        await app.press("left", "right")
+        seed = int((await app.wait_for(r"Seed (\d) scores .*the worst of sarsa"))[1])
+        await app.press("enter")
+        await app.wait_for("SARSA.*episode 900")
+        scores = [
+            curve[-1] for curve in json.loads((tmp_path / "all.json").read_text())["agents"][1]["greedy"]
+        ]
+        assert app.frame.score.success_rate == scores[seed] == min(scores)
+        await app.press("C")
+        assert "12 of 12" in app.text
+
+
+async def test_exporting_from_the_app(tmp_path):
+    async with running(initial_q=1) as app:
+        await app.press("N")
+        for place, name in enumerate(("q.npy", "curves.csv", "figure.svg", "screen.svg")):
+            await app.press("X", *["down"] * place, "enter")
+            await app.enter(str(tmp_path / name))
+            await app.wait_for("Written to")
+        assert (np.load(tmp_path / "q.npy") == app.frame.q).all()
+    assert "PAUSED" in "".join(ElementTree.parse(tmp_path / "screen.svg").getroot().itertext())
+
+
+def test_on_a_terminal_it_is_a_screen_that_can_be_stopped():
+    with Terminal("compare", "--seeds", "3000", "--ascii") as terminal:
+        terminal.wait_for(r"\d\d of 9,000 runs[\s\S]*Seed", timeout=90)
+        terminal.send(" ")
+        terminal.wait_for("stopped")
+        assert terminal.output.isascii()
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0
+        assert b"Stopped after" in terminal.output

@@ -1,0 +1,178 @@
+"""Each lesson is played, and what its captions claim is checked."""
+
+import textwrap
+
+import numpy as np
+import pytest
+
+from rl_tui.control.session import Session
+from rl_tui.control.teacher import Teacher
+from rl_tui.lessons import built_in, find_lesson, read_lesson
+from rl_tui_agents import configure, score_policy, solve
+from rl_tui_agents.debugging.diagnosis import warnings
+from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.planning.evaluation import score_random_play
+from rl_tui_agents.training import events
+from rl_tui_agents.training.statistics import recent_mean
+from tests.helpers import DOWN, LEFT, RIGHT, fingerprint
+from tests.tui.pilots import running
+
+
+def opened(name):
+    session = Session(Workspace.fresh())
+    session.teacher = Teacher(read_lesson(find_lesson(name)), session)
+    assert session.paused
+    assert session.run.steps == 0
+    return session
+
+
+def turn(session, says, pages=1):
+    """Returns the runs on show."""
+    session.teacher.turn(pages)
+    assert says in session.teacher.page.text
+    for timeline in session.workspace.on_show:
+        timeline.run.compile()
+    while session.errand or session.rivals.are_behind:
+        session.tick(1, 10**6)
+    return [timeline.run for timeline in session.workspace.on_show]
+
+
+def test_reward_spreads():
+    session = opened("reward-spreads")
+    [run] = turn(session, "in episode 38")
+    assert (run.episodes, run.q.sum(), run.q[14, RIGHT]) == (38, 1, 1)
+    turn(session, "Five episodes later")
+    assert (run.recent_steps(1)[0].episode, run.q[10, DOWN]) == (43, 0.9)
+    turn(session, "0.81")
+    assert run.q[9, RIGHT] == pytest.approx(0.81)
+    turn(session, "0.59")
+    assert (run.q[0].max(), run.score().success_rate) == (pytest.approx(0.9**5), 1)
+
+
+def test_slippery_ice():
+    session = opened("slippery-ice")
+    [run] = turn(session, "slip to either side")
+    model = run.world.model
+    assert run.recent_steps(1)[0].events & events.SLIP
+    assert run.optimum.policy[[0, 4]].tolist() == [LEFT, LEFT]
+    turn(session, "Every other move falls one time in three")
+    assert (model.probability * model.terminated)[4].sum(axis=1) == pytest.approx([0, 1 / 3, 1 / 3, 1 / 3])
+    turn(session, "under 5%")
+    assert score_policy(model, solve(configure(slippery=False).world).policy).success_rate < 0.05
+    assert round(run.score().success_rate, 2) == 0.74
+    assert session.playback
+
+
+def test_exploration():
+    session = opened("exploration")
+    runs = turn(session, "under 25%")
+    never, always, glie = (run.score().success_rate for run in runs)
+    assert never < 0.25
+    assert round(always, 2) == round(glie, 2) == 0.74
+    never, always, glie = (recent_mean(run, "success") for run in turn(session, "under 5%"))
+    assert always < 0.05 < never < 0.5 < glie
+
+
+def test_the_cliff():
+    session = opened("cliff")
+    q_learning, sarsa = turn(session, "13 steps")
+    assert (q_learning.score().expected_return, sarsa.score().expected_return) == (-13, -17)
+    assert (
+        q_learning.world.spell(q_learning.policy[24:34]) == sarsa.world.spell(sarsa.policy[:10]) == "→" * 10
+    )
+    runs = turn(session, "about −29 an episode against −52")
+    assert [round(recent_mean(run, "return")) for run in runs] == [-52, -29]
+    turn(session, "both play")
+    session.tick(1, 10)
+    assert len(session.rivals.playbacks) == 1
+
+
+def test_maximum_bias():
+    session = opened("maximum-bias")
+    assert round(session.run.optimum.start_value, 3) == 0.542
+    assert turn(session, "over 0.7")[0].q[0].max() > 0.7
+    assert turn(session, "under 0.2")[1].q[0].max() < 0.2
+    assert [run.q[0].max() for run in turn(session, "within 0.15")] == pytest.approx([0.542] * 2, abs=0.15)
+
+
+def test_play_alone():
+    def is_right(run):
+        return run.optimum.optimal[np.arange(16), run.policy].all()
+
+    session = opened("play-alone")
+    [run] = turn(session, "500 episodes")
+    assert (run.episodes, is_right(run)) == (500, False)
+    turn(session, "74.0%")
+    assert (run.episodes, is_right(run), round(run.score().success_rate, 3)) == (20_000, True, 0.74)
+    turn(session, "within 0.02")
+    assert 0 < abs(run.q - run.optimum.q)[run.world.playable].mean() < 0.02
+
+
+def test_the_noisy_recipe():
+    session = opened("noisy-8x8")
+    [run] = turn(session, "less than once in 500")
+    assert not run.q.any()
+    assert score_random_play(run.world.model).success_rate < 1 / 500
+    assert "No reward" in warnings(run)[0]
+    [run] = turn(session, "under 40%")
+    assert 0 < run.score().success_rate < 0.4
+    assert run.parameters.epsilon < 0.001
+    [run] = turn(session, "over 85%")
+    assert run.score().success_rate > 0.85
+    assert run.settings == configure(map="8x8", max_steps=200)
+
+
+def test_a_caption_shows_the_same_whatever_was_done_before():
+    session = opened("1")
+    turn(session, "episode 38")
+    expected = fingerprint(turn(session, "Five")[0])
+    session.adjust("epsilon", 1)
+    session.step_episode()
+    session.next_algorithm()
+    session.teacher.turn(-1)
+    assert fingerprint(turn(session, "Five")[0]) == expected
+
+
+@pytest.mark.parametrize("name", built_in())
+def test_captions_fit(name):
+    assert all(
+        len(textwrap.wrap(caption.text, 78)) <= 3 for caption in read_lesson(built_in()[name]).captions
+    )
+
+
+async def test_a_teachers_own_lesson(tmp_path):
+    (tmp_path / "lake.txt").write_text("SFG")
+    text = (
+        '\ufefftitle = "[b]Mine"\r\n[settings]\r\nmap = "lake.txt"\r\n[[captions]]\r\ntext = "One [/x]"\r\n'
+    )
+    (tmp_path / "own.toml").write_bytes(
+        f'{text}[[captions]]\ntext = "Two"\nuntil = "step=7"\noverlay = "visits"'.encode()
+    )
+    async with running(session=opened(str(tmp_path / "own.toml"))) as app:
+        await app.wait_for(r"1×3[\s\S]*1/2  \[b\]Mine[\s\S]*One \[/x\]")
+        await app.press("enter")
+        await app.wait_for(r"step 7[\s\S]*Lake · visits[\s\S]*Two")
+        await app.press("n", "comma")
+        await app.wait_for(r"step 0[\s\S]*One")
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("title = oops", "line 1"),
+        ("title = 'x'", "no [[captions]]"),
+        ("[[captions]]\ntxt = 'a'", "caption 1: 'txt' is not one of"),
+        ("[[captions]]\ntext = 'a'\nuntil = 'soon'", "a breakpoint is one of"),
+        ("[[captions]]\ntext = 'a'\nsettings = { gamma = 2 }", "gamma must be"),
+        ("[[captions]]\ntext = 'a'\nagents = ['evil.py']", "cannot name a Python file"),
+        ("[settings]\nenv = 'os:X-v0'\n[[captions]]\ntext = 'a'", "cannot name a Python file or module"),
+    ],
+)
+def test_faulty_lessons(cli, tmp_path, text, cause):
+    (tmp_path / "own.toml").write_text(text)
+    cli("lesson", tmp_path / "own.toml").assert_refused(cause)
+
+
+def test_the_list(cli):
+    assert all(name in cli("lesson").out for name in ("reward-spreads", "cliff", "noisy-8x8"))
+    cli("lesson nope").assert_refused("one of reward-spreads")

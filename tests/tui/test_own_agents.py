@@ -1,0 +1,161 @@
+"""A user's agent in `train`, in the debugger and on screen."""
+
+import re
+from itertools import pairwise
+
+import pytest
+
+from rl_tui.control import debugger
+from rl_tui.control.session import Session
+from rl_tui_agents import InputError
+from rl_tui_agents.debugging.saved_runs import load, save
+from tests.helpers import fingerprint, make_run, make_session, write_agent
+from tests.terminal import Terminal
+from tests.tui.pilots import running
+
+KEEPS_COUNT = (
+    (
+        "self.gamma, self.rng = gamma, rng",
+        "self.gamma, self.rng, self.seen, self.draw = gamma, rng, [], rng.random",
+    ),
+    ("self.rng.random()", "self.draw()"),
+    ("pass", "self.seen.append(state); self.q[15, 0] = len(self.seen)"),
+)
+
+
+def test_it_learns_in_train_and_its_prints_stay_out_of_the_json(cli, tmp_path):
+    path = write_agent(
+        tmp_path,
+        ("pass", "reward and print('won')"),
+        ("import numpy", "import sys; sys.stdout.write('hi'); import numpy"),
+    )
+    outcome = cli("train --json --no-slippery --episodes 1500 --algo", path)
+    assert outcome.json["success_rate"] == 1
+    assert outcome.json["q"][0][1] == pytest.approx(0.99**5, abs=0.03)
+    assert "won" in outcome.err
+
+
+def test_next_action_is_the_one_played_next(tmp_path):
+    run = make_run(
+        algo=write_agent(tmp_path, ("pass", "print(action, next_action, terminated or truncated)"))
+    )
+    run.advance(150)
+    calls = [line.split() for _, line in run.host.output]
+    assert all(call[1] in "0123" for call in calls)
+    assert all(first[1] == second[0] for first, second in pairwise(calls) if first[2] == "False")
+
+
+@pytest.mark.parametrize(
+    ("edits", "cause"),
+    [
+        (
+            [("pass", "1 / 0")],
+            "mine.py, line 18: ZeroDivisionError: division by zero; in learn(state=0, action=",
+        ),
+        ([("pass", "raise SystemExit")], "line 18: SystemExit"),
+        ([("pass", "oops(")], "line 18: SyntaxError"),
+        (
+            [("next_action, ", "")],
+            "line 15: the signature must be learn(self, state, action, reward, next_state, next_action",
+        ),
+        ([("terminated, truncated", "truncated, terminated")], "the signature must be learn"),
+        ([("def act", "def choose")], "needs a method act(self, state, epsilon)"),
+        ([("class Mine:", "class Other:\n    act = learn = 1\nclass Mine:")], "it has Mine and Other"),
+        (
+            [("(n_states, n_actions))", "(n_actions, n_states))")],
+            "shape (16, 4), states × actions, not (4, 16)",
+        ),
+        ([("self.q = ", "self.table = ")], "no attribute 'q'"),
+        ([("self.rng.integers(4)", "4")], "returned 4, and an action is an integer from 0 to 3"),
+        ([("return self.rng.integers(4)", "return None")], "returned None"),
+        ([("pass", "self.q[3, 1] = np.nan")], "q[3, 1] is NaN after learn(state=0"),
+    ],
+)
+def test_faults_are_named(cli, tmp_path, edits, cause):
+    cli("train --algo", write_agent(tmp_path, *edits)).assert_refused(cause)
+
+
+@pytest.mark.parametrize("uncopyable", ["None", "open(__file__)", "(n for n in range(3))"])
+def test_rewinding_restores_all_of_its_state(tmp_path, uncopyable):
+    path = write_agent(tmp_path, *KEEPS_COUNT, ("self.q = ", f"self.odd = {uncopyable}; self.q = "))
+    session, straight = make_session(algo=path, initial_q=1), make_run(algo=path, initial_q=1)
+    session.timeline.advance(900)
+    debugger.jump_to_step(session, 600)
+    straight.advance(600)
+    assert session.run.q[15, 0] == 600
+    assert fingerprint(session.run) == fingerprint(straight)
+    assert session.notice == ""
+
+
+def test_a_saved_run_replays_but_only_a_named_file_runs(cli, tmp_path):
+    path = write_agent(tmp_path, *KEEPS_COUNT)
+    session = make_session(algo=path, episodes=400)
+    session.timeline.advance(200)
+    session.adjust("epsilon", -1)
+    session.timeline.advance(1300)
+    save(session.workspace, tmp_path / "run")
+    with pytest.raises(InputError, match="would run Python code"):
+        load(tmp_path / "run")
+    cli("train --resume", tmp_path / "run").assert_refused(f"--trust {path}")
+
+    opened = Session(load(tmp_path / "run", [path]))
+    debugger.catch_up(opened)
+    while opened.errand:
+        opened.tick(0.1, 500)
+    assert fingerprint(opened.run) == fingerprint(session.run)
+    session.timeline.advance(10**6, 400)
+    assert cli("train --json --algo", path, "--resume", tmp_path / "run").json["q"] == session.run.q.tolist()
+
+
+async def test_an_exception_then_a_mended_file(tmp_path):
+    path = write_agent(tmp_path, ("pass", "print('[red]at', state); assert state != 8, '[/oops]'"))
+    async with running(algo=path, slippery=False, initial_q=1) as app:
+        await app.press("down", "down")
+        assert re.search(r"Q\(4,↓\) +was[\s\S]*0.995 +1.000", app.text)
+        assert "2 [red]at 4" in app.text
+        await app.press("down")
+        await app.wait_for(
+            r"mine.py, line 18: AssertionError: \[/oops\][\s\S]*learn\(state=8[\s\S]*printed: \[red\]at 8"
+        )
+        await app.press("escape")
+        assert "step 2" in app.text
+
+        write_agent(tmp_path, ("pass", "oops("))
+        await app.press("ctrl+r")
+        await app.wait_for("SyntaxError")
+        write_agent(tmp_path, ("self.gamma * future", "0.5 * future"))
+        await app.press("escape", "ctrl+r")
+        await app.wait_for("Replayed to step 2")
+        assert app.frame.q[4, 1] == pytest.approx(0.75)
+        await app.press("n", "a", "A", "end", "enter")
+        assert re.search("mine.py.*step 3", app.text)
+
+
+async def test_the_comparison_is_a_breakpoint(tmp_path):
+    path = write_agent(tmp_path, ("0 if terminated else ", ""))
+    async with running(algo=path, speed=1000, initial_q=1) as app:
+        await app.press("x", "up", "up", "enter", "escape", "space")
+        await app.wait_for("not Q-learning's update. Likely: bootstrapping through termination")
+        assert (app.frame.episodes, app.frame.last_step.transition.terminated) == (1, True)
+
+
+async def test_its_own_randomness_is_noticed(tmp_path):
+    async with running(algo=write_agent(tmp_path, ("self.rng.", "np.random.default_rng()."))) as app:
+        await app.wait_for("randomness other than its rng")
+
+
+def test_a_hang_can_be_stopped_and_does_not_prevent_quitting(tmp_path):
+    busy = write_agent(tmp_path, ("pass", "while state == 4: pass"))
+    with Terminal("--algo", busy, "--no-slippery", "--paused") as terminal:
+        terminal.wait_for("PAUSED")
+        terminal.wait_for("mine.py has been in learn, line 18")
+        terminal.send(" ")
+        terminal.wait_for("InterruptedByYou")
+        terminal.send("\x03")
+        assert terminal.wait_for_exit() == 0
+    asleep = write_agent(tmp_path, ("pass", "__import__('time').sleep(1000)"))
+    with Terminal("--algo", asleep) as app, Terminal("train", "--algo", asleep) as training:
+        app.wait_for("has been in learn")
+        app.send("q")
+        training.send("\x03")
+        assert (app.wait_for_exit(), training.wait_for_exit()) == (0, 130)

@@ -1,0 +1,130 @@
+"""`rl-tui compare`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from rl_tui import export, results_table
+from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_app
+from rl_tui.cli.options import SCHEDULE_HELP, given, json_option, setting_options
+from rl_tui.cli.progress import progress_bar
+from rl_tui.cli.report import paragraphs, print_json, warn_of_goal
+from rl_tui.control.session import Session
+from rl_tui_agents import InputError
+from rl_tui_agents.comparison.study import MOST_RUNS, Study
+from rl_tui_agents.comparison.summary import Result
+from rl_tui_agents.comparison.variants import plan_variants, split_list
+from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.training.settings import DEFINITIONS
+
+_LEGEND = """\
+optimal: the share of seeds that end within 1% of the optimum's score.
+episodes: the median episode from which those stay there.
+played: the mean return of the last 100 episodes.
+error: the mean of |Q − Q*|.  bias: max Q(start) − V*(start)."""
+
+
+@click.command(epilog=SCHEDULE_HELP)
+@click.option(
+    "--algo",
+    "algos",
+    multiple=True,
+    metavar="A,B,...",
+    help="Algorithms or agent files.  [q-learning,sarsa,double-q]",
+)
+@click.option(
+    "--seeds", type=click.IntRange(1, MOST_RUNS), default=20, metavar="N", help="Run seeds 0 to N−1.  [20]"
+)
+@click.option(
+    "--sweep",
+    "sweeps",
+    multiple=True,
+    metavar="NAME=A,B,...",
+    help="Try each value of a setting. May be repeated.",
+)
+@click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes; else one for each core.")
+@click.option(
+    "--export",
+    "paths",
+    type=Path,
+    multiple=True,
+    metavar="FILE",
+    help="Write curves (.csv, .json) or a figure (.png, .svg).",
+)
+@setting_options(DEFINITIONS.keys() - {"algo", "seed"} | {"preset"})
+@appearance_options
+@json_option
+def compare(
+    algos: tuple[str, ...],
+    seeds: int,
+    sweeps: tuple[str, ...],
+    jobs: int | None,
+    paths: tuple[Path, ...],
+    as_json: bool,
+    theme: str,
+    ascii_only: bool,
+    **options: Any,
+) -> int:
+    """Compare algorithms or settings over many seeds."""
+    choices, usual = given(options), "q-learning" if sweeps else "q-learning,sarsa,double-q"
+    variants = plan_variants(choices, split_list(",".join(algos) or usual), sweeps)
+    for path in paths:
+        export.check_path(path, export.CURVES)
+    warn_of_goal(variants[0].settings.world)
+    study, code = Study(variants, seeds, jobs).start(), 0
+    try:
+        if has_screen() and not as_json:
+            workspace = Workspace.fresh(**variants[0].settings.as_choices())
+            workspace.paused = True
+            code = run_app(Session(workspace), Appearance(theme, ascii_only), study)
+        else:
+            with progress_bar("Comparing", study.total) as report:
+                while study.wait(0.1).is_running:
+                    report(study.done)
+    except KeyboardInterrupt:
+        code = 130
+    finally:
+        study.cancel()
+    if study.failure:
+        raise InputError(study.failure)
+    if code != 129:  # after a hang-up there is nowhere to print
+        _report(study, as_json)
+    for path in paths if study.done else ():
+        export.write_curves(path, study.results())
+    return code
+
+
+def _report(study: Study, as_json: bool) -> None:
+    results = study.results()
+    if as_json:
+        print_json(
+            {"complete": study.done == study.total, "results": [_as_json(result) for result in results]}
+        )
+        return
+    world, width = results[0].settings.world, max(len(result.label) for result in results)
+    rows = [results_table.heading(results, width), *(results_table.row(result, width) for result in results)]
+    stopped = f"Stopped after {study.done:,} of {study.total:,} runs." * (study.done < study.total)
+    sampled = ", with sampled scores" * (not world.known)
+    click.echo(paragraphs(world.title + sampled, "\n".join(rows), stopped, _LEGEND))
+
+
+def _as_json(result: Result) -> dict[str, Any]:
+    trials, mean, margin = result.trials, result.mean("greedy"), result.margin("greedy")
+    return {
+        "algo": result.settings.algo,
+        "label": result.label,
+        "settings": {name: value for name, value in result.settings.as_dict().items() if name != "seed"},
+        "scores": "exact" if result.settings.world.known else "sampled",
+        "steps": sum(trial.steps for trial in trials),
+        "seeds": [trial.seed for trial in trials],
+        "success_rates": [trial.score.success_rate for trial in trials],
+        "expected_returns": [trial.score.expected_return for trial in trials],
+        "recent_returns": result.finals("played_return").tolist(),
+        "q_errors": result.finals("q_error").tolist(),
+        "start_biases": result.finals("start_bias").tolist(),
+        "episodes_to_optimum": [trial.optimal_from for trial in trials],
+        "optimal_share": result.optimal_share,
+        "mean_score": mean,
+        "confidence_interval": [mean - margin, mean + margin],
+    }

@@ -1,0 +1,63 @@
+"""Writing curves, Q-tables and figures to files. A file's ending picks its format."""
+
+from collections.abc import Callable, Collection
+from importlib.util import find_spec
+from pathlib import Path
+
+from rl_tui.export import tables
+from rl_tui.export.figure import figure
+from rl_tui_agents import InputError, Run
+from rl_tui_agents.comparison.summary import Result
+from rl_tui_agents.comparison.trial import measure
+from rl_tui_agents.files import check_writable, replacing
+from rl_tui_agents.training.statistics import Scorer
+
+FIGURES = (".png", ".svg")
+CURVES = (".csv", ".json", *FIGURES)
+Q_TABLES = (".csv", ".json", ".npy")
+
+
+def check_path(path: Path, endings: Collection[str], is_figure: bool | None = None) -> None:
+    """So that a long run is not followed by a refusal."""
+    if path.suffix.lower() not in endings:
+        raise InputError(f"the name of {path} must end in {', '.join(endings)}")
+    if (path.suffix.lower() in FIGURES if is_figure is None else is_figure) and not find_spec("matplotlib"):
+        raise InputError("a figure needs matplotlib: pip install matplotlib, or install rl-tui[figures]")
+    _guarded(path, lambda: check_writable(path))
+
+
+def results_of(runs: list[Run], labels: list[str]) -> list[Result]:
+    return [
+        Result(label, run.settings, [measure(run, Scorer())]) for run, label in zip(runs, labels, strict=True)
+    ]
+
+
+def write_curves(path: Path, results: list[Result]) -> None:
+    ending, finished = path.suffix.lower(), [result for result in results if result.trials]
+    if not finished:
+        raise InputError("no run has finished, so there is nothing to export")
+    if ending in FIGURES:
+        write(path, figure(finished, ending[1:]))
+    else:
+        write(path, tables.curves_csv(finished) if ending == ".csv" else tables.curves_json(finished))
+
+
+def write_q(path: Path, run: Run) -> None:
+    write(
+        path, {".csv": tables.q_csv, ".json": tables.q_json, ".npy": tables.q_npy}[path.suffix.lower()](run)
+    )
+
+
+def write(path: Path, content: bytes) -> None:
+    def replace() -> None:
+        with replacing(path) as file:
+            file.write(content)
+
+    _guarded(path, replace)
+
+
+def _guarded(path: Path, work: Callable[[], None]) -> None:
+    try:
+        work()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror or error}") from None

@@ -1,0 +1,82 @@
+"""Curves and Q-tables as CSV, JSON and .npy."""
+
+import csv
+import io
+import json
+import math
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from rl_tui_agents import Run
+from rl_tui_agents.comparison.summary import Result
+from rl_tui_agents.comparison.trial import METRICS
+
+_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+def strict_json(value: Any) -> str:
+    """JSON has no NaN or infinity, so they become null."""
+    return json.dumps(_finite(value), allow_nan=False)
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _csv(rows: Iterable[Iterable[object]]) -> bytes:
+    def cell(value: object) -> object:
+        if isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA):
+            return f"'{value}"  # or a spreadsheet would run it
+        return _finite(value)
+
+    text = io.StringIO()
+    csv.writer(text).writerows(map(cell, row) for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def curves_csv(results: list[Result]) -> bytes:
+    rows = (
+        (result.label, trial.seed, *point)
+        for result in results
+        for trial in result.trials
+        for point in zip(
+            trial.episodes.tolist(), *(trial.curves[metric].tolist() for metric in METRICS), strict=True
+        )
+    )
+    return _csv([("agent", "seed", "episode", *METRICS), *rows])
+
+
+def curves_json(results: list[Result]) -> bytes:
+    agents = [
+        {
+            "agent": result.label,
+            "settings": result.settings.as_dict(),
+            "seeds": [trial.seed for trial in result.trials],
+            "episodes": result.trials[0].episodes.tolist(),
+            **{metric: [trial.curves[metric].tolist() for trial in result.trials] for metric in METRICS},
+        }
+        for result in results
+    ]
+    return strict_json({"agents": agents}).encode()
+
+
+def q_csv(run: Run) -> bytes:
+    return _csv(
+        [("state", *run.world.action_names), *((state, *row) for state, row in enumerate(run.q.tolist()))]
+    )
+
+
+def q_json(run: Run) -> bytes:
+    table = {"settings": run.settings.as_dict(), "steps": run.steps, "actions": list(run.world.action_names)}
+    return strict_json(table | {"q": run.q.tolist()}).encode()
+
+
+def q_npy(run: Run) -> bytes:
+    np.save(content := io.BytesIO(), run.q)
+    return content.getvalue()

@@ -1,0 +1,126 @@
+"""Lessons: data files of settings and captions. docs/lessons.md describes them."""
+
+import tomllib
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rl_tui_agents import InputError, Run, Settings, configure
+from rl_tui_agents.comparison.variants import parse_agent, setting_named
+from rl_tui_agents.debugging.breakpoints import Breakpoint, parse_breakpoint
+from rl_tui_agents.debugging.saved_runs import names_code
+from rl_tui_agents.files import read_text
+from rl_tui_agents.parsing import Setting, one_of, real
+from rl_tui_agents.training.settings import WORLD_SETTINGS
+from rl_tui_agents.worlds.frozen_lake import names_a_map
+
+LONGEST_CAPTION = 230  # three lines at 80 columns
+OVERLAY_NAMES = ("q", "q*", "error", "visits", "not optimal")
+_MOST_AGENTS = 4
+
+
+class Caption(NamedTuple):
+    text: str
+    agents: list[Settings]  # several stand side by side
+    route: list[Breakpoint]  # from step 0, one after the other
+    known: int  # how many of those the caption before has reached
+    speed: float | None
+    overlay: str
+    plays: bool
+    shows_played: bool
+
+
+class Lesson(NamedTuple):
+    title: str
+    captions: list[Caption]
+
+
+def built_in() -> dict[str, Path]:
+    """In order, by their names without the number."""
+    return {path.stem.partition("-")[2]: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def find_lesson(name: str) -> Path:
+    lessons, wanted = built_in(), name.strip().lower()
+    if path := (lessons | {str(number): path for number, path in enumerate(lessons.values(), start=1)}).get(
+        wanted
+    ):
+        return path
+    if not Path(name).expanduser().exists():
+        raise InputError(f"a lesson is a file or one of {', '.join(lessons)}, not {name!r}")
+    return Path(name).expanduser()
+
+
+def read_lesson(path: Path) -> Lesson:
+    text, place = read_text(path, limit=2**20), ""
+    try:
+        data = tomllib.loads(text)
+        _expect(data, title=str, settings=dict, captions=list)
+        if not data.get("captions"):
+            raise InputError("it has no [[captions]]")
+        captions: list[Caption] = []
+        choices = _settings(data.get("settings", {}), path.parent)
+        for number, entry in enumerate(data["captions"], start=1):
+            place = f"caption {number}: "
+            captions.append(_caption(entry, choices, captions[-1] if captions else None, path.parent))
+    except (tomllib.TOMLDecodeError, InputError) as error:
+        raise InputError(f"{path}: {place}{error}") from None
+    return Lesson(" ".join(data.get("title", path.stem).split()), captions)
+
+
+def _expect(entry: object, **kinds: Any) -> None:
+    if not isinstance(entry, dict):
+        raise InputError("write each caption under a line [[captions]]")
+    for key, value in entry.items():
+        if key not in kinds:
+            raise InputError(f"{key!r} is not one of {', '.join(kinds)}")
+        if not isinstance(value, kinds[key]):
+            raise InputError(f"{key} cannot be {value!r}")
+
+
+def _settings(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    choices = {key if key == "preset" else setting_named(key): value for key, value in table.items()}
+    if isinstance(lake := choices.get("map"), str) and not names_a_map(lake):
+        choices["map"] = folder / lake
+    return choices
+
+
+def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder: Path) -> Caption:
+    _expect(
+        entry,
+        text=str,
+        settings=dict,
+        agents=list,
+        until=str | list,
+        speed=int | float,
+        overlay=str,
+        play=bool,
+        curves=str,
+    )
+    if not 0 < len(text := " ".join(entry.get("text", "").split())) <= LONGEST_CAPTION:
+        raise InputError(f"its text must have 1 to {LONGEST_CAPTION} characters, not {len(text)}")
+    if before is None or {"settings", "agents"} & entry.keys():
+        agents, route = _agents(entry, choices | _settings(entry.get("settings", {}), folder)), []
+    else:
+        agents, route = before.agents, before.route
+    until = entry.get("until", [])
+    stops = [
+        Breakpoint("episode", agents[0].episodes)
+        if stop == "end"
+        else parse_breakpoint(str(stop), agents[0].world)
+        for stop in ([until] if isinstance(until, str) else until)
+    ]
+    speed = Setting("speed", None, real(1), "", "").check(entry.get("speed"))
+    overlay = Setting("overlay", "q", one_of(OVERLAY_NAMES), "", "").check(entry.get("overlay", "q"))
+    curves = Setting("curves", "", one_of(("greedy", "played")), "", "").check(entry.get("curves", "greedy"))
+    return Caption(
+        text, agents, route + stops, len(route), speed, overlay, entry.get("play", False), curves == "played"
+    )
+
+
+def _agents(entry: dict[str, Any], choices: dict[str, Any]) -> list[Settings]:
+    agents = [parse_agent(str(line)) for line in entry.get("agents", [])] or [{}]
+    if len(agents) > _MOST_AGENTS or any(name in WORLD_SETTINGS for agent in agents for name in agent):
+        raise InputError(f"up to {_MOST_AGENTS} agents can stand side by side, and they share one world")
+    if any(names_code(choices | agent) for agent in agents):
+        raise InputError("a lesson is data, so it cannot name a Python file or module")
+    return [Run(configure(**choices | agent)).settings for agent in agents]

@@ -1,0 +1,130 @@
+"""The panels of a comparison."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from textual.geometry import Region
+
+from rl_tui import results_table
+from rl_tui.control.frame import Frame
+from rl_tui.widgets.bars import spell_hints
+from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.chart import draw_axes, draw_band, draw_level, draw_line, mark_end, merit_range
+from rl_tui.widgets.look import Look
+from rl_tui.widgets.panel import Panel
+from rl_tui.wording import metric_title, spell_merit
+from rl_tui_agents.comparison.study import Study
+from rl_tui_agents.comparison.summary import SPREAD, Result
+from rl_tui_agents.comparison.trial import Trial
+from rl_tui_agents.notation import plural
+
+MOST_ROWS = 6
+
+
+@dataclass
+class Standing:
+    """A study as it was last looked at, and what the user has chosen in it."""
+
+    study: Study
+    results: list[Result] = field(default_factory=list)
+    best: float | None = None  # the optimum's score, where all variants share it
+    metric: str = "greedy"
+    row: int = 0
+    rank: int = 0  # of the chosen seed, from the worst
+    notice: str = ""
+
+    @property
+    def chosen(self) -> Trial | None:
+        trials = self.results[self.row].worst_first
+        return trials[min(self.rank, len(trials) - 1)] if trials else None
+
+    @property
+    def rows_in_view(self) -> range:
+        first = max(0, self.row + 1 - MOST_ROWS)
+        return range(len(self.results))[first : first + MOST_ROWS]
+
+
+class _Part(Panel):
+    def __init__(self, look: Look, standing: Standing) -> None:
+        super().__init__(look)
+        self.standing = standing
+
+
+class Curves(_Part):
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        look, standing, study = self.look, self.standing, self.standing.study
+        chosen, metric = standing.results[standing.row], standing.metric
+        world = chosen.settings.world
+        state = "running" if study.is_running else "stopped" if study.done < study.total else "done"
+        canvas.write(1, 0, [("Comparison", look.strong), (f" · {narrow(world.title)}", look.dim)])
+        canvas.write_right(
+            0,
+            [(f"{study.done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
+            1,
+        )
+        note = f"means; {SPREAD[1] - SPREAD[0]}% of {standing.row + 1}'s seeds lie in the shade "
+        canvas.heading([(metric_title(world, metric), look.strong)], [(note, look.dim)], x=1, y=1)
+
+        shown = [index for index in standing.rows_in_view if standing.results[index].trials]
+        if not chosen.trials:
+            canvas.put(
+                1, 3, "Starting. An algorithm's very first run also compiles it." * study.is_running, look.dim
+            )
+            return
+        means, spread = (
+            {index: standing.results[index].mean_curve(metric) for index in shown},
+            chosen.spread(metric),
+        )
+        values = np.concatenate([*means.values(), *spread])
+        as_percent, aim = (
+            metric == "greedy" and world.counts_successes,
+            {"greedy": standing.best, "start_bias": 0.0}.get(metric),
+        )
+        if metric == "greedy" or (metric == "played_return" and not world.counts_successes):
+            span = merit_range(world, aim, values)
+        else:
+            span = values[np.isfinite(values)].min(initial=0), values[np.isfinite(values)].max(initial=0)
+        episodes = {index: standing.results[index].trials[0].episodes for index in shown}
+        box = Region(0, 2, canvas.width - 2, canvas.height - 2)
+        axes = draw_axes(canvas, box, max(marks[-1] for marks in episodes.values()), span, as_percent)
+        draw_band(canvas, axes, episodes[standing.row], spread, look.rule)
+        if aim is not None:
+            draw_level(canvas, axes, aim, as_percent)
+        shown.sort(key=lambda index: index == standing.row)
+        for index in shown:
+            draw_line(canvas, axes, episodes[index], means[index], look.series(index))
+        for index in shown:
+            mark_end(canvas, axes, episodes[index], means[index], str(index + 1), look.series(index))
+
+
+class Table(_Part):
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        look, standing = self.look, self.standing
+        longest = max(len(result.label) for result in standing.results)
+        width = max(8, min(longest, canvas.width - results_table.NUMBERS_WIDTH - 4))
+        canvas.put(
+            4, 0, results_table.heading(standing.results, width).replace("±", look.plus_minus), look.dim
+        )
+        for y, index in enumerate(standing.rows_in_view, start=1):
+            is_chosen, line = index == standing.row, narrow(results_table.row(standing.results[index], width))
+            canvas.put(0, y, f"{'›' * is_chosen + str(index + 1):>3}", look.series(index))
+            canvas.put(4, y, line.replace("±", look.plus_minus), look.strong if is_chosen else look.text)
+        canvas.write(1, canvas.height - 2, self._seed())
+        hints = [("↑↓", "agent"), ("←→", "seed"), ("enter", "debug it"), ("k", "metric"), ("X", "export")]
+        hints += [("space", "stop") if standing.study.is_running else ("n", "new"), ("esc", "close")]
+        notice = standing.notice or standing.study.failure
+        canvas.write(
+            1, canvas.height - 1, [(narrow(notice), look.notice)] if notice else spell_hints(hints, look)
+        )
+
+    def _seed(self) -> list[Piece]:
+        standing, result = self.standing, self.standing.results[self.standing.row]
+        if not (trial := standing.chosen):
+            return []
+        rank, total = min(standing.rank + 1, len(result.trials)), len(result.trials)
+        place = "the worst" if rank == 1 else "the best" if rank == total else f"number {rank} from the worst"
+        score = spell_merit(result.settings.world, trial.final("greedy"))
+        return [
+            (f"Seed {trial.seed}", self.look.series(standing.row)),
+            (f" scores {score}, {place} of {narrow(result.label)}.", self.look.text),
+        ]
