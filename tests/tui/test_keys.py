@@ -146,7 +146,7 @@ async def test_the_table_scrolls_and_follows_again():
 
 
 async def test_help_lists_every_key():
-    async with running(size=(80, 45)) as app:
+    async with running(size=(80, 36)) as app:
         await app.press("?")
         for rows in GROUPS.values():
             for row in rows:

@@ -10,8 +10,8 @@ from rl_tui.screens.dialog import Message
 from rl_tui.screens.keys import GROUPS, Row
 from rl_tui.widgets.look import Look
 
-_COLUMN_WIDTH = 39
-_KEY_WIDTH = 10
+_COLUMN_WIDTH = 38
+_KEY_WIDTH = 11
 _SHORT_NAMES = {
     "pageup": "PgUp",
     "pagedown": "PgDn",

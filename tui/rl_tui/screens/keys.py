@@ -63,7 +63,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         Row(
             Key("s", "Save", "save"),
             Key("y", "Show the command line", "command_line"),
-            help="save, show the command line",
+            help="save; the command line",
         ),
     ),
     "Debug": (
@@ -76,14 +76,14 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             Key("j", "Jump to a step or episode", "jump"),
             Key("home", "Jump to the start", lambda session: debugger.jump_to_step(session, 0)),
             Key("end", "Jump to the latest step", debugger.jump_to_end),
-            help="jump; to first, to latest",
+            help="jump; to first, latest",
         ),
         Row(
             Key("m", "Set or clear a bookmark", debugger.toggle_bookmark),
             Key("M", "Go to the next bookmark", debugger.next_bookmark),
             help="bookmark, go to the next",
         ),
-        Row(Key("u", "Get back a replaced future", Session.swap_timeline)),
+        Row(Key("u", "Get back a replaced future", Session.swap_timeline), help="get a replaced run back"),
         Row(Key("x", "Breakpoints", "breakpoints")),
         Row(Key("v", "Run until a value changes", debugger.run_until_change)),
         Row(
@@ -103,32 +103,9 @@ GROUPS: dict[str, tuple[Row, ...]] = {
                 Key(digit, f"Drive with action {digit}", partial(debugger.drive, arrow=digit))
                 for digit in digits
             ),
-            help="drive by an action's number",
+            help="drive by action number",
             shown="0-9",
         ),
-    ),
-    "Compare and teach": (
-        Row(
-            Key("V", "Agents side by side", "side_by_side"),
-            Key("k", "Side by side: greedy or played curves", "switch_curves"),
-            help="side by side, other curves",
-        ),
-        Row(Key("C", "Compare over many seeds", "compare")),
-        Row(Key("X", "Export", "export")),
-        Row(
-            Key("full_stop", "Lesson: next caption", partial(turn_page, pages=1)),
-            Key("comma", "Lesson: previous caption", partial(turn_page, pages=-1)),
-            help="next, previous caption",
-        ),
-    ),
-    "Inspect": (
-        Row(
-            Key("i", "Inspect a state", "inspect"),
-            Key("escape", "Close the inspector", "close_inspector"),
-            help="open, close; arrows move",
-        ),
-        Row(Key("tab", "Cursor on lake or table", "switch_cursor")),
-        Row(Key("enter", "Go to the cell's last write", "last_write")),
     ),
     "Learning": (
         Row(
@@ -170,11 +147,34 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         ),
         Row(Key("f", "Table follows the agent", "follow")),
         Row(Key("ctrl+p", "Search all commands", "app.command_palette")),
-        Row(Key("z", "A large lake: whole, or close up", "zoom"), help="large lake: whole, close up"),
+        Row(Key("z", "A large lake: whole, or close up", "zoom"), help="big lake: whole, close up"),
         Row(Key("t", "Light or dark theme", "app.switch_theme")),
         Row(Key("ctrl+l", "Redraw the screen", "app.redraw")),
         Row(Key("ctrl+z", "Suspend", "app.suspend_process")),
         Row(Key("?", "Help", "help"), Key("q", "Quit", "app.quit"), help="help, quit"),
+    ),
+    "Compare and teach": (
+        Row(
+            Key("V", "Agents side by side", "side_by_side"),
+            Key("k", "Side by side: greedy or played curves", "switch_curves"),
+            help="side by side; its curves",
+        ),
+        Row(Key("C", "Compare over many seeds", "compare")),
+        Row(Key("X", "Export", "export")),
+        Row(
+            Key("full_stop", "Lesson: next caption", partial(turn_page, pages=1)),
+            Key("comma", "Lesson: previous caption", partial(turn_page, pages=-1)),
+            help="next, previous caption",
+        ),
+    ),
+    "Inspect": (
+        Row(
+            Key("i", "Inspect a state", "inspect"),
+            Key("escape", "Close the inspector", "close_inspector"),
+            help="open, close; arrows move",
+        ),
+        Row(Key("tab", "Cursor on lake or table", "switch_cursor")),
+        Row(Key("enter", "Go to the cell's last write", "last_write"), help="to the cell's last write"),
     ),
 }
 
