@@ -15,7 +15,7 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from rl_tui.control import debugger
+from rl_tui.control import debugger, starting
 from rl_tui.control.session import Session
 from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.debugging import timeline as timeline_module
@@ -120,7 +120,7 @@ class Debugging(RuleBasedStateMachine):
     @precondition(lambda self: self.replaced)
     @rule()
     def get_the_old_future_back(self):
-        self.session.swap_timeline()
+        starting.swap_timeline(self.session)
         self.replaced.insert(0, self.script)
         self.script = self.replaced.pop()
 

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from rl_tui.control import debugger
+from rl_tui.control import debugger, knobs, starting
 from rl_tui.control.starting import agents_from, line_up
 from rl_tui_agents.debugging.saved_runs import load, save
 from tests.helpers import fingerprint, make_run, make_session, write_agent
@@ -26,7 +26,7 @@ def test_rivals_follow_every_move_of_the_first(tmp_path):
     session.timeline.advance(900)
     follow()
     debugger.jump_to_step(session, 400)
-    session.adjust("epsilon", -1)
+    knobs.adjust(session, "epsilon", -1)
     session.timeline.advance(300)
     follow()
     alone = make_run(algo="sarsa", alpha=0.3, initial_q=1)
@@ -36,7 +36,7 @@ def test_rivals_follow_every_move_of_the_first(tmp_path):
     save(session.workspace, tmp_path / "run")
     assert fingerprint(load(tmp_path / "run").rivals[0].run) == fingerprint(alone)
 
-    session.swap_timeline()
+    starting.swap_timeline(session)
     debugger.jump_to_end(session)
     follow()
     alone = make_run(algo="sarsa", alpha=0.3, initial_q=1)

@@ -5,6 +5,7 @@ import textwrap
 import numpy as np
 import pytest
 
+from rl_tui.control import knobs, starting
 from rl_tui.control.session import Session
 from rl_tui.control.teacher import Teacher
 from rl_tui.lessons import built_in, find_lesson, read_lesson
@@ -126,9 +127,9 @@ def test_a_caption_shows_the_same_whatever_was_done_before():
     session = opened("1")
     turn(session, "episode 38")
     expected = fingerprint(turn(session, "Five")[0])
-    session.adjust("epsilon", 1)
+    knobs.adjust(session, "epsilon", 1)
     session.step_episode()
-    session.next_algorithm()
+    starting.next_algorithm(session)
     session.teacher.turn(-1)
     assert fingerprint(turn(session, "Five")[0]) == expected
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from rl_tui.control import debugger
+from rl_tui.control import debugger, knobs
 from rl_tui.control.session import Session
 from rl_tui_agents import InputError
 from rl_tui_agents.debugging.saved_runs import load, save
@@ -91,7 +91,7 @@ def test_a_saved_run_replays_but_only_a_named_file_runs(cli, tmp_path):
     path = write_agent(tmp_path, *KEEPS_COUNT)
     session = make_session(algo=path, episodes=400)
     session.timeline.advance(200)
-    session.adjust("epsilon", -1)
+    knobs.adjust(session, "epsilon", -1)
     session.timeline.advance(1300)
     save(session.workspace, tmp_path / "run")
     with pytest.raises(InputError, match="would run Python code"):
@@ -123,6 +123,11 @@ async def test_an_exception_then_a_mended_file(tmp_path):
         write_agent(tmp_path, ("pass", "oops("))
         await app.press("ctrl+r")
         await app.wait_for("SyntaxError")
+        write_agent(tmp_path, ("self.q = ", "self.table = "))
+        await app.press("escape", "ctrl+r")
+        await app.wait_for("no attribute 'q'")
+        await app.press("escape", "d")
+        await app.wait_for("Diagnosis")
         write_agent(tmp_path, ("self.gamma * future", "0.5 * future"))
         await app.press("escape", "ctrl+r")
         await app.wait_for("Replayed to step 2")

@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.color import ColorSystem
 
+from rl_tui.control import starting
 from rl_tui.control.camera import Camera
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.lake import Lake
@@ -79,7 +80,7 @@ def test_tiles_show_ties_the_trail_and_all_values_where_there_is_room():
 def test_a_slip_shows_both_moves():
     session = make_session()
     while session.run.step(DOWN).move != RIGHT:
-        session.restart(new_seed=True)
+        starting.restart(session, new_seed=True)
     assert "chose ↓ (by hand), slipped →, reached 1" in drawn(LastUpdate, session, 80, 4)
     assert {"▽", "►"} <= set(drawn(Lake, session, 41, 17))
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from rl_tui.control import starting
 from rl_tui.control.knobs import nudge_alpha, nudge_epsilon
 from rl_tui.control.session import Session
 from tests.helpers import fingerprint, make_run, make_session
@@ -49,7 +50,7 @@ def test_speed_pauses_and_watching_do_not_change_a_run():
 
 def test_a_preset_applies_to_the_other_algorithms_too():
     session = make_session(preset="noisy-8x8", gamma=0.5)
-    session.switch("sarsa")
+    starting.switch(session, "sarsa")
     settings = session.run.settings
     assert (settings.algo, settings.map, settings.exploration, settings.gamma) == (
         "sarsa",

@@ -4,7 +4,8 @@ import inspect
 import linecache
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from types import ModuleType
@@ -50,7 +51,9 @@ def blame(error: BaseException, path: str, call: str) -> AgentError:
         )
     else:
         cause = " ".join(f"{type(error).__name__}: {error}".split()).removesuffix(":")
-    where = f"{Path(own[-1].filename).name}, line {own[-1].lineno}" if own else Path(path).name
+    where = (
+        f"{Path(own[-1].filename).name}, line {own[-1].lineno}" if own and own[-1].lineno else Path(path).name
+    )
     lines = [
         text
         for frame in own
@@ -62,11 +65,22 @@ def blame(error: BaseException, path: str, call: str) -> AgentError:
     return AgentError(f"{where}: {cause}; in {call}", lines)
 
 
-def agent_class(path: str, print_instead: Callable[..., None], again: bool = False) -> type:
-    """The file runs once, and then only when asked to `again`."""
-    if again or path not in _classes:
+def agent_class(path: str, print_instead: Callable[..., None]) -> type:
+    """The file runs only once."""
+    if path not in _classes:
         _classes[path] = _checked(_the_class(_execute(path, print_instead), Path(path).name), Path(path).name)
     return _classes[path]
+
+
+@contextmanager
+def reloading(path: str) -> Iterator[None]:
+    """Inside, the file runs again. If anything fails there, the class from before stays."""
+    before = _classes.pop(path)
+    try:
+        yield
+    except BaseException:
+        _classes[path] = before
+        raise
 
 
 def _execute(path: str, print_instead: Callable[..., None]) -> ModuleType:

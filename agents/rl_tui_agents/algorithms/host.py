@@ -62,10 +62,6 @@ class Host:
         self.agent: Any = None
         self.agent = self.call("__init__", *shape, gamma, rng)
 
-    @staticmethod
-    def reload(path: str) -> None:
-        agent_class(path, _print, again=True)
-
     def call(self, method: str, *arguments: object) -> Any:
         function = agent_class(self.path, _print) if method == "__init__" else getattr(self.agent, method)
         CALLS[threading.get_ident()] = Call(self, time.monotonic())

@@ -6,10 +6,12 @@ from typing import Any
 
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.history import History
-from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.debugging.timeline import MAX_CHECKPOINTS, Timeline
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings, configure, preset_settings
 from rl_tui_agents.training.table_files import read_q_table
+
+_BYTES_OFF_SHOW = 8e6  # of checkpoints, so that all algorithms' together stay within 200 MB
 
 
 @dataclass
@@ -62,11 +64,16 @@ class Workspace:
             self.histories[algo] = History(Timeline(Run(settings)))
         elif self.histories[algo].timeline.run.settings.world_choices != settings.world_choices:
             self.histories[algo].replace(Run(settings))
+        self._turn_to(algo)
+
+    def _turn_to(self, algo: str) -> None:
+        if algo != self.algo:
+            self.timeline.thin(MAX_CHECKPOINTS, _BYTES_OFF_SHOW)
         self.algo = algo
 
     def start(self, run: Run) -> None:
         """Put it on show, and shelve the run that its algorithm had."""
-        self.algo = run.settings.algo
+        self._turn_to(run.settings.algo)
         if self.algo in self.histories:
             self.histories[self.algo].replace(run)
         else:

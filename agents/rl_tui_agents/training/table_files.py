@@ -76,7 +76,7 @@ def _lines(text: str) -> list[_Line]:
         except csv.Error as error:
             raise InputError(f"line {number}: {error}") from None
         if any(cells := [cell.strip() for cell in cells]):
-            if delimiter == "," and (
+            if (delimiter == "," or "." in middle) and (
                 bad := next((cell for cell in cells if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell)), None)
             ):
                 raise InputError(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rl_tui.control.session import NEW_FUTURE, Session
 from rl_tui_agents import InputError
-from rl_tui_agents.algorithms.host import Host
+from rl_tui_agents.algorithms.agent_files import reloading
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.cell_history import recent_writes
 from rl_tui_agents.debugging.checking import OWN_RANDOMNESS, replays_exactly
@@ -88,8 +88,8 @@ def reload_agent(session: Session) -> None:
     if not (host := timeline.run.host):
         raise InputError("this is for an agent of your own; rl-tui new-agent writes one to start from")
     step = max(timeline.run.steps, timeline.to_replay)
-    Host.reload(host.path)
-    session.history.replace(timeline.afresh(step))
+    with reloading(host.path):
+        session.history.replace(timeline.afresh(step))
     session.halt()
     catch_up(session)
 

@@ -1,5 +1,9 @@
-"""The notches by which keys move ε and α."""
+"""Moving ε and α by keys, a notch at a time."""
 
+from rl_tui.control.session import NEW_FUTURE, Session
+from rl_tui_agents import InputError
+
+SYMBOLS = {"epsilon": "ε", "alpha": "α"}
 _NOTCH = 0.05
 _FINE_NOTCHES = (0.0, 0.001, 0.002, 0.005, 0.01, 0.02, _NOTCH)
 
@@ -17,3 +21,24 @@ def nudge_epsilon(value: float, direction: int, highest: float = 1.0) -> float:
 def nudge_alpha(value: float, direction: int) -> float:
     """As ε, but never down to 0, where nothing would be learned."""
     return nudge_epsilon(value, direction) or value
+
+
+def adjust(session: Session, name: str, direction: int) -> None:
+    """Move "epsilon" or "alpha" a notch up or down, and pin it there."""
+    parameters = session.run.parameters
+    if name == "alpha" and session.run.algorithm.is_optimistic:
+        raise InputError(f"{session.run.algorithm.title} has no step size")
+    if name == "epsilon":
+        value = nudge_epsilon(parameters.epsilon, direction, session.run.settings.max_epsilon)
+    else:
+        value = nudge_alpha(parameters.alpha, direction)
+    key = "e" if name == "epsilon" else "E"
+    _pin(session, name, value, f"{SYMBOLS[name]} is pinned. Press {key} to return it to its schedule.")
+
+
+def unpin(session: Session, name: str) -> None:
+    _pin(session, name, None, f"{SYMBOLS[name]} follows its schedule, {getattr(session.run.settings, name)}.")
+
+
+def _pin(session: Session, name: str, value: float | None, notice: str) -> None:
+    session.say(NEW_FUTURE if session.history.change(name, value) else notice)

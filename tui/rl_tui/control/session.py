@@ -2,15 +2,12 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from rl_tui.control.knobs import nudge_alpha, nudge_epsilon
 from rl_tui.control.pace import FLAT_OUT, PLAYBACK_SPEED, Pace, auto_speed, next_speed
 from rl_tui.control.playback import Playback
 from rl_tui.control.rivals import Rivals
-from rl_tui_agents import ALGORITHMS, InputError, Run
+from rl_tui_agents import ALGORITHMS, Run
 from rl_tui_agents.debugging.breakpoints import Breakpoint, advance_to_breakpoint
 from rl_tui_agents.debugging.checking import last_case
 from rl_tui_agents.debugging.diagnosis import warnings
@@ -24,7 +21,6 @@ from rl_tui_agents.training.watch import NEVER
 if TYPE_CHECKING:
     from rl_tui.control.teacher import Teacher
 
-SYMBOLS = {"epsilon": "ε", "alpha": "α"}
 NEW_FUTURE = "A new future starts here. Press u to get the old one back."
 
 _FIRST_REWARD = Breakpoint("first-reward")
@@ -220,69 +216,12 @@ class Session:
             self.timeline.budget = self.run.episodes + self.run.settings.episodes
             self.say(f"Training further, to episode {self.timeline.budget:,}.")
 
-    def adjust(self, name: str, direction: int) -> None:
-        """Move "epsilon" or "alpha" a notch up or down, and pin it there."""
-        parameters = self.run.parameters
-        if name == "alpha" and self.run.algorithm.is_optimistic:
-            raise InputError(f"{self.run.algorithm.title} has no step size")
-        if name == "epsilon":
-            value = nudge_epsilon(parameters.epsilon, direction, self.run.settings.max_epsilon)
-        else:
-            value = nudge_alpha(parameters.alpha, direction)
-        key = "e" if name == "epsilon" else "E"
-        self._pin(name, value, f"{SYMBOLS[name]} is pinned. Press {key} to return it to its schedule.")
-
-    def unpin(self, name: str) -> None:
-        self._pin(name, None, f"{SYMBOLS[name]} follows its schedule, {getattr(self.run.settings, name)}.")
-
-    def _pin(self, name: str, value: float | None, notice: str) -> None:
-        self.say(NEW_FUTURE if self.history.change(name, value) else notice)
-
-    def next_algorithm(self) -> None:
-        """The next one that can run with these settings."""
-        names = list(dict.fromkeys([*ALGORITHMS, *self.workspace.histories]))
-        place = names.index(self.workspace.algo) + 1
-        for name in names[place:] + names[:place]:
-            with suppress(InputError):
-                return self.switch(name)
-        return None
-
-    def switch(self, algo: str, hand_over: bool = False) -> None:
-        """With `hand_over`, the algorithm starts a new run from the Q-values on screen."""
-        giver = self.run
-        taker = Run(self.workspace.settings_for(algo), giver.q) if hand_over else None
-        self.workspace.select(algo)
-        if taker:
-            self.start(taker, f"Starting from {giver.algorithm.title}'s values.")
-        else:
-            self._show_other_run()
-            which = "its own run, as it was left" if self.timeline.end else "a new run"
-            self.say(f"{self.run.algorithm.title}: {which}.")
-
-    def restart(self, new_seed: bool = False) -> None:
-        def again(run: Run) -> Run:
-            return Run(replace(run.settings, seed=run.settings.seed + new_seed), run.given_values)
-
-        self.start(again(self.run), f"Restarted with seed {self.run.settings.seed + new_seed}.")
-        self.workspace.rivals = [Timeline(again(rival.run)) for rival in self.workspace.rivals]
-
-    def reconfigure(self, changes: dict[str, Any]) -> None:
-        self.start(self.workspace.reconfigured(changes), "Restarted with the new settings.")
-
     def start(self, run: Run, notice: str) -> None:
         self.workspace.start(run)
-        self._show_other_run()
+        self.show_other_run()
         self.say(notice + (" Press u for the run before." if self.history.shelved else ""))
 
-    def swap_timeline(self) -> None:
-        if not self.history.shelved:
-            self.say("There is no other timeline: a restart or a change in the past leaves one.")
-            return
-        self.history.swap()
-        self.halt()
-        self.say(f"Another timeline, {self.timeline.end:,} steps long. Press u for the next.")
-
-    def _show_other_run(self) -> None:
+    def show_other_run(self) -> None:
         self.playback = None
         self.set_paused(self.paused)
 

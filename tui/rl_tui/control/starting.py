@@ -1,15 +1,68 @@
 """Commands that put other runs on show."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from rl_tui.control import debugger
 from rl_tui.control.rivals import MOST_AGENTS
 from rl_tui.control.session import Session
-from rl_tui_agents import InputError, Run, Settings, configure
+from rl_tui_agents import ALGORITHMS, InputError, Run, Settings, configure
 from rl_tui_agents.comparison.variants import parse_agent
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.training.settings import WORLD_SETTINGS
+
+
+def next_algorithm(session: Session) -> None:
+    """The next one that can run with these settings."""
+    names = list(dict.fromkeys([*ALGORITHMS, *session.workspace.histories]))
+    place = names.index(session.workspace.algo) + 1
+    for name in names[place:] + names[:place]:
+        with suppress(InputError):
+            return switch(session, name)
+    return None
+
+
+def switch(session: Session, algo: str, hand_over: bool = False) -> None:
+    """With `hand_over`, the algorithm starts a new run from the Q-values on screen."""
+    giver = session.run
+    taker = Run(session.workspace.settings_for(algo), giver.q) if hand_over else None
+    session.workspace.select(algo)
+    if taker:
+        session.start(taker, f"Starting from {giver.algorithm.title}'s values.")
+    else:
+        session.show_other_run()
+        which = "its own run, as it was left" if session.timeline.end else "a new run"
+        session.say(f"{session.run.algorithm.title}: {which}.")
+        _replay_if_needed(session)
+
+
+def restart(session: Session, new_seed: bool = False) -> None:
+    def again(run: Run) -> Run:
+        return Run(replace(run.settings, seed=run.settings.seed + new_seed), run.given_values)
+
+    session.start(again(session.run), f"Restarted with seed {session.run.settings.seed + new_seed}.")
+    session.workspace.rivals = [Timeline(again(rival.run)) for rival in session.workspace.rivals]
+
+
+def reconfigure(session: Session, changes: dict[str, Any]) -> None:
+    session.start(session.workspace.reconfigured(changes), "Restarted with the new settings.")
+
+
+def swap_timeline(session: Session) -> None:
+    if not session.history.shelved:
+        session.say("There is no other timeline: a restart or a change in the past leaves one.")
+        return
+    session.history.swap()
+    session.halt()
+    session.say(f"Another timeline, {session.timeline.end:,} steps long. Press u for the next.")
+    _replay_if_needed(session)
+
+
+def _replay_if_needed(session: Session) -> None:
+    if session.timeline.to_replay:
+        debugger.catch_up(session)
 
 
 def agents_from(lines: list[str], choices: dict[str, Any]) -> list[Settings]:

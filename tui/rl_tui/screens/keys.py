@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from textual.binding import Binding
 
-from rl_tui.control import debugger
+from rl_tui.control import debugger, knobs, starting
 from rl_tui.control.pace import FLAT_OUT
 from rl_tui.control.session import Command, Session
 from rl_tui.control.teacher import turn_page
@@ -56,8 +56,8 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         Row(Key("g", "Watch greedy play", Session.toggle_playback)),
         Row(Key("c", "Carry on training", Session.train_further)),
         Row(
-            Key("r", "Restart", Session.restart),
-            Key("R", "Restart with a new seed", lambda session: session.restart(new_seed=True)),
+            Key("r", "Restart", starting.restart),
+            Key("R", "Restart with a new seed", lambda session: starting.restart(session, new_seed=True)),
             help="restart, with a new seed",
         ),
         Row(
@@ -83,7 +83,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             Key("M", "Go to the next bookmark", debugger.next_bookmark),
             help="bookmark, go to the next",
         ),
-        Row(Key("u", "Get back a replaced future", Session.swap_timeline), help="get a replaced run back"),
+        Row(Key("u", "Get back a replaced future", starting.swap_timeline), help="get a replaced run back"),
         Row(Key("x", "Breakpoints", "breakpoints")),
         Row(Key("v", "Run until a value changes", debugger.run_until_change)),
         Row(
@@ -109,23 +109,23 @@ GROUPS: dict[str, tuple[Row, ...]] = {
     ),
     "Learning": (
         Row(
-            Key("a", "Next algorithm", Session.next_algorithm),
+            Key("a", "Next algorithm", starting.next_algorithm),
             Key("A", "Pick an algorithm", "pick_algorithm"),
             help="next algorithm, pick one",
         ),
         Row(
-            Key("+ =", "Raise ε (epsilon)", lambda session: session.adjust("epsilon", 1)),
-            Key("-", "Lower ε (epsilon)", lambda session: session.adjust("epsilon", -1)),
+            Key("+ =", "Raise ε (epsilon)", lambda session: knobs.adjust(session, "epsilon", 1)),
+            Key("-", "Lower ε (epsilon)", lambda session: knobs.adjust(session, "epsilon", -1)),
             help="ε up, down; pins it",
         ),
         Row(
-            Key(">", "Raise α (alpha)", lambda session: session.adjust("alpha", 1)),
-            Key("<", "Lower α (alpha)", lambda session: session.adjust("alpha", -1)),
+            Key(">", "Raise α (alpha)", lambda session: knobs.adjust(session, "alpha", 1)),
+            Key("<", "Lower α (alpha)", lambda session: knobs.adjust(session, "alpha", -1)),
             help="α up, down; pins it",
         ),
         Row(
-            Key("e", "Return ε (epsilon) to its schedule", lambda session: session.unpin("epsilon")),
-            Key("E", "Return α (alpha) to its schedule", lambda session: session.unpin("alpha")),
+            Key("e", "Return ε (epsilon) to its schedule", lambda session: knobs.unpin(session, "epsilon")),
+            Key("E", "Return α (alpha) to its schedule", lambda session: knobs.unpin(session, "alpha")),
             help="ε, α back to the schedule",
         ),
         Row(Key("S", "Settings", "settings")),

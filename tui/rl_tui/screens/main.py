@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from textual.binding import BindingType
 
+from rl_tui.control import starting
 from rl_tui.control.editing import take_up_lake
 from rl_tui.control.session import Session
 from rl_tui.screens.comparing import ComparingScreen
@@ -39,7 +40,7 @@ class MainScreen(ComparingScreen):
         await self.open(Help(self.look))
 
     async def action_settings(self) -> None:
-        await self.open(settings_form(self.look, self.frame.settings), Session.reconfigure)
+        await self.open(settings_form(self.look, self.frame.settings), starting.reconfigure)
 
     async def action_sheet(self) -> None:
         await self.open(SheetDialog(self.look, self.worker, await self.ask(pause_for_sheet)))
@@ -67,4 +68,6 @@ class MainScreen(ComparingScreen):
         self.lake.toggle_zoom()
 
     async def action_pick_algorithm(self) -> None:
-        await self.open(Picker(self.look, self.frame), lambda session, picked: session.switch(*picked))
+        await self.open(
+            Picker(self.look, self.frame), lambda session, picked: starting.switch(session, *picked)
+        )
