@@ -4,6 +4,7 @@ import itertools
 
 import gymnasium
 from gymnasium import spaces
+from gymnasium.envs.toy_text import FrozenLakeEnv
 
 
 class Corridor(gymnasium.Env):
@@ -39,5 +40,30 @@ class Moody(Corridor):
         return next(self.ticks) % 7 > 2
 
 
+class Bandit(gymnasium.Env):
+    """Arm 0 pays about 10 or nothing, and arm 1 pays 3."""
+
+    observation_space, action_space = spaces.Discrete(1), spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, {}
+
+    def step(self, action):
+        return 0, 3.0 if action else self.np_random.normal(10) * self.np_random.integers(2), True, False, {}
+
+
+class RichLake(FrozenLakeEnv):
+    def step(self, action):
+        state, reward, *rest = super().step(action)
+        return state, 100 * reward, *rest
+
+
+DRY_8X8 = {"map_name": "8x8", "is_slippery": False}
+gymnasium.register("Bandit-v0", Bandit)
+gymnasium.register("Rich-v0", RichLake, max_episode_steps=15, kwargs=DRY_8X8)
+gymnasium.register(
+    "Wrapped-v0", lambda: gymnasium.wrappers.TransformReward(FrozenLakeEnv(**DRY_8X8), lambda r: 100 * r)
+)
 gymnasium.register("Corridor-v0", Corridor)
 gymnasium.register("Moody-v0", Moody)

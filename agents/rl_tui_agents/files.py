@@ -4,12 +4,25 @@ import errno
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
 from rl_tui_agents.basics import InputError
+
+
+def expand(name: str | Path) -> Path:
+    """With ~ for the home folder. Unlike `Path.expanduser`, it leaves an unknown user as typed."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
+def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[object]) -> None:
+    taken = {expand(str(name)).resolve() for name in inputs if name}
+    for path in outputs:
+        if path.resolve() in taken:
+            raise InputError(f"{path} is named twice, and writing it would destroy the other")
+        taken.add(path.resolve())
 
 
 def read_text(path: Path, limit: int) -> str:

@@ -66,3 +66,13 @@ def test_a_saved_run_imports_nothing_that_the_user_did_not_name(tmp_path, monkey
     with pytest.raises(InputError, match=f"add --trust {CORRIDOR}"):
         load(tmp_path / "run")
     assert "tests.home_made_worlds" not in sys.modules
+
+
+@pytest.mark.parametrize("name", ["Rich-v0", "Wrapped-v0"])
+def test_a_table_is_not_trusted_where_a_far_off_reward_differs(name):
+    assert configure(env=f"tests.home_made_worlds:{name}").world.known is None
+
+
+def test_dyna_q_models_noisy_rewards():
+    run = make_run(env="tests.home_made_worlds:Bandit-v0", algo="dyna-q", episodes=2000).train()
+    assert run.q[0] == pytest.approx([5, 3], abs=1)

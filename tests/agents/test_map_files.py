@@ -63,6 +63,8 @@ def test_any_text_is_a_whole_map_or_a_message(text):
         ("SF\nFF", "line 2, column 2: the map has no goal"),
         ("SFF, FHG", "line 1, column 6: is this a new row"),
         ('{"a": ["SF", "FG"], "b": ["SH", "FG"]}', "is this a new row"),
+        ("SF#F\nFG#F", "line 1, column 3: '#' is not S"),
+        ("S,,F\nF,,G", "line 1, column 3: this cell is empty"),
         ("# nothing\n", "the map is empty"),
         ("SG" * 65, "the limit is 128×128"),
     ],

@@ -18,6 +18,19 @@ ROWS = "0.5,-1.25,3e-5,4\n1,2,3,4.5\n0,0,0,0\n"
         ROWS.replace(",", "\t"),
         "sep=;\nMy table;;;\n" + ROWS.replace(",", ";").replace(".", ","),
         "0,1,2,3\n" + ROWS,
+        "a,b,c,x\n" + ROWS,
+        *(
+            f"{header}\n4,-1.25,0.5,3e-5\n4.5,2,1,3\n0,0,0,0"
+            for header in (
+                "# up,down,left,right",
+                "U,D,L,R",
+                "N,S,W,E",
+                "QUp,QDown,QLeft,QRight",
+                "^,v,<,>",
+                "a3,a1,a0,a2",
+            )
+        ),
+        ",state_id,left,down,right,up,V\n0,1,1,2,3,4.5,4.5\n1,0,0.5,-1.25,3e-5,4,4\n2,2,0,0,0,0,0",
         ",0,1,2,3\n0,0.5,-1.25,3e-5,4\n1,1,2,3,4.5\n2,0,0,0,0",
         "State,Up,Left,Down,Right,note\n2,0,0,0,0,goal\n0,4,0.5,−1.25,3e-5,\n1,4.5,1,2,3,",
         's,Q_left,Q_down,Q_right,Q_up\ns0,"0,5",-1.25,3e-5,4\ns1,1,2,3,4.5\ns2,0,0,0,0',
@@ -38,6 +51,9 @@ def test_however_it_was_saved(tmp_path, text):
         (ROWS.replace(",2,", ",,"), "line 2, column 2"),
         (ROWS.replace("4.5", "nan"), "action 3 in state 1 is nan"),
         (ROWS.replace("4.5", '"1,234"'), "a decimal point"),
+        (",left,down,right\n0,1,1,1\n1,1,1,1\n2,1,1,1", "a column for each action"),
+        ("0,1,2,3\n1,1,1,1\n1,1,1,1", r"not \(2, 4\)"),
+        ("state,a,b,c,x\n" + "1,1,1,1,1\n" * 3, "each state once"),
         ("", "no row of numbers"),
     ],
 )

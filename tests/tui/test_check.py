@@ -87,7 +87,16 @@ def test_both_calculations_are_shown(cli, tmp_path):
     ("edits", "warning"),
     [
         ([], "Ties always break one way, to action 0"),
-        ([("< epsilon", "> epsilon")], "At ε 0 it explores at a rate of"),
+        ([("< epsilon", "> epsilon")], "of its actions are not the best, where 0% should be"),
+        ([(".argmax()", ".clip(0).argmax()")], "where 0% should be"),
+        ([("self.rng.random()", "np.random.random()")], "randomness other than its rng"),
+        (
+            [
+                ("self.q[state].", "self.row(state)."),
+                ("self.q = ", "self.row = lambda s: self.q[s]; self.q = "),
+            ],
+            "shared state",
+        ),
         ([("integers(4)", "integers(3)")], "never plays action 3"),
         ([("self.rng.integers(4)", "np.random.default_rng().integers(4)")], "randomness other than its rng"),
     ],

@@ -99,7 +99,7 @@ def test_exports(cli, tmp_path):
     assert "=1+$a$.py" in files[3].read_text()
 
 
-@pytest.mark.parametrize("ending", ["csv", "npy"])
+@pytest.mark.parametrize("ending", ["csv", "npy", "json"])
 def test_an_exported_table_opens_again(cli, tmp_path, ending):
     path = tmp_path / f"q.{ending}"
     trained, scored = (

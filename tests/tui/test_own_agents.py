@@ -66,6 +66,8 @@ def test_next_action_is_the_one_played_next(tmp_path):
             "shape (16, 4), states × actions, not (4, 16)",
         ),
         ([("self.q = ", "self.table = ")], "no attribute 'q'"),
+        ([("np.zeros((n_states, n_actions))", "[[0.0] * n_actions] * n_states")], "one and the same list"),
+        ([("self.q = ", "Mine.q = ")], "q belongs to the class"),
         ([("self.rng.integers(4)", "4")], "returned 4, and an action is an integer from 0 to 3"),
         ([("return self.rng.integers(4)", "return None")], "returned None"),
         ([("pass", "self.q[3, 1] = np.nan")], "q[3, 1] is NaN after learn(state=0"),

@@ -3,7 +3,9 @@
 import errno
 import os
 
+from rl_tui_agents.algorithms.agent_files import forget_files
 from rl_tui_agents.debugging.saved_runs import load
+from tests.helpers import write_agent
 from tests.terminal import Terminal
 
 
@@ -11,7 +13,9 @@ def test_an_interrupted_training_carries_on_exactly(cli, tmp_path):
     path, endless = tmp_path / "run.rltui", ("--episodes", "1e9")
     with Terminal("train", *endless, "--save", str(path)) as terminal:
         terminal.wait_for("Training.*%", timeout=90)
-        terminal.send("\x03")
+        for _ in range(3):
+            terminal.send("\x03")
+            terminal.read(0.01)
         assert terminal.wait_for_exit() == 130
     run = load(path).timeline.run
     resumed = cli("train --json --resume", path, "--episodes", run.episodes + 50).json
@@ -68,3 +72,25 @@ def test_a_failed_save_keeps_the_run_elsewhere(cli, tmp_path, monkeypatch):
 def test_train_gives_the_diagnosis(cli):
     assert "No reward has been seen yet" in cli("train --preset noisy-8x8 --json").json["warnings"][0]
     assert "! No reward" in cli("train --preset noisy-8x8").out
+
+
+def test_no_input_is_overwritten(cli, tmp_path):
+    (lake := tmp_path / "lake.csv").write_text("SFG")
+    cli("train --map", lake, "--export", lake).assert_refused("would destroy")
+    cli("train --save", lake).assert_refused("not a saved run")
+    assert lake.read_text() == "SFG"
+
+
+def test_resuming_takes_options_that_agree(cli, tmp_path):
+    for options in ("--episodes 20", "--resume {} --map 4x4 --slippery --max-steps 100"):
+        assert cli("train " + options.format(tmp_path / "run"), "--save", tmp_path / "run").code == 0
+
+
+def test_a_failing_agent_is_saved_up_to_its_last_good_step(cli, tmp_path):
+    agent = write_agent(tmp_path, ("pass", "self.n = getattr(self, 'n', 0) + 1; assert self.n < 300"))
+    outcome = cli("train --initial-q 1 --episodes 100 --algo", agent, "--save", tmp_path / "run")
+    assert outcome.code == 2
+    assert "Saved at step 299" in outcome.err
+    write_agent(tmp_path, ("self.gamma * ", ""))
+    forget_files()
+    assert "replay differs" in cli("train --algo", agent, "--resume", tmp_path / "run").err

@@ -1,9 +1,11 @@
 """Phrases that the screen and the command line share."""
 
+from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
 from rl_tui_agents.notation import number, percent
 from rl_tui_agents.worlds.world import World
 
+REPLAY_DIFFERS = "This replay differs from the saved run. Has the agent's file changed?"
 _CLOSE = 0.015
 
 
@@ -16,6 +18,11 @@ def spell_merit(world: World, value: float | None) -> str:
     if value is None:
         return "..."
     return percent(value) if world.counts_successes else number(value, 5 if abs(value) < 1000 else 6, 2)
+
+
+def shared_title(results: list[Result]) -> str:
+    titles = {result.settings.world.title for result in results}
+    return titles.pop() if len(titles) == 1 else "Several worlds"
 
 
 def metric_title(world: World, metric: str) -> str:

@@ -72,6 +72,10 @@ def agent_class(path: str, print_instead: Callable[..., None]) -> type:
     return _classes[path]
 
 
+def forget_files() -> None:
+    _classes.clear()
+
+
 @contextmanager
 def reloading(path: str) -> Iterator[None]:
     """Inside, the file runs again. If anything fails there, the class from before stays."""

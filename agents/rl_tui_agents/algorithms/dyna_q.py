@@ -32,7 +32,7 @@ class Tables(NamedTuple):
     known: Cells  # the pairs that have been played
     counts: Ints  # these four are states × actions × outcomes
     next_state: States
-    reward: Floats
+    reward: Floats  # the mean
     terminated: Flags
     touched: Cells  # the real step, and then the planned ones
     planning_steps: int
@@ -47,7 +47,7 @@ def make_tables(q: Floats, setup: Setup) -> Tables:
 @compilable
 def update(tables: Tables, step: Transition, parameters: Parameters, rng: Generator) -> Update:
     real = q_learning.update(OneTable(tables.q), step, parameters, rng)
-    _remember(tables, step)
+    _remember(tables, step, rng)
     tables.touched.length[0] = 0
     append(tables.touched, step.state, step.action)
     for _ in range(tables.planning_steps):
@@ -58,24 +58,24 @@ def update(tables: Tables, step: Transition, parameters: Parameters, rng: Genera
 
 
 @compilable
-def _remember(tables: Tables, step: Transition) -> None:
+def _remember(tables: Tables, step: Transition, rng: Generator) -> None:
     counts, rarest = tables.counts[step.state, step.action], 0
     if counts[0] == 0:
         append(tables.known, step.state, step.action)
     for slot in range(len(counts)):
         at = step.state, step.action, slot
         same_end = tables.next_state[at] == step.next_state and tables.terminated[at] == step.terminated
-        if counts[slot] and same_end and tables.reward[at] == step.reward:
+        if counts[slot] and same_end:
             counts[slot] += 1
+            tables.reward[at] += (step.reward - tables.reward[at]) / counts[slot]
             return
         rarest = slot if counts[slot] < counts[rarest] else rarest
-    at = step.state, step.action, rarest  # an empty slot, unless the world has changed
-    tables.next_state[at], tables.reward[at], tables.terminated[at] = (
-        step.next_state,
-        step.reward,
-        step.terminated,
-    )
-    counts[rarest] = 1
+    # With no slot free, it shares the rarest and wins it by its share, which is right on average.
+    counts[rarest] += 1
+    if counts[rarest] == 1 or rng.random() * counts[rarest] < 1:
+        at = step.state, step.action, rarest
+        tables.next_state[at], tables.terminated[at] = step.next_state, step.terminated
+        tables.reward[at] = step.reward
 
 
 @compilable

@@ -61,6 +61,13 @@ class Host:
         self.steps, self.is_heard = 0, True
         self.agent: Any = None
         self.agent = self.call("__init__", *shape, gamma, rng)
+        q = getattr(self.agent, "q", None)
+        if isinstance(q, list) and len(q) > 1 and len(set(map(id, q))) < len(q):
+            raise AgentError(f"{self.name}: the rows of q are one and the same list; make q with np.zeros")
+        if q is not None and q is getattr(type(self.agent), "q", None):
+            raise AgentError(
+                f"{self.name}: q belongs to the class, so all runs would share it; make it in __init__"
+            )
 
     def call(self, method: str, *arguments: object) -> Any:
         function = agent_class(self.path, _print) if method == "__init__" else getattr(self.agent, method)

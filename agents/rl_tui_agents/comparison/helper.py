@@ -7,6 +7,7 @@ import sys
 import threading
 from typing import Any
 
+from rl_tui_agents.algorithms.agent_files import forget_files
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.comparison.trial import measure
 from rl_tui_agents.training.run import Run
@@ -32,6 +33,7 @@ def main() -> None:
     while True:
         answer: object
         try:
+            forget_files()  # or what an agent keeps in its module would pass from seed to seed
             run = Run(Settings.of(tasks.get()))
             run.compile()
             answer = measure(run.train(), scorer)

@@ -54,7 +54,7 @@ def measure(run: Run, scorer: Scorer) -> Trial:
         )
         best = merit(world, optimum.score)
         short = np.flatnonzero(curves["greedy"] < best - NEAR_OPTIMAL * abs(best))
-        if (first_good := short.max(initial=-1) + 1) < len(episodes):
+        if (first_good := short.max(initial=-1) + 1) < len(episodes) and (best or not world.counts_successes):
             optimal_from = int(episodes[first_good])
     kept = np.append(episodes[:-1] < run.episodes, True)
     return Trial(

@@ -3,8 +3,10 @@
 import math
 import re
 import shlex
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rl_tui_agents.basics import InputError
@@ -68,6 +70,16 @@ def spell_agent(settings: Settings, shared: Mapping[str, Any]) -> str:
     return shlex.join([settings.algo, *own])
 
 
+def shared_choices(all_settings: Sequence[Settings]) -> dict[str, Any]:
+    """What was chosen for all of them alike, apart from the algorithm."""
+    first, everyone = all_settings[0].as_choices(), [settings.as_dict() for settings in all_settings]
+    return {
+        name: value
+        for name, value in first.items()
+        if name != "algo" and all(other.get(name) == value for other in everyone)
+    }
+
+
 def labels_for(all_settings: Sequence[Settings]) -> list[str]:
     """The algorithm, and those of its chosen settings that are not common to all."""
     everyone = [settings.as_dict() for settings in all_settings]
@@ -85,7 +97,10 @@ def labels_for(all_settings: Sequence[Settings]) -> list[str]:
 def plan_variants(
     choices: Mapping[str, Any], algos: Sequence[str], sweeps: Iterable[str] = ()
 ) -> list[Variant]:
-    swept = dict(map(parse_sweep, sweeps))
+    swept: dict[str, list[str]] = {}
+    for name, listed in map(parse_sweep, sweeps):
+        swept.setdefault(name, []).extend(listed)
+    file_names = Counter(Path(algo).name for algo in algos)
     if not 0 < (total := len(algos) * math.prod(map(len, swept.values()))) <= MOST_VARIANTS:
         raise InputError(f"a comparison takes 1 to {MOST_VARIANTS} algorithms or settings, not {total:,}")
     variants: list[Variant] = []
@@ -99,7 +114,13 @@ def plan_variants(
             if name in settings.as_dict()
         ]
         if all(settings != other.settings for other in variants):
-            variants.append(Variant(" ".join([settings.algorithm.name, *shown]), settings))
+            name = algo if file_names[Path(algo).name] > 1 else settings.algorithm.name
+            variants.append(Variant(" ".join([name, *shown]), settings))
+    if (
+        len({(each.settings.world.counts_successes, each.settings.world.known is None) for each in variants})
+        > 1
+    ):
+        raise InputError("these worlds are scored in different ways, so they cannot share a comparison")
     for name in swept:
         if not any(name in variant.settings.as_dict() for variant in variants):
             raise InputError(f"none of these algorithms has the setting {DEFINITIONS[name].option}")

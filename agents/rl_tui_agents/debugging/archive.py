@@ -36,6 +36,13 @@ def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, 
                 np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
 
 
+def is_saved_run(path: Path) -> bool:
+    """Whole or damaged, and of any version."""
+    with path.open("rb") as file:
+        start = file.read(64)
+    return start.startswith(_ZIP_SIGNATURE) and _MANIFEST.encode() in start
+
+
 class Archive:
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive

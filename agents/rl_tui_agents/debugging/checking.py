@@ -1,5 +1,6 @@
 """Checking a user's agent: its updates against a built-in rule, its exploring, and its randomness."""
 
+import random
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -15,7 +16,7 @@ from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 
 SHAPE = (16, 4)
-OWN_RANDOMNESS = "uses randomness other than its rng, so a replay differs"
+OWN_RANDOMNESS = "uses randomness other than its rng, or shared state: replays differ"
 _DRAWS = 4000
 
 # The plainest first, so that the first difference is the easiest to read.
@@ -70,20 +71,22 @@ def last_case(run: Run) -> Case:
 def measure_acting(path: str) -> Behaviour:
     host, n_actions, warnings = make_host(path), SHAPE[1], list[str]()
     host.is_heard = False
-    host.set_values(np.array([np.roll(np.arange(n_actions), state) - 2.0 for state in range(SHAPE[0])]))
+    lowest = np.repeat([-10.0, -2.0, 0.0, 5.0], SHAPE[0] // 4)  # rows below, around and above 0
+    host.set_values(
+        np.array([np.roll(np.arange(n_actions), state) + low for state, low in enumerate(lowest)])
+    )
     best, rates = host.values().argmax(axis=1), {}
     for epsilon in (0.0, 0.1, 0.5, 1.0):
         others = sum(host.act(draw % SHAPE[0], epsilon) != best[draw % SHAPE[0]] for draw in range(_DRAWS))
         # One random action in four is the best one anyway.
-        rates[epsilon], expected = (
-            others / _DRAWS * n_actions / (n_actions - 1),
-            epsilon * (1 - 1 / n_actions),
-        )
+        rates[epsilon] = min(1.0, others / _DRAWS * n_actions / (n_actions - 1))
+        expected = epsilon * (1 - 1 / n_actions)
         if (
             abs(others / _DRAWS - expected) > 4.5 * (expected * (1 - expected) / _DRAWS) ** 0.5
             and not warnings
         ):
-            warnings.append(f"At ε {epsilon:g} it explores at a rate of {rates[epsilon]:.2f}.")
+            found = f"{others / _DRAWS:.0%} of its actions are not the best, where {expected:.0%} should be"
+            warnings.append(f"At ε {epsilon:g}, {found}.")
 
     played = np.bincount([host.act(0, 1.0) for _ in range(_DRAWS)], minlength=n_actions)
     if rates[1.0] > 0.1 and not played.all():
@@ -99,8 +102,10 @@ def measure_acting(path: str) -> Behaviour:
 
 def replays_exactly(settings: Settings) -> bool:
     """A short trial of a user's agent: from the start twice, and again from a checkpoint."""
+    world, global_before = settings.world, _global_randomness()
+    q = np.random.default_rng(0).random((world.n_states, world.n_actions))  # so that every update shows
     try:
-        first, second = (Run(Settings.of(settings.as_dict() | {"epsilon": 0.5})) for _ in range(2))
+        first, second = (Run(Settings.of(settings.as_dict() | {"epsilon": 0.5}), q) for _ in range(2))
         outcomes, start = [], first.checkpoint()
         for run in (first, second, first):
             run.tables.host.is_heard = False
@@ -111,4 +116,9 @@ def replays_exactly(settings: Settings) -> bool:
         if isinstance(error.__cause__, InterruptedByYou):
             raise
         return True  # the real run will meet that error too, and show it
-    return len(set(outcomes)) == 1 or not first.world.is_replayable
+    return not world.is_replayable or (len(set(outcomes)) == 1 and _global_randomness() == global_before)
+
+
+def _global_randomness() -> object:
+    _, words, place, *_ = np.random.get_state()  # noqa: NPY002
+    return np.asarray(words).tobytes(), place, random.getstate()

@@ -38,7 +38,7 @@ def diagnose(run: Run) -> list[Finding]:
     """Alarms come first. There is always at least one finding."""
     found = _Examination(run).findings() if run.world.known else [_without_tables(run)]
     if run.host and not replays_exactly(run.settings):
-        detail = "Draw from the rng that __init__ is given, and keep no state outside the agent."
+        detail = "Draw from the rng that __init__ is given, and keep no state in the module or in closures."
         found.append(Finding("own-randomness", True, f"The agent {OWN_RANDOMNESS}", detail))
     return sorted(found, key=lambda finding: not finding.is_alarm)
 
@@ -277,5 +277,19 @@ class _Examination:
             True,
             "The policy falls short of the optimum",
             f"{self.standing} The least tried pair, {self.world.arrows[action]} in {states[place]}, has "
-            f"{plural(int(visits.min()), 'visit')}. Train for more episodes, or explore more.",
+            f"{plural(int(visits.min()), 'visit')}. {self._advice()}",
         )
+
+    def _advice(self) -> str:
+        run = self.run
+        if run.host:
+            return "rl-tui check compares its updates with a built-in rule."
+        if (
+            run.algorithm.on_policy
+            and run.parameters.exploration == EPSILON_GREEDY
+            and run.parameters.epsilon > 0.3
+        ):
+            return "An on-policy agent learns the values of its own exploring, so let ε fall."
+        if abs(run.q - run.curve.q[0]).max() < 0.1 * abs(run.optimum.q - run.curve.q[0]).max():
+            return "The values have hardly moved: raise α, or train for more episodes."
+        return "Train for more episodes, or explore more."

@@ -152,7 +152,9 @@ def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
         run.restore(present)
         return timeline
     # A user's agent is not plain data, so it starts again and has to replay.
-    return timeline.afresh(max(present.steps, _counter(entry["replay_to"])))
+    again = timeline.afresh(max(present.steps, _counter(entry["replay_to"])))
+    again.saved_q = present.arrays["table_q"] if again.to_replay == present.steps > 0 else None
+    return again
 
 
 def _check(timeline: Timeline, stacks: dict[str, NDArray[Any]]) -> None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.basics import InputError
+from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.training.checkpoint import Checkpoint
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.watch import NEVER, Watch
@@ -50,6 +50,7 @@ class Timeline:
         self.end_points = int(run.now["curve_points"])
         self.budget = run.settings.episodes  # grows when a finished run is trained further
         self.to_replay = 0  # the step where a user's agent was, before it had to start again
+        self.saved_q: Floats | None = None  # the values that it had there, if it comes from a file
         self._is_undoing = False
 
     @property
@@ -199,6 +200,11 @@ class Timeline:
         again.bookmarks, again.budget, again.to_replay = list(self.bookmarks), self.budget, step
         again._arrive()
         return again
+
+    @property
+    def left_the_saved_run(self) -> bool:
+        """To be asked on arriving at `to_replay`."""
+        return self.saved_q is not None and not np.array_equal(self.saved_q, self.run.q)
 
     def thin(self, most: float, most_bytes: float) -> None:
         """Drop checkpoints where they lie thickest, except the first, the last and some near the present."""

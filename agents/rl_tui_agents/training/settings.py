@@ -15,6 +15,7 @@ from rl_tui_agents.algorithms.agent_files import is_agent_file
 from rl_tui_agents.algorithms.base import Algorithm
 from rl_tui_agents.algorithms.own_agent import own_algorithm
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.files import expand
 from rl_tui_agents.parsing import Setting, one_of, real, switch, whole
 from rl_tui_agents.training.presets import PRESETS
 from rl_tui_agents.training.schedules import GLIE, Schedule, parse_schedule
@@ -35,7 +36,7 @@ def _setting(default: object, read: Callable[[Any], object], metavar: str, help:
 
 def _read_algo(given: object) -> str:
     if is_agent_file(given):
-        return str(Path(str(given).strip()).expanduser().resolve())
+        return str(expand(str(given).strip()).resolve())
     return one_of([*ALGORITHMS, "FILE.py"])(given)
 
 
@@ -179,7 +180,7 @@ def configure(preset: str | None = None, **choices: Any) -> Settings:
     if isinstance(lake := chosen.get("map"), Path) or (
         isinstance(lake, str) and not frozen_lake.names_a_map(lake)
     ):
-        chosen["map"] = _rows_in(Path(lake).expanduser())
+        chosen["map"] = _rows_in(expand(lake))
     algorithm = Settings(algo=chosen.get("algo", Settings.algo)).algorithm
     return Settings.of({**algorithm.defaults, **chosen})
 

@@ -20,6 +20,8 @@ def make_tables(settings: Settings, q: Floats | None, rng: Generator) -> Any:
     shape = (world.n_states, world.n_actions)
     if q is not None and np.shape(q) != shape:
         raise InputError(f"the Q-table must have shape {shape}, not {np.shape(q)}")
+    if settings.algorithm.act and settings.exploration != "epsilon-greedy":
+        raise InputError(f"{title} explores in its own way, so exploration cannot be set")
     refuse_unbounded(world, settings.gamma)
     if lowest == math.inf:
         raise InputError(f"{title} needs a highest return, and at gamma 1 these rewards have none")

@@ -1,6 +1,7 @@
 """Reading a Q-table that was learned elsewhere."""
 
 import csv
+import json
 import math
 import re
 from pathlib import Path
@@ -9,6 +10,7 @@ import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.files import read_text
+from rl_tui_agents.training.table_headers import action_columns, is_state_title
 from rl_tui_agents.worlds.world import World
 
 _LARGEST_FILE = 8 * 2**20
@@ -19,7 +21,10 @@ _Line = tuple[int, list[str]]  # with its number
 def read_q_table(path: Path, world: World) -> Floats:
     text = None if path.suffix.lower() == ".npy" else read_text(path, _LARGEST_FILE)
     try:
-        q = _from_npy(path) if text is None else _from_csv(text, world)
+        if text is None:
+            q = _from_npy(path)
+        else:
+            q = _from_json(text) if path.suffix.lower() == ".json" else _from_csv(text, world)
         _check_shape(q.shape, world)
         if not np.isfinite(q).all():
             state, action = np.argwhere(~np.isfinite(q))[0]
@@ -58,13 +63,17 @@ def _number(text: str) -> float | None:
 
 def _lines(text: str) -> list[_Line]:
     """Without comments, empty lines and empty columns. A comma separates only where nothing else does."""
-    numbered = [
-        (number, line)
-        for number, line in enumerate(text.splitlines(), start=1)
-        if line.strip() and not line.lstrip().startswith(("#", "```"))
-    ]
-    middle = numbered[len(numbered) // 2][1] if numbered else ""
+    every = [(number, line) for number, line in enumerate(text.splitlines(), start=1) if line.strip()]
+    numbered = [(number, line) for number, line in every if not line.lstrip().startswith(("#", "```"))]
+    if not numbered:
+        return []
+    middle = numbered[len(numbered) // 2][1]
     delimiter = next((each for each in ";\t," if each in middle), " ")
+    if before := every.index(numbered[0]):  # np.savetxt writes its header as a comment
+        number, comment = every[before - 1]
+        names, split = comment.lstrip("# "), None if delimiter == " " else delimiter
+        if len(names.split(split)) == len(middle.split(split)):
+            numbered.insert(0, (number, names))
     lines = []
     for number, line in numbered:
         try:
@@ -97,47 +106,40 @@ def _from_csv(text: str, world: World) -> Floats:
     first = next((index for index, (_, cells) in enumerate(lines) if _is_data(cells)), None)
     if first is None:
         raise InputError("it holds no row of numbers")
-    counts_up = [str(action) for action in range(world.n_actions)]
-    if len(lines) - first != world.n_states and lines[first][1][-world.n_actions :] == counts_up:
+    if lines[first][1][-world.n_actions :] == [str(action) for action in range(world.n_actions)]:
         first += 1  # pandas numbers the columns
-    header, rows = [cell.lower() for cell in lines[first - 1][1]] if first else [], lines[first:]
-    columns, label = _columns(header, rows, world)
+    header, rows = lines[first - 1][1] if first else [], lines[first:]
+    width = len(rows[0][1]) if rows else 0
+    named = action_columns(header, world)
+    others = [column for column in range(width) if column not in (named or range(1, width))]
+    titled = [column for column in others if header and is_state_title(header[column])]
+    if not (named or titled or width > world.n_actions or header[:1] == [""]):
+        others = []  # a bare table, even if its first column happens to count up
+    label = next((column for column in (*titled, *others) if _counts_states(rows, column)), None)
+    if label is None and titled and len(rows) == world.n_states:
+        raise InputError(f"the column {header[titled[0]]!r} must hold each state once")
+    columns = named or list(range(label is not None or bool(titled), width))
     _check_shape((len(rows), len(columns)), world)
     q = np.array([[_value(line, column) for column in columns] for line in rows])
-    if label is None:
-        return q
-    states = [_state(line, label) for line in rows]
-    if sorted(states) not in (list(range(len(rows))), list(range(1, len(rows) + 1))):
-        _check_shape((len(rows), len(columns) + 1), world)
-    return q[np.argsort(states)]
+    return q if label is None else q[np.argsort([_state(line, label) for line in rows])]
+
+
+def _from_json(text: str) -> Floats:
+    try:
+        data = json.loads(text)
+        return np.array(data["q"] if isinstance(data, dict) else data, float)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise InputError('it must be a JSON list of rows of numbers, or an object with one as "q"') from None
 
 
 def _is_data(cells: list[str]) -> bool:
-    return 2 * sum(_number(cell) is not None for cell in cells) > len(cells) or (
-        len(cells) == 2 and _number(cells[1]) is not None
-    )
+    numbers = [_number(cell) is not None for cell in cells]
+    return 2 * sum(numbers) > len(cells) or numbers[1:] == [True]
 
 
-def _columns(header: list[str], rows: list[_Line], world: World) -> tuple[list[int], int | None]:
-    """Those of the actions, by name where they have names, and that of the states, if there is one."""
-    width = len(rows[0][1]) if rows else 0
-    for names in (world.action_names, world.arrows.lower(), map(str, range(world.n_actions))):
-        found = [
-            [column for column, title in enumerate(header) if name in (title, *re.split(r"[\W_]+", title))]
-            for name in names
-        ]
-        if all(len(columns) == 1 for columns in found):
-            actions = [column for (column,) in found]
-            labels = [
-                column
-                for column, title in enumerate(header)
-                if column not in actions and title in ("state", "s", "index", "")
-            ]
-            return actions, labels[0] if labels else 0 if width == len(
-                actions
-            ) + 1 and 0 not in actions else None
-    has_labels = width == world.n_actions + 1 or header[:1] == ["state"]
-    return list(range(has_labels, width)), 0 if has_labels else None
+def _counts_states(rows: list[_Line], column: int) -> bool:
+    states = sorted(_state(line, column) for line in rows)
+    return states in (list(range(len(rows))), list(range(1, len(rows) + 1)))
 
 
 def _value(line: _Line, column: int) -> float:
@@ -148,6 +150,6 @@ def _value(line: _Line, column: int) -> float:
 
 
 def _state(line: _Line, column: int) -> float:
-    """From 3, 3.0, s3 or state 3."""
+    """From 3, s3 or state 3. Or 3.0, as np.savetxt writes it."""
     value = _number(re.sub(r"^[A-Za-z_ ]+", "", line[1][column]))
-    return math.nan if value is None else value
+    return math.inf if value is None else value

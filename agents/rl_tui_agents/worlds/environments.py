@@ -55,7 +55,7 @@ def _literal(text: str) -> object:
     for read in (json.loads, ast.literal_eval):
         with suppress(ValueError, SyntaxError, TypeError):
             return read(text.strip())
-    return text.strip()
+    return {"yes": True, "on": True, "no": False, "off": False}.get(text.strip().lower(), text.strip())
 
 
 def _open(env_id: str, arguments: dict[str, Any], max_steps: int | None = None) -> Any:
@@ -76,10 +76,24 @@ def make_world(env_id: str, arguments: str | None, max_steps: int | None) -> Wor
         namespace, name, _ = parse_env_id(env_id.rpartition(":")[2])
         successor = get_env_id(namespace, name, find_highest_version(namespace, name))
         raise InputError(f"{env_id} is not a current version; use {successor}") from None
-    except Exception as error:  # it is the environment's own code, which may raise anything
+    except (Exception, SystemExit) as error:  # it is the environment's own code, which may raise anything
         kind = "" if isinstance(error, InputError | gymnasium.error.Error) else f"{type(error).__name__}: "
         cause = " ".join(str(error).partition(" was raised from the environment creator")[0].split())
         raise InputError(f"cannot use {env_id}: {kind}{cause}") from error
+
+
+def _is_plain(env: Any) -> bool:
+    """Any other wrapper could change what the table says, however rarely."""
+    while isinstance(env, gymnasium.Wrapper):
+        if type(env).__name__ not in (
+            "TimeLimit",
+            "OrderEnforcing",
+            "PassiveEnvChecker",
+            "RecordEpisodeStatistics",
+        ):
+            return False
+        env = env.env
+    return isinstance(env.observation_space, gymnasium.spaces.Discrete)
 
 
 def _make_world(env_id: str, arguments: dict[str, Any], max_steps: int | None) -> World:
@@ -109,6 +123,6 @@ def _make_world(env_id: str, arguments: dict[str, Any], max_steps: int | None) -
         kind, rows = CLIFF, _CLIFF_ROWS
     with suppress(AttributeError, LookupError, TypeError, OverflowError):  # it has no table that can be read
         model = read_model(inner, n_states, n_actions, max_steps, rows)
-        if isinstance(env.observation_space, gymnasium.spaces.Discrete) and is_faithful(model, opener()):
+        if _is_plain(env) and is_faithful(model, opener()):
             return replace(world, kind=kind, rows=rows, known=model)
     return replace(world, is_replayable=is_replayable(world))

@@ -3,6 +3,7 @@
 Its inner state cannot be copied, so it is kept as the seed of the episode and the actions played since.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -36,7 +37,9 @@ class LiveEnv:
     def begin(self, rng: Generator) -> int:
         seed = int(rng.integers(2**31)) if self.next_seed is None else self.next_seed
         with self._blaming("reset"):
-            state = self.numbering.state_of(self.env.reset(seed=seed)[0])
+            if not isinstance(answer := self.env.reset(seed=seed), tuple):
+                raise TypeError("it must return (observation, info)")
+            state = self.numbering.state_of(answer[0])
         self.episode[:], self.actions[:], self.is_stale = (seed, 0, state), 0, False
         return state
 
@@ -62,6 +65,8 @@ class LiveEnv:
             observation, reward, terminated, truncated, _ = self.env.step(
                 int(action + self.env.action_space.start)
             )
+            if not math.isfinite(reward):
+                raise ValueError(f"the reward is {reward}")
             state, won = self.numbering.state_of(observation), bool(terminated and reward > 0)
             return Outcome(state, float(reward), bool(terminated), bool(truncated), won, action)
 
@@ -69,7 +74,7 @@ class LiveEnv:
     def _blaming(self, method: str) -> Iterator[None]:
         try:
             yield
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise InputError(
                 f"{self.world.title} failed in {method}: {type(error).__name__}: {error}"
             ) from error

@@ -14,6 +14,7 @@ _COMMENT = re.compile(r"(#|//|```).*")
 _QUOTES = "\"'“”‘’"  # noqa: RUF001
 _WORD = re.compile(rf"b?[{_QUOTES}]([^{_QUOTES}\n]*)[{_QUOTES}]|[^\s,;|{_QUOTES}]+")
 _TILE = re.compile(r"[^\s,;|]")
+_EMPTY_CELL = re.compile(r"\w[,;] *([,;])[,; ]*\w")
 _INNERMOST = re.compile(r"\[([^\[\]]*)\]")
 _IN_PARENTHESES = re.compile(r"\(([^()]*)\)")
 
@@ -38,12 +39,23 @@ def parse_map(text: str) -> tuple[str, ...]:
     return _Reader(text).rows()
 
 
+def _blank(comment: re.Match[str]) -> str:
+    """A # among tiles may be meant as a wall, so it is left to be refused."""
+    line_so_far = comment.string[comment.string.rfind("\n", 0, comment.start()) + 1 : comment.start()]
+    among_tiles = line_so_far.strip() and re.fullmatch(
+        r"#[#SFHGsfhg,;]*|#( [#SFHGsfhg])*", comment[0].rstrip()
+    )
+    return comment[0] if among_tiles else " " * len(comment[0])
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         # Comments become blanks, so that every tile keeps its line and column.
-        self._text = _COMMENT.sub(lambda comment: " " * len(comment[0]), "\n".join(text.splitlines()))
+        self._text = _COMMENT.sub(_blank, "\n".join(text.splitlines()))
 
     def rows(self) -> tuple[str, ...]:
+        if gap := _EMPTY_CELL.search(self._text):
+            self._refuse(_Tile("", gap.start(1)), "this cell is empty; write F for frozen ice")
         rows = self._split()
         if not rows:
             raise InputError(

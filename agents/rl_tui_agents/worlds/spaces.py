@@ -11,15 +11,24 @@ from rl_tui_agents.basics import InputError
 
 def _ranges(space: Space[Any]) -> list[range]:
     if isinstance(space, spaces.Discrete):
-        return [range(space.start, space.start + space.n)]
+        return [range(int(space.start), int(space.start + space.n))]
     if isinstance(space, spaces.MultiDiscrete):
         return [range(start, start + n) for start, n in zip(space.start.flat, space.nvec.flat, strict=True)]
     if isinstance(space, spaces.MultiBinary):
         return [range(2)] * math.prod(space.shape)
+    if (
+        isinstance(space, spaces.Box)
+        and space.low.dtype.kind in "iu"
+        and space.is_bounded()
+        and space.low.size < 20
+    ):
+        return [
+            range(int(low), int(high) + 1) for low, high in zip(space.low.flat, space.high.flat, strict=True)
+        ]
     if isinstance(space, spaces.Tuple | spaces.Dict):
         parts = space.values() if isinstance(space, spaces.Dict) else space
         return [each for part in parts for each in _ranges(part)]
-    kind = "continuous" if isinstance(space, spaces.Box) else "not discrete"
+    kind = "continuous" if isinstance(space, spaces.Box) and space.low.dtype.kind == "f" else "not discrete"
     raise InputError(
         f"its observations are {kind} ({type(space).__name__}), and a table needs a row for each"
     )
@@ -36,7 +45,7 @@ def _numbers(space: Space[Any], observation: Any) -> list[int]:
 class Numbering:
     def __init__(self, space: Space[Any]) -> None:
         self._space, self._ranges = space, _ranges(space)
-        self.size = math.prod(map(len, self._ranges))
+        self.size = math.prod(possible.stop - possible.start for possible in self._ranges)
 
     def state_of(self, observation: Any) -> int:
         state = 0

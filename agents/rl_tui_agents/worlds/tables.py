@@ -1,5 +1,6 @@
 """Reading an environment's table of transitions, `P`, and finding out whether `step` really follows it."""
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.worlds.world import Model, draw_outcome, draw_start
 
 _TRIAL_STEPS = 3000
+_TRIES_OF_A_PAIR = 2
 _MOST_TRANSITIONS = 2_000_000
 
 
@@ -55,18 +57,34 @@ def read_model(env: Any, n_states: int, n_actions: int, max_steps: int, rows: tu
 
 
 def is_faithful(model: Model, env: Any) -> bool:
-    """Whether random play in the wrapped environment equals play on the tables, draw for draw."""
-    rng, actions = np.random.default_rng(0), np.random.default_rng(1)
+    """Whether the wrapped environment follows the tables draw for draw: in random play, and in every pair."""
+    rng, actions, n_actions = np.random.default_rng(0), np.random.default_rng(1), model.reward.shape[1]
+    inner, tried = env.unwrapped, set[tuple[int, int]]()
     state, length = env.reset(seed=0)[0], 0
-    if state != draw_start(model, rng):
-        return False
-    for action in actions.integers(model.reward.shape[1], size=_TRIAL_STEPS).tolist():
+
+    def agrees(action: int) -> bool:
+        nonlocal state, length
+        tried.add((state, action))
         outcome, length = draw_outcome(model, state, action, rng), length + 1
         state, reward, terminated, truncated, _ = env.step(action)
         if (state, reward, terminated, truncated) != (*outcome[:3], length == model.max_steps):
             return False
         if terminated or truncated:
             state, length = env.reset()[0], 0
-            if state != draw_start(model, rng):
+            return bool(state == draw_start(model, rng))
+        return True
+
+    if state != draw_start(model, rng) or not all(
+        map(agrees, actions.integers(n_actions, size=_TRIAL_STEPS).tolist())
+    ):
+        return False
+    going_on = model.next_state[(model.probability > 0) & ~model.terminated]
+    for place, action in product(np.union1d(model.start_states, going_on).tolist(), range(n_actions)):
+        # Gymnasium's own tabular worlds can be put into a state. In others, random play must have got there.
+        if not hasattr(inner, "s") and (place, action) not in tried:
+            return False
+        for _ in range(_TRIES_OF_A_PAIR if hasattr(inner, "s") and (place, action) not in tried else 0):
+            state = inner.s = place
+            if not agrees(action):
                 return False
-    return bool(rng.bit_generator.state == env.unwrapped.np_random.bit_generator.state)
+    return bool(rng.bit_generator.state == inner.np_random.bit_generator.state)

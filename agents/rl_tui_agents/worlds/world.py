@@ -115,6 +115,14 @@ class World:
         for_ever = each_step / (1 - gamma) if gamma < 1 else each_step and math.copysign(math.inf, each_step)
         return float(max(at_once, for_ever))
 
+    def is_same_as(self, other: "World") -> bool:
+        if self.known and other.known:
+            return all(
+                np.array_equal(np.asarray(mine), np.asarray(theirs))
+                for mine, theirs in zip(self.known, other.known, strict=True)
+            )
+        return self is other
+
     def spell(self, policy: Ints) -> str:
         return "".join(self.arrows[action] for action in policy)
 

@@ -46,3 +46,6 @@ def _run(arguments: list[str] | None) -> int:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
         click.echo(f"rl-tui: {' '.join(message.split())}", err=True)
         return BAD_INPUT
+    except OSError as error:  # such as a full disk behind stdout
+        click.echo(f"rl-tui: {error}", err=True)
+        return 1

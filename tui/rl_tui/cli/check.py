@@ -1,10 +1,8 @@
 """`rl-tui check` and `rl-tui new-agent`."""
 
 import shlex
-import sys
 import textwrap
 from concurrent.futures import Future
-from contextlib import redirect_stdout
 from importlib.resources import files
 from pathlib import Path
 from threading import Thread
@@ -13,12 +11,13 @@ from typing import Any
 import click
 
 from rl_tui.cli.options import json_option
-from rl_tui.cli.report import paragraphs, print_json
+from rl_tui.cli.report import paragraphs, print_json, stray_output_to_stderr
 from rl_tui.control.watchdog import describe_hang
 from rl_tui_agents import ALGORITHMS, InputError, configure
 from rl_tui_agents.algorithms.agent_files import AgentError, is_agent_file
 from rl_tui_agents.debugging import checking
 from rl_tui_agents.debugging.mistakes import RULES, Case, calculation, future_of, likely_slip
+from rl_tui_agents.parsing import Setting, real
 
 _MOST_CHANGES_SHOWN = 4
 
@@ -35,7 +34,7 @@ _MOST_CHANGES_SHOWN = 4
 @click.option("--strict", is_flag=True, help="Fail on warnings too.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(0.1, 3600),
+    type=float,
     default=30,
     metavar="SECONDS",
     help="Fail if it takes longer.  [30]",
@@ -45,6 +44,7 @@ def check(file: str, rule: str, strict: bool, timeout: float, as_json: bool) -> 
     """Check your own agent against a built-in rule. Exits with 0 if they agree, and 1 if not."""
     if not is_agent_file(file):
         raise InputError(f"an agent is a Python file whose name ends in .py, not {file!r}")
+    timeout = Setting("timeout", 30, real(0.1, 3600), "", "").check(timeout)
     path = configure(algo=file).algo
     report: dict[str, Any] = {"file": file, "as": rule, "passed": False, "cases": 0, "differing": 0}
     report |= {
@@ -57,7 +57,7 @@ def check(file: str, rule: str, strict: bool, timeout: float, as_json: bool) -> 
     }
     finished: Future[None] = Future()
     examiner = Thread(target=_examine, args=(path, rule, report, finished), daemon=True)
-    with redirect_stdout(sys.stderr):
+    with stray_output_to_stderr():
         examiner.start()
         try:
             finished.result(timeout)

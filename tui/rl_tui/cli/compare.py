@@ -9,13 +9,15 @@ from rl_tui import export, results_table
 from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, given, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
-from rl_tui.cli.report import paragraphs, print_json, warn_of_goal
+from rl_tui.cli.report import paragraphs, print_json, stray_output_to_stderr, warn_of_goal
 from rl_tui.control.session import Session
+from rl_tui.wording import shared_title
 from rl_tui_agents import InputError
 from rl_tui_agents.comparison.study import MOST_RUNS, Study
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.variants import plan_variants, split_list
 from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.files import refuse_overwriting
 from rl_tui_agents.training.settings import DEFINITIONS
 
 _LEGEND = """\
@@ -68,7 +70,9 @@ def compare(
 ) -> int:
     """Compare algorithms or settings over many seeds."""
     choices, usual = given(options), "q-learning" if sweeps else "q-learning,sarsa,double-q"
-    variants = plan_variants(choices, split_list(",".join(algos) or usual), sweeps)
+    refuse_overwriting(paths, [options["map"]])
+    with stray_output_to_stderr():
+        variants = plan_variants(choices, split_list(",".join(algos) or usual), sweeps)
     for path in paths:
         export.check_path(path, export.CURVES)
     warn_of_goal(variants[0].settings.world)
@@ -88,10 +92,10 @@ def compare(
         study.cancel()
     if study.failure:
         raise InputError(study.failure)
-    if code != 129:  # after a hang-up there is nowhere to print
-        _report(study, as_json)
     for path in paths if study.done else ():
         export.write_curves(path, study.results())
+    if code != 129:  # after a hang-up there is nowhere to print
+        _report(study, as_json)
     return code
 
 
@@ -106,7 +110,7 @@ def _report(study: Study, as_json: bool) -> None:
     rows = [results_table.heading(results, width), *(results_table.row(result, width) for result in results)]
     stopped = f"Stopped after {study.done:,} of {study.total:,} runs." * (study.done < study.total)
     sampled = ", with sampled scores" * (not world.known)
-    click.echo(paragraphs(world.title + sampled, "\n".join(rows), stopped, _LEGEND))
+    click.echo(paragraphs(shared_title(results) + sampled, "\n".join(rows), stopped, _LEGEND))
 
 
 def _as_json(result: Result) -> dict[str, Any]:

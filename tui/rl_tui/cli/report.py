@@ -1,6 +1,8 @@
 """Results as JSON, and as text for people."""
 
+import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, redirect_stdout
 from typing import Any
 
 import click
@@ -10,6 +12,11 @@ from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import number
 from rl_tui_agents.planning.reach import goal_trouble
 from rl_tui_agents.worlds.world import NO_STANDING, World
+
+
+def stray_output_to_stderr() -> AbstractContextManager[object]:
+    """Users' agents and worlds may print, and stdout is for the result."""
+    return redirect_stdout(sys.stderr)
 
 
 def print_json(result: dict[str, Any]) -> None:

@@ -12,7 +12,8 @@ from rl_tui_agents import InputError, Settings, configure
 from rl_tui_agents.basics import F
 from rl_tui_agents.debugging.saved_runs import load, names_code
 from rl_tui_agents.debugging.workspace import Workspace
-from rl_tui_agents.training.settings import DEFINITIONS, preset_settings
+from rl_tui_agents.files import expand
+from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, preset_settings
 
 _LATEST = "\0latest"
 
@@ -48,17 +49,19 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
         raise InputError("--resume carries on from the saved values, so it cannot take --q-table")
     choices = {**preset_settings(choices.pop("preset", None)), **choices}
     named = Settings.of({name: choices[name] for name in choices.keys() & {"env", "algo"}})
-    trusted = [named.env, named.algo, *trusted, *(str(Path(name).expanduser().resolve()) for name in trusted)]
-    workspace = load(latest_autosave() if resume == _LATEST else Path(resume).expanduser(), trusted)
+    trusted = [named.env, named.algo, *trusted, *(str(expand(name).resolve()) for name in trusted)]
+    workspace = load(latest_autosave() if resume == _LATEST else expand(resume), trusted)
     if "algo" in choices:
         workspace.select(named.algo)
     timeline = workspace.timeline
     saved = timeline.run.settings.as_dict()
     wanted = configure(**saved | choices)
-    for name in choices.keys() - {"episodes"}:
+    same_world = wanted.world.is_same_as(timeline.run.world)
+    for name in choices.keys() - {"episodes", *(WORLD_SETTINGS if same_world else ())}:
         if wanted.as_dict().get(name) != saved.get(name):
+            had = "its default" if saved[name] is None else saved[name]
             raise InputError(
-                f"--resume cannot change {DEFINITIONS[name].option}, which is {saved[name]} in the saved run"
+                f"--resume cannot change {DEFINITIONS[name].option}, which is {had} in the saved run"
             )
     if options.get("episodes") is not None:
         if wanted.episodes < timeline.run.episodes:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rl_tui.cli.options import given, json_option, setting_options
-from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json
+from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, stray_output_to_stderr
 from rl_tui.cli.train_report import score_rows, scores
 from rl_tui_agents import Run, configure
 from rl_tui_agents.notation import number
@@ -19,23 +19,17 @@ from rl_tui_agents.training.table_files import read_q_table
 @setting_options((*WORLD_SETTINGS, "gamma"))
 @json_option
 def score(file: Path, as_json: bool, **options: Any) -> None:
-    """Score a Q-table that was learned elsewhere (.npy or CSV)."""
+    """Score a Q-table that was learned elsewhere (.npy, CSV or JSON)."""
     settings = configure(**given(options))
-    run, world = Run(settings, read_q_table(file, settings.world)), settings.world
-    errors = abs(run.q - run.optimum.q)[world.playable] if world.known else None
+    with stray_output_to_stderr():
+        run, world = Run(settings, read_q_table(file, settings.world)), settings.world
+        result, rows = scores(run, None) | {"q_error": None}, [] if as_json else list(score_rows(run))
+    if world.known:
+        errors = abs(run.q - run.optimum.q)[world.playable]
+        result["q_error"] = float(errors.mean())
+        rows.append(("|Q − Q*|", f"{number(errors.mean())} on average, {number(errors.max())} at most"))
     if as_json:
-        print_json(scores(run, None) | {"q_error": None if errors is None else float(errors.mean())})
-        return
-    rows = list(score_rows(run))
-    if errors is not None:
-        rows.append(
-            (
-                "|Q − Q*|",
-                f"{number(errors.mean())} on average, {number(errors.max())} at most",
-            )
-        )
-    click.echo(
-        paragraphs(
-            f"{file} on {world.title}", policy_grid(world, run.policy, run.q.max(axis=1)), labelled(rows)
-        )
-    )
+        print_json(result)
+    else:
+        grid = policy_grid(world, run.policy, run.q.max(axis=1))
+        click.echo(paragraphs(f"{file} on {world.title}", grid, labelled(rows)))

@@ -6,7 +6,14 @@ import click
 
 import rl_tui_agents
 from rl_tui.cli.options import given, json_option, setting_options
-from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, warn_of_goal
+from rl_tui.cli.report import (
+    labelled,
+    paragraphs,
+    policy_grid,
+    print_json,
+    stray_output_to_stderr,
+    warn_of_goal,
+)
 from rl_tui_agents.notation import number, percent
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 
@@ -17,7 +24,8 @@ from rl_tui_agents.training.settings import WORLD_SETTINGS
 def solve(as_json: bool, **options: Any) -> None:
     """Work out the exact optimum by value iteration."""
     settings = rl_tui_agents.configure(**given(options))
-    world = settings.world
+    with stray_output_to_stderr():
+        world = settings.world
     warn_of_goal(world)
     optimum = rl_tui_agents.solve(world, settings.gamma)
     if as_json:

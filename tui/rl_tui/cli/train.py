@@ -1,13 +1,10 @@
 """`rl-tui train`."""
 
 import shlex
-import signal
-import sys
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import suppress
 from pathlib import Path
-from threading import Thread, current_thread
+from threading import Thread
 from typing import Any
 
 import click
@@ -15,22 +12,23 @@ import click
 from rl_tui import export
 from rl_tui.cli.options import SCHEDULE_HELP, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
-from rl_tui.cli.report import warn_of_goal
+from rl_tui.cli.report import stray_output_to_stderr, warn_of_goal
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option, trust_options
+from rl_tui.cli.signals import DeferredSignals
 from rl_tui.cli.train_report import Sample, result, summary
 from rl_tui.control.autosave import autosave, explain_failure, new_autosave_path
-from rl_tui.control.watchdog import describe_hang
 from rl_tui.export.tables import strict_json
+from rl_tui.wording import REPLAY_DIFFERS
 from rl_tui_agents import InputError, Run
 from rl_tui_agents.algorithms.host import Host
+from rl_tui_agents.debugging.archive import is_saved_run
 from rl_tui_agents.debugging.saved_runs import save
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.debugging.workspace import Workspace
-from rl_tui_agents.files import check_writable
+from rl_tui_agents.files import check_writable, refuse_overwriting
 from rl_tui_agents.training.playback import running_scores
 
 _CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 
 
 @click.command(epilog=SCHEDULE_HELP)
@@ -69,19 +67,29 @@ def train(
 ) -> int:
     """Train without a screen, and score the result exactly."""
     Host.echoes = True
-    with redirect_stdout(sys.stderr):  # users' agents and worlds may print
+    with stray_output_to_stderr():
         workspace = open_workspace(resume, options)
         run = workspace.timeline.run
-        _check_outputs(workspace, path, curves, tables)
+        refuse_overwriting(curves, [options["q_table"]])
+        _check_outputs(workspace, path, curves, tables, [options["map"], options["algo"]])
         warn_of_goal(run.world)
-        with _deferred_signals() as signals:
-            seconds = _learn(workspace.timeline, signals)
+        with DeferredSignals() as signals:
+            try:
+                with signals.breaking_hangs():
+                    seconds = _learn(workspace.timeline, signals.received)
+            except InputError as error:  # the agent or the world has failed; the steps before are still good
+                click.echo(f"rl-tui: {error}", err=True)
+                seconds = None
             saved = not path or _save(workspace, path)
-        if signals:
+        if signals.received or seconds is None:
             if path and saved:
                 again = f"rl-tui train --resume {shlex.quote(str(path))}{trust_options(workspace)}"
                 click.echo(f"Saved at step {run.steps:,}. To carry on: {again}", err=True)
-            return 128 + signals[0]
+            return 128 + signals.received[0] if signals.received else 2
+        for table in tables:
+            export.write_q(table, run)
+        for curve in curves:
+            export.write_curves(curve, export.results_of([run], [run.algorithm.name]))
         sample = _sample(run, eval_episodes) if eval_episodes else None
         report = (
             strict_json(result(run, seconds, sample))
@@ -89,47 +97,28 @@ def train(
             else summary(run, seconds, sample, resume is not None)
         )
     click.echo(report)
-    for table in tables:
-        export.write_q(table, run)
-    for curve in curves:
-        export.write_curves(curve, export.results_of([run], [run.algorithm.name]))
     return int(not saved)
 
 
 def _check_outputs(
-    workspace: Workspace, path: Path | None, curves: tuple[Path, ...], tables: tuple[Path, ...]
+    workspace: Workspace,
+    path: Path | None,
+    curves: tuple[Path, ...],
+    tables: tuple[Path, ...],
+    inputs: list[object],
 ) -> None:
     for paths, endings in ((curves, export.CURVES), (tables, export.Q_TABLES)):
         for each in paths:
             export.check_path(each, endings)
-    outputs = [each.resolve() for each in (*curves, *tables, *filter(None, [path]))]
-    if len(set(outputs)) < len(outputs):
-        raise InputError("two of the files to write have the same name")
+    refuse_overwriting([*curves, *tables, *filter(None, [path])], inputs)
     if path:
         workspace.timeline.require_replay("saving")
         try:
             check_writable(path)
+            if path.exists() and path.stat().st_size and not is_saved_run(path):
+                raise InputError(f"{path} is not a saved run, so --save will not replace it")
         except OSError as error:
             raise InputError(explain_failure(path, error)) from None
-
-
-@contextmanager
-def _deferred_signals() -> Iterator[list[int]]:
-    """Collects them, so that the run stops between steps and never in the middle of one."""
-    received: list[int] = []
-
-    def note(number: int, _: object) -> None:
-        received.append(number)
-        if describe_hang(current_thread(), 0.5) or len(received) > 2:  # that step may never end
-            raise KeyboardInterrupt
-
-    watched = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
-    before = {number: signal.signal(number, note) for number in watched}
-    try:
-        yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _learn(timeline: Timeline, signals: list[int]) -> float:
@@ -143,7 +132,10 @@ def _learn(timeline: Timeline, signals: list[int]) -> float:
     with progress_bar("Training", last) as report:
         while run.episodes < last and not signals:
             began = time.perf_counter()
-            timeline.advance(chunk, last)
+            to_replay = timeline.to_replay
+            timeline.advance(min(chunk, to_replay - run.steps) if to_replay else chunk, last)
+            if to_replay and (run.steps == to_replay or run.episodes == last) and timeline.left_the_saved_run:
+                click.echo(f"rl-tui: warning: {REPLAY_DIFFERS}", err=True)
             took = time.perf_counter() - began
             seconds, chunk = seconds + took, max(1, int(chunk * min(100, _CHUNK_SECONDS / took)))
             report(run.episodes)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rl_tui.control.session import NEW_FUTURE, Session
+from rl_tui.wording import REPLAY_DIFFERS
 from rl_tui_agents import InputError
 from rl_tui_agents.algorithms.agent_files import reloading
 from rl_tui_agents.debugging.breakpoints import Breakpoint
@@ -74,6 +75,9 @@ def catch_up(session: Session) -> None:
 
     def arrived() -> None:
         session.say(f"Replayed to step {session.run.steps:,}." if session.run.steps else "")
+        if session.timeline.left_the_saved_run:
+            session.say(REPLAY_DIFFERS, lasting=True)
+        session.timeline.saved_q = None
         if not replays_exactly(session.run.settings):
             session.say(f"The agent {OWN_RANDOMNESS}.", lasting=True)
 

@@ -15,6 +15,7 @@ from rl_tui_agents.debugging.history import History
 from rl_tui_agents.debugging.mistakes import likely_slip
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.notation import plural
 from rl_tui_agents.training import events
 from rl_tui_agents.training.watch import NEVER
 
@@ -166,7 +167,9 @@ class Session:
     # Commands
 
     def toggle_pause(self) -> None:
+        errand = self.errand if self.teacher else None  # a caption still has to get where it is going
         self.set_paused(not self.paused)
+        self.errand = errand
         if not self.paused and not self.playback:
             self._extend_if_finished()
 
@@ -219,6 +222,8 @@ class Session:
     def start(self, run: Run, notice: str) -> None:
         self.workspace.start(run)
         self.show_other_run()
+        if idle := [point for point in self.workspace.breakpoints if not point.fits(run.world)]:
+            notice = f"{plural(len(idle), 'breakpoint')} cannot fire in this world."
         self.say(notice + (" Press u for the run before." if self.history.shelved else ""))
 
     def show_other_run(self) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from rl_tui.control.session import Session
 from rl_tui.lessons import Caption, Lesson
 from rl_tui_agents import Run
+from rl_tui_agents.comparison.variants import shared_choices
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.timeline import Timeline
 
@@ -52,6 +53,7 @@ class Teacher:
         if session.run is not self._run or session.timeline.changes or on_show != caption.agents:
             first, *others = map(Run, caption.agents)
             session.start(first, "")
+            session.workspace.choices = shared_choices(caption.agents)
             session.workspace.rivals, self._run, self._reached = (
                 [Timeline(run) for run in others],
                 first,

@@ -2,7 +2,7 @@
 
 import io
 
-from rl_tui.wording import metric_title
+from rl_tui.wording import metric_title, shared_title
 from rl_tui_agents import solve
 from rl_tui_agents.comparison.summary import SPREAD, Result
 from rl_tui_agents.comparison.trial import METRICS
@@ -29,14 +29,15 @@ def figure(results: list[Result], kind: str) -> bytes:
                 episodes, result.mean_curve(metric), _DASHES[index % len(_DASHES)], color=colour
             )
             axes.fill_between(episodes, *result.spread(metric), color=colour, alpha=0.15, linewidth=0)
-        if world.known and metric != "played_return":
+        is_shared = len({(each.settings.world, each.settings.gamma) for each in results}) == 1
+        if world.known and metric != "played_return" and (is_shared or metric != "greedy"):
             aim = merit(world, solve(world, settings.gamma).score) if metric == "greedy" else 0
             axes.axhline(aim, color="grey", linestyle=":")
     legend = sheet.legend(
         lines, [result.label for result in results], loc="outside lower center", ncols=3, frameon=False
     )
     over_seeds = f": mean of {seeds} seeds, with percentiles {SPREAD[0]} to {SPREAD[1]}" * (seeds > 1)
-    for text in (*legend.get_texts(), sheet.suptitle(world.title + over_seeds)):
+    for text in (*legend.get_texts(), sheet.suptitle(shared_title(results) + over_seeds)):
         text.set_parse_math(False)  # a $ in a file's name is no formula
     sheet.savefig(content := io.BytesIO(), format=kind, dpi=150)
     return content.getvalue()

@@ -8,10 +8,11 @@ from rl_tui_agents import InputError, Run, Settings, configure
 from rl_tui_agents.comparison.variants import parse_agent, setting_named
 from rl_tui_agents.debugging.breakpoints import Breakpoint, parse_breakpoint
 from rl_tui_agents.debugging.saved_runs import names_code
-from rl_tui_agents.files import read_text
+from rl_tui_agents.files import expand, read_text
 from rl_tui_agents.parsing import Setting, one_of, real
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 from rl_tui_agents.worlds.frozen_lake import names_a_map
+from rl_tui_agents.worlds.map_files import parse_map
 
 LONGEST_CAPTION = 230  # three lines at 80 columns
 OVERLAY_NAMES = ("q", "q*", "error", "visits", "not optimal")
@@ -45,9 +46,9 @@ def find_lesson(name: str) -> Path:
         wanted
     ):
         return path
-    if not Path(name).expanduser().exists():
+    if not expand(name).exists():
         raise InputError(f"a lesson is a file or one of {', '.join(lessons)}, not {name!r}")
-    return Path(name).expanduser()
+    return expand(name)
 
 
 def read_lesson(path: Path) -> Lesson:
@@ -78,9 +79,11 @@ def _expect(entry: object, **kinds: Any) -> None:
 
 
 def _settings(table: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if table.get("no-slippery") is True:
+        table = {key: value for key, value in table.items() if key != "no-slippery"} | {"slippery": False}
     choices = {key if key == "preset" else setting_named(key): value for key, value in table.items()}
     if isinstance(lake := choices.get("map"), str) and not names_a_map(lake):
-        choices["map"] = folder / lake
+        choices["map"] = parse_map(lake) if "\n" in lake else folder / lake
     return choices
 
 

@@ -46,6 +46,8 @@ class ComparingScreen(DebuggingScreen):
         await self.open(Form(self.look, "Side by side", "start", fields, read), line_up)
 
     def action_switch_curves(self) -> None:
+        if not self.frame.rivals:
+            self.say("This is for agents side by side. V starts them.")
         self.race.shows_played = not self.race.shows_played
         self.race.redraw()
 
@@ -57,7 +59,9 @@ class ComparingScreen(DebuggingScreen):
             if study:
                 await self.show_study(study.start())
 
-        form = study_form(self.look, await self.ask(_shared_choices), self.frame.settings.algo)
+        form = study_form(
+            self.look, await self.ask(_shared_choices), [agent.settings.algo for agent in self.frame.agents]
+        )
         await self.app.push_screen(form, begin)
 
     async def show_study(self, study: Study | None = None, q_quits: bool = False) -> None:

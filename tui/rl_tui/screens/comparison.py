@@ -27,11 +27,12 @@ from rl_tui_agents.training.statistics import merit
 _LOOK_SECONDS = 0.3
 
 
-def study_form(look: Look, choices: dict[str, Any], algo: str) -> Form[Study]:
+def study_form(look: Look, choices: dict[str, Any], on_show: list[str]) -> Form[Study]:
+    algos = on_show if len(on_show) > 1 else [*on_show, *list(ALGORITHMS)[:3]]
     fields = {
         "algo": Field(
             "algorithms",
-            ",".join(dict.fromkeys([algo, *list(ALGORITHMS)[:3]])),
+            ",".join(dict.fromkeys(algos)),
             f"Any of {', '.join(ALGORITHMS)}.",
         ),
         "seeds": Field("seeds", "20", "Runs of each, with seeds from 0."),

@@ -1,6 +1,7 @@
 """The panels of a comparison."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from textual.geometry import Region
@@ -16,7 +17,9 @@ from rl_tui.wording import metric_title, spell_merit
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.summary import SPREAD, Result
 from rl_tui_agents.comparison.trial import Trial
+from rl_tui_agents.comparison.variants import shared_choices
 from rl_tui_agents.notation import plural
+from rl_tui_agents.training.settings import WORLD_SETTINGS
 
 MOST_ROWS = 6
 
@@ -32,6 +35,12 @@ class Standing:
     row: int = 0
     rank: int = 0  # of the chosen seed, from the worst
     notice: str = ""
+
+    @cached_property
+    def shared(self) -> dict[str, object]:
+        """The chosen settings that neither the world's title nor a label gives."""
+        choices = shared_choices([variant.settings for variant in self.study.variants])
+        return {name: value for name, value in choices.items() if name not in ("episodes", *WORLD_SETTINGS)}
 
     @property
     def chosen(self) -> Trial | None:
@@ -56,10 +65,11 @@ class Curves(_Part):
         chosen, metric = standing.results[standing.row], standing.metric
         world = chosen.settings.world
         state = "running" if study.is_running else "stopped" if study.done < study.total else "done"
-        canvas.write(1, 0, [("Comparison", look.strong), (f" · {narrow(world.title)}", look.dim)])
+        shared = "".join(f" {option}={value}" for option, value in standing.shared.items())
+        canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
         canvas.write_right(
             0,
-            [(f"{study.done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
+            [(f"  {study.done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
             1,
         )
         note = f"means; {SPREAD[1] - SPREAD[0]}% of {standing.row + 1}'s seeds lie in the shade "
