@@ -7,9 +7,14 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from textual.geometry import Region
 
 from rl_tui.control import debugger, knobs, starting
+from rl_tui.control.editing import take_up_lake
 from rl_tui.control.starting import agents_from, line_up
+from rl_tui.widgets.canvas import Canvas
+from rl_tui.widgets.chart import Axes, mark_ends
+from rl_tui.widgets.look import make_look
 from rl_tui_agents.debugging.saved_runs import load, save
 from tests.helpers import fingerprint, make_run, make_session, write_agent
 from tests.terminal import Terminal
@@ -140,7 +145,9 @@ async def test_comparing_in_the_app_and_opening_the_worst_seed(tmp_path):
             curve[-1] for curve in json.loads((tmp_path / "all.json").read_text())["agents"][1]["greedy"]
         ]
         assert app.frame.score.success_rate == scores[seed] == min(scores)
-        await app.press("C")
+        await app.press("C", "?")
+        assert "A worse seed" in app.text
+        await app.press("?")
         assert "12 of 12" in app.text
 
 
@@ -164,3 +171,31 @@ def test_on_a_terminal_it_is_a_screen_that_can_be_stopped():
         terminal.send("q")
         assert terminal.wait_for_exit() == 0
         assert b"Stopped after" in terminal.output
+
+
+def test_rivals_move_to_an_edited_or_another_lake_and_back():
+    def rival_after(change):
+        change()
+        while session.tick(0, 500):
+            pass
+        return session.workspace.rivals[0].run
+
+    session = make_session(paused=True)
+    line_up(session, agents_from(["q-learning", "sarsa"], {}))
+    before = fingerprint(rival_after(lambda: session.timeline.advance(300)))
+    rival = rival_after(lambda: take_up_lake(session, {"map": "SFFF/FFFF/FFFF/FFFG"}, keep_table=True))
+    assert (rival.steps, "H" in rival.world.tiles) == (300, False)
+    assert "H" in rival_after(lambda: debugger.back(session)).world.tiles
+    session.timeline.record("epsilon", None)
+    assert rival_after(lambda: starting.reconfigure(session, {"map": "8x8"})).world.n_states == 64
+    rival_after(lambda: starting.swap_timeline(session))
+    assert fingerprint(rival_after(session.step)) == before
+
+
+def test_the_numbers_of_curves_keep_their_order():
+    canvas = Canvas(12, 5, make_look(None))
+    ends = {
+        index: (np.array([0, 9]), np.array([0, value])) for index, value in enumerate([0.1, 0.04, 0.9, 0.0])
+    }
+    mark_ends(canvas, Axes(Region(0, 0, 10, 5), 9, 0, 1), ends)
+    assert "".join(line[10] for line in canvas.characters) == "3 124"

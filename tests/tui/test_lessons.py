@@ -94,6 +94,7 @@ def test_maximum_bias():
     assert turn(session, "over 0.7")[0].q[0].max() > 0.7
     assert turn(session, "under 0.2")[1].q[0].max() < 0.2
     assert [run.q[0].max() for run in turn(session, "within 0.15")] == pytest.approx([0.542] * 2, abs=0.15)
+    assert session.workspace.choices == {"alpha": "0.1", "epsilon": "1"}
 
 
 def test_play_alone():
@@ -132,6 +133,16 @@ def test_a_caption_shows_the_same_whatever_was_done_before():
     starting.next_algorithm(session)
     session.teacher.turn(-1)
     assert fingerprint(turn(session, "Five")[0]) == expected
+
+
+def test_a_pause_does_not_lose_the_captions_destination():
+    session = opened("1")
+    session.teacher.turn(1)
+    session.toggle_pause()
+    session.toggle_pause()
+    while not session.paused:
+        session.tick(1, 100)
+    assert session.run.episodes == 38
 
 
 @pytest.mark.parametrize("name", built_in())

@@ -113,7 +113,7 @@ async def test_an_exception_then_a_mended_file(tmp_path):
     path = write_agent(tmp_path, ("pass", "print('[red]at', state); assert state != 8, '[/oops]'"))
     async with running(algo=path, slippery=False, initial_q=1) as app:
         await app.press("down", "down")
-        assert re.search(r"Q\(4,↓\) +was[\s\S]*0.995 +1.000", app.text)
+        assert re.search(r"Q\(4,↓\) was is now[\s\S]*1.000 +0.995", app.text)
         assert "2 [red]at 4" in app.text
         await app.press("down")
         await app.wait_for(
@@ -126,7 +126,7 @@ async def test_an_exception_then_a_mended_file(tmp_path):
         await app.press("ctrl+r")
         await app.wait_for("SyntaxError")
         write_agent(tmp_path, ("self.q = ", "self.table = "))
-        await app.press("escape", "ctrl+r")
+        await app.press("ctrl+r")
         await app.wait_for("no attribute 'q'")
         await app.press("escape", "d")
         await app.wait_for("Diagnosis")

@@ -5,21 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from rich.text import Text
 from textual import message
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from rl_tui.control.debugger import reload_agent
 from rl_tui.control.session import Session
 from rl_tui.control.worker import Worker
 from rl_tui.screens.board import Board
-from rl_tui.screens.dialog import Message
-from rl_tui.screens.keys import KEYS
+from rl_tui.screens.failure import Failure
 from rl_tui.screens.main import MainScreen
 from rl_tui.terminal.display import TerminalApp
 from rl_tui.widgets.look import Look, make_look
-from rl_tui_agents.algorithms.agent_files import AgentError
 from rl_tui_agents.comparison.study import Study
 
 
@@ -97,24 +95,17 @@ class RlTui(TerminalApp):
         self.paint(then=self.worker.want_frame)
 
     def on_worker_failed(self, failed: WorkerFailed) -> None:
-        if isinstance(self.screen, Message) and self.screen.heading == "Error":
-            return
-        error, text = failed.error, Text()
-        if isinstance(error, AgentError):
-            cause, _, call = str(error).partition("; in ")
-            parts = [
-                f"In {call}" * bool(call),
-                "\n".join(error.details),
-                "The run is paused before that step. Mend the file, and press ctrl+r.",
-            ]
-            text.append(cause, self.look.bad).append("".join(f"\n\n{part}" for part in parts if part))
-        else:
-            text.append(f"{type(error).__name__}: {error}\n\nThe run is paused.")
-        self.push_screen(Message(self.look, "Error", text))
+        def reload(is_wanted: bool | None) -> None:
+            if is_wanted:
+                self.worker.send(reload_agent)
+
+        if not isinstance(self.screen, Failure):
+            self.on_frame_ready()
+            self.push_screen(Failure(self.look, failed.error), reload)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        if screen is self.main:
-            for key in KEYS:
+        if isinstance(screen, Board):
+            for title, shown, action in screen.commands():
                 yield SystemCommand(
-                    self.look.spell(key.title), f"key: {key.shown}", partial(screen.run_action, key.action)
+                    self.look.spell(title), f"key: {shown}", partial(screen.run_action, action)
                 )

@@ -11,7 +11,9 @@ _CLOSE = 0.015
 
 def sentence(error: Exception) -> str:
     message = str(error)
-    return f"{message[:1].upper()}{message[1:]}{'' if message.endswith(('.', '?')) else '.'}"
+    starts_with_a_name = not message.partition(" ")[0].replace("-", "").isalpha()
+    first = message[:1] if starts_with_a_name else message[:1].upper()
+    return f"{first}{message[1:]}{'' if message.endswith(('.', '?')) else '.'}"
 
 
 def spell_merit(world: World, value: float | None) -> str:

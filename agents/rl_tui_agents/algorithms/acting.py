@@ -12,8 +12,8 @@ EXPLORATIONS = ("epsilon-greedy", "noise", "softmax")
 EPSILON_GREEDY, NOISE, SOFTMAX = range(3)
 
 # Why an action was played.
-CHOICES = ("greedy", "tie", "explored", "by hand")
-GREEDY, TIE, EXPLORED, BY_HAND = range(4)
+CHOICES = ("greedy", "tie", "explored", "by hand", "at random")
+GREEDY, TIE, EXPLORED, BY_HAND, AT_RANDOM = range(5)
 
 
 @compilable

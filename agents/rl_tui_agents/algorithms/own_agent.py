@@ -64,8 +64,8 @@ def explain(
     for state, action in changed[:_CELLS_SHOWN] or [played]:
         old, new = tables.before[state, action], tables.q[state, action]
         terms += [
-            Term(f"Q({state},{arrows[action]})", number(new, 7), Role.WRITTEN),
-            Term("was", number(old, 7)),
+            Term(f"Q({state},{arrows[action]}) was", number(old, 7)),
+            Term("is now", number(new, 7), Role.WRITTEN),
             sign(" "),
         ]
     ahead = tables.before[step.next_state] * (not step.terminated)

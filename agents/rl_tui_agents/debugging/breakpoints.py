@@ -58,6 +58,8 @@ class Breakpoint(NamedTuple):
         return self.kind if self.kind in PLAIN_CONDITIONS else f"{self.kind}={self.value}"
 
     def describe(self, world: World) -> str:
+        if not world.rows and self.kind in ("goal", "hole"):
+            return f"an episode ends {'with' if self.kind == 'goal' else 'without'} a positive reward"
         if self.kind in PLAIN_CONDITIONS:
             return PLAIN_CONDITIONS[self.kind].meaning
         return {
@@ -81,7 +83,11 @@ class Breakpoint(NamedTuple):
                 and self.action < world.n_actions
                 and world.tiles[int(self.value)] not in NO_STANDING
             )
-        return {"state": self.value < world.n_states, "optimal": bool(world.known)}.get(self.kind, True)
+        return {
+            "state": self.value < world.n_states,
+            "optimal": bool(world.known),
+            "slip": bool(world.rows),
+        }.get(self.kind, True)
 
     def is_met(self, run: Run, step: Step, fired: int) -> bool:
         if self.kind in ("step", "episode"):

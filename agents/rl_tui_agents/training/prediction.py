@@ -5,7 +5,7 @@ from itertools import count
 
 import numpy as np
 
-from rl_tui_agents.algorithms.acting import EPSILON_GREEDY, GREEDY, TIE
+from rl_tui_agents.algorithms.acting import AT_RANDOM, EPSILON_GREEDY, GREEDY
 from rl_tui_agents.algorithms.base import NO_ACTION, Parameters, Transition, Update
 from rl_tui_agents.basics import Flags, Floats
 from rl_tui_agents.training.loop import events_of
@@ -44,7 +44,7 @@ def predict(world: World, gamma: float, policy: Flags, v: Floats, seed: int) -> 
             visits[state] += 1
             done, choice = (
                 update(v, moved, parameters.alpha, gamma),
-                TIE if len(choices[state]) > 1 else GREEDY,
+                AT_RANDOM if len(choices[state]) > 1 else GREEDY,
             )
             happened = events_of(outcome, action, truncated)
             yield Step(next(numbers), episode, moved, choice, int(outcome.move), happened, parameters, done)

@@ -119,7 +119,7 @@ class Settings:
         for name in _LAKE_SETTINGS:
             if getattr(self, name) is not None:
                 other = "with env-args" if self.env in frozen_lake.LAKE_IDS else f"in {self.env}"
-                raise InputError(f"{DEFINITIONS[name].option} is for lakes, and cannot be used {other}")
+                raise InputError(f"{DEFINITIONS[name].option} is for lakes, so leave it out {other}")
         arguments = json.loads(self.env_args or "{}") | (
             {} if self.slippery is None else {"is_slippery": self.slippery}
         )
@@ -137,9 +137,7 @@ class Settings:
         if not self.world.known and self.initial_q is not None:
             return self.initial_q  # the user vouches for it
         if not self.world.known:
-            raise InputError(
-                f"{self.algorithm.title} needs the highest return of {self.env}; give it as --initial-q"
-            )
+            raise InputError(f"{self.algorithm.title} needs the highest return of {self.env} as initial-q")
         return self.world.highest_return(self.gamma)
 
     def as_dict(self) -> dict[str, Any]:

@@ -1,11 +1,22 @@
 """Agents side by side. The others follow the first one's steps, so every key that moves it moves them too."""
 
 from rl_tui.control.playback import Playback
-from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents import Run, Settings
+from rl_tui_agents.debugging.timeline import WORLD, Timeline
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.training.watch import NEVER
 
 MOST_AGENTS = 4
+
+
+def _in_the_same_worlds(rival: Timeline, lead: Timeline) -> Timeline:
+    """With the lead's editions of the lake. If its past was in another world, it starts again."""
+    mine, theirs = ([edition.world_choices for edition in each.run.editions] for each in (rival, lead))
+    if mine != theirs:
+        editions = [Settings.of(rival.run.settings.as_dict() | world) for world in theirs]
+        rival = rival if mine == theirs[: len(mine)] else Timeline(Run(editions[0]))
+        rival.run.editions = editions
+    return rival
 
 
 class Rivals:
@@ -28,13 +39,10 @@ class Rivals:
     def follow(self, limit: int, playback: Playback | None) -> int:
         """Each takes up to `limit` new steps. Returns the most that one took."""
         workspace, lead, most = self._workspace, self._workspace.timeline, 0
-        if any(
-            rival.run.settings.world_choices != lead.run.settings.world_choices for rival in workspace.rivals
-        ):
-            workspace.rivals = []
+        workspace.rivals = [_in_the_same_worlds(rival, lead) for rival in workspace.rivals]
         for rival in workspace.rivals:
             run = rival.run
-            highest = {"alpha": 1.0, "epsilon": run.settings.max_epsilon}
+            highest = {"alpha": 1.0, "epsilon": run.settings.max_epsilon, WORLD: NEVER}
             rival.adopt(
                 [change for change in lead.changes if (change.value or 0) <= highest.get(change.kind, -1)]
             )

@@ -47,16 +47,21 @@ def restart(session: Session, new_seed: bool = False) -> None:
 
 
 def reconfigure(session: Session, changes: dict[str, Any]) -> None:
-    session.start(session.workspace.reconfigured(changes), "Restarted with the new settings.")
+    workspace = session.workspace
+    rivals = [
+        Timeline(Run(Settings.of(rival.run.settings.as_dict() | changes))) for rival in workspace.rivals
+    ]
+    session.start(workspace.reconfigured(changes), "Restarted with the new settings.")
+    workspace.rivals = rivals
 
 
 def swap_timeline(session: Session) -> None:
     if not session.history.shelved:
-        session.say("There is no other timeline: a restart or a change in the past leaves one.")
+        session.say("No run has been replaced yet, by a restart or a change in the past.")
         return
     session.history.swap()
     session.halt()
-    session.say(f"Another timeline, {session.timeline.end:,} steps long. Press u for the next.")
+    session.say(f"Back to a run of {session.timeline.end:,} steps. Press u again to go round the others.")
     _replay_if_needed(session)
 
 

@@ -27,6 +27,7 @@ Answer = TypeVar("Answer")
 _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
 _SHORTEST_NAP = 0.004
+_LONGEST_NOTICE = 77
 _BACKLOG_SECONDS = 0.3
 _RIVAL_STEPS_AT_ONCE = 300
 _WAITING_SECONDS = 0.15  # between frames that only wait for a score
@@ -109,9 +110,9 @@ class Worker:
         try:
             command(self._session)
             self._session.rivals.follow(_RIVAL_STEPS_AT_ONCE, self._session.playback)
-        except AgentError:
-            raise
         except InputError as refusal:
+            if isinstance(refusal, AgentError) or len(str(refusal)) > _LONGEST_NOTICE:
+                raise
             self._session.say(sentence(refusal))
 
     def _announce(self, notice: str) -> None:
@@ -145,7 +146,8 @@ class Worker:
             if self._session.rivals.are_behind:  # or the same failure would come again at once
                 self._session.workspace.rivals = []
             if work != self._publish:  # a frame that cannot be taken is not tried again and again
-                self._hurry_frame()
+                self._announce("")
+                self._guard(self._publish)
             self._on_error(error)
 
     def _do_jobs(self) -> None:

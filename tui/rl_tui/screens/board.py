@@ -1,13 +1,17 @@
 """A screen of panels, each at a place that is worked out from the terminal's size."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
+from rich.text import Text
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Static
 
 from rl_tui.control.frame import Frame
+from rl_tui.screens.dialog import Message
 from rl_tui.screens.layout import SMALLEST, Layout
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
@@ -19,6 +23,8 @@ class Board(Screen[None]):
     Board > Panel { position: absolute; }
     Board > Static { width: 100%; height: 100%; content-align: center middle; text-align: center; }
     """
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help")]
 
     def __init__(self, look: Look, frame: Frame, panels: Mapping[str, Panel]) -> None:
         super().__init__()
@@ -33,6 +39,17 @@ class Board(Screen[None]):
     def lay_out(self, size: Size) -> Layout:
         """Where the panels go; those left out are hidden."""
         raise NotImplementedError
+
+    def commands(self) -> list[tuple[str, str, str]]:
+        """Title, key and action of all that the screen can do."""
+        described = [
+            binding for binding in self.BINDINGS if isinstance(binding, Binding) and binding.description
+        ]
+        return [(binding.description, binding.key.split(",")[0], binding.action) for binding in described]
+
+    async def action_help(self) -> None:
+        lines = [Text.assemble((f"{key:<11}", self.look.key), title) for title, key, _ in self.commands()]
+        await self.app.push_screen(Message(self.look, "Help", Text("\n").join(lines)))
 
     def compose(self) -> ComposeResult:
         self.show(self.frame)

@@ -54,16 +54,16 @@ def study_form(look: Look, choices: dict[str, Any], on_show: list[str]) -> Form[
 
 class ComparisonScreen(Board):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up", "choose(-1, 0)", priority=True),
-        Binding("down", "choose(1, 0)", priority=True),
-        Binding("left", "choose(0, -1)", priority=True),
-        Binding("right", "choose(0, 1)", priority=True),
-        Binding("k", "next_metric"),
-        Binding("space", "stop"),
-        Binding("enter", "open"),
-        Binding("X", "export"),
-        Binding("n", "new"),
-        Binding("escape,C", "dismiss"),
+        Binding("up", "choose(-1, 0)", "Previous agent", priority=True),
+        Binding("down", "choose(1, 0)", "Next agent", priority=True),
+        Binding("left", "choose(0, -1)", "A worse seed", priority=True),
+        Binding("right", "choose(0, 1)", "A better seed", priority=True),
+        Binding("k", "next_metric", "Next metric: greedy score, played return, error, bias"),
+        Binding("space", "stop", "Stop, and keep what has finished"),
+        Binding("enter", "open", "Open this seed in the debugger"),
+        Binding("X", "export", "Export curves or a figure"),
+        Binding("n", "new", "A new comparison"),
+        Binding("escape,C", "dismiss", "Go to the main screen"),
         Binding("q", "leave"),
     ]
 

@@ -54,6 +54,8 @@ class Dialog(ModalScreen[Result]):
 
 
 class Message(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "dismiss", "Close", show=False)]
+
     def __init__(self, look: Look, heading: str, text: Text) -> None:
         super().__init__(look)
         self.heading, self._text = heading, text

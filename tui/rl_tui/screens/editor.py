@@ -25,22 +25,34 @@ from rl_tui_agents.files import replacing
 from rl_tui_agents.planning.reach import goal_trouble
 
 _ARROW_KEYS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}
-_SIZE_KEYS = {"[": (-1, 0), "]": (1, 0), "{": (0, -1), "}": (0, 1)}
+_TILE_KEYS = {"f": "Ice", "h": "A hole", "s": "A start", "g": "A goal"}
+_SIZE_KEYS = {
+    "[": ((-1, 0), "Narrower"),
+    "]": ((1, 0), "Wider"),
+    "{": ((0, -1), "Shorter"),
+    "}": ((0, 1), "Taller"),
+}
 
 
 class EditorScreen(Board):
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(key, f"move({arrow!r})", priority=True) for key, arrow in _ARROW_KEYS.items()),
-        *(Binding(key, f"paint({key.upper()!r})") for key in "fhsgFHSG"),
-        *(Binding(key, f"grow{more}") for key, more in _SIZE_KEYS.items()),
-        Binding("space", "paint(None)"),
-        Binding("+,=", "grip(1)"),
-        Binding("-", "grip(-1)"),
-        Binding("u", "undo"),
-        Binding("w", "write"),
-        Binding("enter", "accept(True)"),
-        Binding("r", "accept(False)"),
-        Binding("escape,q", "leave"),
+        *(
+            Binding(key, f"move({arrow!r})", f"Move {key}", priority=True)
+            for key, arrow in _ARROW_KEYS.items()
+        ),
+        *(
+            Binding(f"{key},{key.upper()}", f"paint({key.upper()!r})", name)
+            for key, name in _TILE_KEYS.items()
+        ),
+        *(Binding(key, f"grow{more}", name) for key, (more, name) in _SIZE_KEYS.items()),
+        Binding("space", "paint(None)", "The next kind of tile"),
+        Binding("+,=", "grip(1)", "More grip"),
+        Binding("-", "grip(-1)", "Less grip"),
+        Binding("u", "undo", "Undo"),
+        Binding("w", "write", "Write a map file"),
+        Binding("enter", "accept(True)", "Go on with the learned table"),
+        Binding("r", "accept(False)", "Start a fresh run on this lake"),
+        Binding("escape,q", "leave", "Leave the run as it is"),
     ]
 
     def __init__(self, look: Look, frame: Frame, accept: Callable[[dict[str, Any], bool], object]) -> None:

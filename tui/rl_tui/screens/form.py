@@ -22,6 +22,7 @@ class Field(NamedTuple):
     label: str
     value: str
     help: str
+    placeholder: str = ""  # what an empty line stands for
 
 
 class Form(Dialog[Answer]):
@@ -50,7 +51,7 @@ class Form(Dialog[Answer]):
         super().__init__(look)
         self.heading, self.hints = heading, f"↑↓ choose · enter {does} · esc close"
         self._fields, self._read, self._help = fields, read, Static(id="help")
-        self._inputs = {name: line_input(field.value) for name, field in fields.items()}
+        self._inputs = {name: line_input(field.value, field.placeholder) for name, field in fields.items()}
 
     def contents(self) -> ComposeResult:
         with VerticalScroll(can_focus=False) as lines:

@@ -1,10 +1,8 @@
 """The keys, and how to read the screen."""
 
 from itertools import zip_longest
-from typing import ClassVar
 
 from rich.text import Text
-from textual.binding import Binding, BindingType
 
 from rl_tui.screens.dialog import Message
 from rl_tui.screens.keys import GROUPS, Row
@@ -55,7 +53,6 @@ def _legend(look: Look) -> list[Text]:
 
 
 class Help(Message):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "dismiss", "Close", show=False)]
     hints = "↑↓ scroll · esc close"
 
     def __init__(self, look: Look) -> None:

@@ -58,7 +58,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         Row(
             Key("r", "Restart", starting.restart),
             Key("R", "Restart with a new seed", lambda session: starting.restart(session, new_seed=True)),
-            help="restart, with a new seed",
+            help="restart; R: with new seed",
         ),
         Row(
             Key("s", "Save", "save"),

@@ -23,10 +23,15 @@ from rl_tui_agents import InputError
 class MainScreen(ComparingScreen):
     BINDINGS: ClassVar[list[BindingType]] = [*bindings(KEYS)]
 
+    def commands(self) -> list[tuple[str, str, str]]:
+        return [(key.title, key.shown, key.action) for key in KEYS]
+
     def action_command(self, title: str) -> None:
         self.worker.send(COMMANDS[title])
 
     def action_overlay(self, direction: int) -> None:
+        if not self.frame.world.rows:
+            self.say("Overlays are for worlds that are grids.")
         self.lake.cycle_overlay(direction)
         self.show(self.frame)
 
@@ -65,7 +70,8 @@ class MainScreen(ComparingScreen):
         await self.app.push_screen(editor)
 
     def action_zoom(self) -> None:
-        self.lake.toggle_zoom()
+        if not self.lake.toggle_zoom():
+            self.say("This is for a lake that is too large to show whole.")
 
     async def action_pick_algorithm(self) -> None:
         await self.open(

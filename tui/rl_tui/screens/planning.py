@@ -24,13 +24,13 @@ _WORK_SECONDS = 0.015  # for one key or tick, so that the next key is not kept w
 
 class PlanningScreen(Board):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "step"),
-        Binding("N", "finish_phase"),
-        Binding("space", "run"),
-        Binding("r", "choose(0)"),
-        Binding("tab,a,right", "choose(1)", priority=True),
-        Binding("shift+tab,left", "choose(-1)", priority=True),
-        Binding("escape,q,p", "dismiss"),
+        Binding("n", "step", "One sweep or step"),
+        Binding("N", "finish_phase", "On to the end of the phase or episode"),
+        Binding("space", "run", "Run or pause"),
+        Binding("r", "choose(0)", "Restart"),
+        Binding("tab,a,right", "choose(1)", "Next method", priority=True),
+        Binding("shift+tab,left", "choose(-1)", "Previous method", priority=True),
+        Binding("escape,q,p", "dismiss", "Close"),
     ]
 
     def __init__(self, look: Look, frame: Frame) -> None:
@@ -69,6 +69,8 @@ class PlanningScreen(Board):
             places = dict(
                 zip(("lake", "values", "chart"), (lake, *side.split_horizontal(middle // 2)), strict=True)
             )
+        if places["chart"].y == places["values"].y:
+            places["values"] = places["values"].shrink((0, 1, 0, 1))
         return {
             "tabs": Region(0, 0, width, 1),
             **places,

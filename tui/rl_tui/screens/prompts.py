@@ -90,7 +90,7 @@ def path_prompt(
             check(path)
         if path.exists() and path not in may_replace:
             may_replace.add(path)
-            raise InputError(f"{path} exists. Press Enter again to replace it")
+            raise InputError(f"the file {path} exists. Press Enter again to replace it")
         return path
 
     return Prompt(look, heading, question, read, str(own or suggestion))

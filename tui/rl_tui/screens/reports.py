@@ -11,7 +11,8 @@ from rl_tui.widgets.look import Look
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError, Run
 from rl_tui_agents.algorithms.acting import CHOICES
-from rl_tui_agents.debugging.diagnosis import Finding, diagnose
+from rl_tui_agents.debugging.diagnosis import diagnose
+from rl_tui_agents.debugging.examination import Finding
 from rl_tui_agents.notation import count, number
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step

@@ -6,6 +6,7 @@ from rl_tui.screens.form import Field, Form
 from rl_tui.widgets.look import Look
 from rl_tui_agents import Run, Settings, configure
 from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS
+from rl_tui_agents.worlds.frozen_lake import LAKE_IDS
 
 _SCHEDULES = " For example 0.1, linear:1:0.01:0.8, exponential:0.5:0.01 or glie."
 
@@ -19,11 +20,24 @@ def settings_form(look: Look, settings: Settings) -> Form[dict[str, Any]]:
     values, defaults = settings.as_dict(), configure(algo=settings.algo).as_dict()
     unused = {"algo", "alpha" if settings.algorithm.is_optimistic else ""}
     names = sorted(values, key=lambda name: (name in WORLD_SETTINGS) - (name in settings.own))
+    world, is_lake = settings.world, settings.env in LAKE_IDS and not settings.env_args
+    implied = {
+        "max_steps": str(world.max_steps),
+        "initial_q": "" if settings.algorithm.is_optimistic else "0",
+    }
+    if is_lake:
+        implied |= {
+            "map": LAKE_IDS[settings.env],
+            "slippery": "yes",
+            "success_rate": "1/3",
+            "rewards": "1,0,0",
+        }
     fields = {
         name: Field(
             DEFINITIONS[name].option,
             _spell(values[name]),
             DEFINITIONS[name].help + _SCHEDULES * (name in ("alpha", "epsilon")),
+            implied.get(name, ""),
         )
         for name in names
         if name not in unused

@@ -132,7 +132,8 @@ class KeyBar(Panel):
             return
         hints = [("space", "run" if frame.paused else "pause"), *_HINTS]
         if frame.page:
-            hints[:0] = [("enter", "next"), (",", "previous")]
+            hints[:0] = [(",", "previous")] * (frame.page.number > 1)
+            hints[:0] = [("enter", "next")] * (frame.page.number < frame.page.total)
         elif frame.algorithm.act:
             hints.insert(3, ("ctrl+r", "reload"))
         if frame.inspection:
@@ -144,6 +145,7 @@ class KeyBar(Panel):
                 ("enter", "last write"),
                 ("esc", "close"),
             ]
+            hints = [hint for hint in hints if frame.world.rows or hint[0] != "tab"]
         while 1 + canvas.width_of(spell_hints(hints, self.look)) + canvas.width_of(always) > canvas.width + 1:
             hints.pop()
         canvas.write(1, 0, [*spell_hints(hints, self.look), *always])

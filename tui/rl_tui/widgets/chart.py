@@ -1,5 +1,6 @@
 """Line charts in Braille dots, two across and four down in each cell."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -116,12 +117,25 @@ def draw_band(canvas: Canvas, axes: Axes, xs: Ints, bounds: Floats, style: Style
             canvas.put(axes.area.x + x, axes.area.y + y, "░", style)
 
 
-def mark_end(canvas: Canvas, axes: Axes, xs: Ints, ys: Floats, label: str, style: Style) -> None:
-    """In the nearest cell that has no label yet."""
-    if not np.isfinite(ys[-1]) or not axes.area:
-        return
-    x, row = axes.area.x + int(xs[-1] / (axes.x_max or 1) * axes.area.width), axes.row_of(ys[-1])
-    for y in sorted(axes.area.line_range, key=lambda y: abs(y - row)):
-        if x < canvas.width and not canvas.characters[y][x].isdigit():
-            canvas.put(x, y, label, style)
-            return
+def mark_ends(canvas: Canvas, axes: Axes, curves: dict[int, tuple[Ints, Floats]]) -> None:
+    """Each curve's number at its end. Numbers that would collide are stacked in the order of their values."""
+    by_column = defaultdict(list)
+    for index, (xs, ys) in curves.items():
+        if np.isfinite(ys[-1]) and axes.area:
+            by_column[axes.area.x + int(xs[-1] / (axes.x_max or 1) * axes.area.width)].append(
+                (-ys[-1], index)
+            )
+    for x, ends in by_column.items():
+        y = axes.area.y - 1
+        for place, (negated, index) in enumerate(sorted(ends)):
+            y = max(y + 1, min(axes.row_of(-negated), axes.area.bottom - len(ends) + place))
+            canvas.put(x, y, str(index + 1), canvas.look.series(index))
+
+
+def mark_floor(canvas: Canvas, axes: Axes, values: Floats) -> None:
+    """Say so where lower values are drawn on the bottom line."""
+    if (values < axes.y_min).any():
+        label = f"<{number(axes.y_min, _LABEL_WIDTH - 1, 0)}"
+        canvas.put(
+            axes.area.x - _LABEL_WIDTH - 1, axes.area.bottom - 1, label.rjust(_LABEL_WIDTH), canvas.look.dim
+        )

@@ -10,7 +10,15 @@ from rl_tui import results_table
 from rl_tui.control.frame import Frame
 from rl_tui.widgets.bars import spell_hints
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.chart import draw_axes, draw_band, draw_level, draw_line, mark_end, merit_range
+from rl_tui.widgets.chart import (
+    draw_axes,
+    draw_band,
+    draw_level,
+    draw_line,
+    mark_ends,
+    mark_floor,
+    merit_range,
+)
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
 from rl_tui.wording import metric_title, spell_merit
@@ -103,8 +111,8 @@ class Curves(_Part):
         shown.sort(key=lambda index: index == standing.row)
         for index in shown:
             draw_line(canvas, axes, episodes[index], means[index], look.series(index))
-        for index in shown:
-            mark_end(canvas, axes, episodes[index], means[index], str(index + 1), look.series(index))
+        mark_ends(canvas, axes, {index: (episodes[index], means[index]) for index in shown})
+        mark_floor(canvas, axes, values)
 
 
 class Table(_Part):

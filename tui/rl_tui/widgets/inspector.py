@@ -31,7 +31,7 @@ class StateDetails(Panel):
         )
         canvas.heading([(f"State {state}", look.strong)], [(kind, look.dim)] if kind else None)
         if world.tiles[state] in NO_STANDING:
-            canvas.put(0, 1, "The agent never acts here: it has no values.", look.text)
+            canvas.put(0, 1, "The agent never acts here.", look.text)
             return
         canvas.put(0, 1, f"{'Q':>9}{'Q*':>10}{'visits':>13}", look.dim)
         values, optimum = frame.q[state], frame.optimum

@@ -40,9 +40,15 @@ class Lake(Panel):
     def cursor_in(self, frame: Frame) -> int | None:
         return frame.inspection.state if frame.inspection else None
 
-    def toggle_zoom(self) -> None:
+    def toggle_zoom(self) -> bool:
+        """Returns whether there is anything to zoom."""
+        if not (self.frame and self.frame.world.rows):
+            return False
+        if isinstance(self._view, Grid) and self._view.shows_all(self.frame.world):
+            return False
         self._wants_overview = not isinstance(self._view, Overview)
         self.redraw()
+        return True
 
     def on_click(self, click: Click) -> None:
         if self.frame and (view := self._view):

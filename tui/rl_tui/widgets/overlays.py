@@ -35,6 +35,13 @@ def best_actions(q: Floats) -> Flags:
     return best
 
 
+def _within(value: float, width: int) -> str:
+    """Where even 3e-4 is too wide, its exponent still says that it is small."""
+    text = number(value, width, 2 if width < 5 else 3)
+    text = text[1:] if len(text) > width and value > 0 and "e" in text else text
+    return text if len(text) <= width else ""
+
+
 def values_overlay(ramp: tuple[Style, ...], cells: Floats, low: float, high: float, arrows: Flags) -> Overlay:
     highest = _highest(cells)
     share = np.nan_to_num((highest - low) / ((high - low) or 1)).clip(0, 1)
@@ -43,8 +50,8 @@ def values_overlay(ramp: tuple[Style, ...], cells: Floats, low: float, high: flo
         ramp,
         heat,
         arrows,
-        lambda state, width: number(highest[state], width, 2 if width < 5 else 3),
-        lambda state, action, width: number(cells[state, action], width, 2 if width < 5 else 3),
+        lambda state, width: _within(highest[state], width),
+        lambda state, action, width: _within(cells[state, action], width),
         (number(low, 4, 2), number(high, 4, 2)),
     )
 

@@ -26,7 +26,7 @@ class Picture(Panel):
         for y, line in enumerate(lines, start=1):
             x = 1
             for text, style, _ in line.render(_NO_CONSOLE):
-                text = "@" if text in (" ", "_") and style and style.bgcolor else text
+                text = "@" if len(text) == 1 and style and style.bgcolor else text
                 x = canvas.put(x, y, narrow(text), self._restyled(style))
 
         values, names = frame.q[state], frame.world.action_names

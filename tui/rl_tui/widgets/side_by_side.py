@@ -5,7 +5,15 @@ from textual.geometry import Region
 
 from rl_tui.control.frame import Frame
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, mark_end, merit_range, round_up
+from rl_tui.widgets.chart import (
+    draw_axes,
+    draw_level,
+    draw_line,
+    mark_ends,
+    mark_floor,
+    merit_range,
+    round_up,
+)
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
@@ -31,8 +39,10 @@ class Contender(Lake):
         else:
             Picture(look).draw(canvas, own)
         label = narrow(look.spell(frame.labels[self._index]))
-        if len(label) > canvas.width - 5:  # the settings tell it from the others
-            label = label.removeprefix(look.spell(own.algorithm.title) + " ")[: canvas.width - 5]
+        if len(label) > canvas.width - 4:
+            is_alone = sum(other.algorithm is own.algorithm for other in frame.agents) == 1
+            name = narrow(own.algorithm.name) if is_alone else ""  # else the settings tell it from its twins
+            label = (name + label.removeprefix(narrow(look.spell(own.algorithm.title)))).strip()
         canvas.heading([(f"{self._index + 1} {label}", look.series(self._index))], x=1)
         canvas.put(canvas.width - 1, 0, " ", look.text)
 
@@ -78,8 +88,10 @@ class Race(Panel):
             draw_level(canvas, axes, best, world.counts_successes)
         for index, (own, curve) in enumerate(zip(agents, curves, strict=True)):
             draw_line(canvas, axes, own.curve.episodes, curve, look.series(index))
-        for index, (own, curve) in enumerate(zip(agents, curves, strict=True)):
-            mark_end(canvas, axes, own.curve.episodes, curve, str(index + 1), look.series(index))
+        mark_ends(
+            canvas, axes, {index: (own.curve.episodes, curves[index]) for index, own in enumerate(agents)}
+        )
+        mark_floor(canvas, axes, np.concatenate(curves))
 
     def _figures(self, index: int, own: Frame) -> list[Piece]:
         world, look = own.world, self.look

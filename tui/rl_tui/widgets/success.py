@@ -7,7 +7,7 @@ from textual.geometry import Region
 
 from rl_tui.control.frame import Frame
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, merit_range, round_up
+from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, mark_floor, merit_range, round_up
 from rl_tui.widgets.panel import Panel
 from rl_tui.wording import spell_merit, verdict
 from rl_tui_agents.training.statistics import merit
@@ -69,3 +69,4 @@ class Success(Panel):
             draw_level(canvas, axes, best, world.counts_successes)
         draw_line(canvas, axes, curve.episodes, curve.played, look.dim)
         draw_line(canvas, axes, curve.episodes, curve.greedy, look.curve)
+        mark_floor(canvas, axes, np.concatenate([curve.greedy, curve.played]))

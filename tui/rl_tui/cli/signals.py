@@ -1,0 +1,51 @@
+"""Putting off Ctrl+C and its like, so that a run stops between steps and its save is not cut short."""
+
+import signal
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import current_thread
+from typing import Any, Self
+
+from rl_tui.control.watchdog import describe_hang
+from rl_tui_agents import InputError
+from rl_tui_agents.algorithms.agent_files import InterruptedByYou
+
+_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_PATIENCE_SECONDS = 1.0
+
+
+class DeferredSignals:
+    def __init__(self) -> None:
+        self.received: list[int] = []
+        self._first_at = 0.0
+        self._breaks_hangs = False
+        self._before: dict[int, Any] = {}
+
+    def __enter__(self) -> Self:
+        watched = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
+        self._before = {number: signal.signal(number, self._note) for number in watched}
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for number, handler in self._before.items():
+            signal.signal(number, handler)
+
+    @contextmanager
+    def breaking_hangs(self) -> Iterator[None]:
+        """Inside, a signal does break into a step that seems never to end."""
+        self._breaks_hangs = True
+        try:
+            yield
+        except InterruptedByYou:
+            raise InputError("the run hung, and was interrupted") from None
+        finally:
+            self._breaks_hangs = False
+
+    def _note(self, number: int, _: object) -> None:
+        self.received.append(number)
+        self._first_at = self._first_at or time.monotonic()
+        is_ignored = time.monotonic() - self._first_at > _PATIENCE_SECONDS
+        if self._breaks_hangs and (is_ignored or describe_hang(current_thread(), _PATIENCE_SECONDS)):
+            self._first_at = time.monotonic()
+            raise InterruptedByYou
