@@ -2,6 +2,7 @@
 
 import random
 import tempfile
+import time
 import tracemalloc
 from pathlib import Path
 from statistics import median
@@ -70,9 +71,23 @@ def history():
         yield Figure(f"history of Double Q on the 8×8 after 1e{power} steps", megabytes, "MB", at_most=200)
 
 
+def share_of_full_speed(conditions, lake):
+    """Of a default run. Where a condition fires, the stretch that holds the stop is left out."""
+    bare, timeline = (
+        Run(configure(map=lake, max_steps=10_000)),
+        Timeline(Run(configure(map=lake, max_steps=10_000))),
+    )
+    bare.compile()
+    points, seconds = [parse_breakpoint(text, bare.world) for text in conditions], np.zeros(2)
+    while bare.episodes < 20_000:
+        began = time.perf_counter()
+        fired = advance_to_breakpoint(timeline, points, 100_000, 20_000)
+        took = time.perf_counter() - began, timed(bare.advance, timeline.end - bare.steps)
+        seconds += np.array(took) * (not fired)
+    return seconds[1] / seconds[0]
+
+
 def breakpoints():
-    """Conditions that cannot fire, so that only their checking is timed."""
-    steps = 3 * 10**6
     for conditions in (
         (),
         ("timeout",),
@@ -80,19 +95,13 @@ def breakpoints():
         ("optimal",),
         ("timeout", "td>9", "optimal"),
     ):
-        ratios = []
-        for _ in range(15):
-            bare, recorded = (Run(configure(episodes=10**9, max_steps=10_000, gamma=0.5)) for _ in range(2))
-            bare.compile()
-            timeline, points = Timeline(recorded), [parse_breakpoint(text, bare.world) for text in conditions]
-
-            def record(timeline=timeline, points=points):
-                while timeline.end < steps:
-                    advance_to_breakpoint(timeline, points, steps - timeline.end)
-
-            ratios.append(timed(bare.advance, steps) / timed(record))
-        name = f"recording, with {', '.join(conditions) or 'no breakpoint'}"
-        yield Figure(f"{name}: share of full speed", median(ratios), at_least=0.7)
+        for lake in ("4x4", "8x8"):
+            share = median(share_of_full_speed(conditions, lake) for _ in range(21))
+            yield Figure(
+                f"{lake}, {', '.join(conditions) or 'no breakpoint'}: share of full speed",
+                share,
+                at_least=0.7,
+            )
 
 
 def false_alarms():

@@ -3,6 +3,9 @@
 import time
 from statistics import median
 
+import numba
+import numpy as np
+
 from rl_tui_agents import Run, configure
 from tests.benchmarks.figures import Figure, timed
 from tests.reference import plain_q_learning
@@ -33,6 +36,50 @@ def speed():
         yield Figure("  ratio", ratio, "×", at_least=600 if algo == "q-learning" else 400)
 
 
+def ceiling():
+    """Q-learning and nothing else in one numba function: no ties, counters, curve or breakpoints."""
+
+    @numba.njit
+    def bare(q, model, agent_rng, world_rng, episodes):
+        steps = 0
+        for episode in range(episodes):
+            epsilon, alpha = max(0.01, 1 - episode / (0.8 * episodes)), 0.5 * 0.02 ** (episode / episodes)
+            state = np.uint32(0)
+            for _ in range(100):
+                action = int(agent_rng.random() * 4) if agent_rng.random() < epsilon else first_best(q, state)
+                draw, cumulative = world_rng.random(), model.cumulative
+                at = (
+                    state,
+                    action,
+                    int(cumulative[state, action, 0] <= draw) + int(cumulative[state, action, 1] <= draw),
+                )
+                ahead = model.next_state[at]
+                future = (
+                    0.0 if model.terminated[at] else max(q[ahead, 0], q[ahead, 1], q[ahead, 2], q[ahead, 3])
+                )
+                q[state, action] += alpha * (model.reward[at] + 0.99 * future - q[state, action])
+                state, steps = ahead, steps + 1
+                if model.terminated[at]:
+                    break
+        return steps
+
+    ratios, model = [], configure().world.model
+    for seed in range(16):
+        rngs, began = np.random.default_rng(seed).spawn(2), time.perf_counter()
+        steps = bare(np.zeros((16, 4)), model, *rngs, 20_000)
+        ratios.append(steps / (time.perf_counter() - began) / plain_rate())
+    yield Figure("a bare numba loop against the plain loop", median(ratios[1:]), "×")
+
+
+@numba.njit(inline="always")
+def first_best(q, state):
+    best, highest = 0, q[state, 0]
+    for action in range(1, 4):
+        if q[state, action] > highest:
+            best, highest = action, q[state, action]
+    return best
+
+
 def success_rates(seeds, **settings):
     return [Run(configure(seed=seed, **settings)).train().score().success_rate for seed in range(seeds)]
 
@@ -48,4 +95,4 @@ def quality():
         yield Figure(f"{algo}, 8×8: median of 20 seeds", median(rates), at_least=0.84)
 
 
-SECTIONS = (speed, quality)
+SECTIONS = (speed, ceiling, quality)

@@ -50,7 +50,7 @@ class Study:
 
     def wait(self, seconds: float | None = None) -> "Study":
         for thread in self._threads:
-            thread.join(seconds)
+            thread.join(seconds and seconds / len(self._threads))
         return self
 
     def cancel(self) -> None:

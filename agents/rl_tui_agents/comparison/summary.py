@@ -1,7 +1,8 @@
 """The trials of one variant, summed up."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist, median
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,13 +27,26 @@ def t_quantile(freedom: int) -> float:
     )
 
 
-class Result(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Result:
+    """It works each figure out once."""
+
     label: str
     settings: Settings
     trials: list[Trial]  # by seed
 
+    @cached_property
+    def _curves(self) -> dict[str, Floats]:
+        """Seeds × points."""
+        metrics = self.trials[0].curves if self.trials else {}
+        return {metric: np.array([trial.curves[metric] for trial in self.trials]) for metric in metrics}
+
+    @cached_property
+    def _spreads(self) -> dict[str, Floats]:
+        return {metric: np.percentile(curves, SPREAD, axis=0) for metric, curves in self._curves.items()}
+
     def finals(self, metric: str) -> Floats:
-        return np.array([trial.final(metric) for trial in self.trials])
+        return self._curves[metric][:, -1] if self.trials else np.empty(0)
 
     def mean(self, metric: str) -> float:
         return float(self.finals(metric).mean()) if self.trials else np.nan
@@ -43,13 +57,13 @@ class Result(NamedTuple):
             return np.nan
         return float(t_quantile(n - 1) * self.finals(metric).std(ddof=1) / n**0.5)
 
-    @property
+    @cached_property
     def optimal_share(self) -> float:
         if not (self.trials and self.settings.world.known):
             return np.nan
         return sum(trial.optimal_from is not None for trial in self.trials) / len(self.trials)
 
-    @property
+    @cached_property
     def episodes_to_optimum(self) -> float:
         """The median, among the seeds that got there."""
         return median(
@@ -57,12 +71,17 @@ class Result(NamedTuple):
         )
 
     def mean_curve(self, metric: str) -> Floats:
-        return np.asarray(np.mean([trial.curves[metric] for trial in self.trials], axis=0))
+        return np.asarray(self._curves[metric].mean(axis=0))
 
     def spread(self, metric: str) -> Floats:
         """Two curves."""
-        return np.asarray(np.percentile([trial.curves[metric] for trial in self.trials], SPREAD, axis=0))
+        return self._spreads[metric]
 
-    @property
+    @cached_property
     def worst_first(self) -> list[Trial]:
-        return sorted(self.trials, key=lambda trial: trial.final("greedy"))
+        return [self.trials[index] for index in self.finals("greedy").argsort(kind="stable")]
+
+    def worked_out(self) -> "Result":
+        """For doing the slow part away from the screen."""
+        _ = self._spreads, self.worst_first, self.optimal_share, self.episodes_to_optimum
+        return self

@@ -75,9 +75,14 @@ def begin_watch(watch: Watch, model: Model, q: Floats) -> None:
 
 @compilable
 def check_step(watch: Watch, visits: Ints, step: Transition, td_error: float) -> int:
-    found = events.STATE * int(watch.states[step.next_state] | (step.is_first & watch.states[step.state]))
-    found |= events.PAIR * int(visits[step.state, step.action] >= watch.pair_visits[step.state, step.action])
-    return found | events.LARGE_TD_ERROR * int(abs(td_error) > watch.td_limit)
+    found = events.LARGE_TD_ERROR * int(abs(td_error) > watch.td_limit)
+    if watch.armed & (events.STATE | events.PAIR):
+        cell = step.state, step.action
+        found |= events.STATE * int(
+            watch.states[step.next_state] | (step.is_first & watch.states[step.state])
+        )
+        found |= events.PAIR * int(visits[cell] >= watch.pair_visits[cell])
+    return found
 
 
 @compilable

@@ -1,5 +1,6 @@
 """The screen of a comparison, and the dialog that starts one."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -19,6 +20,7 @@ from rl_tui.widgets.comparison import MOST_ROWS, Curves, Standing, Table
 from rl_tui.widgets.look import Look
 from rl_tui_agents import ALGORITHMS, InputError, Settings, solve
 from rl_tui_agents.comparison.study import MOST_RUNS, Study
+from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
 from rl_tui_agents.comparison.variants import plan_variants, split_list
 from rl_tui_agents.parsing import Setting, whole
@@ -78,7 +80,7 @@ class ComparisonScreen(Board):
     ) -> None:
         super().__init__(look, frame, {"curves": Curves(look, standing), "table": Table(look, standing)})
         self._standing, self._debug, self._new, self._q_quits = standing, debug, new, q_quits
-        standing.results = standing.study.results()
+        standing.results = standing.results or standing.study.results()
 
     @property
     def is_still(self) -> bool:
@@ -89,7 +91,7 @@ class ComparisonScreen(Board):
         return dict(zip(("curves", "table"), size.region.split_horizontal(-table_height), strict=True))
 
     def on_mount(self) -> None:
-        self._timer = self.set_interval(_LOOK_SECONDS, self._look_again)
+        Thread(target=self._keep_looking, daemon=True).start()
         Thread(target=self._find_best, daemon=True).start()
 
     def _find_best(self) -> None:
@@ -101,10 +103,16 @@ class ComparisonScreen(Board):
                 return
             self.call_later(self._say, "")
 
-    def _look_again(self) -> None:
-        if not self._standing.study.is_running:
-            self._timer.stop()
-        self._standing.results = self._standing.study.results()
+    def _keep_looking(self) -> None:
+        """On a thread, and the less often the longer it takes."""
+        study, was_running = self._standing.study, True
+        while was_running and self.is_attached:
+            began, was_running = time.perf_counter(), study.is_running
+            self.call_later(self._show_results, [result.worked_out() for result in study.results()])
+            study.wait(max(_LOOK_SECONDS, 10 * (time.perf_counter() - began)))
+
+    def _show_results(self, results: list[Result]) -> None:
+        self._standing.results = results
         self.show(self.frame)
 
     def _say(self, notice: str) -> None:
@@ -147,7 +155,7 @@ class ComparisonScreen(Board):
         def write(path: Path | None) -> None:
             if path:
                 in_background(
-                    self, path, lambda: export.write_curves(path, self._standing.results), self._say
+                    self, path, lambda: export.write_curves(path, self._standing.study.results()), self._say
                 )
 
         await self.app.push_screen(

@@ -72,12 +72,14 @@ class Curves(_Part):
         look, standing, study = self.look, self.standing, self.standing.study
         chosen, metric = standing.results[standing.row], standing.metric
         world = chosen.settings.world
-        state = "running" if study.is_running else "stopped" if study.done < study.total else "done"
+        done = sum(len(result.trials) for result in standing.results)
+        is_settled = not study.is_running and done == study.done
+        state = "done" if done == study.total else "stopped" if is_settled else "running"
         shared = "".join(f" {option}={value}" for option, value in standing.shared.items())
         canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
         canvas.write_right(
             0,
-            [(f"  {study.done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
+            [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
             1,
         )
         note = f"means; {SPREAD[1] - SPREAD[0]}% of {standing.row + 1}'s seeds lie in the shade "
