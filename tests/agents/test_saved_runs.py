@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rl_tui_agents import InputError
+from rl_tui_agents import InputError, Run
 from rl_tui_agents.debugging import archive
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.saved_runs import load, save
@@ -84,6 +84,16 @@ def test_the_sample_of_format_1_opens_whole():
         0.5197068439266166,
         0.5172576624504412,
     ]
+
+
+def test_the_sample_holds_every_other_algorithm_of_its_time():
+    histories = list(load(SAMPLE).histories.values())[2:]
+    assert len(histories) == 11
+    for history in histories:
+        run, straight = history.timeline.run, Run(history.timeline.run.settings)
+        run.advance(100)
+        straight.advance(300)
+        assert run.q == pytest.approx(straight.q)
 
 
 @given(st.data())

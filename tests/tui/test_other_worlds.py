@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rl_tui.control import debugger
+from rl_tui.control import debugger, starting
 from rl_tui.control.camera import Camera
 from rl_tui.control.editing import take_up_lake
 from rl_tui.control.session import Session
@@ -121,3 +121,12 @@ def test_the_command_line(cli):
     assert "-13.0, exact" in cli("train --env CliffWalking-v1 --episodes 2000").out
     assert "cannot be reached" in cli("solve --map SHG").err
     cli("solve --env Blackjack-v1").assert_refused("no faithful table")
+
+
+def test_the_same_world_under_another_name_keeps_its_runs():
+    session = make_session()
+    session.step()
+    starting.switch(session, "sarsa")
+    starting.reconfigure(session, {"map": "SFFF/FHFH/FFFH/HFFG", "max_steps": 100})
+    starting.switch(session, "q-learning")
+    assert session.run.steps == 1

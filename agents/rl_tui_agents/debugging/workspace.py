@@ -62,7 +62,7 @@ class Workspace:
         settings = self.settings_for(algo)
         if algo not in self.histories:
             self.histories[algo] = History(Timeline(Run(settings)))
-        elif self.histories[algo].timeline.run.settings.world_choices != settings.world_choices:
+        elif not self.histories[algo].timeline.run.world.is_same_as(settings.world):
             self.histories[algo].replace(Run(settings))
         self._turn_to(algo)
 

@@ -114,7 +114,9 @@ def _make_world(env_id: str, arguments: dict[str, Any], max_steps: int | None) -
     opener, inner = partial(_open, env_id, arguments, max_steps), env.unwrapped
     arrows = _ARROWS.get(type(inner).__name__, "")
     arrows = arrows if len(arrows) == n_actions else _ACTION_NAMES[:n_actions]
-    world = World(env.spec.id, OTHER, n_states, arrows, max_steps, open_env=opener)
+    world = World(
+        env.spec.id, OTHER, n_states, arrows, max_steps, open_env=opener, arguments=json.dumps(arguments)
+    )
 
     kind, rows = OTHER, tuple[str, ...]()
     if type(inner).__name__ == "FrozenLakeEnv":

@@ -54,6 +54,7 @@ class World:
     known: Model | None = None
     open_env: Callable[[], Any] | None = None  # where there is no grid
     is_replayable: bool = True
+    arguments: str = ""  # of its environment, as JSON
 
     @property
     def model(self) -> Model:
@@ -116,12 +117,15 @@ class World:
         return float(max(at_once, for_ever))
 
     def is_same_as(self, other: "World") -> bool:
-        if self.known and other.known:
+        if self is not other and self.known and other.known:
             return all(
                 np.array_equal(np.asarray(mine), np.asarray(theirs))
                 for mine, theirs in zip(self.known, other.known, strict=True)
             )
-        return self is other
+        return self is other or (
+            (self.title, self.max_steps, self.arguments) == (other.title, other.max_steps, other.arguments)
+            and not (self.known or other.known)
+        )
 
     def spell(self, policy: Ints) -> str:
         return "".join(self.arrows[action] for action in policy)

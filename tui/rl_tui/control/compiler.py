@@ -1,10 +1,12 @@
 """Getting the step loop compiled while the app stays quick."""
 
 import json
+import os
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 
 from rl_tui_agents import Run
 from rl_tui_agents.training.compilation import awaits_caching
@@ -46,6 +48,8 @@ class BackgroundCompiler:
                     stderr=subprocess.DEVNULL,  # whatever fails there fails again below, and is shown
                 )
                 self._helpers.append(helper)
+                with suppress(OSError, AttributeError):  # the screen comes first, where that can be said
+                    os.setpriority(os.PRIO_PROCESS, helper.pid, 5)
                 helper.communicate(json.dumps(run.settings.as_dict()).encode())
             if not self._stopped:
                 run.compile()
