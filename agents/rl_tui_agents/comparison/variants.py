@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.training.run import Run
-from rl_tui_agents.training.settings import DEFINITIONS, Settings, configure
+from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, Settings, configure
 
 MOST_VARIANTS = 64
+MOST_AGENTS = 4  # side by side
 _BY_OPTION = {setting.option: setting.name for setting in DEFINITIONS.values()}
 
 
@@ -57,6 +58,16 @@ def parse_agent(text: str) -> dict[str, Any]:
     return {"algo": algo} | {
         setting_named(option): value if given else True for option, given, value in pairs
     }
+
+
+def parse_agents(lines: Iterable[str]) -> list[dict[str, Any]]:
+    """Agents that are to stand side by side."""
+    agents = [parse_agent(line) for line in lines]
+    if len(agents) > MOST_AGENTS:
+        raise InputError(f"at most {MOST_AGENTS} agents fit side by side")
+    if any(name in WORLD_SETTINGS for agent in agents for name in agent):
+        raise InputError("agents side by side share one world")
+    return agents
 
 
 def spell_agent(settings: Settings, shared: Mapping[str, Any]) -> str:

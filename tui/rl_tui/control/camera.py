@@ -9,10 +9,9 @@ from rl_tui.control.assessor import Assessment, Assessor
 from rl_tui.control.frame import Frame, Tally
 from rl_tui.control.inspection import Inspector
 from rl_tui.control.playback import TRAIL_LENGTH, Playback
-from rl_tui.control.rivals import MOST_AGENTS
 from rl_tui.control.session import Session
 from rl_tui_agents import Run
-from rl_tui_agents.comparison.variants import labels_for
+from rl_tui_agents.comparison.variants import MOST_AGENTS, labels_for
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.training.statistics import LearningCurve, merit, played_means, recent_mean
 from rl_tui_agents.training.step_log import Step

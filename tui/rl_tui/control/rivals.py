@@ -6,8 +6,6 @@ from rl_tui_agents.debugging.timeline import WORLD, Timeline
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.training.watch import NEVER
 
-MOST_AGENTS = 4
-
 
 def _in_the_same_worlds(rival: Timeline, lead: Timeline) -> Timeline:
     """With the lead's editions of the lake. If its past was in another world, it starts again."""

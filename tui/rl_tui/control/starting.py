@@ -5,13 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from rl_tui.control import debugger
-from rl_tui.control.rivals import MOST_AGENTS
 from rl_tui.control.session import Session
 from rl_tui_agents import ALGORITHMS, InputError, Run, Settings, configure
-from rl_tui_agents.comparison.variants import parse_agent
+from rl_tui_agents.comparison.variants import parse_agents
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.timeline import Timeline
-from rl_tui_agents.training.settings import WORLD_SETTINGS
 
 
 def next_algorithm(session: Session) -> None:
@@ -72,12 +70,7 @@ def _replay_if_needed(session: Session) -> None:
 
 def agents_from(lines: list[str], choices: dict[str, Any]) -> list[Settings]:
     """`choices` holds what they share."""
-    agents = [parse_agent(line) for line in lines]
-    if len(agents) > MOST_AGENTS:
-        raise InputError(f"at most {MOST_AGENTS} agents fit side by side")
-    if any(name in WORLD_SETTINGS for agent in agents for name in agent):
-        raise InputError("agents side by side share one world")
-    return [configure(**choices | agent) for agent in agents]
+    return [configure(**choices | agent) for agent in parse_agents(lines)]
 
 
 def line_up(session: Session, agents: list[Settings]) -> None:

@@ -5,18 +5,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rl_tui_agents import InputError, Run, Settings, configure
-from rl_tui_agents.comparison.variants import parse_agent, setting_named
+from rl_tui_agents.comparison.variants import parse_agents, setting_named
 from rl_tui_agents.debugging.breakpoints import Breakpoint, parse_breakpoint
 from rl_tui_agents.debugging.saved_runs import names_code
 from rl_tui_agents.files import expand, read_text
 from rl_tui_agents.parsing import Setting, one_of, real
-from rl_tui_agents.training.settings import WORLD_SETTINGS
 from rl_tui_agents.worlds.frozen_lake import names_a_map
 from rl_tui_agents.worlds.map_files import parse_map
 
 LONGEST_CAPTION = 230  # three lines at 80 columns
 OVERLAY_NAMES = ("q", "q*", "error", "visits", "not optimal")
-_MOST_AGENTS = 4
 
 
 class Caption(NamedTuple):
@@ -121,9 +119,7 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
 
 
 def _agents(entry: dict[str, Any], choices: dict[str, Any]) -> list[Settings]:
-    agents = [parse_agent(str(line)) for line in entry.get("agents", [])] or [{}]
-    if len(agents) > _MOST_AGENTS or any(name in WORLD_SETTINGS for agent in agents for name in agent):
-        raise InputError(f"up to {_MOST_AGENTS} agents can stand side by side, and they share one world")
+    agents = parse_agents(map(str, entry.get("agents", []))) or [{}]
     if any(names_code(choices | agent) for agent in agents):
         raise InputError("a lesson is data, so it cannot name a Python file or module")
     return [Run(configure(**choices | agent)).settings for agent in agents]

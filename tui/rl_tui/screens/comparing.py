@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from rl_tui import export
-from rl_tui.control.rivals import MOST_AGENTS
 from rl_tui.control.session import Session
 from rl_tui.control.starting import agents_from, line_up, open_trial
 from rl_tui.screens.comparison import ComparisonScreen, study_form
@@ -15,7 +14,7 @@ from rl_tui.screens.form import Field, Form
 from rl_tui.widgets.comparison import Standing
 from rl_tui_agents import Settings
 from rl_tui_agents.comparison.study import Study
-from rl_tui_agents.comparison.variants import labels_for, spell_agent
+from rl_tui_agents.comparison.variants import MOST_AGENTS, labels_for, spell_agent
 
 _AGENT_HELP = "An algorithm, and any settings of its own: sarsa, or q-learning epsilon=0.1. All start anew. "
 _AGENT_HELP += "Leave just one to end the side-by-side view."

@@ -8,7 +8,6 @@ from textual.actions import SkipAction
 from textual.geometry import Size
 
 from rl_tui.control.frame import Frame
-from rl_tui.control.rivals import MOST_AGENTS
 from rl_tui.control.session import Session
 from rl_tui.control.teacher import Page
 from rl_tui.control.worker import Worker
@@ -28,6 +27,7 @@ from rl_tui.widgets.q_table import QTable
 from rl_tui.widgets.side_by_side import Contender, Race
 from rl_tui.widgets.success import Success
 from rl_tui.widgets.update import LastUpdate
+from rl_tui_agents.comparison.variants import MOST_AGENTS
 
 Answer = TypeVar("Answer")
 
