@@ -105,7 +105,7 @@ def replays_exactly(settings: Settings) -> bool:
     world, global_before = settings.world, _global_randomness()
     q = np.random.default_rng(0).random((world.n_states, world.n_actions))  # so that every update shows
     try:
-        first, second = (Run(Settings.of(settings.as_dict() | {"epsilon": 0.5}), q) for _ in range(2))
+        first, second = (Run(settings.changed({"epsilon": 0.5}), q) for _ in range(2))
         outcomes, start = [], first.checkpoint()
         for run in (first, second, first):
             run.tables.host.is_heard = False

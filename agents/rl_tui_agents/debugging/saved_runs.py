@@ -32,8 +32,7 @@ _counter = whole(0, 2**53)
 
 def save(workspace: Workspace, path: Path) -> None:
     """Raises OSError, and then leaves any older file as it was."""
-    for timeline in workspace.timelines:
-        timeline.require_replay("saving")
+    workspace.require_saving()
     arrays: dict[str, NDArray[Any]] = {}
     world = workspace.timeline.run.world
     runs = {
@@ -46,7 +45,7 @@ def save(workspace: Workspace, path: Path) -> None:
     manifest = {
         "choices": workspace.choices,
         "algo": workspace.algo,
-        "breakpoints": [point.spell(world) for point in workspace.breakpoints if point.fits(world)],
+        "breakpoints": [point.spell(world) for point in workspace.fitting_breakpoints],
         "paused": workspace.paused,
         "speed": "max" if workspace.speed == np.inf else workspace.speed,
         "runs": runs,
@@ -109,14 +108,14 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
         return workspace
 
 
-def names_code(values: dict[str, Any]) -> dict[str, str]:
-    """The settings that would run a Python file or import a module."""
+def names_code(values: dict[str, Any]) -> list[str]:
+    """The Python files and modules that these settings would run."""
     env, algo = str(values.get("env")), str(values.get("algo"))
-    return ({"env": env} if ":" in env else {}) | ({"algo": algo} if is_agent_file(algo) else {})
+    return [name for name, is_code in ((env, ":" in env), (algo, is_agent_file(algo))) if is_code]
 
 
 def _refuse_untrusted(values: dict[str, Any], trusted: Collection[str]) -> None:
-    for code in names_code(values).values():
+    for code in names_code(values):
         if code not in trusted:
             raise InputError(f"it would run Python code; if you trust that, add --trust {shlex.quote(code)}")
 

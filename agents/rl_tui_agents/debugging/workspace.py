@@ -52,6 +52,15 @@ class Workspace:
             each.run.world.is_replayable for each in self.timelines
         )
 
+    @property
+    def fitting_breakpoints(self) -> list[Breakpoint]:
+        """Those that can fire in the world on show."""
+        return [point for point in self.breakpoints if point.fits(self.timeline.run.world)]
+
+    def require_saving(self) -> None:
+        for timeline in self.timelines:
+            timeline.require_replay("saving")
+
     def settings_for(self, algo: str) -> Settings:
         """In the world that is on show."""
         own = self.histories[algo].timeline.run.settings.as_dict() if algo in self.histories else self.choices
@@ -81,7 +90,7 @@ class Workspace:
 
     def reconfigured(self, changes: dict[str, Any]) -> Run:
         """A new run of the present algorithm. Algorithms that have not started yet get the changes too."""
-        run = Run(Settings.of(self.timeline.run.settings.as_dict() | changes))
+        run = Run(self.timeline.run.settings.changed(changes))
         self.choices |= changes
         return run
 

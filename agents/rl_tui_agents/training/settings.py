@@ -100,6 +100,10 @@ class Settings:
         own = {name: OWN[name].check(value) for name, value in values.items() if name in OWN}
         return cls(**{name: value for name, value in values.items() if name not in OWN}, own=own)
 
+    def changed(self, changes: Mapping[str, Any]) -> "Settings":
+        """These settings with some plain values replaced, checked again."""
+        return Settings.of({**self.as_dict(), **changes})
+
     @property
     def algorithm(self) -> Algorithm:
         return ALGORITHMS.get(self.algo) or own_algorithm(self.algo)

@@ -80,5 +80,5 @@ def trust_options(workspace: Workspace) -> str:
     ]
     return "".join(
         f" --trust {shlex.quote(code)}"
-        for code in sorted({code for values in every for code in names_code(values).values()})
+        for code in sorted({code for values in every for code in names_code(values)})
     )

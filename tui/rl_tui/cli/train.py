@@ -112,7 +112,7 @@ def _check_outputs(
             export.check_path(each, endings)
     refuse_overwriting([*curves, *tables, *filter(None, [path])], inputs)
     if path:
-        workspace.timeline.require_replay("saving")
+        workspace.require_saving()
         try:
             check_writable(path)
             if path.exists() and path.stat().st_size and not is_saved_run(path):

@@ -84,7 +84,7 @@ class Camera:
             notice=session.notice,
             end=timeline.end,
             bookmarks=list(timeline.bookmarks),
-            breakpoints=[point for point in session.workspace.breakpoints if point.fits(run.world)],
+            breakpoints=session.workspace.fitting_breakpoints,
             inspection=self._inspector.inspect(*inspected) if inspected else None,
             output=list(run.host.output) if run.host else [],
             page=session.teacher.page if session.teacher else None,

@@ -164,8 +164,7 @@ def command_line(session: Session) -> tuple[str, bool]:
     pins = {name: value for name in ("epsilon", "alpha") if (value := run.pinned(name)) is not None}
     breaks = [
         word
-        for point in session.workspace.breakpoints
-        if point.fits(run.world)
+        for point in session.workspace.fitting_breakpoints
         for word in ("--break", point.spell(run.world))
     ]
     command = f"rl-tui {replace(run.settings, **pins).as_options()} {shlex.join(breaks)}"  # type: ignore[arg-type]

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from rl_tui.control.session import NEW_FUTURE, Session
-from rl_tui_agents import Run, Settings
+from rl_tui_agents import Run
 
 
 def take_up_lake(session: Session, choices: dict[str, Any], keep_table: bool) -> None:
     old = session.run
-    settings = Settings.of(old.settings.as_dict() | choices)
+    settings = old.settings.changed(choices)
     fresh, world = Run(settings), settings.world
     if not keep_table or not old.steps:
         session.start(fresh, "A new run on the new lake.")

@@ -1,7 +1,7 @@
 """Agents side by side. The others follow the first one's steps, so every key that moves it moves them too."""
 
 from rl_tui.control.playback import Playback
-from rl_tui_agents import Run, Settings
+from rl_tui_agents import Run
 from rl_tui_agents.debugging.timeline import WORLD, Timeline
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.training.watch import NEVER
@@ -11,7 +11,7 @@ def _in_the_same_worlds(rival: Timeline, lead: Timeline) -> Timeline:
     """With the lead's editions of the lake. If its past was in another world, it starts again."""
     mine, theirs = ([edition.world_choices for edition in each.run.editions] for each in (rival, lead))
     if mine != theirs:
-        editions = [Settings.of(rival.run.settings.as_dict() | world) for world in theirs]
+        editions = [rival.run.settings.changed(world) for world in theirs]
         rival = rival if mine == theirs[: len(mine)] else Timeline(Run(editions[0]))
         rival.run.editions = editions
     return rival

@@ -46,9 +46,7 @@ def restart(session: Session, new_seed: bool = False) -> None:
 
 def reconfigure(session: Session, changes: dict[str, Any]) -> None:
     workspace = session.workspace
-    rivals = [
-        Timeline(Run(Settings.of(rival.run.settings.as_dict() | changes))) for rival in workspace.rivals
-    ]
+    rivals = [Timeline(Run(rival.run.settings.changed(changes))) for rival in workspace.rivals]
     session.start(workspace.reconfigured(changes), "Restarted with the new settings.")
     workspace.rivals = rivals
 

@@ -91,8 +91,7 @@ class DebuggingScreen(PanelScreen):
 
     async def action_save(self) -> None:
         def save(session: Session, path: Path) -> None:
-            for timeline in session.workspace.timelines:
-                timeline.require_replay("saving")
+            session.workspace.require_saving()
             self.worker.saver.save_as(session.workspace, path, partial(self.call_later, self._saved, path))
 
         await self.open(save_prompt(self.look, self._saved_as), save)

@@ -111,7 +111,7 @@ class EditorScreen(Board):
 
     def _work_out(self, draft: Draft, settings: Settings) -> None:
         try:
-            world = Settings.of(settings.as_dict() | draft.choices()).world
+            world = settings.changed(draft.choices()).world
             found = {
                 "world": world,
                 "optimum": solve(world, settings.gamma),
