@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from rl_tui_agents.algorithms.host import Host
+from rl_tui_agents.user_code.host import Host
 
 settings.register_profile(
     "seeded",

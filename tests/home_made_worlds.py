@@ -1,10 +1,13 @@
 """Environments as a user might write them."""
 
 import itertools
+import random
+from pathlib import Path
 
 import gymnasium
+import numpy as np
 from gymnasium import spaces
-from gymnasium.envs.toy_text import FrozenLakeEnv
+from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv
 
 
 class Corridor(gymnasium.Env):
@@ -67,3 +70,99 @@ gymnasium.register(
 )
 gymnasium.register("Corridor-v0", Corridor)
 gymnasium.register("Moody-v0", Moody)
+
+
+class OwnLake(FrozenLakeEnv):
+    """A subclass that changes nothing."""
+
+
+class FourWayLake(FrozenLakeEnv):
+    """Goes as meant 7 times in 10, and in each other direction once."""
+
+    def __init__(self):
+        super().__init__(is_slippery=False)
+        dry = self.P
+        self.P = {
+            state: {
+                action: [(0.7 if move == action else 0.1, *dry[state][move][0][1:]) for move in range(4)]
+                for action in range(4)
+            }
+            for state in dry
+        }
+
+
+class SmallCliff(CliffWalkingEnv):
+    def __init__(self):
+        super().__init__()
+        self.shape, self.nS, self.start_state_index = (3, 5), 15, 10
+        self._cliff = np.zeros(self.shape, bool)
+        self._cliff[2, 1:-1] = True
+        self.P = {
+            state: {action: self._calculate_transition_prob(divmod(state, 5), action) for action in range(4)}
+            for state in range(15)
+        }
+        self.initial_state_distrib = np.eye(15)[10]
+        self.observation_space = spaces.Discrete(15)
+
+
+class OddTable(gymnasium.Env):
+    """Action 1 walks along three states. `P` is there, but not in Gymnasium's form."""
+
+    observation_space, action_space = spaces.Discrete(3), spaces.Discrete(2)
+    initial_state_distrib = (1, 0, 0)
+
+    def __init__(self, form):
+        moves = [[state, min(state + 1, 2)] for state in range(3)]
+        self.P = {
+            "dense": np.eye(3)[moves],
+            "triples": [[[(1.0, to, -1.0)] for to in row] for row in moves],
+            "empty": [[[(1.0, to, -1.0, to == 2)] for to in row] for row in moves[:2]] + [[[], []]],
+        }[form]
+
+    def reset(self, *, seed=None, options=None):
+        self.place = 0
+        return 0, {}
+
+    def step(self, action):
+        self.place += action
+        return self.place, -1.0, self.place == 2, False, {}
+
+
+class Lottery(Bandit):
+    """Which of 30 arms pays is drawn when it is made."""
+
+    action_space = spaces.Discrete(30)
+
+    def __init__(self, source):
+        sources = {"numpy": np.random.default_rng(), "global": random, "system": random.SystemRandom()}
+        self.prizes = [sources[source].random() for _ in range(30)]
+
+    def step(self, action):
+        return 0, self.prizes[action], True, False, {}
+
+
+class Diary(Corridor):
+    """Writes a line for each step, to a file that it keeps open and to one that it does not."""
+
+    def __init__(self, folder):
+        super().__init__()
+        self.folder, self.log = Path(folder), Path(folder, "kept.txt").open("w", buffering=1)  # noqa: SIM115
+
+    def step(self, action):
+        self.log.write("step\n")
+        with (self.folder / "appended.txt").open("a") as file:
+            file.write("step\n")
+        return super().step(action)
+
+
+class Fragile(Corridor):
+    def __init__(self, when):
+        super().__init__()
+        self.fault = {"stepping": 0}[when]
+
+    def moves(self):
+        return 1 / self.fault
+
+
+for kind in (OwnLake, FourWayLake, SmallCliff, OddTable, Lottery, Diary, Fragile):
+    gymnasium.register(f"{kind.__name__}-v0", kind, max_episode_steps=100)

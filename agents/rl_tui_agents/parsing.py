@@ -25,7 +25,8 @@ class Setting(NamedTuple):
 
     def check(self, given: object) -> Any:
         try:
-            return None if given is None and self.default is None else self.read(given)
+            is_unset = self.default is None and str(given) == "None"
+            return None if is_unset else self.read(given)
         except InputError as error:
             raise InputError(f"{self.option} {error}") from None
 

@@ -90,9 +90,8 @@ def test_the_policy_becomes_optimal():
 
 
 def test_a_value_that_is_not_finite():
-    q = np.zeros((16, 4))
-    q[4] = np.inf
-    timeline = Timeline(make_run(q=q))
+    timeline = Timeline(make_run())
+    timeline.run.q[4] = np.inf
     assert advance_to_breakpoint(timeline, [Breakpoint("not-finite")], 1000)
     assert timeline.run.recent_steps(1)[0].transition.next_state == 4
 

@@ -60,7 +60,7 @@ def test_cancelling_keeps_what_has_finished():
         time.sleep(0.01)
     study.cancel()
     assert 3 <= len(study.wait().results()[0].trials) < 5000
-    assert not study.failure
+    assert not study.results()[0].failure
 
 
 def test_sweeps():

@@ -1,13 +1,19 @@
+import re
+
 import numpy as np
 import pytest
 
-from rl_tui_agents import ALGORITHMS
-from rl_tui_agents.debugging.diagnosis import diagnose, warnings
+from rl_tui_agents import ALGORITHMS, configure
+from rl_tui_agents.diagnosis import examination
+from rl_tui_agents.diagnosis.diagnose import diagnose, examine, warnings
+from rl_tui_agents.diagnosis.finding import healthy_from
+from rl_tui_agents.diagnosis.remedies import Trials
+from rl_tui_agents.planning.evaluation import Score
 from tests.helpers import make_run
 
 
 def alarms(run):
-    return {finding.kind: finding.detail for finding in diagnose(run) if finding.is_alarm}
+    return {finding.kind: finding.detail for finding in examine(run) if finding.is_alarm}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -68,3 +74,164 @@ def test_it_leaves_the_run_alone(algo):
     q = run.q.copy()
     assert diagnose(run)
     assert (run.q == q).all()
+
+
+def kinds(run):
+    return {finding.kind for finding in examine(run)}
+
+
+def remedy(run):
+    return diagnose(run)[-1]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"preset": "noisy-8x8", "episodes": 20_000},
+        {"alpha": 0.9},
+        {"epsilon": 0, "ties": "first", "slippery": False, "episodes": 300},
+        {"gamma": 1, "alpha": 1, "slippery": False, "episodes": 2000},
+    ],
+)
+def test_a_remedy_does_what_it_says(settings):
+    found = remedy(make_run(**settings).train())
+    pattern = r"With (.*), (\d+) of 20 seeds end near the optimum, at ([\d.]+)% .* As it is, (\d+) of 20"
+    options, with_it, bar, without = re.match(pattern, found.detail).groups()
+    words = options.split()
+    changes = {name[2:].replace("-", "_"): value for name, value in zip(words[::2], words[1::2], strict=True)}
+
+    def healthy(choices):
+        runs = [make_run(**choices, seed=seed).train() for seed in range(20)]
+        return sum(run.score().success_rate >= float(bar) / 100 for run in runs)
+
+    assert healthy(settings | changes) == int(with_it) >= 18
+    assert healthy(settings) == int(without) <= 15
+
+
+def test_no_remedy_is_offered_untried():
+    text = " ".join(warnings(make_run(algo="dqn", episodes=300, max_steps=200, map="8x8", epsilon=1).train()))
+    assert "No remedy was tried" in text
+    assert "With --" not in text
+
+
+def test_what_is_set_is_not_advised():
+    assert "--initial-q 1" not in " ".join(warnings(make_run(map="8x8", initial_q=1, episodes=1).train()))
+
+
+def test_taxi_has_no_ice():
+    found = alarms(make_run(env="Taxi-v4", env_args="is_rainy=True", alpha=1, episodes=3000).train())
+    assert "high-alpha" in found
+    assert not re.search("ice|slip", str(found))
+
+
+def with_policy(arrows, **settings):
+    """A finished run whose table has these greedy actions, and in which every pair has been tried."""
+    run = make_run(episodes=500, **settings).train()
+    run.q[:] = np.eye(4)[[run.world.arrows.index(arrow) for arrow in arrows]]
+    run.memory.visits[:] = 1
+    run.now["successes"] = 100
+    return run
+
+
+def test_waiting_on_the_cliff_is_not_free():
+    assert "costs nothing" not in alarms(with_policy("←" * 48, env="CliffWalking-v1", gamma=1))["loop"]
+    assert "costs nothing" in alarms(with_policy("←" * 16, slippery=False, gamma=1))["loop"]
+
+
+ONE_WRONG = "↓←←←↓←←←→↓←←←→←←"  # on dry ice; only the last move, in 14, is wrong
+
+
+def test_the_one_wrong_action_is_named():
+    detail = alarms(with_policy(ONE_WRONG, slippery=False))["falling-short"]
+    assert "With → in place of ← in state 14, and no other change, it wins 100%" in detail
+
+
+@pytest.mark.parametrize(
+    ("untried", "is_blamed"),
+    [([(3, 0)], False), ([(14, 2)], True), ([(3, slice(4))], False), ([(3, slice(4)), (2, 3)], True)],
+)
+def test_untried_pairs_are_blamed_if_they_matter_or_are_a_tenth_of_all(untried, is_blamed):
+    run = with_policy(ONE_WRONG, slippery=False)
+    for cell in untried:
+        run.memory.visits[cell] = 0
+    assert ("untried" in kinds(run)) == is_blamed
+
+
+@pytest.mark.parametrize(("world", "best", "bar"), [({}, 0.8, 0.68), ({"env": "CliffWalking-v1"}, -20, -27)])
+def test_the_bar_of_health(world, best, bar):
+    assert healthy_from(configure(**world).world, best) == pytest.approx(bar)
+
+
+@pytest.mark.parametrize(
+    ("kind", "counter", "inside", "outside"),
+    [("few-rewards", "successes", 29, 30), ("early-decay", "first_reward_epsilon", 0.099, 0.1)],
+)
+def test_thresholds_on_counters(kind, counter, inside, outside):
+    run = with_policy(ONE_WRONG, slippery=False)
+    for value in (inside, outside):
+        run.now[counter] = value
+        assert (kind in kinds(run)) == (value == inside)
+
+
+@pytest.mark.parametrize(("moves", "is_found"), [([61, 39], True), ([60, 40], False), ([99, 0], False)])
+def test_the_thresholds_of_one_way_ties(moves, is_found):
+    run = make_run(ties="first")
+    run.memory.visits[0, :2] = moves
+    assert ("one-way-ties" in kinds(run)) == is_found
+
+
+@pytest.mark.parametrize(("value", "is_found"), [(5.01, True), (5, False)])
+def test_the_threshold_of_divergence(value, is_found):
+    run = make_run()
+    run.q[2, 1] = value
+    assert ("diverging" in kinds(run)) == is_found
+
+
+@pytest.mark.parametrize(("alpha", "is_found"), [(0.25, True), (0.24, False)])
+def test_the_threshold_of_alpha(alpha, is_found):
+    run = make_run(alpha=0.9).train()
+    run.pin("alpha", alpha)
+    assert ("high-alpha" in kinds(run)) == is_found
+
+
+@pytest.mark.parametrize(("worst", "is_found"), [(0.62, True), (0.64, False)])
+def test_alpha_is_blamed_only_for_a_swing(worst, is_found, monkeypatch):
+    """The optimum wins 0.74, so the swing must be over 0.111."""
+    run = make_run(alpha=0.9).train()
+    monkeypatch.setattr(run, "score", lambda: Score(0.6, 0, 0))
+    monkeypatch.setattr(
+        examination, "score_policies", lambda _, some: [Score(1.34 - worst, 0, 0)] * len(some)
+    )
+    assert ("high-alpha" in kinds(run)) == is_found
+
+
+@pytest.mark.parametrize(("timeouts", "is_found"), [(0.26, True), (0.24, False)])
+def test_the_threshold_of_time_outs(timeouts, is_found, monkeypatch):
+    run = with_policy(ONE_WRONG, slippery=False)
+    monkeypatch.setattr(run, "score", lambda: Score(0, 0, timeouts))
+    assert ("loop" in kinds(run)) == is_found
+
+
+@pytest.mark.parametrize(("episodes", "is_alarm"), [(650, False), (665, True)])
+def test_bad_luck_becomes_an_alarm_at_one_in_ten_thousand(episodes, is_alarm):
+    """(1 − 0.0139)^657 is 1e-4."""
+    run = make_run()
+    run.now["episodes"] = episodes
+    assert ("no-reward" in alarms(run)) == is_alarm
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "kind"),
+    [
+        ([1] * 18 + [0] * 2, [1] * 20, "unlucky"),
+        ([1] * 17 + [0] * 3, [1] * 20, "remedy"),
+        ([1] * 17 + [0] * 3, [1] * 19 + [0], "no-remedy"),
+        ([0] * 20, [1] * 10 + [0] * 10, "remedy"),
+        ([0] * 20, [1] * 9 + [0] * 11, "no-remedy"),
+        ([0.5] * 20, [1] * 17 + [0] * 3, "remedy"),
+        ([0.5] * 20, [1] * 16 + [0] * 4, "no-remedy"),
+    ],
+)
+def test_what_it_takes_to_offer_a_remedy(before, after, kind, monkeypatch):
+    monkeypatch.setattr(Trials, "_score", lambda _, changes, seed: (after if changes else before)[seed])
+    assert remedy(with_policy(ONE_WRONG, slippery=False)).kind == kind

@@ -9,7 +9,7 @@ from rl_tui_agents.algorithms.acting import EXPLORATIONS, choose_action, expecte
 from rl_tui_agents.algorithms.base import Parameters, Transition
 from rl_tui_agents.algorithms.features import make_features
 from rl_tui_agents.algorithms.network import Adam, Shape, gradient
-from rl_tui_agents.debugging.diagnosis import warnings
+from rl_tui_agents.diagnosis.diagnose import warnings
 from tests.helpers import fingerprint, make_run
 
 

@@ -21,7 +21,7 @@ def tables_of(algo, q=Q, width=None, **own):
     own = {setting.name: setting.default for setting in algorithm.settings} | own
     return algorithm.make_tables(
         q.copy(),
-        Setup(own, max_steps=10, most_outcomes=3, width=width, seed=0, gamma=0.9, rng=None, is_given=True),
+        Setup(own, max_steps=10, most_outcomes=3, width=width, seed=0, gamma=0.9, rng=None),
     )
 
 

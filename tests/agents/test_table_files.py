@@ -18,7 +18,6 @@ ROWS = "0.5,-1.25,3e-5,4\n1,2,3,4.5\n0,0,0,0\n"
         ROWS.replace(",", "\t"),
         "sep=;\nMy table;;;\n" + ROWS.replace(",", ";").replace(".", ","),
         "0,1,2,3\n" + ROWS,
-        "a,b,c,x\n" + ROWS,
         *(
             f"{header}\n4,-1.25,0.5,3e-5\n4.5,2,1,3\n0,0,0,0"
             for header in (
@@ -54,6 +53,7 @@ def test_however_it_was_saved(tmp_path, text):
         (",left,down,right\n0,1,1,1\n1,1,1,1\n2,1,1,1", "a column for each action"),
         ("0,1,2,3\n1,1,1,1\n1,1,1,1", r"not \(2, 4\)"),
         ("state,a,b,c,x\n" + "1,1,1,1,1\n" * 3, "each state once"),
+        ("a,b,c,x\n" + ROWS, "ambiguous"),
         ("", "no row of numbers"),
     ],
 )

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import InputError, configure, solve
-from rl_tui_agents.debugging.diagnosis import warnings
+from rl_tui_agents.diagnosis.diagnose import warnings
 from rl_tui_agents.planning.reach import goal_trouble
 from rl_tui_agents.worlds.world import draw_outcome, draw_start
 from tests.helpers import make_run

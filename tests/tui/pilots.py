@@ -5,6 +5,9 @@ import re
 import threading
 from contextlib import asynccontextmanager
 
+from textual import events
+from textual.keys import _character_to_key
+
 from rl_tui.app import RlTui
 from tests.helpers import make_session
 
@@ -26,8 +29,16 @@ class Driver:
             await self.pilot.press(key)
             await self.settle()
 
+    def burst(self, *keys):
+        """As if they came in one write."""
+        for key in keys:
+            name = _character_to_key(key) if len(key) == 1 else key
+            self.app.post_message(events.Key(name, key if len(key) == 1 else {"space": " "}.get(key)))
+        return self
+
     async def type(self, text):
         await self.pilot.press(*text)
+        await self.settle()
 
     async def enter(self, text):
         """Replace the line in a dialog, and accept it."""
@@ -36,6 +47,10 @@ class Driver:
 
     async def settle(self):
         """Wait until the worker has done all that it was sent, and the screen shows it."""
+        await self.pilot.pause(0)
+        while not self.app.input_queue.is_empty or self.app.is_busy:
+            await asyncio.sleep(0.002)
+        await self.pilot.pause(0)
         for _ in range(2):
             done = threading.Event()
             self.app.worker._jobs.put(done.set)

@@ -87,8 +87,7 @@ def test_both_calculations_are_shown(cli, tmp_path):
     ("edits", "warning"),
     [
         ([], "Ties always break one way, to action 0"),
-        ([("< epsilon", "> epsilon")], "of its actions are not the best, where 0% should be"),
-        ([(".argmax()", ".clip(0).argmax()")], "where 0% should be"),
+        ([("< epsilon", "< max(epsilon, 0.05)")], "of its actions are not the best, where 0% should be"),
         ([("self.rng.random()", "np.random.random()")], "randomness other than its rng"),
         (
             [
@@ -107,6 +106,44 @@ def test_acting_is_measured(cli, tmp_path, edits, warning):
     assert report["passed"]
     assert warning in " ".join(report["warnings"])
     assert not checked(cli, path, "q-learning", "--strict")["passed"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "fault"),
+    [
+        (("< epsilon", "> epsilon"), "It explores less as ε grows"),
+        ((".argmax()", ".argmin()"), "the action of the lowest value"),
+        ((".argmax()", ".clip(0).argmax()"), "where 0% should be"),
+        (("< epsilon", "< 0"), "never explores"),
+    ],
+)
+def test_wrong_acting_fails(cli, tmp_path, edit, fault):
+    report = checked(cli, write_agent(tmp_path, edit))
+    assert not report["passed"]
+    assert fault in report["acting_faults"][0]
+
+
+@pytest.mark.parametrize(
+    "edit", [("pass", "__import__('os')._exit(0)"), ("import numpy", "import os; os._exit(0) #")]
+)
+def test_an_agent_that_exits_fails(cli, tmp_path, edit):
+    assert "ended its own process" in checked(cli, write_agent(tmp_path, edit))["error"]
+
+
+def test_two_classes_need_a_name(cli, tmp_path):
+    path = write_agent(
+        tmp_path, ("pass", "pass\n\nclass Lazy(Mine):\n    def act(self, state, epsilon): return 0")
+    )
+    cli("check --as q-learning", path).assert_refused("holds Lazy and Mine; name one")
+    assert checked(cli, f"{path}:Mine")["passed"]
+    assert "holds Lazy and Mine" in cli("train --episodes 1 --algo", path).err
+
+
+def test_a_file_that_does_not_load_still_gets_its_json(cli, tmp_path):
+    outcome = cli("check --json --as sarsa", write_agent(tmp_path, ("pass", "oops(")))
+    report = json.loads(outcome.out)
+    assert (outcome.code, report["passed"]) == (2, False)
+    assert "line 18: SyntaxError" in report["error"]
 
 
 def test_a_crash_or_a_hang_fails(cli, tmp_path):

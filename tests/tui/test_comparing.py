@@ -130,6 +130,24 @@ def test_refusals(cli, tmp_path):
     )
 
 
+def test_an_agent_that_fails_costs_only_its_own_row(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("rl_tui_agents.comparison.study.HANG_SECONDS", 0.5)
+    faults = {
+        "1 / 0": "line 18: ZeroDivisionError",
+        "oops(": "line 18: SyntaxError",
+        "while True: pass": "has been in learn, line 18",
+        "__import__('os')._exit(0)": "ended its own process",
+    }
+    agents = [
+        write_agent(tmp_path, ("pass", fault), name=f"{place}.py") for place, fault in enumerate(faults)
+    ]
+    outcome = cli("compare --json --seeds 3 --episodes 5 --algo", ",".join([*agents, "sarsa"]))
+    *failed, sarsa = json.loads(outcome.out)["results"]
+    assert (outcome.code, sarsa["seeds"], sarsa["error"]) == (1, [0, 1, 2], None)
+    for result, cause in zip(failed, faults.values(), strict=True):
+        assert cause in result["error"]
+
+
 async def test_comparing_in_the_app_and_opening_the_worst_seed(tmp_path):
     async with running() as app:
         await app.press("C", "down", "4", "down", *"900", "enter")

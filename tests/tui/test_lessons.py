@@ -1,5 +1,6 @@
 """Each lesson is played, and what its captions claim is checked."""
 
+import re
 import textwrap
 
 import numpy as np
@@ -7,12 +8,14 @@ import pytest
 
 from rl_tui.control import knobs, starting
 from rl_tui.control.session import Session
-from rl_tui.control.teacher import Teacher
+from rl_tui.control.teacher import Teacher, resume_lesson
 from rl_tui.lessons import built_in, find_lesson, read_lesson
 from rl_tui_agents import configure, score_policy, solve
-from rl_tui_agents.debugging.diagnosis import warnings
+from rl_tui_agents.debugging.saved_runs import load, save
 from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.diagnosis.diagnose import warnings
 from rl_tui_agents.planning.evaluation import score_random_play
+from rl_tui_agents.planning.value_iteration import best_actions
 from rl_tui_agents.training import events
 from rl_tui_agents.training.statistics import recent_mean
 from tests.helpers import DOWN, LEFT, RIGHT, fingerprint
@@ -22,6 +25,7 @@ from tests.tui.pilots import running
 def opened(name):
     session = Session(Workspace.fresh())
     session.teacher = Teacher(read_lesson(find_lesson(name)), session)
+    session.teacher.turn(0)
     assert session.paused
     assert session.run.steps == 0
     return session
@@ -103,7 +107,7 @@ def test_play_alone():
 
     session = opened("play-alone")
     [run] = turn(session, "500 episodes")
-    assert (run.episodes, is_right(run)) == (500, False)
+    assert (run.episodes, (best_actions(run.q) & ~run.optimum.optimal).any(axis=1).sum()) == (500, 1)
     turn(session, "74.0%")
     assert (run.episodes, is_right(run), round(run.score().success_rate, 3)) == (20_000, True, 0.74)
     turn(session, "within 0.02")
@@ -133,6 +137,22 @@ def test_a_caption_shows_the_same_whatever_was_done_before():
     starting.next_algorithm(session)
     session.teacher.turn(-1)
     assert fingerprint(turn(session, "Five")[0]) == expected
+
+
+def test_a_resumed_lesson_goes_on_from_its_caption(tmp_path):
+    session = opened("1")
+    turn(session, "episode 38")
+    save(session.workspace, tmp_path / "run")
+    resumed = Session(load(tmp_path / "run"))
+    resume_lesson(resumed)
+    assert resumed.teacher.page == session.teacher.page
+    assert fingerprint(turn(resumed, "Five")[0]) == fingerprint(turn(session, "Five")[0])
+
+
+def test_no_caption_names_a_shade():
+    """The light theme has them the other way round."""
+    for path in built_in().values():
+        assert not re.search(r"\b(bright|light|dark|pale)", path.read_text())
 
 
 def test_a_pause_does_not_lose_the_captions_destination():

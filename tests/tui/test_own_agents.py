@@ -148,7 +148,35 @@ async def test_the_comparison_is_a_breakpoint(tmp_path):
 
 async def test_its_own_randomness_is_noticed(tmp_path):
     async with running(algo=write_agent(tmp_path, ("self.rng.", "np.random.default_rng()."))) as app:
+        await app.press("n")
         await app.wait_for("randomness other than its rng")
+
+
+KEEPS_A_LOG = (
+    ("self.q = ", "self.log = open('log.txt', 'w', buffering=1); self.q = "),
+    ("pass", "print(state, file=self.log); open('more.txt', 'a').write('step\\n')"),
+    ("    def act", "    def __del__(self):\n        self.log.close()\n\n    def act"),
+)
+
+
+async def test_an_agents_log_has_one_line_for_each_step(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with running(algo=write_agent(tmp_path, *KEEPS_A_LOG), initial_q=1) as app:
+        await app.press("j", *"900", "enter", "b", "i", "i", "B", "end", "n", "d", "escape", "S", "escape")
+        await app.press("X", "escape", "s")
+        await app.enter("run")
+        await app.wait_for("Saved as")
+    for name in ("log.txt", "more.txt"):
+        assert len((tmp_path / name).read_text().splitlines()) == 901
+
+
+def test_training_and_resuming_leave_the_log_whole(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = write_agent(tmp_path, *KEEPS_A_LOG)
+    for options in ("--episodes 50", "--episodes 60 --resume run"):
+        steps = cli(f"train --json --save run {options} --algo", path).json["steps"]
+        assert cli("check --as q-learning", path).code == 0
+        assert len((tmp_path / "log.txt").read_text().splitlines()) == steps
 
 
 def test_a_hang_can_be_stopped_and_does_not_prevent_quitting(tmp_path):

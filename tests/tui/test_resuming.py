@@ -3,8 +3,8 @@
 import errno
 import os
 
-from rl_tui_agents.algorithms.agent_files import forget_files
 from rl_tui_agents.debugging.saved_runs import load
+from rl_tui_agents.user_code.agent_files import forget_files
 from tests.helpers import write_agent
 from tests.terminal import Terminal
 

@@ -1,11 +1,12 @@
 """The app: it wires the worker to the main screen."""
 
+import time
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
-from textual import message
+from textual import events, message
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -16,9 +17,12 @@ from rl_tui.control.worker import Worker
 from rl_tui.screens.board import Board
 from rl_tui.screens.failure import Failure
 from rl_tui.screens.main import MainScreen
+from rl_tui.screens.sheet import SheetDialog
 from rl_tui.terminal.display import TerminalApp
 from rl_tui.widgets.look import Look, make_look
 from rl_tui_agents.comparison.study import Study
+
+_REACTION_SECONDS = 0.4
 
 
 class FrameReady(message.Message):
@@ -53,6 +57,8 @@ class RlTui(TerminalApp):
             lambda error: self.post_message(WorkerFailed(error)),
         )
 
+        self._shown = self.worker.newest
+
     def _wear(self, look: Look) -> None:
         self.look = look
         self.register_theme(look.theme)
@@ -65,6 +71,23 @@ class RlTui(TerminalApp):
     @property
     def is_still(self) -> bool:
         return bool(self.screen_stack) and (not isinstance(self.screen, Board) or self.screen.is_still)
+
+    @property
+    def is_busy(self) -> bool:
+        steers_the_run = any(isinstance(top, MainScreen | SheetDialog) for top in self.screen_stack[-1:])
+        return steers_the_run and self.worker.is_busy and not self.worker.hang
+
+    def cuts_in(self, key: events.Key) -> bool:
+        """Keys that were typed ahead wait. One that answers what the screen has been showing need not."""
+        shown_from = self.worker.busy_since + _REACTION_SECONDS
+        if key.key == "q":
+            return time.monotonic() > shown_from
+        return key.time > shown_from and (key.key == "space" or self.worker.is_breaking_new_ground)
+
+    async def deliver(self, event: events.Event) -> None:
+        if self.worker.newest is not self._shown:
+            self.on_frame_ready()  # a key acts on what the keys before it have brought about
+        await super().deliver(event)
 
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self.look, self.worker)
@@ -91,7 +114,8 @@ class RlTui(TerminalApp):
         """Show it, and ask for the next once it is painted. Under a dialog the picture holds still."""
         if self.screen is not self.main:
             return
-        self.main.show(self.worker.newest)
+        self._shown = self.worker.newest
+        self.main.show(self._shown)
         self.paint(then=self.worker.want_frame)
 
     def on_worker_failed(self, failed: WorkerFailed) -> None:

@@ -6,38 +6,79 @@ from rl_tui.wording import spell_merit
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.notation import count, number
 
-_WIDTHS = (5, 14, 7, 8, 7, 6, 7)
-NUMBERS_WIDTH = sum(_WIDTHS) + len(_WIDTHS)
+_WIDTHS = {
+    "seeds": 5,
+    "score": 14,
+    "optimum": 7,
+    "optimal": 7,
+    "episodes": 8,
+    "played": 7,
+    "error": 6,
+    "bias": 7,
+}
+_LEAST_LABEL_WIDTH = 8
+_GOOD_LABEL_WIDTH = 15
+_FIRST_TO_GO = ("seeds", "played")
 
 
-def _line(label: str, label_width: int, *cells: str) -> str:
-    if len(label) > label_width:  # the end tells the variants of a sweep apart
-        label = f"{label[: label_width // 3]}…{label[label_width // 3 + 1 - label_width :]}"
-    return " ".join([f"{label:<{label_width}}", *map(str.rjust, cells, _WIDTHS)])
+def optima_differ(results: list[Result]) -> bool:
+    """Then "optimal" means something else in each row."""
+    return len({spell_merit(each.settings.world, each.optimum) for each in results if each.trials}) > 1
+
+
+class ResultsTable:
+    """The columns that these results need, within a width."""
+
+    def __init__(self, results: list[Result], width: int = 1000) -> None:
+        self._counts_successes = results[0].settings.world.counts_successes
+        self._columns = [name for name in _WIDTHS if name != "optimum" or optima_differ(results)]
+        longest = max(len(result.label) for result in results)
+        for name in _FIRST_TO_GO:
+            if width - self._numbers_width < min(longest, _GOOD_LABEL_WIDTH):
+                self._columns.remove(name)
+        self._label_width = max(_LEAST_LABEL_WIDTH, min(longest, width - self._numbers_width))
+
+    @property
+    def _numbers_width(self) -> int:
+        return sum(_WIDTHS[name] + 1 for name in self._columns)
+
+    @property
+    def heading(self) -> str:
+        titles = {name: name for name in _WIDTHS}
+        titles["score"] = f"{'success' if self._counts_successes else 'return'} ±95%"
+        if "optimum" in self._columns:
+            titles["optimal"] = "near it"
+        return self._line("", titles)
+
+    def row(self, result: Result) -> str:
+        if result.failure:
+            return f"{self._label(result.label)} failed"
+        world = result.settings.world
+        score = result.mean("greedy")
+        margin = result.margin("greedy")
+        plus_minus = f"{100 * margin:.1f}" if world.counts_successes else number(margin, 5, 2)
+        played, error, bias = (result.mean(metric) for metric in ("played_return", "q_error", "start_bias"))
+        cells = {
+            "seeds": count(len(result.trials), 5),
+            "score": _or_dash(score, f"{spell_merit(world, score)} ±{_or_dash(margin, plus_minus):<4}"),
+            "optimum": _or_dash(result.optimum, spell_merit(world, result.optimum)),
+            "optimal": _or_dash(result.optimal_share, f"{result.optimal_share:.0%}"),
+            "episodes": _or_dash(result.episodes_to_optimum, count(result.episodes_to_optimum, 8)),
+            "played": _or_dash(played, number(played, 6)),
+            "error": _or_dash(error, number(error, 6)),
+            "bias": _or_dash(bias, "+" * (bias > 0) + number(bias, 6)),
+        }
+        return self._line(result.label, cells)
+
+    def _label(self, label: str) -> str:
+        width = self._label_width
+        if len(label) > width:  # the end tells the variants of a sweep apart
+            return f"{label[: width // 3]}…{label[width // 3 + 1 - width :]}"
+        return label.ljust(width)
+
+    def _line(self, label: str, cells: dict[str, str]) -> str:
+        return " ".join([self._label(label), *(cells[name].rjust(_WIDTHS[name]) for name in self._columns)])
 
 
 def _or_dash(value: float, text: str) -> str:
     return "–" if math.isnan(value) else text
-
-
-def heading(results: list[Result], label_width: int) -> str:
-    score = "success" if results[0].settings.world.counts_successes else "return"
-    return _line("", label_width, "seeds", f"{score} ±95%", "optimal", "episodes", "played", "error", "bias")
-
-
-def row(result: Result, label_width: int) -> str:
-    world, share, episodes = result.settings.world, result.optimal_share, result.episodes_to_optimum
-    score, margin = result.mean("greedy"), result.margin("greedy")
-    plus_minus = f"{100 * margin:.1f}" if world.counts_successes else number(margin, 5, 2)
-    played, error, bias = (result.mean(metric) for metric in ("played_return", "q_error", "start_bias"))
-    return _line(
-        result.label,
-        label_width,
-        count(len(result.trials), 5),
-        _or_dash(score, f"{spell_merit(world, score)} ±{_or_dash(margin, plus_minus):<4}"),
-        _or_dash(share, f"{share:.0%}"),
-        _or_dash(episodes, count(episodes, 8)),
-        _or_dash(played, number(played, 6)),
-        _or_dash(error, number(error, 6)),
-        _or_dash(bias, "+" * (bias > 0) + number(bias, 6)),
-    )

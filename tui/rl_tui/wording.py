@@ -36,14 +36,19 @@ def metric_title(world: World, metric: str) -> str:
 
 
 def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:
-    """The optimum prizes speed as well, through γ, so a more careful policy can score higher."""
+    """It agrees with the two figures as they are shown.
+
+    The optimum prizes speed as well, through γ, so a more careful policy can score higher.
+    """
     if best == 0 and world.counts_successes:
         return ""
-    if is_optimal:
-        return "✓ optimal"
-    same = 0.0007 * abs(best)
-    if merit > best + same:
-        return "safer but slower than optimal"
-    if merit >= best - same:
+    if spell_merit(world, merit) == spell_merit(world, best):
+        if is_optimal:
+            return "✓ optimal"
         return "wins as often as optimal" if world.counts_successes else "as good as optimal"
+    if merit > best:
+        model = world.model
+        only_the_goal_pays = not model.reward[~model.success].any() and model.reward.min() >= 0
+        is_slower = world.counts_successes and only_the_goal_pays and not is_optimal
+        return "safer but slower than optimal" if is_slower else "above the γ-optimal policy"
     return "close to optimal" if merit > best - _CLOSE * abs(best) else ""

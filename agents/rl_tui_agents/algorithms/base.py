@@ -58,7 +58,6 @@ class Setup(NamedTuple):
     seed: int
     gamma: float
     rng: Generator  # the one that its updates are given
-    is_given: bool  # whether the user chose the initial values
 
 
 class OneTable(NamedTuple):

@@ -10,9 +10,9 @@ from rl_tui_agents.algorithms.acting import EXPLORED, greedy
 from rl_tui_agents.algorithms.base import NO_ACTION, Algorithm, Parameters, Setup, Transition, Update
 from rl_tui_agents.algorithms.cells import Cells, listed, no_cells
 from rl_tui_agents.algorithms.explanation import Cell, Explanation, Role, Sheet, Term, sign
-from rl_tui_agents.algorithms.host import Host
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.notation import number, plural
+from rl_tui_agents.user_code.host import Host
 
 _CELLS_SHOWN = 2
 
@@ -26,11 +26,17 @@ class Tables(NamedTuple):
 
 def make_tables(path: str, q: Floats, setup: Setup) -> Tables:
     host = Host(path, (len(q), q.shape[1]), setup.gamma, setup.rng)
-    own = host.values()
-    if setup.is_given:
-        host.set_values(q)
-        own = host.values()
-    return Tables(own, own.copy(), no_cells(q.size), host)
+    return Tables(q, q.copy(), no_cells(q.size), host)
+
+
+def start(tables: Tables, is_given: bool) -> None:
+    """Make the user's agent. It keeps its own first values, unless the user has given others."""
+    tables.host.start()
+    tables.host.values()  # so that a faulty table is named before anything is written to it
+    if is_given:
+        tables.host.set_values(tables.q)
+    tables.q[:] = tables.host.values()
+    tables.before[:] = tables.q
 
 
 def act(tables: Tables, state: int, parameters: Parameters, rng: Generator) -> tuple[int, int]:
@@ -97,7 +103,7 @@ def sheet(tables: Tables, arrows: str) -> Sheet:
 
 @cache
 def own_algorithm(path: str) -> Algorithm:
-    """The file does not run until there are tables to make."""
+    """The file does not run until `start`."""
     return Algorithm(
         name=Path(path).name,
         title=Path(path).name,

@@ -34,6 +34,7 @@ class Result:
     label: str
     settings: Settings
     trials: list[Trial]  # by seed
+    failure: str = ""  # why it has no trials
 
     @cached_property
     def _curves(self) -> dict[str, Floats]:
@@ -56,6 +57,11 @@ class Result:
         if (n := len(self.trials)) < 2:
             return np.nan
         return float(t_quantile(n - 1) * self.finals(metric).std(ddof=1) / n**0.5)
+
+    @cached_property
+    def optimum(self) -> float:
+        """The score of the policy that is optimal for this variant's own world and γ."""
+        return self.trials[0].optimum if self.trials else np.nan
 
     @cached_property
     def optimal_share(self) -> float:

@@ -1,20 +1,21 @@
 """What is kept of one run."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.planning.evaluation import Score
+from rl_tui_agents.basics import Floats, InputError, Ints
+from rl_tui_agents.planning.evaluation import Score, merit
 from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.statistics import (
     Scorer,
     curve_policies,
     greedy_merits,
-    merit,
     played_means,
     recent_mean,
 )
+from rl_tui_agents.user_code.agent_files import forget_files
 
 METRICS = {
     "greedy": "greedy score",
@@ -32,6 +33,7 @@ class Trial(NamedTuple):
     episodes: Ints
     curves: dict[str, Floats]  # by metric; NaN where a world without tables leaves it unknown
     optimal_from: int | None  # the first marked episode from which the score stays near the optimum's
+    optimum: float  # that score; NaN where it is not known
 
     def final(self, metric: str) -> float:
         return float(self.curves[metric][-1])
@@ -46,6 +48,7 @@ def measure(run: Run, scorer: Scorer) -> Trial:
     curves["greedy"] = np.append(greedy_merits(curve_policies(run), scorer), merit(world, score))
     curves["played_return"] = np.append(played, np.nan if recent is None else recent)
     episodes, optimal_from = np.append(episodes, run.episodes), None
+    best = np.nan
     if world.known:
         optimum, starts = run.optimum, world.model.start_states
         curves["q_error"] = abs(tables - optimum.q)[:, world.playable].mean(axis=(1, 2))
@@ -64,4 +67,19 @@ def measure(run: Run, scorer: Scorer) -> Trial:
         episodes[kept],
         {metric: curve[kept] for metric, curve in curves.items()},
         optimal_from,
+        best,
     )
+
+
+_scorer = Scorer()  # for all the trials of a process, which meet the same policies again and again
+
+
+def run_trial(values: dict[str, Any]) -> Trial | str:
+    """For a helper process: the trial of these settings, or why it failed."""
+    forget_files()  # or what an agent keeps in its module would pass from seed to seed
+    try:
+        run = Run(Settings.of(values))
+        run.compile()
+        return measure(run.train(), _scorer)
+    except InputError as error:
+        return str(error)

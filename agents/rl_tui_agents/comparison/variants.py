@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, Settings, configure
+from rl_tui_agents.user_code.agent_files import read_source
 
 MOST_VARIANTS = 64
 MOST_AGENTS = 4  # side by side
@@ -49,7 +50,10 @@ def parse_sweep(text: str) -> tuple[str, list[str]]:
 def parse_agent(text: str) -> dict[str, Any]:
     """From `sarsa alpha=0.1`, or the same with options."""
     try:
-        algo, *words = shlex.split(re.sub(r"\s*=\s*", "=", re.sub(r"(--[\w-]+) +(?!--)", r"\1=", text)))
+        reader = shlex.shlex(re.sub(r"\s*=\s*", "=", re.sub(r"(--[\w-]+) +(?!--)", r"\1=", text)), posix=True)
+        reader.whitespace_split = True
+        reader.escape = reader.commenters = ""  # a path may hold \ and #
+        algo, *words = reader
     except ValueError:
         raise InputError(
             f"an agent is an algorithm and its settings, like sarsa alpha=0.1, not {text!r}"
@@ -118,7 +122,8 @@ def plan_variants(
     for algo, values in product(algos, product(*swept.values())):
         changes = dict(zip(swept, values, strict=True))
         settings = configure(**{**choices, "algo": algo, "seed": 0, **changes})
-        Run(settings)  # what cannot run is refused before anything starts
+        if Run(settings, asleep=True).host:  # what cannot run is refused before anything starts
+            read_source(settings.algo)
         shown = [
             f"{DEFINITIONS[name].option}={value}"
             for name, value in changes.items()

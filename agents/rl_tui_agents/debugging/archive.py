@@ -15,7 +15,7 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import replacing
 
 FORMAT = "rl-tui run"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 512 * 2**20  # on disk, and unpacked
 
 _MANIFEST = "manifest.json"
@@ -61,9 +61,13 @@ class Archive:
         """The header must say what is expected before any memory is set aside for the data."""
         with self._archive.open(f"{name}.npy") as member:
             np.lib.format.read_magic(member)
-            if np.lib.format.read_array_header_1_0(member) != (shape, False, dtype):
+            found, *layout = np.lib.format.read_array_header_1_0(member)
+            # Dyna-Q has a slot for each outcome. Format 1 gave fewer to a lake that it took for no grid.
+            lacks_slots = len(shape) == 4 and found[:-1] == shape[:-1] and found[-1] < shape[-1]
+            if layout != [False, dtype] or not (found == shape or lacks_slots):
                 raise ValueError(f"{name} has the wrong shape or type")
-            return np.frombuffer(member.read(), dtype).reshape(shape)
+            array = np.frombuffer(member.read(), dtype).reshape(found)
+        return np.pad(array, [(0, 0)] * 3 + [(0, shape[-1] - found[-1])]) if lacks_slots else array
 
 
 @contextmanager

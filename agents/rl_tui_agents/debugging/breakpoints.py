@@ -6,14 +6,15 @@ from typing import NamedTuple
 
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import InputError
-from rl_tui_agents.debugging.checking import last_case
-from rl_tui_agents.debugging.mistakes import RULES
 from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.diagnosis.checking import last_case
+from rl_tui_agents.diagnosis.mistakes import RULES
 from rl_tui_agents.parsing import real, whole
 from rl_tui_agents.training import events
 from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.statistics import is_optimal
 from rl_tui_agents.training.step_log import Step
-from rl_tui_agents.training.watch import NEVER, Watch, action_bits, make_watch
+from rl_tui_agents.training.watch import NEVER, Watch, action_bits, make_watch, plays_optimally
 from rl_tui_agents.worlds.world import NO_STANDING, World
 
 
@@ -158,6 +159,10 @@ def _watch_for(breakpoints: list[Breakpoint], run: Run) -> Watch | None:
     return watch
 
 
+def _is_optimal(run: Run) -> bool:
+    return is_optimal(run.world, run.q, run.optimum, run.score())
+
+
 def advance_to_breakpoint(
     timeline: Timeline, breakpoints: Iterable[Breakpoint], steps: int, until_episode: int = NEVER
 ) -> list[Breakpoint]:
@@ -176,7 +181,20 @@ def advance_to_breakpoint(
             until_episode = min(until_episode, int(value))
         elif kind == "optimal" and (edit := timeline.next_edit()) > run.steps:
             steps = min(steps, edit - run.steps)  # from there on, another policy is optimal
-    fired = timeline.advance(steps, until_episode, _watch_for(armed, run))
+    watch = _watch_for(armed, run)
+    needs_score = watch and watch.armed & events.OPTIMAL and run.optimum.ties_matter
+    was_optimal = needs_score and _is_optimal(run)
+    if (
+        watch
+        and needs_score
+        and not was_optimal
+        and plays_optimally(run.world.model, run.q, run.optimum.optimal)
+    ):
+        watch = watch._replace(armed=watch.armed | events.POLICY_CHANGE)  # a tie may yet break the right way
+    fired = timeline.advance(steps, until_episode, watch)
+    if needs_score and fired & (events.OPTIMAL | events.POLICY_CHANGE):
+        fired &= ~events.OPTIMAL
+        fired |= events.OPTIMAL * (not was_optimal and _is_optimal(run))
     if not armed or run.steps == began:
         return []
     [last] = run.recent_steps(1)

@@ -30,12 +30,13 @@ class History:
         return self.change(WORLD, len(editions) - 1)
 
     def replace(self, new: Run | Timeline) -> None:
-        if self.timeline.end:
+        if self.timeline.has_steps:
             self._shelve(self.timeline, len(self.shelved))
         self.timeline = Timeline(new) if isinstance(new, Run) else new
 
     def swap(self) -> None:
         """Take up the timeline shelved last. Repeating this goes round all of them."""
+        self.shelved[-1].wake()
         taken = self.shelved.pop()
         self._shelve(self.timeline, 0)
         self.timeline = taken

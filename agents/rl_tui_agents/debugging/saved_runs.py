@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rl_tui_agents.algorithms.acting import CHOICES
-from rl_tui_agents.algorithms.agent_files import is_agent_file
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.debugging.archive import Archive, open_archive, write_archive
 from rl_tui_agents.debugging.breakpoints import parse_breakpoint
@@ -23,6 +22,7 @@ from rl_tui_agents.training.curve import marks_of
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import indices_fit
+from rl_tui_agents.user_code.agent_files import is_agent_file
 
 SUFFIX = ".rltui"
 
@@ -32,7 +32,7 @@ _counter = whole(0, 2**53)
 
 def save(workspace: Workspace, path: Path) -> None:
     """Raises OSError, and then leaves any older file as it was."""
-    workspace.require_saving()
+    workspace = workspace.savable()
     arrays: dict[str, NDArray[Any]] = {}
     world = workspace.timeline.run.world
     runs = {
@@ -48,6 +48,7 @@ def save(workspace: Workspace, path: Path) -> None:
         "breakpoints": [point.spell(world) for point in workspace.fitting_breakpoints],
         "paused": workspace.paused,
         "speed": "max" if workspace.speed == np.inf else workspace.speed,
+        "lesson": workspace.lesson,
         "runs": runs,
         "rivals": [_encode(rival, f"rivals/{index}", arrays) for index, rival in enumerate(workspace.rivals)],
     }
@@ -105,6 +106,7 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
             _decode(entry, f"rivals/{index}", archive) for index, entry in enumerate(manifest["rivals"])
         ]
         workspace.speed = np.inf if speed == "max" else speed and real(1)(speed)
+        workspace.lesson = manifest.get("lesson")  # format 1 has none
         return workspace
 
 
@@ -122,7 +124,7 @@ def _refuse_untrusted(values: dict[str, Any], trusted: Collection[str]) -> None:
 
 def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
     first, *later = map(Settings.of, entry["settings"])
-    run = Run(first)
+    run = Run(first, asleep=True)
     run.editions += later
     if entry["has_given_q"]:
         run.given_values = archive.array(f"{folder}/given_q", run.q.shape, run.q.dtype)
@@ -151,7 +153,7 @@ def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:
         run.restore(present)
         return timeline
     # A user's agent is not plain data, so it starts again and has to replay.
-    again = timeline.afresh(max(present.steps, _counter(entry["replay_to"])))
+    again = timeline.afresh(max(present.steps, _counter(entry["replay_to"])), asleep=True)
     again.saved_q = present.arrays["table_q"] if again.to_replay == present.steps > 0 else None
     return again
 

@@ -54,11 +54,23 @@ class Timeline:
         self._is_undoing = False
 
     @property
+    def has_steps(self) -> bool:
+        """Whether anything would be lost with it."""
+        return bool(self.end or self.to_replay)
+
+    def wake(self) -> None:
+        """Make the user's agent of a run that was opened from a file."""
+        if self.run.is_asleep:
+            self.run.wake()
+            self.checkpoints = [self.run.checkpoint()]
+
+    @property
     def in_past(self) -> bool:
         return self.run.steps < self.end
 
     def advance(self, steps: int, until_episode: int = NEVER, watch: Watch | None = None) -> int:
         """As `Run.advance`, making the recorded changes on the way."""
+        self.wake()
         run, fired = self.run, 0
         goal = run.steps + steps
         while not fired and run.steps < goal and run.episodes < until_episode:
@@ -67,6 +79,9 @@ class Timeline:
                 if change.kind == ACTION:
                     run.force(int(change.value or 0))
             stop = min(goal, run.steps + (_MAX_GAP if run.is_compiled else _MIN_GAP), later)
+            run.set_replaying(self.in_past)
+            if self.in_past:
+                stop = min(stop, self.end)
             try:
                 fired = run.advance(stop - run.steps, until_episode, watch)
             except Exception:
@@ -130,6 +145,8 @@ class Timeline:
         if self._is_undoing or not self.run.world.is_replayable:
             return
         self._is_undoing, good = True, self.run.steps
+        if good > self.end:
+            self._end_here()
         with suppress(Exception):
             self._restore(self._checkpoint_at(good))
             self.advance(good - self.run.steps)
@@ -183,19 +200,20 @@ class Timeline:
 
     def copy(self) -> "Timeline":
         """An independent timeline at the same step. Checkpoints never change, so they are shared."""
-        twin = Timeline(Run(self.run.editions[0]))
+        twin = Timeline(Run(self.run.editions[0], asleep=True))
         twin.run.editions, twin.run.given_values = list(self.run.editions), self.run.given_values
         twin.__dict__ |= {name: value for name, value in vars(self).items() if isinstance(value, int)}
         twin.checkpoints, twin.changes = list(self.checkpoints), list(self.changes)
         twin.bookmarks = list(self.bookmarks)
+        twin.saved_q = self.saved_q
         twin.run.restore(self.run.checkpoint())
         for mine, theirs in zip(self.run.curve, twin.run.curve, strict=True):
             theirs[: self.end_points] = mine[: self.end_points]
         return twin
 
-    def afresh(self, step: int) -> "Timeline":
+    def afresh(self, step: int, asleep: bool = False) -> "Timeline":
         """At step 0 with a new agent, ready to meet the same changes on its way back to that step."""
-        again = Timeline(Run(self.run.editions[0], self.run.given_values))
+        again = Timeline(Run(self.run.editions[0], self.run.given_values, asleep=asleep))
         again.run.editions, again.changes = list(self.run.editions), list(self.changes)
         again.bookmarks, again.budget, again.to_replay = list(self.bookmarks), self.budget, step
         again._arrive()

@@ -7,6 +7,7 @@ from typing import Any
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.history import History
 from rl_tui_agents.debugging.timeline import MAX_CHECKPOINTS, Timeline
+from rl_tui_agents.notation import plural
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings, configure, preset_settings
 from rl_tui_agents.training.table_files import read_q_table
@@ -23,6 +24,7 @@ class Workspace:
     paused: bool = False
     speed: float | None = None  # None is automatic
     rivals: list[Timeline] = field(default_factory=list)  # side by side with the run on show
+    lesson: dict[str, Any] | None = None  # the one that is open, as plain data
 
     @classmethod
     def fresh(cls, preset: str | None = None, q_table: Path | None = None, **choices: Any) -> "Workspace":
@@ -48,9 +50,7 @@ class Workspace:
 
     @property
     def is_worth_saving(self) -> bool:
-        return any(each.end or each.to_replay for each in self.timelines) and all(
-            each.run.world.is_replayable for each in self.timelines
-        )
+        return any(each.has_steps and each.run.world.is_replayable for each in self.timelines)
 
     @property
     def fitting_breakpoints(self) -> list[Breakpoint]:
@@ -58,8 +58,30 @@ class Workspace:
         return [point for point in self.breakpoints if point.fits(self.timeline.run.world)]
 
     def require_saving(self) -> None:
-        for timeline in self.timelines:
-            timeline.require_replay("saving")
+        if not any(timeline.run.world.is_replayable for timeline in self.timelines):
+            self.timeline.require_replay("saving")
+
+    def savable(self) -> "Workspace":
+        """Without the runs in worlds that do not repeat themselves."""
+        self.require_saving()
+        histories = {}
+        for algo, history in self.histories.items():
+            kept = [each for each in (*history.shelved, history.timeline) if each.run.world.is_replayable]
+            if kept:
+                histories[algo] = History(kept[-1], kept[:-1])
+        if self.timeline.run.world.is_replayable:
+            return replace(self, histories=histories)
+        algo = self.algo if self.algo in histories else next(reversed(histories))
+        choices = self.choices | histories[algo].timeline.run.settings.world_choices
+        return replace(self, choices=choices, algo=algo, histories=histories, rivals=[])
+
+    @property
+    def left_out_of_saves(self) -> str:
+        """A sentence, or nothing where every run can be saved."""
+        worlds = [each.run.world for each in self.timelines if not each.run.world.is_replayable]
+        if not worlds:
+            return ""
+        return f"Left out: {plural(len(worlds), 'run')} in {worlds[0].title}, which does not repeat itself."
 
     def settings_for(self, algo: str) -> Settings:
         """In the world that is on show."""
@@ -73,6 +95,7 @@ class Workspace:
             self.histories[algo] = History(Timeline(Run(settings)))
         elif not self.histories[algo].timeline.run.world.is_same_as(settings.world):
             self.histories[algo].replace(Run(settings))
+        self.histories[algo].timeline.wake()
         self._turn_to(algo)
 
     def _turn_to(self, algo: str) -> None:

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.worlds.world import Model
+from rl_tui_agents.basics import Floats, InputError, Ints
+from rl_tui_agents.worlds.world import Model, World
 
 _NEGLIGIBLE = 1e-17
 
@@ -16,9 +17,22 @@ class Score(NamedTuple):
     timeout_rate: float
 
 
-def score_policy(model: Model, policy: Ints) -> Score:
+def merit(world: World, score: Score) -> float:
+    """The figure by which policies are judged in this world."""
+    return score.success_rate if world.counts_successes else score.expected_return
+
+
+def score_policy(model: Model, policy: ArrayLike) -> Score:
     """Score a policy that holds one action for each state."""
-    return score_policies(model, policy[np.newaxis])[0]
+    if not isinstance(model, Model):
+        raise InputError(f"a policy is scored in world.model, not in a {type(model).__name__}")
+    n_states, n_actions, _ = model.probability.shape
+    actions = np.array(policy, object)
+    if actions.shape != (n_states,):
+        raise InputError(f"a policy needs one action for each of the {n_states:,} states")
+    for action in set(actions.tolist()).difference(range(n_actions)):
+        raise InputError(f"a policy's actions must be from 0 to {n_actions - 1}, not {action!r}")
+    return score_policies(model, actions.astype(np.int64)[np.newaxis])[0]
 
 
 def score_policies(model: Model, policies: Ints) -> list[Score]:

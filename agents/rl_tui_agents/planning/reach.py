@@ -47,7 +47,7 @@ def best_success_rate(model: Model, enough: float = 1.0) -> float:
 @lru_cache(maxsize=8)
 def goal_trouble(world: World) -> tuple[str, str] | None:
     """Why the goal of a grid cannot be reached, or hardly: a title and the detail."""
-    if not world.rows or (best := best_success_rate(world.model, _HOPELESS)) >= _HOPELESS:
+    if not (world.rows and world.known) or (best := best_success_rate(world.model, _HOPELESS)) >= _HOPELESS:
         return None
     model, limit = world.model, plural(world.max_steps, "step")
     if not (model.success & (model.probability > 0))[reachable(model)].any():

@@ -7,7 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, InputError, Ints
-from rl_tui_agents.planning.evaluation import Score, score_policy
+from rl_tui_agents.parsing import Setting, real
+from rl_tui_agents.planning.evaluation import Score, merit, score_policy
 from rl_tui_agents.worlds.world import Model, World
 
 # Both are relative, because a small γ makes far-off values tiny but no less telling.
@@ -26,25 +27,40 @@ class Optimum:
     policy: Ints
     start_value: float
     score: Score
+    ties_matter: bool  # some of the tied actions make a policy that scores less
+
+
+def solve(world: World, gamma: float = 0.99) -> Optimum:
+    """The γ-optimal values and policy, and how that policy fares within the step limit."""
+    if not isinstance(world, World):
+        raise InputError(f"solve needs a world, such as configure().world, not a {type(world).__name__}")
+    return _solve(world, Setting("gamma", 0.99, real(0, 1), "", "").check(gamma))
 
 
 @lru_cache(maxsize=16)
-def solve(world: World, gamma: float = 0.99) -> Optimum:
-    """The γ-optimal values and policy, and how that policy fares within the step limit."""
+def _solve(world: World, gamma: float) -> Optimum:
     refuse_unbounded(world, gamma)
     q = _optimal_q(world.model, gamma)
     q[np.setdiff1d(np.arange(world.n_states), world.playable)] = 0  # the cliff's goal is not absorbing
     v = q.max(axis=1)
-    optimal = preferred = best_actions(q)
-    if gamma == 1:
-        # Undiscounted, pacing about for ever ties with arriving. Of the tied actions, take the promptest.
-        preferred = best_actions(_optimal_q(world.model, _IMPATIENT_GAMMA, optimal))
-    policy = preferred.argmax(axis=1)
-    return Optimum(q, v, optimal, policy, world.at_start(v), score_policy(world.model, policy))
+    optimal = best_actions(q)
+    policy = optimal.argmax(axis=1)
+    score = score_policy(world.model, policy)
+    ties_matter = gamma == 1
+    if gamma not in (0, _IMPATIENT_GAMMA):
+        # At γ 1, pacing about for ever ties with arriving. So it does at a small γ, where a far goal is worth
+        # less than the rounding error. Of the tied actions, take those that arrive soonest.
+        prompt_policy = best_actions(_optimal_q(world.model, _IMPATIENT_GAMMA, optimal)).argmax(axis=1)
+        prompt_score = score_policy(world.model, prompt_policy)
+        ties_matter |= merit(world, prompt_score) > merit(world, score) + _TIED
+        if ties_matter:
+            policy = prompt_policy
+            score = prompt_score
+    return Optimum(q, v, optimal, policy, world.at_start(v), score, ties_matter)
 
 
 def refuse_unbounded(world: World, gamma: float) -> None:
-    if gamma == 1 and world.rows and world.highest_return(gamma) == np.inf:
+    if gamma == 1 and world.rows and world.known and world.highest_return(gamma) == np.inf:
         raise InputError("at gamma 1, a reward for every step makes the values infinite; use a lower gamma")
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from rl_tui_agents.algorithms.host import Snapshot
+from rl_tui_agents.user_code.host import Snapshot
 
 
 @dataclass(frozen=True, eq=False)

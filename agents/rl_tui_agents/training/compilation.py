@@ -2,7 +2,9 @@
 
 import hashlib
 import os
+import shutil
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from functools import cache
@@ -17,6 +19,8 @@ from rl_tui_agents.training.loop import Loop
 
 # The loop creates no arrays, so it can do without numba's reference counting, which is slow.
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+_CHECKSUM = "checksum"
 
 _lock = threading.Lock()
 _compiled: dict[str, Loop] = {}  # by name
@@ -33,20 +37,56 @@ def compile_loop(name: str, source: Loop, sample_arguments: tuple[Any, ...]) -> 
         if name in _compiled:
             return
         numba = _numba()
-        folder = _cache_folder(name)
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            loop = numba.njit(source, nogil=True, cache=os.access(folder, os.W_OK), **_OPTIONS)
-        finally:
-            numba.config.CACHE_DIR = users_folder
+        if numba.config.DISABLE_JIT:
+            return
         # Every run has the same types, so calling the result directly saves checking them each time.
-        _compiled[name] = loop.compile(tuple(map(numba.typeof, sample_arguments)))
+        types = tuple(map(numba.typeof, sample_arguments))
+        folder = _cache_folder(name)
+        if _is_whole(folder):
+            _compiled[name] = _jit(source, folder).compile(types)
+        elif os.access(folder.parent, os.W_OK):
+            # Filled beside its place and then renamed, so that no other process finds half of it.
+            with tempfile.TemporaryDirectory(dir=folder.parent, ignore_cleanup_errors=True) as draft:
+                _compiled[name] = _jit(source, Path(draft)).compile(types)
+                _publish(Path(draft), folder)
+        else:
+            _compiled[name] = _jit(source, None).compile(types)
 
 
 def awaits_caching(name: str) -> bool:
     """Whether this loop could be in the disk cache, but is not yet."""
     folder = _cache_folder(name)
-    return os.access(folder, os.W_OK) and not any(folder.rglob("*.nbc"))
+    return os.access(folder.parent, os.W_OK) and not _is_whole(folder)
+
+
+def _jit(source: Loop, folder: Path | None) -> Any:
+    numba = _numba()
+    users_folder = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(folder)
+    try:
+        return numba.njit(source, nogil=True, cache=folder is not None, **_OPTIONS)
+    finally:
+        numba.config.CACHE_DIR = users_folder
+
+
+def _checksum(folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(folder.rglob("*.nb?")))).digest()
+
+
+def _is_whole(folder: Path) -> bool:
+    """numba would run damaged machine code as it is."""
+    try:
+        return (folder / _CHECKSUM).read_bytes() == _checksum(folder)
+    except OSError:
+        return False
+
+
+def _publish(draft: Path, folder: Path) -> None:
+    with suppress(OSError):  # without a cache it only starts more slowly
+        if not _is_whole(folder):  # else another process was quicker
+            (draft / _CHECKSUM).write_bytes(_checksum(draft))
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
 
 
 @cache
@@ -67,5 +107,5 @@ def _cache_folder(name: str) -> Path:
     # A folder for each loop, because two processes adding to one numba index can mix up its entries.
     folder = platformdirs.user_cache_path("rl-tui") / digest.hexdigest()[:16] / name
     with suppress(OSError):  # without a cache it only starts more slowly
-        folder.mkdir(parents=True, exist_ok=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
     return folder

@@ -4,12 +4,14 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from rl_tui_agents.algorithms import own_agent
 from rl_tui_agents.algorithms.acting import BY_HAND, EXPLORATIONS
 from rl_tui_agents.algorithms.base import NO_ACTION, Parameters
 from rl_tui_agents.algorithms.explanation import Explanation
-from rl_tui_agents.algorithms.host import Host
 from rl_tui_agents.basics import Floats, InputError, Ints
+from rl_tui_agents.parsing import Setting, real, whole
 from rl_tui_agents.planning.evaluation import Score, score_policy
 from rl_tui_agents.planning.value_iteration import Optimum, solve
 from rl_tui_agents.training.checkpoint import Checkpoint
@@ -18,10 +20,11 @@ from rl_tui_agents.training.curve import empty_curve, marks_of, write_point
 from rl_tui_agents.training.loop import Loop, Plan, current_parameters, make_loop
 from rl_tui_agents.training.memory import fresh_memory
 from rl_tui_agents.training.playback import sample_score
-from rl_tui_agents.training.settings import Settings
-from rl_tui_agents.training.state import make_tables, named_arrays
+from rl_tui_agents.training.settings import MAX_EPISODES, Settings
+from rl_tui_agents.training.state import checked_values, make_tables, named_arrays
 from rl_tui_agents.training.step_log import LOG_LENGTH, Step, read_step
 from rl_tui_agents.training.watch import NEVER, Watch, make_watch
+from rl_tui_agents.user_code.host import Host
 from rl_tui_agents.worlds.live import LiveEnv, dynamics_of
 from rl_tui_agents.worlds.world import World
 
@@ -34,14 +37,20 @@ _WORTH_A_CHECKPOINT = 20_000
 class Run:
     """A run depends on its settings and on what is pinned or played by hand, never on how it is stepped."""
 
-    def __init__(self, settings: Settings, q: Floats | None = None) -> None:
-        """`q` gives values to start from, in place of `settings.initial_q`."""
+    def __init__(self, settings: Settings, q: ArrayLike | None = None, *, asleep: bool = False) -> None:
+        """`q` gives values to start from, in place of `settings.initial_q`.
+
+        A run that is `asleep` does not make a user's agent until `wake`, because that runs the user's code.
+        """
+        if not isinstance(settings, Settings):
+            raise InputError(f"a run needs the settings that configure() gives, not {settings!r}")
         self.settings, self.world, self.editions = settings, settings.world, [settings]
         self.dynamics = dynamics_of(self.world)
         self.live = self.dynamics.source if isinstance(self.dynamics.source, LiveEnv) else None
-        self.algorithm, self.given_values = settings.algorithm, None if q is None else np.array(q, float)
+        self.algorithm = settings.algorithm
+        self.given_values = None if q is None else checked_values(q, self.world)
         self._agent_rng = np.random.default_rng(settings.seed)
-        self.tables = make_tables(settings, q, self._agent_rng)
+        self.tables = make_tables(settings, self.given_values, self._agent_rng)
         self.host: Host | None = getattr(self.tables, "host", None)  # of a user's agent
         self.memory = fresh_memory(*self.q.shape)
         self.curve = empty_curve(*self.q.shape)
@@ -67,6 +76,24 @@ class Run:
         self.loop_name = (
             f"{settings.algo}-{n_actions}x{n_outcomes}" if self.compiles else f"{settings.algo}-plain"
         )
+        self.set_replaying(False)
+        if not asleep:
+            self.wake()
+
+    @property
+    def is_asleep(self) -> bool:
+        return self.host is not None and self.host.agent is None
+
+    def wake(self) -> None:
+        if self.is_asleep:
+            own_agent.start(self.tables, self.given_values is not None or self.settings.initial_q is not None)
+            self.curve.q[0] = self.q
+
+    def set_replaying(self, is_replaying: bool) -> None:
+        """Steps that are taken a second time leave no mark on a user's files."""
+        for runner in (self.host, self.live):
+            if runner:
+                runner.may_write = not is_replaying
 
     @property
     def q(self) -> Floats:
@@ -126,7 +153,8 @@ class Run:
 
     def train(self, episodes: int | None = None) -> "Run":
         """Play that many more episodes, or else the rest of the planned ones."""
-        last = self.settings.episodes if episodes is None else self.episodes + episodes
+        more = Setting("episodes", None, whole(0, MAX_EPISODES), "", "").check(episodes)
+        last = self.settings.episodes if more is None else self.episodes + more
         self.compile_for(last - self.episodes)
         while self.episodes < last:
             self.advance(_STEPS_BETWEEN_SIGNALS, last)
@@ -169,15 +197,16 @@ class Run:
         self.now["next_action"], self.now["next_choice"] = action, BY_HAND
 
     def check_action(self, action: object) -> None:
-        if action not in range(self.world.n_actions):
+        if not isinstance(action, int | np.integer) or action not in range(self.world.n_actions):
             raise InputError(f"the action must be from 0 to {self.world.n_actions - 1}, not {action!r}")
 
     def pin(self, name: str, value: float | None) -> None:
         """Hold "epsilon" or "alpha" at a value; None returns it to its schedule."""
-        highest = {"alpha": 1.0, "epsilon": self.settings.max_epsilon}[name]
-        if value is not None and not 0 <= value <= highest:
-            raise InputError(f"{name} must be between 0 and {highest:g}, not {value}")
-        self.now[f"pinned_{name}"] = math.nan if value is None else value
+        highest = {"epsilon": self.settings.max_epsilon, "alpha": 1.0}
+        if name not in highest:
+            raise InputError(f"only epsilon and alpha can be pinned, not {name!r}")
+        checked = Setting(name, None, real(0, highest[name]), "", "").check(value)
+        self.now[f"pinned_{name}"] = math.nan if checked is None else checked
 
     def pinned(self, name: str) -> float | None:
         value = float(self.now[f"pinned_{name}"])
@@ -214,7 +243,9 @@ class Run:
     def checkpoint(self) -> Checkpoint:
         arrays = {name: array.copy() for name, array in self._arrays.items()}
         generators = tuple(dict(rng.bit_generator.state) for rng in self._generators())
-        return Checkpoint(arrays, generators, self.host.snapshot() if self.host else None)
+        return Checkpoint(
+            arrays, generators, self.host.snapshot() if self.host and not self.is_asleep else None
+        )
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Return to a checkpoint of this same run."""

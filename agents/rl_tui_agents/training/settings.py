@@ -11,7 +11,6 @@ from typing import Any
 
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.algorithms.acting import EXPLORATIONS
-from rl_tui_agents.algorithms.agent_files import is_agent_file
 from rl_tui_agents.algorithms.base import Algorithm
 from rl_tui_agents.algorithms.own_agent import own_algorithm
 from rl_tui_agents.basics import InputError
@@ -19,6 +18,7 @@ from rl_tui_agents.files import expand
 from rl_tui_agents.parsing import Setting, one_of, real, switch, whole
 from rl_tui_agents.training.presets import PRESETS
 from rl_tui_agents.training.schedules import GLIE, Schedule, parse_schedule
+from rl_tui_agents.user_code.agent_files import full_agent_name, is_agent_file
 from rl_tui_agents.worlds import frozen_lake
 from rl_tui_agents.worlds.environments import MOST_STEPS, make_world, read_arguments
 from rl_tui_agents.worlds.map_files import read_map_file
@@ -36,7 +36,7 @@ def _setting(default: object, read: Callable[[Any], object], metavar: str, help:
 
 def _read_algo(given: object) -> str:
     if is_agent_file(given):
-        return str(expand(str(given).strip()).resolve())
+        return full_agent_name(str(given))
     return one_of([*ALGORITHMS, "FILE.py"])(given)
 
 
@@ -156,20 +156,27 @@ class Settings:
 
     def as_options(self) -> str:
         """The command-line options that give these settings."""
-        words = []
-        for name, value in self.as_choices().items():
-            option = DEFINITIONS[name].option
-            words += (
-                [f"--{'' if value else 'no-'}{option}"]
-                if isinstance(value, bool)
-                else [f"--{option}", str(value)]
-            )
-        return shlex.join(words)
+        return spell_options(self.as_choices())
 
 
 COMMON = [Setting(each.name, each.default, **each.metadata) for each in fields(Settings) if each.metadata]
 OWN = {setting.name: setting for algorithm in ALGORITHMS.values() for setting in algorithm.settings}
 DEFINITIONS = {setting.name: setting for setting in COMMON} | OWN
+
+
+def spell_options(values: Mapping[str, Any]) -> str:
+    """As they are typed on the command line."""
+    words = []
+    for name, value in values.items():
+        option = DEFINITIONS[name].option
+        if isinstance(value, bool):
+            words.append(f"--{option}" if value else f"--no-{option}")
+        else:
+            words += [
+                f"--{option}",
+                str(value).removesuffix(".0") if isinstance(value, float) else str(value),
+            ]
+    return shlex.join(words)
 
 
 def _extremes(schedule: Schedule) -> tuple[float, ...]:

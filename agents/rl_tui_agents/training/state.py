@@ -6,20 +6,33 @@ from typing import Any
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from rl_tui_agents.algorithms.base import Setup
 from rl_tui_agents.algorithms.cells import Cells
 from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.planning.value_iteration import refuse_unbounded
 from rl_tui_agents.training.settings import Settings
+from rl_tui_agents.worlds.world import World
+
+
+def checked_values(q: ArrayLike, world: World) -> Floats:
+    """A copy of a Q-table that someone has given."""
+    shape = (world.n_states, world.n_actions)
+    try:
+        values = np.array(q, float)
+    except (TypeError, ValueError):
+        raise InputError(f"the Q-table must be an array of numbers, of shape {shape}") from None
+    if values.shape != shape:
+        raise InputError(f"the Q-table must have shape {shape}, not {values.shape}")
+    for state, action in np.argwhere(~np.isfinite(values)):
+        raise InputError(f"the value of action {action} in state {state} is {values[state, action]}")
+    return values
 
 
 def make_tables(settings: Settings, q: Floats | None, rng: Generator) -> Any:
     world, title, lowest = settings.world, settings.algorithm.title, settings.lowest_start
     shape = (world.n_states, world.n_actions)
-    if q is not None and np.shape(q) != shape:
-        raise InputError(f"the Q-table must have shape {shape}, not {np.shape(q)}")
     if settings.algorithm.act and settings.exploration != "epsilon-greedy":
         raise InputError(f"{title} explores in its own way, so exploration cannot be set")
     refuse_unbounded(world, settings.gamma)
@@ -29,7 +42,6 @@ def make_tables(settings: Settings, q: Floats | None, rng: Generator) -> Any:
     start = np.full(shape, next(each for each in (q, settings.initial_q, default) if each is not None), float)
     if start[world.playable].min() < lowest:
         raise InputError(f"{title} only lowers values, so they must all start at {lowest:g} or above")
-    is_given = q is not None or settings.initial_q is not None
     setup = Setup(
         settings.own,
         world.max_steps,
@@ -38,7 +50,6 @@ def make_tables(settings: Settings, q: Floats | None, rng: Generator) -> Any:
         settings.seed,
         settings.gamma,
         rng,
-        is_given,
     )
     return settings.algorithm.make_tables(start, setup)
 

@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.planning.evaluation import Score, score_policies
+from rl_tui_agents.planning.evaluation import Score, merit, score_policies
+from rl_tui_agents.planning.value_iteration import Optimum
 from rl_tui_agents.training.curve import marks_of
 from rl_tui_agents.training.memory import RECENT_EPISODES
 from rl_tui_agents.training.playback import sample_score
 from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.watch import plays_optimally
 from rl_tui_agents.worlds.world import World
 
+_SAME_SCORE = 1e-4
 _CACHE_BYTES = 20e6
 _STATES_AT_ONCE = 16_384
 
@@ -25,8 +28,14 @@ class LearningCurve(NamedTuple):
     played: Floats  # over about the last hundred episodes, exploration included
 
 
-def merit(world: World, score: Score) -> float:
-    return score.success_rate if world.counts_successes else score.expected_return
+def is_optimal(world: World, q: Floats, optimum: Optimum, score: Score) -> bool:
+    """Whether greedy play takes only optimal actions, and scores no less than the optimum for it.
+
+    The second does not follow from the first: at γ 1, pacing about for ever ties with arriving.
+    """
+    best = merit(world, optimum.score)
+    scores_as_much = merit(world, score) >= best - _SAME_SCORE * abs(best)
+    return scores_as_much and plays_optimally(world.model, q, optimum.optimal)
 
 
 class Scorer:

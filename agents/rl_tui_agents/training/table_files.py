@@ -10,7 +10,8 @@ import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.files import read_text
-from rl_tui_agents.training.table_headers import action_columns, is_state_title
+from rl_tui_agents.training.state import checked_values
+from rl_tui_agents.training.table_headers import action_columns, is_state_title, refuse_unknown_names
 from rl_tui_agents.worlds.world import World
 
 _LARGEST_FILE = 8 * 2**20
@@ -24,14 +25,11 @@ def read_q_table(path: Path, world: World) -> Floats:
         if text is None:
             q = _from_npy(path)
         else:
-            q = _from_json(text) if path.suffix.lower() == ".json" else _from_csv(text, world)
+            q = _from_json(text, world) if path.suffix.lower() == ".json" else _from_csv(text, world)
         _check_shape(q.shape, world)
-        if not np.isfinite(q).all():
-            state, action = np.argwhere(~np.isfinite(q))[0]
-            raise InputError(f"the value of action {action} in state {state} is {q[state, action]}")
+        return checked_values(q, world)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    return np.array(q, float)
 
 
 def _check_shape(shape: tuple[int, ...], world: World) -> None:
@@ -120,16 +118,27 @@ def _from_csv(text: str, world: World) -> Floats:
         raise InputError(f"the column {header[titled[0]]!r} must hold each state once")
     columns = named or list(range(label is not None or bool(titled), width))
     _check_shape((len(rows), len(columns)), world)
+    if header and not named:
+        refuse_unknown_names([header[column] for column in columns], world)
     q = np.array([[_value(line, column) for column in columns] for line in rows])
     return q if label is None else q[np.argsort([_state(line, label) for line in rows])]
 
 
-def _from_json(text: str) -> Floats:
+def _from_json(text: str, world: World) -> Floats:
     try:
         data = json.loads(text)
-        return np.array(data["q"] if isinstance(data, dict) else data, float)
+        table = data if isinstance(data, dict) else {"q": data}
+        q = np.array(table["q"], float)
     except (ValueError, KeyError, TypeError, RecursionError):
         raise InputError('it must be a JSON list of rows of numbers, or an object with one as "q"') from None
+    _check_shape(q.shape, world)
+    if not isinstance(table.get("actions"), list) or len(table["actions"]) != world.n_actions:
+        return q
+    names = [str(name) for name in table["actions"]]
+    columns = action_columns(names, world)
+    if columns is None:
+        refuse_unknown_names(names, world)
+    return q[:, columns] if columns else q
 
 
 def _is_data(cells: list[str]) -> bool:

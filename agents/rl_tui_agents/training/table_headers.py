@@ -40,3 +40,12 @@ def action_columns(header: list[str], world: World) -> list[int] | None:
         names, shape = ", ".join(world.action_names), (world.n_states, world.n_actions)
         raise InputError(f"it needs a column for each action ({names}), for a table of shape {shape}")
     return None
+
+
+def refuse_unknown_names(titles: list[str], world: World) -> None:
+    """Names that are not understood may stand for any order. A title line does not fill every column."""
+    if all(titles):
+        raise InputError(
+            f"the order of its columns is ambiguous, because {', '.join(map(repr, titles))} are not known "
+            f"names of actions; rename them, each to one of {', '.join(world.action_names)}"
+        )

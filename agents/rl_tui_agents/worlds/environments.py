@@ -1,6 +1,8 @@
 """Any Gymnasium environment with discrete observations and actions, as a world."""
 
 import ast
+import copy
+import importlib
 import json
 import re
 import string
@@ -9,26 +11,41 @@ import warnings
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import gymnasium
+import numpy as np
+from gymnasium import wrappers
 from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
+from gymnasium.envs.toy_text import BlackjackEnv, TaxiEnv
 
 from rl_tui_agents.basics import InputError
-from rl_tui_agents.worlds.live import is_replayable
+from rl_tui_agents.user_code.blame import UserCodeError, blame
+from rl_tui_agents.user_code.calls import Call
+from rl_tui_agents.user_code.file_guard import guard_files
+from rl_tui_agents.user_code.randomness import fixed_chance
+from rl_tui_agents.worlds.grids import find_layout, layout_fits
+from rl_tui_agents.worlds.live import LiveEnv, play_at_random
 from rl_tui_agents.worlds.spaces import Numbering
-from rl_tui_agents.worlds.tables import is_faithful, read_model
-from rl_tui_agents.worlds.world import CLIFF, LAKE, OTHER, World
+from rl_tui_agents.worlds.tables import UnusableTable, is_faithful, read_model, with_true_moves
+from rl_tui_agents.worlds.world import NO_STANDING, OTHER, Outcome, World
 
 MOST_PAIRS = 100_000
 MOST_STEPS = 10_000
 _STEP_CAP = 200  # for an environment that has no limit of its own
 _ACTION_NAMES = string.digits + string.ascii_uppercase
 
-# By the name of the environment's class.
-_ARROWS = {"FrozenLakeEnv": "←↓→↑", "CliffWalkingEnv": "↑→↓←", "TaxiEnv": "↓↑→←PD", "BlackjackEnv": "SH"}
-_CLIFF_ROWS = ("F" * 12,) * 3 + ("S" + "C" * 10 + "G",)
+_PROBE_STEPS = 1000
+_ARROWS = {TaxiEnv: "↓↑→←PD", BlackjackEnv: "SH"}
+# Any other wrapper could change what the table says, however rarely.
+_PLAIN_WRAPPERS = (
+    wrappers.TimeLimit,
+    wrappers.OrderEnforcing,
+    wrappers.PassiveEnvChecker,
+    wrappers.RecordEpisodeStatistics,
+)
 
 
 def read_arguments(given: object) -> str:
@@ -59,9 +76,8 @@ def _literal(text: str) -> object:
 
 
 def _open(env_id: str, arguments: dict[str, Any], max_steps: int | None = None) -> Any:
-    if ":" in env_id and str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # as `python -m` would find it
-    with warnings.catch_warnings(action="ignore"):
+    """An environment that draws its layout as it is made gets the same one every time."""
+    with warnings.catch_warnings(action="ignore"), fixed_chance():
         env = gymnasium.make(env_id, max_steps, disable_env_checker=True, **arguments)
     if "ansi" in env.metadata.get("render_modes", ()):
         env.unwrapped.render_mode = "ansi"
@@ -76,55 +92,126 @@ def make_world(env_id: str, arguments: str | None, max_steps: int | None) -> Wor
         namespace, name, _ = parse_env_id(env_id.rpartition(":")[2])
         successor = get_env_id(namespace, name, find_highest_version(namespace, name))
         raise InputError(f"{env_id} is not a current version; use {successor}") from None
+    except UserCodeError:
+        raise
+    except (InputError, gymnasium.error.Error) as error:
+        raise InputError(f"cannot use {env_id}: {' '.join(str(error).split())}") from error
     except (Exception, SystemExit) as error:  # it is the environment's own code, which may raise anything
-        kind = "" if isinstance(error, InputError | gymnasium.error.Error) else f"{type(error).__name__}: "
-        cause = " ".join(str(error).partition(" was raised from the environment creator")[0].split())
-        raise InputError(f"cannot use {env_id}: {kind}{cause}") from error
-
-
-def _is_plain(env: Any) -> bool:
-    """Any other wrapper could change what the table says, however rarely."""
-    while isinstance(env, gymnasium.Wrapper):
-        if type(env).__name__ not in (
-            "TimeLimit",
-            "OrderEnforcing",
-            "PassiveEnvChecker",
-            "RecordEpisodeStatistics",
-        ):
-            return False
-        env = env.env
-    return isinstance(env.observation_space, gymnasium.spaces.Discrete)
+        is_reworded = " was raised from the environment creator" in str(error)  # by gymnasium.make
+        original = error.__context__ if is_reworded and error.__context__ else error
+        raise blame(original, f"cannot use {env_id}", "making it", UserCodeError) from error
 
 
 def _make_world(env_id: str, arguments: dict[str, Any], max_steps: int | None) -> World:
-    env = _open(env_id, arguments)
-    n_states, actions = Numbering(env.observation_space).size, env.action_space
-    if not isinstance(actions, gymnasium.spaces.Discrete):
-        raise InputError(
-            f"its actions are not discrete ({type(actions).__name__}), and a table needs a column for each"
-        )
-    n_actions = int(actions.n)
+    if ":" in env_id:
+        _import(env_id.partition(":")[0])
+    with Call(env_id, may_write=False):
+        env = _open(env_id, arguments)
+    n_states, n_actions = _size_of(env)
+    arrows = _ACTION_NAMES[:n_actions]
+    for kind, own in _ARROWS.items():
+        if isinstance(env.unwrapped, kind) and len(own) == n_actions:
+            arrows = own
+    max_steps = max_steps or min(env.spec.max_episode_steps or _STEP_CAP, MOST_STEPS)
+    opener = partial(_open, env_id, arguments, max_steps)
+    world = World(
+        env.spec.id, OTHER, n_states, arrows, max_steps, open_env=opener, arguments=json.dumps(arguments)
+    )
+    if tabled := _with_tables(world, env):
+        return tabled
+
+    repeats, is_made_alike = _probe(world)
+    if repeats and not is_made_alike:
+        # Its layout comes from a source that cannot be seeded. Copies share it, but no later launch will.
+        env = LiveEnv(world).env
+        world = replace(world, open_env=partial(copy.deepcopy, env))
+    world = replace(world, is_replayable=repeats and is_made_alike)
+    return _with_tables(world, env) or _with_grid(world, env)
+
+
+def _import(module: str) -> None:
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))  # as `python -m` would find it
+    guard_files()
+    with Call(module, may_write=True):
+        importlib.import_module(module)
+
+
+def _size_of(env: Any) -> tuple[int, int]:
+    n_states = Numbering(env.observation_space).size
+    if not isinstance(env.action_space, gymnasium.spaces.Discrete):
+        kind = type(env.action_space).__name__
+        raise InputError(f"its actions are not discrete ({kind}), and a table needs a column for each")
+    n_actions = int(env.action_space.n)
     if n_actions > len(_ACTION_NAMES) or n_states * n_actions > MOST_PAIRS:
         size = f"{n_states:,} states and {n_actions:,} actions"
         raise InputError(
             f"it has {size}; the limits are {MOST_PAIRS:,} pairs and {len(_ACTION_NAMES)} actions"
         )
+    return n_states, n_actions
 
-    max_steps = max_steps or min(env.spec.max_episode_steps or _STEP_CAP, MOST_STEPS)
-    opener, inner = partial(_open, env_id, arguments, max_steps), env.unwrapped
-    arrows = _ARROWS.get(type(inner).__name__, "")
-    arrows = arrows if len(arrows) == n_actions else _ACTION_NAMES[:n_actions]
-    world = World(
-        env.spec.id, OTHER, n_states, arrows, max_steps, open_env=opener, arguments=json.dumps(arguments)
-    )
 
-    kind, rows = OTHER, tuple[str, ...]()
-    if type(inner).__name__ == "FrozenLakeEnv":
-        kind, rows = LAKE, tuple(re.sub("[^SHG]", "F", row.tobytes().decode()) for row in inner.desc)
-    elif type(inner).__name__ == "CliffWalkingEnv":
-        kind, rows = CLIFF, _CLIFF_ROWS
-    with suppress(AttributeError, LookupError, TypeError, OverflowError):  # it has no table that can be read
-        model = read_model(inner, n_states, n_actions, max_steps, rows)
-        if _is_plain(env) and is_faithful(model, opener()):
-            return replace(world, kind=kind, rows=rows, known=model)
-    return replace(world, is_replayable=is_replayable(world))
+def _is_plain(env: Any) -> bool:
+    while isinstance(env, gymnasium.Wrapper):
+        if type(env) not in _PLAIN_WRAPPERS:
+            return False
+        env = env.env
+    return isinstance(env.observation_space, gymnasium.spaces.Discrete)
+
+
+def _with_tables(world: World, env: Any) -> World | None:
+    """None unless the environment has a table that its `step` follows."""
+    layout = find_layout(env.unwrapped, world.n_states, world.n_actions)
+    read = partial(read_model, env.unwrapped, world.n_states, world.n_actions, world.max_steps)
+    try:
+        model = read(layout)
+    except UnusableTable:
+        return None
+    twin = LiveEnv(world).env
+    with Call(world.title, may_write=False):
+        if not (_is_plain(env) and is_faithful(model, twin)):
+            return None
+    if layout is None:
+        return replace(world, known=model)
+    tiles = "".join(layout.rows)
+    steps = [
+        (at[0], at[1], model.next_state[at], model.terminated[at], model.probability[at])
+        for at in map(tuple, np.argwhere(model.probability > 0).tolist())
+        if tiles[at[0]] not in NO_STANDING
+    ]
+    if not layout_fits(layout, steps):
+        return replace(world, known=read(None))
+    return replace(world, **layout._asdict(), known=with_true_moves(model, layout))
+
+
+def _with_grid(world: World, env: Any) -> World:
+    """For a world without tables, whose grid is judged by random play."""
+    layout = find_layout(env.unwrapped, world.n_states, world.n_actions)
+    if layout is None:
+        return world
+    steps = [  # without a grid, an outcome's move is the action
+        (before.next_state, after.move, after.next_state, after.terminated, 1.0)
+        for episode in _some_episodes(LiveEnv(world))
+        for before, after in pairwise(episode)
+    ]
+    return replace(world, **layout._asdict()) if layout_fits(layout, steps) else world
+
+
+def _some_episodes(live: LiveEnv) -> list[list[Outcome]]:
+    episodes: list[list[Outcome]] = []
+    while sum(map(len, episodes)) < _PROBE_STEPS or len(episodes) < 3:
+        episodes.append(play_at_random(live, seed=len(episodes)))
+    return episodes
+
+
+def _probe(world: World) -> tuple[bool, bool]:
+    """Whether episodes depend on their seed and actions alone, and whether a second environment agrees."""
+    first = LiveEnv(world)
+    second = LiveEnv(world)
+    episodes = _some_episodes(first)
+
+    def plays_the_same(live: LiveEnv) -> bool:
+        return all(play_at_random(live, seed) == episodes[seed] for seed in reversed(range(len(episodes))))
+
+    layouts = {find_layout(live.env.unwrapped, world.n_states, world.n_actions) for live in (first, second)}
+    return plays_the_same(first), plays_the_same(second) and len(layouts) == 1

@@ -8,6 +8,7 @@ from gymnasium.envs.toy_text.frozen_lake import MAPS, FrozenLakeEnv
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.parsing import real, whole
+from rl_tui_agents.worlds.grids import Layout
 from rl_tui_agents.worlds.map_files import LARGEST, parse_map
 from rl_tui_agents.worlds.tables import read_model
 from rl_tui_agents.worlds.world import LAKE, World
@@ -91,7 +92,7 @@ def make_lake(
     )
     n_states, max_steps = len(rows) * len(rows[0]), max_steps or usual_step_limit(rows)
     ice = "dry" if not slippery else "slippery" if success_rate is None else f"grip {success_rate:.0%}"
-    model = read_model(env, n_states, len(ARROWS), max_steps, rows)
+    model = read_model(env, n_states, len(ARROWS), max_steps, Layout(LAKE, rows, ARROWS))
     return World(
         f"FrozenLake {len(rows)}×{len(rows[0])} {ice}", LAKE, n_states, ARROWS, max_steps, rows, model
     )

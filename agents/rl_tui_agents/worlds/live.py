@@ -13,6 +13,9 @@ import numpy as np
 from numpy.random import Generator
 
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.user_code.blame import UserCodeError, blame
+from rl_tui_agents.user_code.calls import Call
+from rl_tui_agents.worlds.grids import move_between
 from rl_tui_agents.worlds.spaces import Numbering
 from rl_tui_agents.worlds.world import Outcome, World, draw_outcome, draw_start
 
@@ -23,12 +26,14 @@ class LiveEnv:
         self.episode = np.zeros(3, np.int64)  # its seed, its length so far, and the state that it is in
         self.actions = np.zeros(world.max_steps, np.uint8)
         self.next_seed: int | None = None
+        self.may_write = False  # only the steps of a run may reach the user's files
         self.is_stale = False  # the arrays were restored, and the environment has yet to follow
 
     @cached_property
     def env(self) -> Any:
         assert self.world.open_env
-        return self.world.open_env()
+        with self._calling("making it", self.may_write):
+            return self.world.open_env()
 
     @cached_property
     def numbering(self) -> Numbering:
@@ -36,16 +41,13 @@ class LiveEnv:
 
     def begin(self, rng: Generator) -> int:
         seed = int(rng.integers(2**31)) if self.next_seed is None else self.next_seed
-        with self._blaming("reset"):
-            if not isinstance(answer := self.env.reset(seed=seed), tuple):
-                raise TypeError("it must return (observation, info)")
-            state = self.numbering.state_of(answer[0])
+        state = self._reset(seed, self.may_write)
         self.episode[:], self.actions[:], self.is_stale = (seed, 0, state), 0, False
         return state
 
     def take(self, state: int, action: int, rng: Generator) -> Outcome:
         self.catch_up()
-        outcome = self._step(action)
+        outcome = self._step(state, action, self.may_write)
         self.actions[self.episode[1]] = action
         self.episode[1:] = self.episode[1] + 1, outcome.next_state
         return outcome
@@ -53,47 +55,52 @@ class LiveEnv:
     def catch_up(self) -> None:
         if self.is_stale:
             seed, length, expected = self.episode.tolist()
-            state = self.numbering.state_of(self.env.reset(seed=seed)[0])
+            state = self._reset(seed, may_write=False)
             for action in self.actions[:length].tolist():
-                state = self._step(action).next_state
+                state = self._step(state, action, may_write=False).next_state
             if length and state != expected:
                 raise InputError(f"{self.world.title} played this episode differently again; restart with r")
             self.is_stale = False
 
-    def _step(self, action: int) -> Outcome:
-        with self._blaming("step"):
-            observation, reward, terminated, truncated, _ = self.env.step(
-                int(action + self.env.action_space.start)
-            )
+    def _reset(self, seed: int, may_write: bool) -> int:
+        env = self.env
+        with self._calling("reset", may_write):
+            answer = env.reset(seed=seed)
+            if not isinstance(answer, tuple):
+                raise TypeError("it must return (observation, info)")
+            return self.numbering.state_of(answer[0])
+
+    def _step(self, state: int, action: int, may_write: bool) -> Outcome:
+        env, world = self.env, self.world
+        with self._calling("step", may_write):
+            observation, reward, terminated, truncated, _ = env.step(int(action + env.action_space.start))
             if not math.isfinite(reward):
                 raise ValueError(f"the reward is {reward}")
-            state, won = self.numbering.state_of(observation), bool(terminated and reward > 0)
-            return Outcome(state, float(reward), bool(terminated), bool(truncated), won, action)
+            next_state = self.numbering.state_of(observation)
+        won = world.tiles[next_state] == "G" if world.rows else reward > 0
+        move = move_between(world.rows, world.arrows, state, next_state, [action]) if world.rows else action
+        return Outcome(
+            next_state, float(reward), bool(terminated), bool(truncated), bool(terminated and won), move
+        )
 
     @contextmanager
-    def _blaming(self, method: str) -> Iterator[None]:
+    def _calling(self, method: str, may_write: bool) -> Iterator[None]:
         try:
-            yield
+            with Call(self.world.title, may_write):
+                yield
         except (Exception, SystemExit) as error:
-            raise InputError(
-                f"{self.world.title} failed in {method}: {type(error).__name__}: {error}"
-            ) from error
+            raise blame(error, self.world.title, method, UserCodeError) from error
 
 
-def is_replayable(world: World, steps: int = 1000) -> bool:
-    """Whether an episode depends on its seed and actions alone: play some, and again in reverse order."""
-    live, rng, episodes = LiveEnv(world), np.random.default_rng(0), list[list[Outcome]]()
-
-    def play(seed: int) -> list[Outcome]:
-        live.next_seed, choices = seed, np.random.default_rng(seed)
-        outcomes = [Outcome(live.begin(rng), 0.0, False, False, False, 0)]
-        while len(outcomes) <= world.max_steps and not (outcomes[-1].terminated or outcomes[-1].truncated):
-            outcomes.append(live.take(0, int(choices.integers(world.n_actions)), rng))
-        return outcomes
-
-    while sum(map(len, episodes)) < steps or len(episodes) < 3:
-        episodes.append(play(len(episodes)))
-    return all(play(seed) == episodes[seed] for seed in reversed(range(len(episodes))))
+def play_at_random(live: LiveEnv, seed: int) -> list[Outcome]:
+    """One episode, which the seed alone should decide. Its start stands first."""
+    live.next_seed = seed
+    rng = np.random.default_rng(seed)
+    outcomes = [Outcome(live.begin(rng), 0.0, False, False, False, 0)]
+    while len(outcomes) <= live.max_steps and not (outcomes[-1].terminated or outcomes[-1].truncated):
+        action = int(rng.integers(live.world.n_actions))
+        outcomes.append(live.take(outcomes[-1].next_state, action, rng))
+    return outcomes
 
 
 class Dynamics(NamedTuple):

@@ -48,10 +48,29 @@ def _blank(comment: re.Match[str]) -> str:
     return comment[0] if among_tiles else " " * len(comment[0])
 
 
+def _is_heading(line: str, below: list[str]) -> bool:
+    """A title, or a spreadsheet's `sep=,`. A line that could be a mistyped row is not one."""
+    if re.fullmatch(r"\W*sep=.\W*", line, re.IGNORECASE):
+        return True
+    next_line = next((other for other in below if _TILE.search(other)), "")
+    if not next_line or re.search(r"\[|= *\(|^\s*\(", line):  # it opens a list
+        return False
+    characters = re.findall(r"\w", line.upper())
+    strange = [character for character in characters if character not in "SFHG"]
+    is_as_wide_as_a_row = len(characters) == len(re.findall(r"\w", next_line))
+    return 2 * len(strange) > len(characters) and len(set(strange)) >= (3 if is_as_wide_as_a_row else 2)
+
+
 class _Reader:
     def __init__(self, text: str) -> None:
         # Comments become blanks, so that every tile keeps its line and column.
-        self._text = _COMMENT.sub(_blank, "\n".join(text.splitlines()))
+        lines = _COMMENT.sub(_blank, "\n".join(text.splitlines())).split("\n")
+        for number, line in enumerate(lines):
+            if _is_heading(line, lines[number + 1 :]):
+                lines[number] = ""
+            elif _TILE.search(line):
+                break
+        self._text = "\n".join(lines)
 
     def rows(self) -> tuple[str, ...]:
         if gap := _EMPTY_CELL.search(self._text):
@@ -87,7 +106,7 @@ class _Reader:
         else:
             in_list = lists and self._text.lstrip().startswith("[")
             within = lists[0].span(1) if in_list else (0, len(self._text))
-            spans = [line.span() for line in re.compile(".+").finditer(self._text, *within)]
+            spans = [line.span() for line in re.compile("[^\n/]+").finditer(self._text, *within)]
         return [row for span in spans for row in self._rows_in(*span, may_hold_several=len(lists) < 2)]
 
     def _rows_in(self, start: int, end: int, may_hold_several: bool) -> list[_Row]:

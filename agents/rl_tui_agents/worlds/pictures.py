@@ -2,10 +2,12 @@
 
 from contextlib import suppress
 
+from gymnasium.envs.toy_text import BlackjackEnv
+
 from rl_tui_agents.worlds.live import LiveEnv
 from rl_tui_agents.worlds.world import World
 
-_PART_NAMES = {"BlackjackEnv": ("player's sum", "dealer shows", "usable ace")}
+_BLACKJACK_PARTS = ("player's sum", "dealer shows", "usable ace")
 
 
 class Illustrator:
@@ -27,8 +29,8 @@ class Illustrator:
                     live.catch_up()
                     lines.append(live.env.render().strip("\n"))
         values = self._stage.numbering.values_of(state)
-        if names := _PART_NAMES.get(type(inner).__name__):
-            lines += [f"{name:<14}{value:>3}" for name, value in zip(names, values, strict=True)]
+        if isinstance(inner, BlackjackEnv) and len(values) == len(_BLACKJACK_PARTS):
+            lines += [f"{name:<14}{value:>3}" for name, value in zip(_BLACKJACK_PARTS, values, strict=True)]
         elif values != [state]:
             lines.append(f"observes {', '.join(map(str, values))}")
         return "\n".join(lines)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.worlds.grids import Layout, move_between
 from rl_tui_agents.worlds.world import Model, draw_outcome, draw_start
 
 _TRIAL_STEPS = 3000
@@ -13,33 +14,44 @@ _TRIES_OF_A_PAIR = 2
 _MOST_TRANSITIONS = 2_000_000
 
 
-def read_model(env: Any, n_states: int, n_actions: int, max_steps: int, rows: tuple[str, ...] = ()) -> Model:
+class UnusableTable(Exception):
+    """`P` is missing or of another form, so the environment has to run through `step`."""
+
+
+def read_model(env: Any, n_states: int, n_actions: int, max_steps: int, layout: Layout | None) -> Model:
     """`env` is unwrapped. Success is arriving on G or, off a grid, ending with a positive reward."""
+    try:
+        return _read_model(env, n_states, n_actions, max_steps, layout)
+    except InputError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise UnusableTable from error
+
+
+def _read_model(env: Any, n_states: int, n_actions: int, max_steps: int, layout: Layout | None) -> Model:
     lists = [env.P[state][action] for state in range(n_states) for action in range(n_actions)]
-    most = 3 if rows else max(map(len, lists))  # all grids then share one compiled loop
+    most = max(3 if layout else 1, *map(len, lists))  # with three, most grids share one compiled loop
     if most * len(lists) > _MOST_TRANSITIONS:
-        raise OverflowError
+        raise UnusableTable
     # Where an action has fewer outcomes, the rest is padding of probability 0.
     table = np.array([[*outcomes, *[(0, 0, 0, False)] * (most - len(outcomes))] for outcomes in lists], float)
     probability, next_state, reward, ends = np.moveaxis(
         table.reshape(n_states, n_actions, most, 4), -1, 0
     ).copy()
     starts = np.asarray(env.initial_state_distrib, float)
-    if not (
-        probability.min() >= 0 and np.allclose(probability.sum(axis=2), 1) and np.isclose(starts.sum(), 1)
-    ):
+    if probability.min() < 0 or np.isnan(starts).any():
         raise InputError("its probabilities are negative, or do not add up to 1")
-    if not (
-        0 <= next_state.min() <= next_state.max() < n_states == len(starts) and np.isfinite(reward).all()
-    ):
-        raise InputError("its table holds a state that does not exist, or a reward that is not finite")
+    adds_up = np.allclose(probability.sum(axis=2), 1) and np.isclose(starts.sum(), 1)
+    has_these_states = 0 <= next_state.min() <= next_state.max() < n_states == len(starts)
+    if not (adds_up and has_these_states and np.isfinite(reward).all()):
+        raise UnusableTable
 
     move = np.broadcast_to(np.arange(n_actions)[:, np.newaxis], probability.shape).copy()
     success = (ends > 0) & (reward > 0)
-    if rows:
+    if layout:
         slips = np.array([len(outcomes) == 3 for outcomes in lists]).reshape(n_states, n_actions, 1)
-        move = (move + slips * np.array([-1, 0, 1])) % n_actions  # Gymnasium's order
-        success = (ends > 0) & (np.array(list("".join(rows))) == "G")[next_state.astype(int)]
+        move[..., :3] = (move[..., :3] + slips * np.array([-1, 0, 1])) % n_actions  # Gymnasium's order
+        success = (ends > 0) & (np.array(list("".join(layout.rows))) == "G")[next_state.astype(int)]
     start_states = np.flatnonzero(starts).astype(np.uint32)
     return Model(
         probability=probability,
@@ -54,6 +66,15 @@ def read_model(env: Any, n_states: int, n_actions: int, max_steps: int, rows: tu
         start_cumulative=starts[start_states].cumsum(),
         max_steps=max_steps,
     )
+
+
+def with_true_moves(model: Model, layout: Layout) -> Model:
+    """For a grid whose outcomes need not come in Gymnasium's order."""
+    move = model.move.copy()
+    for state, action, outcome in np.argwhere(model.probability > 0).tolist():
+        at = (state, action, outcome)
+        move[at] = move_between(layout.rows, layout.arrows, state, model.next_state[at], [move[at], action])
+    return model._replace(move=move)
 
 
 def is_faithful(model: Model, env: Any) -> bool:

@@ -5,14 +5,15 @@ from typing import Any
 
 import click
 
-from rl_tui import export, results_table
+from rl_tui import export
 from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, given, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
 from rl_tui.cli.report import paragraphs, print_json, stray_output_to_stderr, warn_of_goal
 from rl_tui.control.session import Session
+from rl_tui.results_table import ResultsTable, optima_differ
 from rl_tui.wording import shared_title
-from rl_tui_agents import InputError
+from rl_tui_agents import ALGORITHMS, InputError, Settings
 from rl_tui_agents.comparison.study import MOST_RUNS, Study
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.variants import plan_variants, split_list
@@ -20,8 +21,11 @@ from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.files import refuse_overwriting
 from rl_tui_agents.training.settings import DEFINITIONS
 
+_ONE_OPTIMUM = "optimal: the share of seeds that end within 1% of the optimum's score."
+_SEVERAL_OPTIMA = """\
+optimum: the score of the policy that is optimal for that row's own γ and world.
+near it: the share of seeds that end within 1% of that score, or above it."""
 _LEGEND = """\
-optimal: the share of seeds that end within 1% of the optimum's score.
 episodes: the median episode from which those stay there.
 played: the mean return of the last 100 episodes.
 error: the mean of |Q − Q*|.  bias: max Q(start) − V*(start)."""
@@ -79,7 +83,7 @@ def compare(
     study, code = Study(variants, seeds, jobs).start(), 0
     try:
         if has_screen() and not as_json:
-            workspace = Workspace.fresh(**variants[0].settings.as_choices())
+            workspace = Workspace.fresh(**_behind_the_comparison(variants[0].settings))
             workspace.paused = True
             code = run_app(Session(workspace), Appearance(theme, ascii_only), study)
         else:
@@ -90,13 +94,22 @@ def compare(
         code = 130
     finally:
         study.cancel()
-    if study.failure:
-        raise InputError(study.failure)
+        study.wait()
+    failures = [result.failure for result in study.results() if result.failure]
+    if len(failures) == len(variants):
+        raise InputError("; ".join(failures))
     for path in paths if study.done else ():
         export.write_curves(path, study.results())
     if code != 129:  # after a hang-up there is nowhere to print
         _report(study, as_json)
-    return code
+        for failure in failures:
+            click.echo(f"rl-tui: {failure}", err=True)
+    return code or int(bool(failures))
+
+
+def _behind_the_comparison(first: Settings) -> dict[str, Any]:
+    """The choices for the main screen. A user's agent runs in this process only when its seed is opened."""
+    return first.as_choices() | ({} if first.algo in ALGORITHMS else {"algo": Settings.algo})
 
 
 def _report(study: Study, as_json: bool) -> None:
@@ -106,11 +119,13 @@ def _report(study: Study, as_json: bool) -> None:
             {"complete": study.done == study.total, "results": [_as_json(result) for result in results]}
         )
         return
-    world, width = results[0].settings.world, max(len(result.label) for result in results)
-    rows = [results_table.heading(results, width), *(results_table.row(result, width) for result in results)]
-    stopped = f"Stopped after {study.done:,} of {study.total:,} runs." * (study.done < study.total)
+    world = results[0].settings.world
+    table = ResultsTable(results)
+    rows = [table.heading, *map(table.row, results)]
+    legend = f"{_SEVERAL_OPTIMA if optima_differ(results) else _ONE_OPTIMUM}\n{_LEGEND}"
+    stopped = f"Stopped after {study.done:,} of {study.total:,} runs." * study.is_cancelled
     sampled = ", with sampled scores" * (not world.known)
-    click.echo(paragraphs(shared_title(results) + sampled, "\n".join(rows), stopped, _LEGEND))
+    click.echo(paragraphs(shared_title(results) + sampled, "\n".join(rows), stopped, legend))
 
 
 def _as_json(result: Result) -> dict[str, Any]:
@@ -118,6 +133,7 @@ def _as_json(result: Result) -> dict[str, Any]:
     return {
         "algo": result.settings.algo,
         "label": result.label,
+        "error": result.failure or None,
         "settings": {name: value for name, value in result.settings.as_dict().items() if name != "seed"},
         "scores": "exact" if result.settings.world.known else "sampled",
         "steps": sum(trial.steps for trial in trials),
@@ -128,6 +144,7 @@ def _as_json(result: Result) -> dict[str, Any]:
         "q_errors": result.finals("q_error").tolist(),
         "start_biases": result.finals("start_bias").tolist(),
         "episodes_to_optimum": [trial.optimal_from for trial in trials],
+        "optimal_score": result.optimum,
         "optimal_share": result.optimal_share,
         "mean_score": mean,
         "confidence_interval": [mean - margin, mean + margin],

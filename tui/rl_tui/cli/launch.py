@@ -39,6 +39,7 @@ def has_screen() -> bool:
 def run_app(session: Session, appearance: Appearance, study: Study | None = None) -> int:
     if not has_screen():
         raise InputError("the app needs a terminal (over SSH, use ssh -t); without one, use rl-tui train")
+    _wait_for_the_foreground()
     gc.disable()
     from rl_tui.app import RlTui
 
@@ -63,13 +64,23 @@ def run_app(session: Session, appearance: Appearance, study: Study | None = None
     return app.return_code or int(not saved)
 
 
+def _wait_for_the_foreground() -> None:
+    """After `rl-tui &`, touching the terminal stops this process until `fg`."""
+    if os.name == "posix":
+        import termios
+
+        termios.tcdrain(sys.stdin)
+
+
 def _save_on_exit(worker: Worker, session: Session) -> tuple[bool, str]:
     try:
         if not worker.stop():
             return True, "The run did not stop in time. rl-tui --resume opens the last autosave."
         if worker.saver.finish(session.workspace):
-            again = f"rl-tui --resume{trust_options(session.workspace)}"
-            return True, f"Autosaved at step {session.run.steps:,}. To carry on: {again}"
+            saved = session.workspace.savable()
+            step = max(saved.timeline.run.steps, saved.timeline.to_replay)
+            message = f"Autosaved at step {step:,}. To carry on: rl-tui --resume{trust_options(saved)}"
+            return True, f"{message}\n{session.workspace.left_out_of_saves}".strip()
     except OSError as error:
         return False, f"rl-tui: {explain_failure(worker.saver.path, error)}"
     return True, ""

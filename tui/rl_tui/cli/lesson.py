@@ -22,4 +22,5 @@ def lesson(name: str | None, theme: str, ascii_only: bool) -> int:
     chosen = read_lesson(find_lesson(name))
     session = Session(Workspace.fresh(**chosen.captions[0].agents[0].as_choices()))
     session.teacher = Teacher(chosen, session)
+    session.teacher.turn(0)
     return run_app(session, Appearance(theme, ascii_only))

@@ -14,6 +14,7 @@ from rl_tui_agents.debugging.saved_runs import load, names_code
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.files import expand
 from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, preset_settings
+from rl_tui_agents.user_code.agent_files import full_agent_name, is_agent_file
 
 _LATEST = "\0latest"
 
@@ -49,10 +50,12 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
         raise InputError("--resume carries on from the saved values, so it cannot take --q-table")
     choices = {**preset_settings(choices.pop("preset", None)), **choices}
     named = Settings.of({name: choices[name] for name in choices.keys() & {"env", "algo"}})
-    trusted = [named.env, named.algo, *trusted, *(str(expand(name).resolve()) for name in trusted)]
+    trusted = [named.env, named.algo, *trusted, *map(full_agent_name, filter(is_agent_file, trusted))]
     workspace = load(latest_autosave() if resume == _LATEST else expand(resume), trusted)
     if "algo" in choices:
         workspace.select(named.algo)
+    for each in workspace.on_show:
+        each.wake()
     timeline = workspace.timeline
     saved = timeline.run.settings.as_dict()
     wanted = configure(**saved | choices)

@@ -1,5 +1,8 @@
 """`rl-tui score`."""
 
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,8 +11,10 @@ import click
 from rl_tui.cli.options import given, json_option, setting_options
 from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, stray_output_to_stderr
 from rl_tui.cli.train_report import score_rows, scores
-from rl_tui_agents import Run, configure
+from rl_tui_agents import InputError, Run, configure
+from rl_tui_agents.diagnosis.finding import fares, healthy_from
 from rl_tui_agents.notation import number
+from rl_tui_agents.planning.evaluation import merit
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 from rl_tui_agents.training.table_files import read_q_table
 
@@ -28,8 +33,29 @@ def score(file: Path, as_json: bool, **options: Any) -> None:
         errors = abs(run.q - run.optimum.q)[world.playable]
         result["q_error"] = float(errors.mean())
         rows.append(("|Q − Q*|", f"{number(errors.mean())} on average, {number(errors.max())} at most"))
+    hints = list(_better_on_other_ice(run))
     if as_json:
-        print_json(result)
+        print_json(result | {"notes": hints})
     else:
         grid = policy_grid(world, run.policy, run.q.max(axis=1))
-        click.echo(paragraphs(f"{file} on {world.title}", grid, labelled(rows)))
+        notes = [textwrap.fill(note, 79, initial_indent="! ", subsequent_indent="  ") for note in hints]
+        click.echo(paragraphs(f"{file} on {world.title}", grid, labelled(rows), *notes))
+
+
+def _better_on_other_ice(run: Run) -> Iterator[str]:
+    """A table that was learned on dry ice does badly on slippery ice, and the other way round."""
+    if not (run.world.rows and run.world.known) or _is_healthy(run):
+        return
+    for slippery in (False, True):
+        changes = {"slippery": slippery, "success_rate": None}
+        with suppress(InputError):  # the world has no such choice
+            other = Run(run.settings.changed(changes), run.q)
+            if other.world.known and other.world.rows == run.world.rows and _is_healthy(other):
+                ice, option = ("slippery", "--slippery") if slippery else ("dry", "--no-slippery")
+                outcome = fares(other.world, merit(other.world, other.score()))
+                yield f"On the same map with {ice} ice it {outcome}. If it was learned there, use {option}."
+
+
+def _is_healthy(run: Run) -> bool:
+    world = run.world
+    return merit(world, run.score()) >= healthy_from(world, merit(world, run.optimum.score))

@@ -7,9 +7,8 @@ from contextlib import contextmanager
 from threading import current_thread
 from typing import Any, Self
 
-from rl_tui.control.watchdog import describe_hang
 from rl_tui_agents import InputError
-from rl_tui_agents.algorithms.agent_files import InterruptedByYou
+from rl_tui_agents.user_code.calls import InterruptedByYou, describe_hang
 
 _STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
 _PATIENCE_SECONDS = 1.0

@@ -20,13 +20,14 @@ from rl_tui.control.autosave import autosave, explain_failure, new_autosave_path
 from rl_tui.export.tables import strict_json
 from rl_tui.wording import REPLAY_DIFFERS
 from rl_tui_agents import InputError, Run
-from rl_tui_agents.algorithms.host import Host
 from rl_tui_agents.debugging.archive import is_saved_run
 from rl_tui_agents.debugging.saved_runs import save
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.files import check_writable, refuse_overwriting
 from rl_tui_agents.training.playback import running_scores
+from rl_tui_agents.user_code.agent_files import split_agent_name
+from rl_tui_agents.user_code.host import Host
 
 _CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
 
@@ -71,8 +72,12 @@ def train(
         workspace = open_workspace(resume, options)
         run = workspace.timeline.run
         refuse_overwriting(curves, [options["q_table"]])
-        _check_outputs(workspace, path, curves, tables, [options["map"], options["algo"]])
+        _check_outputs(
+            workspace, path, curves, tables, [options["map"], run.host and split_agent_name(run.host.path)[0]]
+        )
         warn_of_goal(run.world)
+        if run.host and run.host.choice_of_class:
+            click.echo(f"rl-tui: warning: {run.host.choice_of_class}, which runs now", err=True)
         with DeferredSignals() as signals:
             try:
                 with signals.breaking_hangs():

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 from rl_tui.cli.report import labelled, paragraphs, policy_grid
 from rl_tui.wording import spell_merit, verdict
 from rl_tui_agents import Run
-from rl_tui_agents.debugging.diagnosis import warnings
+from rl_tui_agents.diagnosis.diagnose import warnings
 from rl_tui_agents.notation import count, number, percent, plural
-from rl_tui_agents.planning.evaluation import Score
-from rl_tui_agents.training.statistics import merit, recent_mean
-from rl_tui_agents.training.watch import plays_optimally
+from rl_tui_agents.planning.evaluation import Score, merit
+from rl_tui_agents.training.statistics import is_optimal, recent_mean
 
 _LONGEST_POLICY = 64
 
@@ -60,7 +59,7 @@ def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, st
         yield "Policy", world.spell(run.policy)
     if world.known:
         best = merit(world, run.optimum.score)
-        judged = verdict(world, own, best, plays_optimally(world.model, run.q, run.optimum.optimal))
+        judged = verdict(world, own, best, is_optimal(world, run.q, run.optimum, score))
         yield (
             name,
             f"{spell_merit(world, own)}, exact, within {plural(world.max_steps, 'step')}  {judged}".rstrip(),

@@ -1,6 +1,5 @@
 """`rl-tui` alone: the app."""
 
-import shlex
 from typing import Any
 
 import click
@@ -12,7 +11,8 @@ from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
 from rl_tui.control.pace import parse_speed
 from rl_tui.control.session import Session
 from rl_tui.control.starting import agents_from
-from rl_tui_agents import InputError, Run
+from rl_tui.control.teacher import resume_lesson
+from rl_tui_agents import InputError, Run, Settings
 from rl_tui_agents.debugging.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS, parse_breakpoint
 from rl_tui_agents.debugging.timeline import Timeline
 
@@ -65,7 +65,7 @@ def watch(
     workspace.paused |= paused or bool(options["q_table"])
     if rivals:
         lead = workspace.timeline.run.settings
-        others = agents_from([shlex.quote(lead.algo), *rivals], workspace.choices | lead.world_choices)[1:]
+        others = agents_from([Settings.algo, *rivals], workspace.choices | lead.world_choices)[1:]
         workspace.rivals = [Timeline(Run(settings)) for settings in others]
     if speed is not None:
         workspace.speed = parse_speed(speed)
@@ -73,7 +73,9 @@ def watch(
     if any(point.rule for point in added) and not workspace.timeline.run.host:
         raise InputError("the breakpoint differs= is for an agent of your own, given as --algo FILE.py")
     workspace.breakpoints = list(dict.fromkeys([*workspace.breakpoints, *added]))
-    return run_app(Session(workspace), Appearance(theme, ascii_only))
+    session = Session(workspace)
+    resume_lesson(session)
+    return run_app(session, Appearance(theme, ascii_only))
 
 
 def _refuse_options_before_command(context: click.Context) -> None:

@@ -12,8 +12,7 @@ from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.planning.evaluation import Score
 from rl_tui_agents.planning.reach import goal_trouble
 from rl_tui_agents.planning.value_iteration import Optimum, solve
-from rl_tui_agents.training.statistics import Scorer, curve_policies, greedy_merits
-from rl_tui_agents.training.watch import plays_optimally
+from rl_tui_agents.training.statistics import Scorer, curve_policies, greedy_merits, is_optimal
 from rl_tui_agents.worlds.world import World
 
 _SCORES_PER_FRAME = 12  # about 3 ms on the 8×8; the curve fills in over the next frames
@@ -86,10 +85,11 @@ class Assessor:
             greedy = self._answered[1].greedy
         else:
             greedy = greedy_merits(policies, self._scorer, limit)
+        score = self._scorer.score(world, q.argmax(axis=1))
         answer = Assessment(
             optimum,
-            self._scorer.score(world, q.argmax(axis=1)),
-            optimum is not None and plays_optimally(world.model, q, optimum.optimal),
+            score,
+            optimum is not None and is_optimal(world, q, optimum, score),
             _trouble(world),
             greedy,
             not np.isnan(greedy).any(),

@@ -13,7 +13,8 @@ from rl_tui.control.session import Session
 from rl_tui_agents import Run
 from rl_tui_agents.comparison.variants import MOST_AGENTS, labels_for
 from rl_tui_agents.debugging.timeline import Timeline
-from rl_tui_agents.training.statistics import LearningCurve, merit, played_means, recent_mean
+from rl_tui_agents.planning.evaluation import merit
+from rl_tui_agents.training.statistics import LearningCurve, played_means, recent_mean
 from rl_tui_agents.training.step_log import Step
 from rl_tui_agents.worlds.pictures import Illustrator
 

@@ -31,16 +31,17 @@ class BackgroundCompiler:
     def request(self, run: Run) -> None:
         if run.compiles and not run.is_compiled and run.loop_name not in self._asked:
             self._asked.add(run.loop_name)
-            threading.Thread(target=self._compile, args=(run,), name="rl-tui compiler", daemon=True).start()
+            threading.Thread(target=self.compile, args=(run,), name="rl-tui compiler", daemon=True).start()
 
     def stop(self) -> None:
         self._stopped = True
         for helper in self._helpers:
             helper.kill()
 
-    def _compile(self, run: Run) -> None:
+    def compile(self, run: Run) -> None:
+        """Returns when it is done."""
         try:
-            if awaits_caching(run.loop_name) and not self._stopped:
+            if run.compiles and not run.is_compiled and awaits_caching(run.loop_name) and not self._stopped:
                 helper = subprocess.Popen(
                     [sys.executable, "-P", "-c", _FILL_CACHE],
                     stdin=subprocess.PIPE,

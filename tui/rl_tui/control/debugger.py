@@ -3,17 +3,17 @@
 import re
 import shlex
 from collections.abc import Callable
-from dataclasses import replace
 
 from rl_tui.control.session import NEW_FUTURE, Session
 from rl_tui.wording import REPLAY_DIFFERS
-from rl_tui_agents import InputError
-from rl_tui_agents.algorithms.agent_files import reloading
+from rl_tui_agents import InputError, Run, Settings
+from rl_tui_agents.comparison.variants import spell_agent
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.cell_history import recent_writes
-from rl_tui_agents.debugging.checking import OWN_RANDOMNESS, replays_exactly
-from rl_tui_agents.debugging.timeline import ACTION, SLOW_REPLAY
+from rl_tui_agents.debugging.timeline import ACTION, SLOW_REPLAY, Timeline
 from rl_tui_agents.parsing import whole
+from rl_tui_agents.user_code.agent_files import reloading
+from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
 
 _DESTINATION = re.compile(r"(?:(e|ep|episode)|s|step)?\s*[=:]?\s*([\d.,_e+]+)")
 
@@ -71,15 +71,15 @@ def jump(session: Session, place: Breakpoint, then: Callable[[], object] | None 
 
 
 def catch_up(session: Session) -> None:
-    """A user's agent that had to start again replays to where it was. Its randomness is looked at too."""
+    """A user's agent that had to start again replays to where it was."""
 
     def arrived() -> None:
         session.say(f"Replayed to step {session.run.steps:,}." if session.run.steps else "")
         if session.timeline.left_the_saved_run:
             session.say(REPLAY_DIFFERS, lasting=True)
         session.timeline.saved_q = None
-        if not replays_exactly(session.run.settings):
-            session.say(f"The agent {OWN_RANDOMNESS}.", lasting=True)
+        if session.run.host and session.run.host.choice_of_class:
+            session.say(f"{session.run.host.choice_of_class}, which runs now.", lasting=True)
 
     if session.timeline.to_replay:
         jump(session, Breakpoint("step", session.timeline.to_replay), arrived)
@@ -111,8 +111,8 @@ def jump_to_last_write(session: Session, state: int, action: int) -> None:
     cell = f"Q({state},{session.run.world.arrows[action]})"
     writes = [write.step for write in recent_writes(session.timeline, state, action, 2)]
     if earlier := [number for number in writes if number < session.run.steps]:
-        jump_to_step(session, earlier[-1])
-        session.say(f"Step {earlier[-1]:,} wrote {cell}. Enter goes to the write before.")
+        notice = f"Step {earlier[-1]:,} wrote {cell}. Enter goes to the write before."
+        jump(session, Breakpoint("step", earlier[-1]), lambda: session.say(notice))
     else:
         session.say(f"No earlier step wrote {cell}.")
 
@@ -130,8 +130,8 @@ def next_bookmark(session: Session) -> None:
         session.say("There is no bookmark yet. Press m to set one.")
         return
     step = next((step for step in bookmarks if step > session.run.steps), bookmarks[0])
-    jump_to_step(session, step)
-    session.say(f"Bookmark {bookmarks.index(step) + 1} of {len(bookmarks)}.")
+    notice = f"Bookmark {bookmarks.index(step) + 1} of {len(bookmarks)}."
+    jump(session, Breakpoint("step", step), lambda: session.say(notice))
 
 
 def run_until_change(session: Session) -> None:
@@ -160,13 +160,25 @@ def set_breakpoints(session: Session, breakpoints: list[Breakpoint]) -> None:
 
 def command_line(session: Session) -> tuple[str, bool]:
     """The command for the settings as they stand, and whether it also gives this very run."""
-    run = session.run
-    pins = {name: value for name in ("epsilon", "alpha") if (value := run.pinned(name)) is not None}
-    breaks = [
-        word
-        for point in session.workspace.fitting_breakpoints
-        for word in ("--break", point.spell(run.world))
-    ]
-    command = f"rl-tui {replace(run.settings, **pins).as_options()} {shlex.join(breaks)}"  # type: ignore[arg-type]
-    untouched = not session.timeline.changes and run.given_values is None
-    return command.strip(), untouched
+    workspace = session.workspace
+    lead, *others = (_with_pins(timeline.run) for timeline in workspace.on_show)
+    words = []
+    for other in others:
+        words += ["--versus", spell_agent(other, lead.as_choices())]
+    for point in workspace.fitting_breakpoints:
+        words += ["--break", point.spell(session.run.world)]
+    command = f"rl-tui {lead.as_options()} {shlex.join(words)}".strip()
+    return command, all(map(_follows_from_its_settings, workspace.on_show))
+
+
+def _with_pins(run: Run) -> Settings:
+    pins = {name: run.pinned(name) for name in ("epsilon", "alpha") if run.pinned(name) is not None}
+    return run.settings.changed(pins)
+
+
+def _follows_from_its_settings(timeline: Timeline) -> bool:
+    run = timeline.run
+    is_steered = timeline.changes or run.given_values is not None
+    is_longer = max(timeline.budget, timeline.end_episodes) > run.settings.episodes
+    has_own_chance = not run.world.is_replayable or (run.host and run.host.has_own_randomness)
+    return not (is_steered or is_longer or has_own_chance)

@@ -11,9 +11,9 @@ from rl_tui_agents import Run
 def take_up_lake(session: Session, choices: dict[str, Any], keep_table: bool) -> None:
     old = session.run
     settings = old.settings.changed(choices)
-    fresh, world = Run(settings), settings.world
+    fresh, world = Run(settings, asleep=True), settings.world
     if not keep_table or not old.steps:
-        session.start(fresh, "A new run on the new lake.")
+        session.start(Run(settings), "A new run on the new lake.")
     elif (len(world.rows), world.width) == (len(old.world.rows), old.world.width):
         session.halt()
         forked = session.history.edit_world(settings)

@@ -9,21 +9,23 @@ from rl_tui.control.playback import Playback
 from rl_tui.control.rivals import Rivals
 from rl_tui_agents import ALGORITHMS, Run
 from rl_tui_agents.debugging.breakpoints import Breakpoint, advance_to_breakpoint
-from rl_tui_agents.debugging.checking import last_case
-from rl_tui_agents.debugging.diagnosis import warnings
 from rl_tui_agents.debugging.history import History
-from rl_tui_agents.debugging.mistakes import likely_slip
 from rl_tui_agents.debugging.timeline import Timeline
 from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.diagnosis.checking import last_case
+from rl_tui_agents.diagnosis.diagnose import examine
+from rl_tui_agents.diagnosis.mistakes import likely_slip
 from rl_tui_agents.notation import plural
 from rl_tui_agents.training import events
 from rl_tui_agents.training.watch import NEVER
+from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
 
 if TYPE_CHECKING:
     from rl_tui.control.teacher import Teacher
 
 NEW_FUTURE = "A new future starts here. Press u to get the old one back."
 
+_FINISHED = "Finished. Press g to watch the policy play, or c to train further."
 _FIRST_REWARD = Breakpoint("first-reward")
 _FIRST_REWARD_DWELL = 2.5
 _EPISODE_END_DWELL = 0.8
@@ -50,6 +52,7 @@ class Session:
         self.inspected: tuple[int, int] | None = None
         self.notice = ""
         self._notice_age = 0.0
+        self._warned_of: object = None
 
     @property
     def history(self) -> History:
@@ -70,6 +73,11 @@ class Session:
     @property
     def finished(self) -> bool:
         return self.run.episodes >= self.timeline.budget
+
+    @property
+    def is_travelling(self) -> bool:
+        """Whether a key has sent the run somewhere flat out, and it has yet to arrive."""
+        return self.errand is not None and self.errand.speed == FLAT_OUT and not self.paused
 
     @property
     def is_automatic(self) -> bool:
@@ -104,7 +112,14 @@ class Session:
     def tick(self, seconds: float, limit: int) -> int:
         """Let time pass, and take the steps that fall due, up to a limit. Returns how many fell due."""
         steps = 0 if self.paused else self._tick(seconds, limit)
+        self._mention_own_randomness()
         return max(steps, self.rivals.follow(limit, self.playback))
+
+    def _mention_own_randomness(self) -> None:
+        host = self.run.host
+        if host and host.has_own_randomness and host is not self._warned_of:
+            self._warned_of = host
+            self.say(f"The agent {OWN_RANDOMNESS}.", lasting=True)
 
     def _tick(self, seconds: float, limit: int) -> int:
         self._notice_age += seconds
@@ -116,7 +131,7 @@ class Session:
         elif steps and self.errand and self.errand.stop.kind in ("step", "episode"):
             self._jump_ahead(self.errand, steps)
         elif steps:
-            self._learn(steps, self.timeline.budget)
+            self._learn(steps, NEVER if self.errand and self.finished else self.timeline.budget)
         return steps
 
     def _play(self, playback: Playback, steps: int) -> None:
@@ -133,6 +148,7 @@ class Session:
 
     def _learn(self, steps: int, until_episode: int) -> None:
         errand = self.errand
+        looks_beyond = self.finished and (self.paused or errand is not None)  # a key has asked for more
         stops = [*self.workspace.breakpoints, *([errand.stop] if errand else [])]
         dwells = self.is_automatic and not self.paused and not self.run.now["first_reward_step"]
         met = advance_to_breakpoint(self.timeline, stops + [_FIRST_REWARD] * dwells, steps, until_episode)
@@ -140,7 +156,7 @@ class Session:
             lead = "Stopped" if errand and met == [errand.stop] else "Breakpoint"
             self.say(f"{lead}: {'; '.join(dict.fromkeys(hits))}.")
             self.halt()
-        elif self.finished:
+        elif self.finished and not looks_beyond:
             self._finish()
         elif met:
             episode = self.run.now["first_reward_episode"]
@@ -160,8 +176,12 @@ class Session:
             self.pace.reset()
         else:
             self.halt()
-            self.say("Finished. Press g to watch the policy play, or c to train further.")
-        if self.run.world.is_quick and not self.workspace.rivals and warnings(self.run):
+            self.say(_FINISHED)
+        if (
+            self.run.world.is_quick
+            and not self.workspace.rivals
+            and any(each.is_alarm for each in examine(self.run))
+        ):
             self.say("Finished, but it has not learned well. Press d to see why.", lasting=True)
 
     # Commands
@@ -170,8 +190,9 @@ class Session:
         errand = self.errand if self.teacher else None  # a caption still has to get where it is going
         self.set_paused(not self.paused)
         self.errand = errand
-        if not self.paused and not self.playback:
-            self._extend_if_finished()
+        if self.finished and not (self.paused or self.playback or errand):
+            self.halt()
+            self.say(_FINISHED)
 
     def step(self) -> None:
         self._step_by_hand(1)
@@ -184,8 +205,8 @@ class Session:
         if self.playback:
             self.playback.advance(steps, to_episode_end=True)
         else:
-            self._extend_if_finished()
             self._learn(steps, self.run.episodes + 1)
+            self._mention_own_randomness()
 
     def run_until(
         self, stop: Breakpoint, speed: float | None = None, then: Callable[[], object] | None = None
@@ -193,7 +214,6 @@ class Session:
         """Flat out, unless given a speed."""
         self.set_paused(False)
         self.errand = Errand(stop, speed or FLAT_OUT, then)
-        self._extend_if_finished()
         self._tick(0.0, _STEPS_AT_ONCE)  # what is only a few steps away comes with the first frame
 
     def shift_speed(self, direction: int) -> None:
@@ -212,9 +232,6 @@ class Session:
     def train_further(self) -> None:
         self.playback = None
         self.set_paused(False)
-        self._extend_if_finished()
-
-    def _extend_if_finished(self) -> None:
         if self.finished:
             self.timeline.budget = self.run.episodes + self.run.settings.episodes
             self.say(f"Training further, to episode {self.timeline.budget:,}.")

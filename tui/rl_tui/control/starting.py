@@ -25,13 +25,13 @@ def next_algorithm(session: Session) -> None:
 def switch(session: Session, algo: str, hand_over: bool = False) -> None:
     """With `hand_over`, the algorithm starts a new run from the Q-values on screen."""
     giver = session.run
-    taker = Run(session.workspace.settings_for(algo), giver.q) if hand_over else None
-    session.workspace.select(algo)
-    if taker:
+    if hand_over:
+        taker = Run(session.workspace.settings_for(algo), giver.q)
         session.start(taker, f"Starting from {giver.algorithm.title}'s values.")
     else:
+        session.workspace.select(algo)
         session.show_other_run()
-        which = "its own run, as it was left" if session.timeline.end else "a new run"
+        which = "its own run, as it was left" if session.timeline.has_steps else "a new run"
         session.say(f"{session.run.algorithm.title}: {which}.")
         _replay_if_needed(session)
 
@@ -56,8 +56,9 @@ def swap_timeline(session: Session) -> None:
         session.say("No run has been replaced yet, by a restart or a change in the past.")
         return
     session.history.swap()
+    steps = max(session.timeline.end, session.timeline.to_replay)
     session.halt()
-    session.say(f"Back to a run of {session.timeline.end:,} steps. Press u again to go round the others.")
+    session.say(f"Back to a run of {steps:,} steps. Press u again to go round the others.")
     _replay_if_needed(session)
 
 

@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 from rl_tui.control.session import Session
 from rl_tui.lessons import Caption, Lesson
-from rl_tui_agents import Run
+from rl_tui.lessons.saving import as_data, from_data
+from rl_tui_agents import InputError, Run
 from rl_tui_agents.comparison.variants import shared_choices
 from rl_tui_agents.debugging.breakpoints import Breakpoint
 from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.parsing import switch, whole
 
 
 class Page(NamedTuple):
@@ -20,11 +22,15 @@ class Page(NamedTuple):
 
 
 class Teacher:
-    def __init__(self, lesson: Lesson, session: Session) -> None:
-        self._lesson, self._session, self._index = lesson, session, 0
-        self._run: Run | None = None  # the one that the lesson started
-        self._reached: dict[tuple[Breakpoint, ...], int] = {}  # the step at which a route ended in it
-        self.turn(0)
+    """The lesson that is open, and the caption on show."""
+
+    def __init__(self, lesson: Lesson, session: Session, index: int = 0) -> None:
+        self._lesson = lesson
+        self._session = session
+        self._index = index
+        self._data = as_data(lesson)
+        self._run = session.run  # the one that follows the lesson
+        self._reached: dict[tuple[Breakpoint, ...], int] = {(): 0}  # the step at which a route ended in it
 
     @property
     def caption(self) -> Caption:
@@ -50,7 +56,8 @@ class Teacher:
             return
         self._index += pages
         caption, on_show = self.caption, [timeline.run.settings for timeline in session.workspace.on_show]
-        if session.run is not self._run or session.timeline.changes or on_show != caption.agents:
+        is_steered = session.timeline.changes or session.run.given_values is not None
+        if session.run is not self._run or is_steered or on_show != caption.agents:
             first, *others = map(Run, caption.agents)
             session.start(first, "")
             session.workspace.choices = shared_choices(caption.agents)
@@ -70,8 +77,10 @@ class Teacher:
     def _go_on(self, done: int) -> None:
         session, caption = self._session, self.caption
         self._reached[tuple(caption.route[:done])] = session.run.steps
+        has_arrived = done == len(caption.route)
+        session.workspace.lesson = self._data | {"caption": self._index, "has_arrived": has_arrived}
         session.say("")
-        if done == len(caption.route):
+        if has_arrived:
             if caption.plays:
                 session.toggle_playback()
             return
@@ -84,6 +93,22 @@ class Teacher:
             session.run_until(
                 stop, caption.speed if done >= caption.known else None, lambda: self._go_on(done + 1)
             )
+
+
+def resume_lesson(session: Session) -> None:
+    """Open the lesson of a saved run, if it has one."""
+    saved = session.workspace.lesson
+    if saved is None:
+        return
+    try:
+        lesson = from_data(saved)
+        index = whole(0, len(lesson.captions) - 1)(saved["caption"])
+        has_arrived = switch(saved["has_arrived"])
+    except (InputError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"the lesson in this saved run is damaged ({error})") from error
+    session.teacher = Teacher(lesson, session, index)
+    if not has_arrived:
+        session.teacher.turn(0)
 
 
 def turn_page(session: Session, pages: int) -> None:

@@ -10,7 +10,6 @@ from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 
-from rl_tui.control import watchdog
 from rl_tui.control.camera import Camera
 from rl_tui.control.compiler import BackgroundCompiler
 from rl_tui.control.debugger import catch_up
@@ -19,8 +18,9 @@ from rl_tui.control.saver import Saver
 from rl_tui.control.session import Command, Session
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
-from rl_tui_agents.algorithms.agent_files import AgentError
 from rl_tui_agents.training.run import WORTH_COMPILING
+from rl_tui_agents.user_code import calls
+from rl_tui_agents.user_code.blame import UserCodeError
 
 Answer = TypeVar("Answer")
 
@@ -28,7 +28,6 @@ _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
 _SHORTEST_NAP = 0.004
 _LONGEST_NOTICE = 77
-_BACKLOG_SECONDS = 0.3
 _RIVAL_STEPS_AT_ONCE = 300
 _WAITING_SECONDS = 0.15  # between frames that only wait for a score
 _INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
@@ -45,11 +44,15 @@ class Worker:
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="rl-tui worker", daemon=True)
         self._asked_to_stop = self._stopping = False
-        self._streak: tuple[Command | None, float] = (None, 0.0)
+        # Commands, counting the catching up at the start: how many were sent, applied, and shown in a frame.
+        self._sent = 1
+        self._applied = 0
+        self._shown = 0
+        self.busy_since = time.monotonic()
         self._frame_wanted = False
         self._next_frame = 0.0
         self._chunks: defaultdict[object, int] = defaultdict(lambda: 16)
-        self._compiler = BackgroundCompiler(lambda error: self._jobs.put(partial(_raise, error)))
+        self.compiler = BackgroundCompiler(lambda error: self._jobs.put(partial(_raise, error)))
         self.saver = Saver(lambda notice: self._jobs.put(partial(self._announce, notice)))
         self.newest: Frame = self._camera.take()
         self._changed = not self.newest.is_complete
@@ -67,22 +70,36 @@ class Worker:
             self._thread.join(timeout=0.3)
             self._end_hang(patience=0.25)
             self._thread.join(timeout=0.7)
-        self._compiler.stop()
+        self.compiler.stop()
         return not self._thread.is_alive()
 
     def send(self, command: Command) -> None:
         """A command is answered with a frame at once. While a user's agent hangs, it only ends that."""
-        if not self._end_hang(watchdog.PATIENCE_SECONDS):
-            self._jobs.put(partial(self._apply, command, time.perf_counter()))
+        if not self._end_hang(calls.PATIENCE_SECONDS):
+            if not self.is_busy:
+                self.busy_since = time.monotonic()
+            self._sent += 1
+            self._jobs.put(partial(self._apply, command))
+
+    @property
+    def is_busy(self) -> bool:
+        """Until `newest` shows all that the commands so far have asked for."""
+        return not self._stopping and self._shown < self._sent
+
+    @property
+    def is_breaking_new_ground(self) -> bool:
+        """Whether it travels through steps never taken before, which is running like any other."""
+        timeline = self._session.timeline
+        return self._session.is_travelling and not (timeline.in_past or timeline.to_replay)
 
     @property
     def hang(self) -> str:
         """Where a user's agent is stuck, if it is."""
-        return watchdog.describe_hang(self._thread)
+        return calls.describe_hang(self._thread)
 
     def _end_hang(self, patience: float) -> bool:
-        if hangs := bool(watchdog.describe_hang(self._thread, patience)):
-            watchdog.interrupt(self._thread)
+        if hangs := bool(calls.describe_hang(self._thread, patience)):
+            calls.interrupt(self._thread)
         return hangs
 
     def ask(self, question: Callable[[Session], Answer]) -> Future[Answer]:
@@ -99,19 +116,15 @@ class Worker:
         """Ask for one frame, when there is something new to show and the last is old enough."""
         self._jobs.put(partial(setattr, self, "_frame_wanted", True))
 
-    def _apply(self, command: Command, sent: float) -> None:
-        now, (repeated, since) = time.perf_counter(), self._streak
-        if command != repeated:
-            self._streak = (command, now)
-        elif now - max(sent, since) > _BACKLOG_SECONDS:
-            return  # a key is held down, and repeats faster than its command runs
+    def _apply(self, command: Command) -> None:
+        self._applied += 1
         self._announce("")
         self.saver.note_change()
         try:
             command(self._session)
             self._session.rivals.follow(_RIVAL_STEPS_AT_ONCE, self._session.playback)
         except InputError as refusal:
-            if isinstance(refusal, AgentError) or len(str(refusal)) > _LONGEST_NOTICE:
+            if isinstance(refusal, UserCodeError) or len(str(refusal)) > _LONGEST_NOTICE:
                 raise
             self._session.say(sentence(refusal))
 
@@ -126,7 +139,8 @@ class Worker:
     def _work(self) -> None:
         last_tick = time.perf_counter()
         self._guard(partial(catch_up, self._session))
-        self._changed |= bool(self._session.notice)
+        self._applied += 1
+        self._hurry_frame()
         self._guard(partial(self._tick, 0.0))
         while not self._stopping:
             was_paused = self._session.paused
@@ -176,7 +190,7 @@ class Worker:
         is_fast = not session.paused and (session.is_automatic or session.speed > _INTERPRETED_SPEED)
         if is_fast or session.timeline.end > WORTH_COMPILING:  # going back in a long run replays a lot
             for timeline in session.workspace.on_show:
-                self._compiler.request(timeline.run)
+                self.compiler.request(timeline.run)
         if (session.paused and not session.rivals.are_behind) or self._stopping:
             return
         kind = (
@@ -188,10 +202,13 @@ class Worker:
         )
         limit, notice, began = self._chunks[kind], session.notice, time.perf_counter()
         was_playing = bool(session.playback)
+        was_travelling = session.is_travelling
         steps = session.tick(seconds, limit)
         took = time.perf_counter() - began
         if steps == limit or took > _CHUNK_SECONDS:
             self._chunks[kind] = max(1, int(limit * min(2.0, max(0.5, _CHUNK_SECONDS / took))))
+        if was_travelling and not session.is_travelling:
+            self._hurry_frame()
         self._changed |= bool(steps) or notice != session.notice
         if steps and not was_playing:
             self.saver.note_change()
@@ -202,7 +219,11 @@ class Worker:
             self._changed = self._frame_wanted = False
             on_time = now - self._next_frame < _FRAME_SECONDS / 2
             self._next_frame = (self._next_frame if on_time else now) + _FRAME_SECONDS
-            self.newest = self._camera.take()
+            try:
+                self.newest = self._camera.take()
+            finally:
+                if not self._session.is_travelling:
+                    self._shown = self._applied
             self._changed = not self.newest.is_complete
             if self._changed and self._session.paused and not self.newest.world.is_quick:
                 self._next_frame += _WAITING_SECONDS

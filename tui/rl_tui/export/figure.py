@@ -6,7 +6,7 @@ from rl_tui.wording import metric_title, shared_title
 from rl_tui_agents import solve
 from rl_tui_agents.comparison.summary import SPREAD, Result
 from rl_tui_agents.comparison.trial import METRICS
-from rl_tui_agents.training.statistics import merit
+from rl_tui_agents.planning.evaluation import merit
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")  # Okabe and Ito's
 _DASHES = ("-", "--", "-.")

@@ -118,8 +118,12 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
     )
 
 
+def refuse_code(agents: list[dict[str, Any]]) -> None:
+    if any(map(names_code, agents)):
+        raise InputError("a lesson is data, so it cannot name a Python file or module")
+
+
 def _agents(entry: dict[str, Any], choices: dict[str, Any]) -> list[Settings]:
     agents = parse_agents(map(str, entry.get("agents", []))) or [{}]
-    if any(names_code(choices | agent) for agent in agents):
-        raise InputError("a lesson is data, so it cannot name a Python file or module")
+    refuse_code([choices | agent for agent in agents])
     return [Run(configure(**choices | agent)).settings for agent in agents]

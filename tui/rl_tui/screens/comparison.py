@@ -24,7 +24,7 @@ from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
 from rl_tui_agents.comparison.variants import plan_variants, split_list
 from rl_tui_agents.parsing import Setting, whole
-from rl_tui_agents.training.statistics import merit
+from rl_tui_agents.planning.evaluation import merit
 
 _LOOK_SECONDS = 0.3
 

@@ -84,7 +84,8 @@ class DebuggingScreen(PanelScreen):
         await self.open(log, debugger.jump_to_step)
 
     async def action_diagnose(self) -> None:
-        await self.open(Diagnosis(self.look, await self.ask(lambda session: session.timeline.copy().run)))
+        copy = await self.ask(lambda session: session.timeline.copy().run)
+        await self.open(Diagnosis(self.look, copy, self.worker.compiler))
 
     async def action_command_line(self) -> None:
         await self.open(command_dialog(self.look, *await self.ask(debugger.command_line)))
@@ -92,11 +93,12 @@ class DebuggingScreen(PanelScreen):
     async def action_save(self) -> None:
         def save(session: Session, path: Path) -> None:
             session.workspace.require_saving()
-            self.worker.saver.save_as(session.workspace, path, partial(self.call_later, self._saved, path))
+            done = partial(self.call_later, self._saved, path, session.workspace.left_out_of_saves)
+            self.worker.saver.save_as(session.workspace, path, done)
 
         await self.open(save_prompt(self.look, self._saved_as), save)
 
-    def _saved(self, path: Path, failure: str | None) -> None:
+    def _saved(self, path: Path, left_out: str, failure: str | None) -> None:
         if failure:
             self.app.push_screen(
                 Message(self.look, "Not saved", Text(f"{failure}\n\nThe run is still here."))
@@ -104,3 +106,5 @@ class DebuggingScreen(PanelScreen):
         else:
             self._saved_as = path
             self.say(f"Saved as {path}")
+            if left_out:
+                self.app.push_screen(Message(self.look, "Saved in part", Text(left_out)))

@@ -4,6 +4,7 @@ from typing import ClassVar, TypeVar
 
 from rich.text import Text
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
@@ -43,6 +44,10 @@ class Dialog(ModalScreen[Result]):
     def __init__(self, look: Look) -> None:
         super().__init__()
         self.look = look
+
+    def dismiss(self, result: Result | None = None) -> AwaitComplete:
+        """Textual closes the screen on top, and an error's dialog may just have come over this one."""
+        return super().dismiss(result) if self.app.screen is self else AwaitComplete()
 
     def compose(self) -> ComposeResult:
         with Vertical() as box:

@@ -12,7 +12,7 @@ from rl_tui.screens.dialog import Dialog
 from rl_tui.widgets.look import Look
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
-from rl_tui_agents.algorithms.agent_files import AgentError
+from rl_tui_agents.user_code.blame import AgentError, UserCodeError
 
 
 class Failure(Dialog[bool]):
@@ -32,9 +32,10 @@ class Failure(Dialog[bool]):
         error = self._error
         cause = sentence(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         parts = ["The run is paused."]
-        if isinstance(error, AgentError):
+        if isinstance(error, UserCodeError):
             cause, _, call = str(error).partition("; in ")
-            advice = "The run is paused before that step. Mend the file, and press ctrl+r."
+            advice = "The run is paused before that step."
+            advice += " Mend the file, and press ctrl+r." * isinstance(error, AgentError)
             parts = [call and f"In {call}", "\n".join(error.details), advice]
         text = Text.assemble((cause, self.look.bad), *(f"\n\n{part}" for part in parts if part))
         with VerticalScroll():

@@ -6,13 +6,15 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import OptionList, Static
 
+from rl_tui.control.compiler import BackgroundCompiler
 from rl_tui.screens.dialog import Dialog, Message
 from rl_tui.widgets.look import Look
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError, Run
 from rl_tui_agents.algorithms.acting import CHOICES
-from rl_tui_agents.debugging.diagnosis import diagnose
-from rl_tui_agents.debugging.examination import Finding
+from rl_tui_agents.diagnosis.diagnose import diagnose, examine, needs_remedy
+from rl_tui_agents.diagnosis.finding import Finding
+from rl_tui_agents.diagnosis.remedies import trial_settings
 from rl_tui_agents.notation import count, number
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step
@@ -74,28 +76,37 @@ class TransitionLog(Dialog[int]):
 class Diagnosis(Message):
     """Examines a copy of the run on a thread, because in a large world that takes seconds."""
 
-    def __init__(self, look: Look, copy: Run) -> None:
+    def __init__(self, look: Look, copy: Run, compiler: BackgroundCompiler) -> None:
         super().__init__(look, "Diagnosis", Text("Looking..."))
         self._copy = copy
+        self._compiler = compiler
 
     def on_mount(self) -> None:
         Thread(target=self._examine, daemon=True).start()
 
     def _examine(self) -> None:
         try:
-            text = Text("\n\n").join(map(self._paragraph, diagnose(self._copy)))
+            findings = examine(self._copy)
+            if needs_remedy(self._copy, findings):
+                self._show(findings, "Trying remedies, on 20 seeds each...")
+                self._compiler.compile(Run(trial_settings(self._copy)))
+                findings = diagnose(self._copy, is_wanted=lambda: self.is_attached)
+            self._show(findings)
         except InputError as error:
-            text = Text(sentence(error))
-        self.call_later(self.rewrite, text)
+            self._show([], sentence(error))
+
+    def _show(self, findings: list[Finding], *more: str) -> None:
+        self.call_later(self.rewrite, Text("\n\n").join([*map(self._paragraph, findings), *map(Text, more)]))
 
     def _paragraph(self, finding: Finding) -> Text:
-        title = (f"! {finding.title}", self.look.bad) if finding.is_alarm else (finding.title, self.look.good)
+        is_bad = finding.is_alarm and finding.kind != "remedy"
+        title = (f"! {finding.title}", self.look.bad) if is_bad else (finding.title, self.look.good)
         return Text.assemble(title, "\n", finding.detail)
 
 
 def command_dialog(look: Look, command: str, gives_this_run: bool) -> Message:
     note = "It gives this very run, step for step."
     if not gives_this_run:
-        note = "It has the settings as they stand, but not what you changed on the way.\n"
+        note = "It has the settings as they stand, but it does not give this very run.\n"
         note += "To keep this very run, press s."
     return Message(look, "Command line", Text.assemble((command, look.strong), "\n\n", note))

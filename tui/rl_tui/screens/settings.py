@@ -45,7 +45,7 @@ def settings_form(look: Look, settings: Settings) -> Form[dict[str, Any]]:
 
     def read(lines: dict[str, str]) -> dict[str, Any]:
         changes = {name: text or defaults[name] for name, text in lines.items() if text != fields[name].value}
-        checked = Run(configure(**values | changes)).settings.as_dict()
+        checked = Run(configure(**values | changes), asleep=True).settings.as_dict()
         return {name: checked[name] for name in changes}
 
     return Form(

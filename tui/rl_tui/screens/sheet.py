@@ -57,6 +57,8 @@ class SheetDialog(Dialog[None]):
 
     def action_step(self, forwards: bool) -> None:
         async def show_answer() -> None:
+            while self._worker.is_busy:  # going back may take a replay
+                await asyncio.sleep(0.002)
             self._show(await asyncio.wrap_future(self._worker.ask(pause_for_sheet)))
 
         self._worker.send(Session.step if forwards else debugger.back)

@@ -13,9 +13,11 @@ from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
 from textual.screen import Screen
 
+from rl_tui.terminal.input_queue import InputQueue
 from rl_tui.terminal.painter import Painter
 
 _BEGIN_FRAME, _END_FRAME = "\x1b[?2026h", "\x1b[?2026l"
+_TAKE_TURNS = (events.Key, events.Paste, events.MouseDown, events.MouseUp)
 _RETRY_SECONDS = 0.05
 _SMALL_FRAME_BYTES = 4096  # not worth tearing
 _STILL_PICTURE_BYTES = 16_384  # nothing follows it, so it can wait in a queue
@@ -35,6 +37,24 @@ class TerminalApp(App[None]):
         self.painter = Painter(self.colours, ascii_only)
         self._when_painted: Callable[[], object] | None = None
         self._retry: asyncio.TimerHandle | None = None
+        self.input_queue = InputQueue(self, self)
+
+    async def on_event(self, event: events.Event) -> None:
+        is_new_input = isinstance(event, _TAKE_TURNS) and not event.is_forwarded
+        if is_new_input and not (isinstance(event, events.Key) and event.key == "ctrl+c"):
+            self.input_queue.put(event)
+        else:
+            await super().on_event(event)
+
+    async def deliver(self, event: events.Event) -> None:
+        await super().on_event(event)
+
+    @property
+    def is_busy(self) -> bool:
+        return False
+
+    def cuts_in(self, key: events.Key) -> bool:
+        return False
 
     @property
     def can_print(self) -> bool:

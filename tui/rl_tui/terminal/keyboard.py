@@ -6,6 +6,8 @@ PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
 LONGEST_PASTE = 1000
 
 _KEY = re.compile(r"\x1b(?:\[[ -?]*[@-~]?|O.)?|.", re.DOTALL)
+_LONE_ESCAPE = re.compile(r"\x1b(?=[^\[O])")
+_ESCAPE_KEY = "\x1b[27u"  # spelled so that it cannot be taken for Alt
 _REPLY = re.compile(r"\x1b\[\d+;\d+R")
 _FASTER_THAN_TYPING = 256  # characters in one read
 _PAUSE_SECONDS = 0.1
@@ -37,7 +39,7 @@ class Keyboard:
         return PASTE_START + paste[:LONGEST_PASTE].replace("\x1b", "") + PASTE_END + self.filter(rest, now)
 
     def _typed(self, text: str, now: float) -> str:
-        keys = _KEY.findall(text)
+        keys = _KEY.findall(_LONE_ESCAPE.sub(_ESCAPE_KEY, text))
         plain = [key for key in keys if len(key) == 1]
         # Some terminals do not mark their pastes, and prose is full of q and r.
         if plain and (now < self._flood_until or (len(plain) > _FASTER_THAN_TYPING and len(set(plain)) > 4)):

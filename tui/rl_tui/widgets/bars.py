@@ -62,6 +62,11 @@ class TitleBar(Panel):
         canvas.write_right(0, right, margin=1)
 
 
+def _extent(frame: Frame) -> int:
+    """A bookmark lies beyond the latest step while a user's agent replays."""
+    return max([frame.end, *frame.bookmarks])
+
+
 class StatusBar(Panel):
     """The knobs, and the timeline with the present and the bookmarks."""
 
@@ -88,12 +93,12 @@ class StatusBar(Panel):
 
     def _draw_timeline(self, canvas: Canvas, frame: Frame) -> None:
         look, bar = self.look, self._bar
-        if len(bar) < 5 or not frame.end:
+        if len(bar) < 5 or not _extent(frame):
             return
 
         def column(step: int) -> int:
             # Rounding down keeps the last column for the latest step alone.
-            return bar[step * (len(bar) - 1) // frame.end]
+            return bar[step * (len(bar) - 1) // _extent(frame)]
 
         in_past = frame.steps < frame.end
         canvas.put(bar.start, 0, "·" * len(bar), look.dim)
@@ -106,7 +111,9 @@ class StatusBar(Panel):
 
     def on_click(self, click: Click) -> None:
         if self.frame and click.x in self._bar and len(self._bar) >= 5:
-            self.post_message(StepClicked(self.frame.end * self._bar.index(click.x) // (len(self._bar) - 1)))
+            self.post_message(
+                StepClicked(_extent(self.frame) * self._bar.index(click.x) // (len(self._bar) - 1))
+            )
 
     def _trend(self, frame: Frame, name: str, schedule: Schedule, value: float) -> Piece:
         if name in frame.pinned:

@@ -1,13 +1,14 @@
 """The panels of a comparison."""
 
+import textwrap
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from textual.geometry import Region
 
-from rl_tui import results_table
 from rl_tui.control.frame import Frame
+from rl_tui.results_table import ResultsTable
 from rl_tui.widgets.bars import spell_hints
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.chart import (
@@ -74,7 +75,7 @@ class Curves(_Part):
         world = chosen.settings.world
         done = sum(len(result.trials) for result in standing.results)
         is_settled = not study.is_running and done == study.done
-        state = "done" if done == study.total else "stopped" if is_settled else "running"
+        state = "running" if not is_settled else "stopped" if study.is_cancelled else "done"
         shared = "".join(f" {option}={value}" for option, value in standing.shared.items())
         canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
         canvas.write_right(
@@ -86,6 +87,10 @@ class Curves(_Part):
         canvas.heading([(metric_title(world, metric), look.strong)], [(note, look.dim)], x=1, y=1)
 
         shown = [index for index in standing.rows_in_view if standing.results[index].trials]
+        if chosen.failure:
+            for y, line in enumerate(textwrap.wrap(narrow(chosen.failure), canvas.width - 2), start=3):
+                canvas.put(1, y, line, look.bad)
+            return
         if not chosen.trials:
             canvas.put(
                 1, 3, "Starting. An algorithm's very first run also compiles it." * study.is_running, look.dim
@@ -120,19 +125,16 @@ class Curves(_Part):
 class Table(_Part):
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         look, standing = self.look, self.standing
-        longest = max(len(result.label) for result in standing.results)
-        width = max(8, min(longest, canvas.width - results_table.NUMBERS_WIDTH - 4))
-        canvas.put(
-            4, 0, results_table.heading(standing.results, width).replace("±", look.plus_minus), look.dim
-        )
+        table = ResultsTable(standing.results, canvas.width - 4)
+        canvas.put(4, 0, table.heading.replace("±", look.plus_minus), look.dim)
         for y, index in enumerate(standing.rows_in_view, start=1):
-            is_chosen, line = index == standing.row, narrow(results_table.row(standing.results[index], width))
+            is_chosen, line = index == standing.row, narrow(table.row(standing.results[index]))
             canvas.put(0, y, f"{'›' * is_chosen + str(index + 1):>3}", look.series(index))
             canvas.put(4, y, line.replace("±", look.plus_minus), look.strong if is_chosen else look.text)
         canvas.write(1, canvas.height - 2, self._seed())
         hints = [("↑↓", "agent"), ("←→", "seed"), ("enter", "debug it"), ("k", "metric"), ("X", "export")]
         hints += [("space", "stop") if standing.study.is_running else ("n", "new"), ("esc", "close")]
-        notice = standing.notice or standing.study.failure
+        notice = standing.notice
         canvas.write(
             1, canvas.height - 1, [(narrow(notice), look.notice)] if notice else spell_hints(hints, look)
         )

@@ -20,7 +20,7 @@ from rl_tui.widgets.panel import Panel
 from rl_tui.widgets.picture import Picture
 from rl_tui.wording import spell_merit
 from rl_tui_agents.notation import count
-from rl_tui_agents.training.statistics import merit
+from rl_tui_agents.planning.evaluation import merit
 
 
 class Contender(Lake):

@@ -10,7 +10,7 @@ from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, mark_floor, merit_range, round_up
 from rl_tui.widgets.panel import Panel
 from rl_tui.wording import spell_merit, verdict
-from rl_tui_agents.training.statistics import merit
+from rl_tui_agents.planning.evaluation import merit
 
 
 class Success(Panel):

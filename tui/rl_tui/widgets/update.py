@@ -9,16 +9,21 @@ from rl_tui_agents.algorithms.explanation import Explanation, Role
 from rl_tui_agents.notation import percent, plural
 from rl_tui_agents.training import events
 from rl_tui_agents.training.step_log import Step
+from rl_tui_agents.worlds.grids import arrival, walks_off_cliff
 from rl_tui_agents.worlds.world import CLIFF, World
 
-_CLIFF_REWARD = -100
 _ASCII_SIGNS = {"←": ":=", "·": "*"}
+
+
+def _is_one_move(step: Step, world: World) -> bool:
+    """A user's own grid may also jump, or stand still."""
+    return arrival(world.rows, step.transition.state, world.arrows[step.move]) == step.transition.next_state
 
 
 def narrate(step: Step, world: World, look: Look) -> list[Piece]:
     moved, arrows = step.transition, world.arrows
     slipped = bool(step.events & events.SLIP)
-    arrival = {
+    outcome = {
         events.GOAL: ("reached the goal" if world.rows else "won", look.good),
         events.HOLE: (f"fell into hole {moved.next_state}" if world.rows else "the episode ended", look.bad),
         events.TIMEOUT: (f"timed out in {moved.next_state}", look.bad),
@@ -26,8 +31,12 @@ def narrate(step: Step, world: World, look: Look) -> list[Piece]:
         step.events & events.EPISODE_END,
         (f"{'stayed in' if moved.next_state == moved.state else 'reached'} {moved.next_state}", look.text),
     )
-    if world.kind == CLIFF and moved.reward == _CLIFF_REWARD:
-        arrival = ("fell off the cliff", look.bad)
+    if (
+        world.kind == CLIFF
+        and _is_one_move(step, world)
+        and walks_off_cliff(world.rows, moved.state, arrows[step.move])
+    ):
+        outcome = ("fell off the cliff", look.bad)
     move: list[Piece] = [
         ("slipped " if slipped else "moved ", look.notice if slipped else look.text),
         (arrows[step.move], look.strong),
@@ -38,8 +47,8 @@ def narrate(step: Step, world: World, look: Look) -> list[Piece]:
         (f"{arrows[moved.action]} ", look.strong),
         (f"({CHOICES[step.choice]})", look.notice if step.choice >= EXPLORED else look.text),
         (", ", look.text),
-        *(move if world.rows else []),
-        arrival,
+        *(move if world.rows and _is_one_move(step, world) else []),
+        outcome,
         (", ", look.text),
         (f"reward {moved.reward:g}", look.good if moved.reward > 0 else look.text),
     ]

@@ -1,12 +1,9 @@
 """A user's agent, kept where its calls can be checked, its output caught, and its state copied."""
 
-import builtins
 import copy
-import io
 import sys
-import threading
-import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
@@ -14,53 +11,48 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from rl_tui_agents.algorithms.agent_files import SIGNATURES, AgentError, agent_class, blame
 from rl_tui_agents.basics import Floats
+from rl_tui_agents.user_code.agent_files import SIGNATURES, agent_class, agents_inherited_from
+from rl_tui_agents.user_code.blame import AgentError, blame
+from rl_tui_agents.user_code.calls import Call
+from rl_tui_agents.user_code.randomness import noticing_other_randomness
 
-_LINES_KEPT, _LONGEST_LINE = 200, 300
+_LINES_KEPT = 200
+_LONGEST_LINE = 300
+_STEPS_WATCHED = 50  # for other randomness; watching is slow
 _THE_GENERATOR = object()  # stands for `rng` in a copy, which belongs to no run
 
 
-class Call(NamedTuple):
-    host: "Host"
-    began: float
-
-
-CALLS: dict[int, Call] = {}  # under way, by thread
-
-
-def _print(*values: object, **options: Any) -> None:
-    """`print` as the agent's file sees it."""
-    call = CALLS.get(threading.get_ident())
-    if options.get("file") not in (None, sys.stdout, sys.stderr):
-        builtins.print(*values, **options)
-        return
-    options["file"] = text = io.StringIO()
-    builtins.print(*values, **options)
-    if call:
-        call.host.output.extend(
-            (call.host.steps + 1, line[:_LONGEST_LINE]) for line in text.getvalue().splitlines()
-        )
-    if Host.echoes and (call is None or call.host.is_heard):
-        sys.stderr.write(text.getvalue())
-
-
 class Snapshot(NamedTuple):
+    """A user's agent as it was at one step."""
+
     agent: object
     output: tuple[tuple[int, str], ...]
     steps: int
     size: int  # roughly, in bytes
+    has_own_randomness: bool
 
 
 class Host:
+    """Holds a user's agent. None of the user's code runs until `start`."""
+
     echoes: ClassVar[bool] = False  # whether what agents print also goes to stderr
 
     def __init__(self, path: str, shape: tuple[int, int], gamma: float, rng: Generator) -> None:
-        self.path, self.name, self.shape, self.rng = path, Path(path).name, shape, rng
+        self.path = path
+        self.name = Path(path).name
+        self.shape = shape
+        self.gamma = gamma
+        self.rng = rng
         self.output: deque[tuple[int, str]] = deque(maxlen=_LINES_KEPT)  # with the step of each line
-        self.steps, self.is_heard = 0, True
+        self.steps = 0
+        self.may_write = True  # not while it replays steps that it has taken before
+        self.has_own_randomness = False
         self.agent: Any = None
-        self.agent = self.call("__init__", *shape, gamma, rng)
+
+    def start(self) -> None:
+        make = agent_class(self.path, self._new_call())
+        self.agent = self._call(make, "__init__", *self.shape, self.gamma, self.rng)
         q = getattr(self.agent, "q", None)
         if isinstance(q, list) and len(q) > 1 and len(set(map(id, q))) < len(q):
             raise AgentError(f"{self.name}: the rows of q are one and the same list; make q with np.zeros")
@@ -69,19 +61,39 @@ class Host:
                 f"{self.name}: q belongs to the class, so all runs would share it; make it in __init__"
             )
 
-    def call(self, method: str, *arguments: object) -> Any:
-        function = agent_class(self.path, _print) if method == "__init__" else getattr(self.agent, method)
-        CALLS[threading.get_ident()] = Call(self, time.monotonic())
+    @property
+    def choice_of_class(self) -> str:
+        """Empty unless the file holds several agents, and none was named."""
+        chosen = type(self.agent).__name__
+        others = agents_inherited_from(type(self.agent))
+        if not others or self.name.endswith(f":{chosen}"):
+            return ""
+        return f"{self.name} holds {chosen} and {' and '.join(others)}; name one, as in {self.name}:{chosen}"
+
+    def _new_call(self) -> Call:
+        return Call(self.name, self.may_write, self._printed)
+
+    def _printed(self, text: str) -> None:
+        self.output.extend((self.steps + 1, line[:_LONGEST_LINE]) for line in text.splitlines())
+        if self.echoes and self.may_write:
+            sys.stderr.write(text)
+
+    def _notice_own_randomness(self) -> None:
+        self.has_own_randomness = True
+
+    def _call(self, function: Callable[..., Any], method: str, *arguments: object) -> Any:
         try:
-            return function(*arguments)
+            with self._new_call():
+                if self.steps >= _STEPS_WATCHED or self.has_own_randomness:
+                    return function(*arguments)
+                with noticing_other_randomness(self._notice_own_randomness):
+                    return function(*arguments)
         except (Exception, SystemExit) as error:
-            fault = blame(error, self.path, self._spell(method, arguments))
+            fault = blame(error, self.name, self._spell(method, arguments), AgentError)
             fault.details += [
                 f"printed: {line}" for step, line in list(self.output)[-5:] if step > self.steps
             ]
             raise fault from error
-        finally:
-            del CALLS[threading.get_ident()]
 
     def _spell(self, method: str, arguments: tuple[object, ...]) -> str:
         pairs = [
@@ -92,7 +104,7 @@ class Host:
         return f"{method}({', '.join(pairs)})"
 
     def act(self, state: int, epsilon: float) -> int:
-        action = self.call("act", int(state), float(epsilon))
+        action = self._call(self.agent.act, "act", int(state), float(epsilon))
         is_whole = isinstance(action, int | np.integer) and not isinstance(action, bool)
         if not is_whole or not 0 <= action < self.shape[1]:
             call, given = self._spell("act", (state, epsilon)), " ".join(repr(action).split())[:60]
@@ -102,7 +114,7 @@ class Host:
 
     def learn(self, *arguments: object) -> Floats:
         """Returns the values afterwards."""
-        self.call("learn", *arguments)
+        self._call(self.agent.learn, "learn", *arguments)
         q = self.values(arguments)
         self.steps += 1
         return q
@@ -138,11 +150,13 @@ class Host:
             64 * len(part) if isinstance(part, list | dict | deque | set) else getattr(part, "nbytes", 0)
             for part in parts
         )
-        return Snapshot(_copy(self.agent, self.rng, _THE_GENERATOR), tuple(self.output), self.steps, size)
+        agent = _copy(self.agent, self.rng, _THE_GENERATOR)
+        return Snapshot(agent, tuple(self.output), self.steps, size, self.has_own_randomness)
 
     def restore(self, snapshot: Snapshot) -> None:
         self.agent, self.steps = _copy(snapshot.agent, _THE_GENERATOR, self.rng), snapshot.steps
         self.output = deque(snapshot.output, _LINES_KEPT)
+        self.has_own_randomness |= snapshot.has_own_randomness
 
 
 def _copy(agent: object, old_rng: object, new_rng: object) -> object:

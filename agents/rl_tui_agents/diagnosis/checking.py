@@ -1,38 +1,43 @@
 """Checking a user's agent: its updates against a built-in rule, its exploring, and its randomness."""
 
-import random
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.algorithms.agent_files import AgentError, InterruptedByYou
 from rl_tui_agents.algorithms.base import Transition
-from rl_tui_agents.algorithms.host import Host
 from rl_tui_agents.algorithms.own_agent import arguments_of
-from rl_tui_agents.debugging.mistakes import Case
+from rl_tui_agents.diagnosis.mistakes import Case
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
+from rl_tui_agents.user_code.blame import AgentError
+from rl_tui_agents.user_code.host import Host
 
 SHAPE = (16, 4)
-OWN_RANDOMNESS = "uses randomness other than its rng, or shared state: replays differ"
 _DRAWS = 4000
+_NOT_GREEDY = 0.2  # so large a share of other actions at ε 0 is no floor under ε, but a fault
 
 # The plainest first, so that the first difference is the easiest to read.
 _ENDINGS = ((False, False), (True, False), (False, True), (True, True))
 _RATES = ((0.5, 0.9), (0.1, 0.99), (1.0, 0.5), (0.25, 1.0), (0.75, 0.0))
 _REWARDS = (1.0, 0.0, -2.0)
+_EPSILONS = (0.0, 0.1, 0.5, 1.0)
 
 
 class Behaviour(NamedTuple):
+    """How an agent acts."""
+
     exploration: dict[float, float]  # the measured rate, by ε
     tie_shares: list[float]  # by action
+    faults: list[str]
     warnings: list[str]
 
 
 def make_host(path: str, gamma: float = 0.9) -> Host:
     host = Host(path, SHAPE, gamma, np.random.default_rng(0))
+    host.may_write = False  # these are not the steps of a real run
+    host.start()
     host.values()
     return host
 
@@ -69,56 +74,70 @@ def last_case(run: Run) -> Case:
 
 
 def measure_acting(path: str) -> Behaviour:
-    host, n_actions, warnings = make_host(path), SHAPE[1], list[str]()
-    host.is_heard = False
-    lowest = np.repeat([-10.0, -2.0, 0.0, 5.0], SHAPE[0] // 4)  # rows below, around and above 0
+    host = make_host(path)
+    n_states, n_actions = SHAPE
+    lowest = np.repeat([-10.0, -2.0, 0.0, 5.0], n_states // 4)  # rows below, around and above 0
     host.set_values(
         np.array([np.roll(np.arange(n_actions), state) + low for state, low in enumerate(lowest)])
     )
-    best, rates = host.values().argmax(axis=1), {}
-    for epsilon in (0.0, 0.1, 0.5, 1.0):
-        others = sum(host.act(draw % SHAPE[0], epsilon) != best[draw % SHAPE[0]] for draw in range(_DRAWS))
-        # One random action in four is the best one anyway.
-        rates[epsilon] = min(1.0, others / _DRAWS * n_actions / (n_actions - 1))
-        expected = epsilon * (1 - 1 / n_actions)
-        if (
-            abs(others / _DRAWS - expected) > 4.5 * (expected * (1 - expected) / _DRAWS) ** 0.5
-            and not warnings
-        ):
-            found = f"{others / _DRAWS:.0%} of its actions are not the best, where {expected:.0%} should be"
-            warnings.append(f"At ε {epsilon:g}, {found}.")
+    values = host.values()
+    states = np.arange(_DRAWS) % n_states
+    played = {
+        epsilon: np.array([host.act(state, epsilon) for state in states.tolist()]) for epsilon in _EPSILONS
+    }
+    not_best = {epsilon: np.mean(played[epsilon] != values.argmax(axis=1)[states]) for epsilon in _EPSILONS}
+    takes_the_worst = np.mean(played[0.0] == values.argmin(axis=1)[states]) > 0.9
+    faults = list(_acting_faults(not_best, bool(takes_the_worst)))
 
-    played = np.bincount([host.act(0, 1.0) for _ in range(_DRAWS)], minlength=n_actions)
-    if rates[1.0] > 0.1 and not played.all():
-        warnings.append(f"Even at ε 1 it never plays action {played.argmin()}.")
+    # One random action in four is the best one anyway.
+    rates = {epsilon: min(1.0, share * n_actions / (n_actions - 1)) for epsilon, share in not_best.items()}
+    warnings = [] if faults else list(_wrong_rates(not_best))[:1]
+    at_random = np.bincount([host.act(0, 1.0) for _ in range(_DRAWS)], minlength=n_actions)
+    if rates[1.0] > 0.1 and not at_random.all():
+        warnings.append(f"Even at ε 1 it never plays action {at_random.argmin()}.")
     host.set_values(np.zeros(SHAPE))
     shares = np.bincount([host.act(0, 0.0) for _ in range(_DRAWS)], minlength=n_actions) / _DRAWS
     if shares.max() == 1:
         warnings.append(
             f"Ties always break one way, to action {shares.argmax()}, so a fresh table hardly explores."
         )
-    return Behaviour(rates, shares.tolist(), warnings)
+    return Behaviour(rates, shares.tolist(), faults, warnings)
+
+
+def _acting_faults(not_best: dict[float, float], takes_the_worst: bool) -> Iterator[str]:
+    """`not_best` is the share of actions that are not the best, by ε."""
+    found = f"At ε 0, {not_best[0.0]:.0%} of its actions are not the best, where 0% should be."
+    if takes_the_worst:
+        yield "At ε 0 it takes the action of the lowest value. Use argmax, not argmin."
+    elif not_best[0.0] > not_best[1.0] + _NOT_GREEDY:
+        yield f"{found} It explores less as ε grows: explore when rng.random() < epsilon."
+    elif not_best[0.0] > _NOT_GREEDY:
+        yield found
+    elif not any(not_best.values()):
+        yield "It never explores, even at ε 1."
+
+
+def _wrong_rates(not_best: dict[float, float]) -> Iterator[str]:
+    for epsilon, share in not_best.items():
+        expected = epsilon * (1 - 1 / SHAPE[1])
+        standard_error = (expected * (1 - expected) / _DRAWS) ** 0.5
+        if abs(share - expected) > 4.5 * standard_error:
+            found = f"{share:.0%} of its actions are not the best"
+            yield f"At ε {epsilon:g}, {found}, where {expected:.0%} should be."
 
 
 def replays_exactly(settings: Settings) -> bool:
     """A short trial of a user's agent: from the start twice, and again from a checkpoint."""
-    world, global_before = settings.world, _global_randomness()
+    world = settings.world
     q = np.random.default_rng(0).random((world.n_states, world.n_actions))  # so that every update shows
-    try:
-        first, second = (Run(settings.changed({"epsilon": 0.5}), q) for _ in range(2))
-        outcomes, start = [], first.checkpoint()
-        for run in (first, second, first):
-            run.tables.host.is_heard = False
-            run.advance(150)
-            outcomes.append((run.q.tobytes(), run.memory.visits.tobytes()))
-            first.restore(start)
-    except AgentError as error:
-        if isinstance(error.__cause__, InterruptedByYou):
-            raise
-        return True  # the real run will meet that error too, and show it
-    return not world.is_replayable or (len(set(outcomes)) == 1 and _global_randomness() == global_before)
-
-
-def _global_randomness() -> object:
-    _, words, place, *_ = np.random.get_state()  # noqa: NPY002
-    return np.asarray(words).tobytes(), place, random.getstate()
+    first, second = (Run(settings.changed({"epsilon": 0.5}), q, asleep=True) for _ in range(2))
+    for run in (first, second):
+        run.set_replaying(True)
+        run.wake()
+    start = first.checkpoint()
+    outcomes = set()
+    for run in (first, second, first):
+        run.advance(150)
+        outcomes.add((run.q.tobytes(), run.memory.visits.tobytes()))
+        first.restore(start)
+    return len(outcomes) == 1 and not first.tables.host.has_own_randomness

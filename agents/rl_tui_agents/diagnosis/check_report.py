@@ -1,0 +1,113 @@
+"""The whole check of a user's agent. It runs in another process, so that the agent cannot end or stall it."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from threading import current_thread
+from typing import Any
+
+from pebble import ProcessExpired
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.diagnosis import checking
+from rl_tui_agents.diagnosis.mistakes import Case, calculation, future_of, likely_slip
+from rl_tui_agents.training.settings import configure
+from rl_tui_agents.user_code.agent_files import full_agent_name
+from rl_tui_agents.user_code.calls import describe_hang
+from rl_tui_agents.user_code.isolation import Helpers
+from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
+
+_GRACE_SECONDS = 2.0  # for the helper to say where the agent is stuck
+
+
+@dataclass
+class Report:
+    """What the check found. docs/own-agents.md describes the fields."""
+
+    loads: bool = True
+    cases: int = 0
+    differing: int = 0
+    difference: dict[str, Any] | None = None
+    mistake: dict[str, str] | None = None
+    error: str | None = None
+    exploration: dict[str, float] | None = None
+    tie_shares: list[float] | None = None
+    acting_faults: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def check_agent(name: str, rule: str, timeout: float) -> Report:
+    helpers = Helpers(1, patience=timeout + _GRACE_SECONDS, is_heard=True)
+    try:
+        report: Report = helpers.pool.schedule(_check_in_time, [name, rule, timeout]).result()
+    except ProcessExpired as ending:
+        report = Report(error=f"the check did not finish: {helpers.why_it_ended(ending)}")
+    finally:
+        helpers.stop()
+    return report
+
+
+def _check_in_time(name: str, rule: str, timeout: float) -> Report:
+    report = Report()
+    executor = ThreadPoolExecutor(1)
+    thread = executor.submit(current_thread).result()
+    try:
+        failure = executor.submit(_fill_in, report, name, rule).exception(timeout)
+    except TimeoutError:
+        report.error = f"it did not finish within {timeout:g} s. {describe_hang(thread, 0)}".strip()
+    else:
+        if failure:
+            report.error = str(failure) if isinstance(failure, InputError) else repr(failure)
+    return report
+
+
+def _fill_in(report: Report, name: str, rule: str) -> None:
+    try:
+        name = full_agent_name(name)
+        if choice := checking.make_host(name).choice_of_class:
+            raise InputError(choice)
+    except InputError:
+        report.loads = False
+        raise
+    _compare_updates(report, name, rule)
+    behaviour = checking.measure_acting(name)
+    report.exploration = {f"{epsilon:g}": float(rate) for epsilon, rate in behaviour.exploration.items()}
+    report.tie_shares = behaviour.tie_shares
+    report.acting_faults = behaviour.faults
+    report.warnings = behaviour.warnings
+    if not checking.replays_exactly(configure(algo=name)):
+        report.warnings.append(f"It {OWN_RANDOMNESS}.")
+
+
+def _compare_updates(report: Report, name: str, rule: str) -> None:
+    cases = list(checking.run_cases(name))
+    wrong = [case for case in cases if case.differs_from(case.expected(rule))]
+    report.cases = len(cases)
+    report.differing = len(wrong)
+    if wrong:
+        slip = likely_slip([wrong[0], *cases], rule)
+        report.difference = _difference(wrong[0], rule) | {"its_calculation": slip and slip.formula}
+        report.mistake = {"name": slip.name, "advice": slip.advice} if slip else None
+
+
+def _difference(case: Case, rule: str) -> dict[str, Any]:
+    step, expected = case.step, case.expected(rule)
+    return {
+        **{name: value for name, value in step._asdict().items() if name != "is_first"},
+        "alpha": case.alpha,
+        "gamma": case.gamma,
+        "old": float(case.before[step[:2]]),
+        "next_values": case.before[step.next_state].tolist(),
+        "calculation": calculation(case, None if step.terminated else future_of(case, rule)),
+        "expected": float(expected[step[:2]]),
+        "actual": float(case.after[step[:2]]),
+        "other_changes": [
+            {
+                "state": cell[0],
+                "action": cell[1],
+                "old": float(case.before[cell]),
+                "new": float(case.after[cell]),
+            }
+            for cell in case.differs_from(expected)
+            if cell != step[:2]
+        ],
+    }

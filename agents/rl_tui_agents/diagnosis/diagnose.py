@@ -1,0 +1,61 @@
+"""Why a run is or is not learning, in plain words and with the evidence."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rl_tui_agents.diagnosis.examination import Examination
+from rl_tui_agents.diagnosis.finding import Finding
+from rl_tui_agents.diagnosis.remedies import Trials
+from rl_tui_agents.notation import plural
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
+
+_SELDOM = 10  # visits
+_BEYOND_REMEDY = ("unreachable", "own-randomness")  # by any setting of the learner
+
+
+def examine(run: Run) -> list[Finding]:
+    """What can be seen in the run itself. Alarms come first. There is always at least one finding."""
+    found = Examination(run).findings() if run.world.known else [_without_tables(run)]
+    if run.host and run.host.has_own_randomness:
+        detail = "Draw from the rng that __init__ is given, and keep no state in the module or in closures."
+        found.append(Finding("own-randomness", True, f"The agent {OWN_RANDOMNESS}", detail))
+    return sorted(found, key=lambda finding: not finding.is_alarm)
+
+
+def needs_remedy(run: Run, findings: list[Finding]) -> bool:
+    alarms = [finding for finding in findings if finding.is_alarm and finding.kind not in _BEYOND_REMEDY]
+    return bool(alarms and run.world.known)
+
+
+def diagnose(run: Run, is_wanted: Callable[[], bool] = lambda: True) -> list[Finding]:
+    """As `examine`, and then what trials of other settings show. They stop once they are not wanted."""
+    found = examine(run)
+    if not needs_remedy(run, found):
+        return found
+    trials = Trials(run, is_wanted)
+    remedy = trials.find_remedy()
+    if any(finding.kind == "high-alpha" for finding in found) and trials.clears_alpha():
+        found = [finding for finding in found if finding.kind != "high-alpha"]
+    return [*found, remedy] if any(finding.is_alarm for finding in found) else found or [remedy]
+
+
+def warnings(run: Run) -> list[str]:
+    return [str(finding) for finding in diagnose(run) if finding.is_alarm]
+
+
+def _without_tables(run: Run) -> Finding:
+    if not np.isfinite(run.q).all():
+        return Finding("diverging", True, "The values are diverging", "Some are not finite.")
+    if not run.now["first_reward_step"]:
+        detail = f"There was none in {plural(run.episodes, 'episode')}, so there is nothing to learn from."
+        return Finding(
+            "no-reward", run.episodes >= run.settings.episodes, "No reward has been seen yet", detail
+        )
+    visits = run.memory.visits[run.memory.visits.any(axis=1)]
+    detail = (
+        f"{run.world.title} has no faithful table of transitions. In the {len(visits):,} states visited "
+        f"so far, {int((visits < _SELDOM).sum()):,} of {visits.size:,} actions have under {_SELDOM} visits."
+    )
+    return Finding("unknown", False, "The optimum is not known", detail)

@@ -1,0 +1,1 @@
+"""Running code that users wrote: loading it, watching it, and saying where it failed."""

@@ -1,0 +1,178 @@
+"""Loading a user's agent from FILE.py or FILE.py:Class."""
+
+import builtins
+import inspect
+import io
+import linecache
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.files import expand
+from rl_tui_agents.user_code.blame import AgentError, blame
+from rl_tui_agents.user_code.calls import Call, current_call
+from rl_tui_agents.user_code.file_guard import guard_files
+
+SIGNATURES = {
+    "__init__": ("n_states", "n_actions", "gamma", "rng"),
+    "act": ("state", "epsilon"),
+    "learn": ("state", "action", "reward", "next_state", "next_action", "terminated", "truncated", "alpha"),
+}
+
+_AGENT_NAME = re.compile(r"(.*\.py)(?::(\w+))?", re.IGNORECASE)
+
+_classes: dict[str, type] = {}  # by the agent's name
+_module_numbers = count()
+
+
+def is_agent_file(name: object) -> bool:
+    return _AGENT_NAME.fullmatch(str(name).strip()) is not None
+
+
+def split_agent_name(name: str) -> tuple[Path, str]:
+    """The file, and the class if one is named."""
+    match = _AGENT_NAME.fullmatch(name.strip())
+    if not match:
+        raise InputError(f"an agent is a Python file whose name ends in .py, not {name!r}")
+    return expand(match[1]).resolve(), match[2] or ""
+
+
+def full_agent_name(name: str) -> str:
+    """With the whole path, so that it means the same in any folder."""
+    path, class_name = split_agent_name(name)
+    return f"{path}:{class_name}" if class_name else str(path)
+
+
+def read_source(name: str) -> bytes:
+    path, _ = split_agent_name(name)
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot open {path}: {error.strerror}") from None
+
+
+def agent_class(name: str, call: Call) -> type:
+    """The file runs only once, inside `call`."""
+    if name not in _classes:
+        path, class_name = split_agent_name(name)
+        chosen = _choose_class(_execute(name, call), path.name, class_name)
+        _check_signatures(chosen, path.name)
+        _classes[name] = chosen
+    return _classes[name]
+
+
+def agents_inherited_from(agent: type) -> list[str]:
+    """The base classes in the same file that could be agents themselves."""
+    return [
+        base.__name__
+        for base in agent.__mro__[1:]
+        if base.__module__ == agent.__module__ and _has_both_methods(base) and not _is_abstract(base)
+    ]
+
+
+def forget_files() -> None:
+    _classes.clear()
+
+
+@contextmanager
+def reloading(name: str) -> Iterator[None]:
+    """Inside, the file runs again. If anything fails there, the class from before stays."""
+    before = _classes.pop(name, None)
+    try:
+        yield
+    except BaseException:
+        if before:
+            _classes[name] = before
+        raise
+
+
+def _print(*values: object, **options: Any) -> None:
+    """`print` as the agent's file sees it."""
+    if options.get("file") not in (None, sys.stdout, sys.stderr):
+        builtins.print(*values, **options)
+        return
+    text = io.StringIO()
+    builtins.print(*values, **{**options, "file": text})
+    call = current_call()
+    if call and call.on_print:
+        call.on_print(text.getvalue())
+
+
+def _execute(name: str, call: Call) -> ModuleType:
+    path, _ = split_agent_name(name)
+    source = read_source(name)
+    module = ModuleType(f"rl_tui_agent_{next(_module_numbers)}")
+    module.__dict__.update(__file__=str(path), print=_print)
+    sys.modules[module.__name__] = module  # dataclasses look for it there
+    if str(path.parent) not in sys.path:
+        sys.path.append(str(path.parent))
+    linecache.checkcache(str(path))
+    guard_files()
+    try:
+        with call:
+            exec(compile(source, str(path), "exec", dont_inherit=True), module.__dict__)
+    except (Exception, SystemExit) as error:
+        raise blame(error, path.name, "loading it", AgentError) from error
+    return module
+
+
+def _has_both_methods(candidate: type) -> bool:
+    return hasattr(candidate, "act") and hasattr(candidate, "learn")
+
+
+def _is_abstract(candidate: Any) -> bool:
+    """Whether it leaves `act` or `learn` to its subclasses: their code names nothing, or only that error."""
+    methods = [method for method in (candidate.act, candidate.learn) if inspect.isfunction(method)]
+    is_empty = any(set(method.__code__.co_names) <= {"NotImplementedError"} for method in methods)
+    return is_empty or inspect.isabstract(candidate)
+
+
+def _choose_class(module: ModuleType, file: str, wanted: str) -> type:
+    if wanted:
+        named = vars(module).get(wanted)
+        if not isinstance(named, type):
+            raise AgentError(f"{file} has no class {wanted}")
+        return named
+    classes = {
+        value
+        for value in vars(module).values()
+        if isinstance(value, type) and value.__module__ == module.__name__
+    }
+    half_agents = [each for each in classes if hasattr(each, "act") or hasattr(each, "learn")]
+    agents = list(filter(_has_both_methods, half_agents)) or half_agents
+    bases = {base for agent in agents for base in agent.__mro__[1:]}
+    leaves = sorted((agent for agent in agents if agent not in bases), key=lambda agent: agent.__name__)
+    if len(leaves) != 1:
+        found = " and ".join(leaf.__name__ for leaf in leaves) or "none"
+        remedy = f"; name one, as in {file}:{leaves[0].__name__}" if leaves else ""
+        raise AgentError(
+            f"{file} must hold one class with the methods act and learn, and it has {found}{remedy}"
+        )
+    return leaves[0]
+
+
+def _check_signatures(agent: type, file: str) -> None:
+    for method, expected in SIGNATURES.items():
+        wanted = f"{method}({', '.join(['self', *expected])})"
+        function = getattr(agent, method, None)
+        if not inspect.isfunction(function):
+            raise AgentError(f"{file}: {agent.__name__} needs a method {wanted}")
+        signature = inspect.signature(function)
+        misplaced = any(
+            given in expected and given != meant
+            for given, meant in zip(list(signature.parameters)[1:], expected, strict=False)
+        )
+        try:
+            signature.bind(agent, *expected)
+        except TypeError:
+            misplaced = True
+        if misplaced:
+            line = function.__code__.co_firstlineno
+            given = ", ".join(signature.parameters)
+            raise AgentError(f"{file}, line {line}: the signature must be {wanted}, not {method}({given})")

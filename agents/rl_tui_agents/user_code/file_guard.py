@@ -1,0 +1,64 @@
+"""Keeping replays and probes of a user's code out of that user's files.
+
+Going back plays steps a second time, and scoring a world plays extra episodes. A log that the user's code
+keeps should hold neither. So in a call that may not write, a file opened for writing is the null device,
+and a text file that was opened earlier drops what it is given.
+"""
+
+import builtins
+import io
+import os
+from typing import Any, Self
+
+from rl_tui_agents.user_code.calls import current_call
+
+_real_open = io.open
+
+
+class _GuardedText(io.TextIOWrapper):
+    """A text file that a user's code has opened for writing. All copies of an agent share it."""
+
+    mode: str
+
+    def write(self, text: str, /) -> int:
+        call = current_call()
+        if call and not call.may_write:
+            return len(text)
+        return super().write(text)
+
+    def close(self) -> None:
+        """A copy that is thrown away must not close the file that the real agent still uses."""
+        call = current_call()
+        if call and call.may_write:
+            super().close()
+        elif not self.closed:
+            self.flush()
+
+    def __del__(self) -> None:
+        super().close()
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
+
+
+def _guarded_open(file: Any, mode: str = "r", *more: Any, **options: Any) -> Any:
+    call = current_call()
+    is_named = not isinstance(file, int) and not options.get("opener")  # unlike a pipe or a temporary file
+    if not (call and is_named and set(mode) & set("wax")):
+        return _real_open(file, mode, *more, **options)
+    if not call.may_write:
+        return _real_open(os.devnull, mode.replace("x", "w"), *more, **options)
+    opened = _real_open(file, mode, *more, **options)
+    if not isinstance(opened, io.TextIOWrapper):
+        return opened
+    newline = more[3] if len(more) > 3 else options.get("newline")
+    settings = (opened.encoding, opened.errors, newline, opened.line_buffering)
+    guarded = _GuardedText(opened.detach(), *settings)
+    guarded.mode = mode
+    return guarded
+
+
+def guard_files() -> None:
+    """From now on. Outside calls into users' code, `open` is as it always was."""
+    builtins.open = _guarded_open
+    io.open = _guarded_open  # pathlib's

@@ -1,0 +1,55 @@
+"""Chance that a user's code takes from elsewhere than the generator that it is given."""
+
+import random
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+import numpy as np
+
+OWN_RANDOMNESS = "uses randomness other than its rng, or shared state: replays can differ"
+
+_DRAWS_ENTROPY = random.SystemRandom.getrandbits.__code__  # numpy seeds an unseeded generator through this
+
+
+def _global_generators() -> object:
+    _, words, place, *_ = np.random.get_state()  # noqa: NPY002
+    return np.asarray(words).tobytes(), place, random.getstate()
+
+
+@contextmanager
+def noticing_other_randomness(notice: Callable[[], object]) -> Iterator[None]:
+    """Calls `notice` if the block draws from a global generator, or makes one without a seed."""
+
+    def watch(frame: FrameType, event: str, _: object) -> None:
+        if frame.f_code is _DRAWS_ENTROPY:
+            notice()
+
+    before = _global_generators()
+    profiler = sys.getprofile()
+    sys.setprofile(watch)
+    try:
+        yield
+    finally:
+        sys.setprofile(profiler)
+    if _global_generators() != before:
+        notice()
+
+
+@contextmanager
+def fixed_chance() -> Iterator[None]:
+    """Inside, global and unseeded generators give the same draws every time."""
+    seeding = vars(np.random.bit_generator)
+    entropy = seeding["randbits"]
+    python_state = random.getstate()
+    numpy_state = np.random.get_state()  # noqa: NPY002
+    seeding["randbits"] = random.Random(0).getrandbits
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
+    try:
+        yield
+    finally:
+        seeding["randbits"] = entropy
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)  # noqa: NPY002

@@ -1,0 +1,115 @@
+"""Keys mean the same however fast they come."""
+
+import random
+import re
+
+import pytest
+from textual import events
+from textual.geometry import Size
+
+from rl_tui.control.session import Session
+from rl_tui.screens.failure import Failure
+from rl_tui_agents.debugging.saved_runs import load, save
+from rl_tui_agents.debugging.workspace import Workspace
+from tests.helpers import write_agent
+from tests.terminal import COMMAND, Terminal
+from tests.tui.pilots import running
+
+OPENERS = ["", *"?SAlxjsydwpLVCXi", "ctrl+p"]
+KEYS = [*"nNbBmMuaRrgoOzfkvt+-<>eE.,h12", *OPENERS[1:], "home", "end", "tab", "up", "down", "left", "right"]
+KEYS += ["enter"] * 8 + ["escape"] * 6 + ["space"] * 2
+SIZES = [(80, 24), (140, 45), (80, 20), (40, 10), (81, 37), (200, 21)]
+
+
+@pytest.mark.parametrize("opener", OPENERS)
+async def test_bursts_of_keys_and_resizes_on_every_screen(opener, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rng = random.Random(opener)
+    async with running(episodes=20, speed=30.0) as app:
+        for keys in (
+            ["enter", "enter"],
+            ["escape", "escape"],
+            rng.choices(KEYS, k=6),
+            rng.choices(KEYS, k=6),
+        ):
+            app.burst(*filter(None, [opener]), *keys)
+            size = Size(*rng.choice(SIZES))
+            app.app.post_message(events.Resize(size, size))
+            await app.settle()
+            assert not isinstance(app.app.screen, Failure), app.text
+            await app.burst(*["escape"] * 4).settle()
+        assert app.app.screen is app.app.main
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "N N N b b m B end b",
+        "a S down 7 enter n n",
+        "A down enter n + n i right enter escape n",
+        "j 1 5 0 0 enter b - n v v",
+        "n n n w b b n escape n",
+        "ctrl+p o n e space s t e p enter n",
+    ],
+)
+async def test_a_burst_equals_slow_keys(keys):
+    outcomes = []
+    for is_burst in (False, True):
+        async with running(initial_q=1) as app:
+            await (app.burst(*keys.split()).settle() if is_burst else app.press(*keys.split()))
+            frame = app.frame
+            outcomes.append((frame.settings, frame.steps, frame.bookmarks, frame.q.tolist()))
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0][1] > 0
+
+
+def test_three_quick_steps_back_in_a_resumed_run(cli, tmp_path):
+    steps = cli("train --episodes 300 --seed 3 --json --save", tmp_path / "run").json["steps"]
+    with Terminal("--resume", str(tmp_path / "run"), "--paused") as terminal:
+        terminal.wait_for("PAUSED")
+        terminal.send("bbbm")
+        terminal.wait_for(f"Step {steps - 3:,} is bookmarked")
+        terminal.send("S\r\r?\x1bnn")
+        terminal.wait_for(r"PAUSED.*step 2\b")
+
+
+def test_space_stops_a_long_jump_and_q_quits_one():
+    with Terminal("--paused") as terminal:
+        terminal.wait_for("PAUSED")
+        terminal.send("j1e12\r")
+        terminal.wait_for("Running to step")
+        terminal.read(0.6)
+        terminal.pause()
+        terminal.send("j1e12\rq")
+        assert terminal.wait_for_exit() == 0
+
+
+async def test_a_bookmark_survives_a_reload_and_a_resume(tmp_path):
+    path = write_agent(tmp_path)
+    workspace = Workspace.fresh(algo=path)
+    workspace.timeline.advance(3000)
+    workspace.timeline.toggle_bookmark()
+    save(workspace, tmp_path / "run")
+    async with running(session=Session(load(tmp_path / "run", [path]))) as app:
+        await app.wait_for("Replayed to step 3,000")
+        await app.burst("ctrl+r", "b", "M").settle()
+        assert re.search(r"step 3,000[\s\S]*Bookmark 1 of 1", app.text)
+
+
+def test_started_in_the_background_it_waits_for_fg():
+    with Terminal("--norc", "-b", command="/bin/bash") as shell:
+        shell.send(f"{COMMAND} --paused &\r")
+        shell.read(2.5)
+        shell.send("fg\r")
+        shell.wait_for("PAUSED")
+        shell.send("nn")
+        shell.wait_for("step 2")
+        shell.send("\x1a")
+        shell.read(0.7)
+        shell.send("bg\r")
+        shell.read(0.7)
+        shell.time_until("PAUSED", "fg\r")
+        shell.send("n")
+        shell.wait_for("step 3")
+        shell.send("q")
+        shell.wait_for("Autosaved at step 3")

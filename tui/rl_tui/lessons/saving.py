@@ -1,0 +1,45 @@
+"""A lesson as the plain data that a saved run holds, so that it opens without the lesson's files."""
+
+from typing import Any
+
+from rl_tui.lessons import OVERLAY_NAMES, Caption, Lesson, refuse_code
+from rl_tui_agents import Settings
+from rl_tui_agents.debugging.breakpoints import parse_breakpoint
+from rl_tui_agents.parsing import one_of, real, switch, whole
+
+
+def as_data(lesson: Lesson) -> dict[str, Any]:
+    captions = [
+        {
+            "text": caption.text,
+            "agents": [settings.as_dict() for settings in caption.agents],
+            "route": [stop.spell(caption.agents[0].world) for stop in caption.route],
+            "reached_before": caption.known,
+            "speed": caption.speed,
+            "overlay": caption.overlay,
+            "play": caption.plays,
+            "shows_played": caption.shows_played,
+        }
+        for caption in lesson.captions
+    ]
+    return {"title": lesson.title, "captions": captions}
+
+
+def from_data(data: dict[str, Any]) -> Lesson:
+    return Lesson(str(data["title"]), [_caption(entry) for entry in data["captions"]])
+
+
+def _caption(entry: dict[str, Any]) -> Caption:
+    refuse_code(entry["agents"])
+    agents = [Settings.of(values) for values in entry["agents"]]
+    route = [parse_breakpoint(text, agents[0].world) for text in entry["route"]]
+    return Caption(
+        str(entry["text"]),
+        agents,
+        route,
+        whole(0, len(route))(entry["reached_before"]),
+        None if entry["speed"] is None else real(1)(entry["speed"]),
+        one_of(OVERLAY_NAMES)(entry["overlay"]),
+        switch(entry["play"]),
+        switch(entry["shows_played"]),
+    )
