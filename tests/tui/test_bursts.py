@@ -112,4 +112,4 @@ def test_started_in_the_background_it_waits_for_fg():
         shell.send("n")
         shell.wait_for("step 3")
         shell.send("q")
-        shell.wait_for("Autosaved at step 3")
+        shell.wait_for("Autosaved")

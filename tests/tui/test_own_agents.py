@@ -181,8 +181,7 @@ def test_training_and_resuming_leave_the_log_whole(cli, tmp_path, monkeypatch):
 
 def test_a_hang_can_be_stopped_and_does_not_prevent_quitting(tmp_path):
     busy = write_agent(tmp_path, ("pass", "while state == 4: pass"))
-    with Terminal("--algo", busy, "--no-slippery", "--paused") as terminal:
-        terminal.wait_for("PAUSED")
+    with Terminal("--algo", busy, "--no-slippery", "--speed", "100") as terminal:
         terminal.wait_for("mine.py has been in learn, line 18")
         terminal.send(" ")
         terminal.wait_for("InterruptedByYou")

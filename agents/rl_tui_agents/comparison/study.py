@@ -3,19 +3,16 @@
 import os
 import threading
 from collections import deque
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-
-from pebble import ProcessExpired
+from contextlib import closing, suppress
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import Trial, run_trial
 from rl_tui_agents.comparison.variants import Variant
-from rl_tui_agents.user_code.isolation import Helpers
+from rl_tui_agents.user_code.isolation import Helper, HelperEnded
 
 MOST_RUNS = 20_000
 HANG_SECONDS = 10.0  # for one call to a user's agent or world
-_CANCEL_SECONDS = 0.05
 
 
 def usable_cores() -> int:
@@ -38,11 +35,12 @@ class Study:
         self._waiting = deque((index, seed) for seed in range(seeds) for index in range(len(variants)))
         self._trials: list[list[Trial]] = [[] for _ in variants]
         self._failures: list[list[tuple[int, str]]] = [[] for _ in variants]  # with their seeds
-        self._thread = threading.Thread(target=self._run, daemon=True)
+        self._helpers: list[Helper] = []
+        self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(self._jobs)]
 
     def start(self) -> "Study":
-        self._helpers = Helpers(self._jobs, HANG_SECONDS)
-        self._thread.start()
+        for thread in self._threads:
+            thread.start()
         return self
 
     @property
@@ -53,15 +51,18 @@ class Study:
 
     @property
     def is_running(self) -> bool:
-        return self._thread.is_alive()
+        return any(thread.is_alive() for thread in self._threads)
 
     def wait(self, seconds: float | None = None) -> "Study":
-        self._thread.join(seconds)
+        for thread in self._threads:
+            thread.join(seconds and seconds / len(self._threads))
         return self
 
     def cancel(self) -> None:
         """What has finished is kept."""
         self.is_cancelled |= self.is_running
+        for helper in self._helpers:
+            helper.stop()
 
     def results(self) -> list[Result]:
         """A variant that failed has no trials: the seeds that it survived would flatter it."""
@@ -74,28 +75,27 @@ class Study:
                 results.append(Result(*variant, sorted(trials, key=lambda trial: trial.seed)))
         return results
 
-    def _run(self) -> None:
-        under_way: dict[Future[Trial | str], tuple[int, int]] = {}
-        try:
-            while (self._waiting or under_way) and not self.is_cancelled:
-                while self._waiting and len(under_way) < self._jobs:
-                    index, seed = self._waiting.popleft()
-                    if not self._failures[index]:
-                        values = self.variants[index].settings.as_dict() | {"seed": seed}
-                        under_way[self._helpers.pool.schedule(run_trial, [values])] = (index, seed)
-                for future in wait(under_way, _CANCEL_SECONDS, FIRST_COMPLETED).done:
-                    self._collect(future, *under_way.pop(future))
-        finally:
-            self._helpers.stop()
+    def _work(self) -> None:
+        """One job. It takes a new helper whenever an agent has ended the last."""
+        while self._waiting and not self.is_cancelled:
+            with closing(Helper(HANG_SECONDS)) as helper, suppress(IndexError):  # nothing is waiting
+                self._helpers.append(helper)
+                while not self.is_cancelled and self._try_next(helper):
+                    pass
 
-    def _collect(self, future: Future[Trial | str], index: int, seed: int) -> None:
+    def _try_next(self, helper: Helper) -> bool:
+        """Returns whether the helper can go on."""
+        index, seed = self._waiting.popleft()
+        if self._failures[index]:
+            return True
         try:
-            answer = future.result()
-        except ProcessExpired as ending:
-            answer = self._helpers.why_it_ended(ending)
-        except BaseException as error:  # whatever the helper raised, even a KeyboardInterrupt
-            answer = f"{type(error).__name__}: {error}"
+            answer = helper.call(run_trial, self.variants[index].settings.as_dict() | {"seed": seed})
+        except HelperEnded as ending:
+            if not self.is_cancelled:
+                self._failures[index].append((seed, str(ending)))
+            return False
         if isinstance(answer, Trial):
             self._trials[index].append(answer)
         else:
             self._failures[index].append((seed, answer))
+        return True

@@ -83,3 +83,5 @@ def run_trial(values: dict[str, Any]) -> Trial | str:
         return measure(run.train(), _scorer)
     except InputError as error:
         return str(error)
+    except BaseException as error:  # a user's code can raise anything
+        return repr(error)

@@ -1,11 +1,10 @@
 """The whole check of a user's agent. It runs in another process, so that the agent cannot end or stall it."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from threading import current_thread
 from typing import Any
-
-from pebble import ProcessExpired
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis import checking
@@ -13,7 +12,7 @@ from rl_tui_agents.diagnosis.mistakes import Case, calculation, future_of, likel
 from rl_tui_agents.training.settings import configure
 from rl_tui_agents.user_code.agent_files import full_agent_name
 from rl_tui_agents.user_code.calls import describe_hang
-from rl_tui_agents.user_code.isolation import Helpers
+from rl_tui_agents.user_code.isolation import Helper, HelperEnded
 from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
 
 _GRACE_SECONDS = 2.0  # for the helper to say where the agent is stuck
@@ -36,14 +35,11 @@ class Report:
 
 
 def check_agent(name: str, rule: str, timeout: float) -> Report:
-    helpers = Helpers(1, patience=timeout + _GRACE_SECONDS, is_heard=True)
-    try:
-        report: Report = helpers.pool.schedule(_check_in_time, [name, rule, timeout]).result()
-    except ProcessExpired as ending:
-        report = Report(error=f"the check did not finish: {helpers.why_it_ended(ending)}")
-    finally:
-        helpers.stop()
-    return report
+    with closing(Helper(timeout + _GRACE_SECONDS, is_heard=True)) as helper:
+        try:
+            return helper.call(_check_in_time, name, rule, timeout)
+        except HelperEnded as ending:
+            return Report(error=f"the check did not finish: {ending}")
 
 
 def _check_in_time(name: str, rule: str, timeout: float) -> Report:

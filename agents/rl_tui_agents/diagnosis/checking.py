@@ -16,7 +16,7 @@ from rl_tui_agents.user_code.host import Host
 
 SHAPE = (16, 4)
 _DRAWS = 4000
-_NOT_GREEDY = 0.2  # so large a share of other actions at ε 0 is no floor under ε, but a fault
+_NOT_GREEDY = 0.1  # so large a share of other actions at ε 0 is no floor under ε, but a fault
 
 # The plainest first, so that the first difference is the easiest to read.
 _ENDINGS = ((False, False), (True, False), (False, True), (True, True))

@@ -47,7 +47,8 @@ def _guarded_open(file: Any, mode: str = "r", *more: Any, **options: Any) -> Any
     if not (call and is_named and set(mode) & set("wax")):
         return _real_open(file, mode, *more, **options)
     if not call.may_write:
-        return _real_open(os.devnull, mode.replace("x", "w"), *more, **options)
+        file = os.devnull
+        mode = mode.replace("x", "w")
     opened = _real_open(file, mode, *more, **options)
     if not isinstance(opened, io.TextIOWrapper):
         return opened

@@ -19,7 +19,7 @@ from rl_tui_agents.user_code.randomness import noticing_other_randomness
 
 _LINES_KEPT = 200
 _LONGEST_LINE = 300
-_STEPS_WATCHED = 50  # for other randomness; watching is slow
+_CALLS_WATCHED = 150  # for other randomness; watching is slow
 _THE_GENERATOR = object()  # stands for `rng` in a copy, which belongs to no run
 
 
@@ -49,6 +49,7 @@ class Host:
         self.may_write = True  # not while it replays steps that it has taken before
         self.has_own_randomness = False
         self.agent: Any = None
+        self._calls = 0
 
     def start(self) -> None:
         make = agent_class(self.path, self._new_call())
@@ -82,9 +83,10 @@ class Host:
         self.has_own_randomness = True
 
     def _call(self, function: Callable[..., Any], method: str, *arguments: object) -> Any:
+        self._calls += 1
         try:
             with self._new_call():
-                if self.steps >= _STEPS_WATCHED or self.has_own_randomness:
+                if self._calls > _CALLS_WATCHED or self.has_own_randomness:
                     return function(*arguments)
                 with noticing_other_randomness(self._notice_own_randomness):
                     return function(*arguments)

@@ -1,63 +1,76 @@
-"""Helper processes, so that a user's code that crashes, exits or hangs takes nothing else with it."""
+"""A helper process, so that a user's code that crashes, exits or hangs takes nothing else with it."""
 
 import faulthandler
 import multiprocessing
 import os
+import signal
 import sys
 import threading
-from contextlib import redirect_stderr
-from multiprocessing.queues import SimpleQueue
-
-from pebble import ProcessExpired, ProcessPool
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import redirect_stderr, suppress
+from multiprocessing.connection import Connection
+from typing import Any, TypeVar
 
 from rl_tui_agents.user_code.calls import describe_hang
 
+Answer = TypeVar("Answer")
+
 _WATCH_SECONDS = 0.1
 _SPAWN = multiprocessing.get_context("spawn")  # a fork would copy the locks of other threads
+_starting = threading.Lock()
 
 
-class Helpers:
-    """A pool of processes. One that spends `patience` seconds in a single call to a user's code ends."""
+class HelperEnded(Exception):
+    """The process ended before it answered. The message says why."""
 
-    def __init__(self, count: int, patience: float, is_heard: bool = False) -> None:
-        """What the user's code prints goes to stderr if `is_heard`, and else nowhere."""
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the helpers; there is one for each core already
-        with redirect_stderr(sys.__stderr__):  # multiprocessing needs the real one, which a screen replaces
-            self._hangs: SimpleQueue[tuple[int, str]] = _SPAWN.SimpleQueue()
-            self.pool = ProcessPool(
-                count, initializer=_settle_in, initargs=(self._hangs, patience, is_heard), context=_SPAWN
-            )
-        self._last_words: dict[int | None, str] = {}  # by process
 
-    def why_it_ended(self, ending: ProcessExpired) -> str:
-        while not self._hangs.empty():
-            process, words = self._hangs.get()
-            self._last_words[process] = words
-        return self._last_words.get(ending.pid, f"it ended its own process, with code {ending.exitcode}")
+class Helper:
+    """A pool of one process, because a pool fails all of its tasks when any of its processes ends."""
+
+    def __init__(self, patience: float, is_heard: bool = False) -> None:
+        """It ends after `patience` seconds in one call to a user's code, which prints only if `is_heard`."""
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for helpers, of which there is one for each core already
+        self._line, self._far_end = _SPAWN.Pipe()
+        with _starting, redirect_stderr(sys.__stderr__):  # it needs the real one, which a screen replaces
+            self._pool = ProcessPoolExecutor(1, _SPAWN, _settle_in, (self._far_end, patience, is_heard))
+
+    def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        try:
+            return self._pool.submit(function, *arguments).result()
+        except BrokenProcessPool:
+            raise HelperEnded(
+                self._line.recv() if self._line.poll() else "it ended its own process"
+            ) from None
 
     def stop(self) -> None:
-        self.pool.stop()  # type: ignore[no-untyped-call]
-        self.pool.join()
+        """At once, even in the middle of a call. Any thread may ask."""
+        self._line.send("stop")
+
+    def close(self) -> None:
+        self.stop()
+        self._pool.shutdown()
 
 
-def _settle_in(hangs: "SimpleQueue[tuple[int, str]]", patience: float, is_heard: bool) -> None:
+def _settle_in(line: Connection, patience: float, is_heard: bool) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the parent
     nowhere = os.open(os.devnull, os.O_WRONLY)
     if not is_heard:
         os.dup2(nowhere, 2)
     os.dup2(2, 1)  # stdout is for the parent's result
     if hasattr(os, "nice"):
         os.nice(5)  # the screen comes first
-    threading.Thread(target=_watch, args=(hangs, patience, nowhere), daemon=True).start()
+    threading.Thread(target=_watch, args=(line, patience, nowhere), daemon=True).start()
 
 
-def _watch(hangs: "SimpleQueue[tuple[int, str]]", patience: float, nowhere: int) -> None:
-    """Ends this process when it hangs, and when its parent has gone."""
-    parent = multiprocessing.parent_process()
-    while parent and parent.is_alive():
-        # Code that hangs outside Python holds this thread up too. Then this timer is not put off in time.
-        faulthandler.dump_traceback_later(3 * patience + 5, file=nowhere, exit=True)
-        if hang := describe_hang(threading.main_thread(), patience):
-            hangs.put((os.getpid(), f"it seems to hang: {hang}"))
-            break
-        parent.join(_WATCH_SECONDS)
+def _watch(line: Connection, patience: float, nowhere: int) -> None:
+    """Ends this process when it hangs, when it is told to, and when its parent has gone."""
+    with suppress(OSError):
+        while not line.poll(_WATCH_SECONDS):
+            # Code that hangs outside Python holds this thread up too. Then this timer is not put off in time.
+            faulthandler.dump_traceback_later(3 * patience + 5, file=nowhere, exit=True)
+            if hang := describe_hang(threading.main_thread(), patience):
+                line.send(f"it seems to hang: {hang}")
+                break
     os._exit(1)
