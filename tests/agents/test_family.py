@@ -20,7 +20,7 @@ from tests.helpers import fingerprint, make_run
         ("q-lambda", "q-learning", {"lambda_": 0}),
         ("dyna-q", "q-learning", {"planning_steps": 0}),
         ("expected-sarsa", "q-learning", {"epsilon": 0, "initial_q": 1}),
-        ("greedy-gq", "q-learning", {"beta_ratio": 0}),
+        ("greedy-gq", "q-learning", {"beta_ratio": 0, "alpha": "exponential:0.5:0.01"}),
     ],
 )
 def test_identities(algo, same_as, settings):

@@ -162,10 +162,12 @@ DELAYED_Q = Algorithm(
     writes_elsewhere=True,
     is_optimistic=True,
     settings=(
-        Setting("samples", 100, whole(1, 10**6), "M", "Samples m for each attempt to lower a value."),
+        # A value never rises again, so one unlucky mean of fewer samples can rule out the best action.
+        Setting("samples", 200, whole(1, 10**6), "M", "Samples m for each attempt to lower a value."),
+        # Well below the gaps between the 8×8's actions.
         Setting(
-            "tolerance", 0.001, real(1e-12, 1e6), "E1", "ε₁: a value must fall by twice this, or not at all."
+            "tolerance", 0.0005, real(1e-12, 1e6), "E1", "ε₁: a value must fall by twice this, or not at all."
         ),
     ),
-    defaults={"epsilon": 0, "episodes": 100_000},
+    defaults={"epsilon": 0, "episodes": 200_000},  # the 8×8's values take this long to come down
 )

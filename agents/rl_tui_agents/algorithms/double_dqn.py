@@ -16,4 +16,6 @@ DOUBLE_DQN = replace(
     summary="DQN; the network picks, and its copy values.",
     update=partial(dqn.update, double=True),
     explain=partial(dqn.explain, double=True),
+    # Its values rise more slowly than DQN's, so they start higher and are passed back more often.
+    defaults={**dqn.DQN.defaults, "initial_q": 0.2, "target_every": 300},
 )

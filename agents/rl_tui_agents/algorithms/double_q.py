@@ -60,4 +60,8 @@ DOUBLE_Q = Algorithm(
     explain=explain,
     make_tables=lambda q, setup: TwoTables(q, np.stack([q, q])),
     shown_tables=lambda tables: {"A": tables.pair[0], "B": tables.pair[1], "mean": tables.q},
+    defaults={
+        "alpha": "linear:0.25:0.002",  # a table picks from its own noise, so the steps start and end smaller
+        "epsilon": "linear:1:0.1:1",  # each table gets half of the steps, so it explores for longer
+    },
 )

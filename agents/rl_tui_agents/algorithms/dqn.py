@@ -168,12 +168,21 @@ DQN = Algorithm(
     writes_elsewhere=True,
     compiles=False,
     settings=(
-        Setting("hidden", 32, whole(1, 1024), "N", "Units in the network's hidden layer."),
-        Setting("batch", 64, whole(1, 4096), "N", "Steps in a batch."),
-        Setting("learn_every", 8, whole(1, 10**6), "N", "Steps from one batch to the next."),
-        Setting("target_every", 200, whole(1, 10**6), "N", "Steps from one target copy to the next."),
-        Setting("replay", 20_000, whole(1, 100_000), "N", "Steps that the replay buffer holds."),
+        # As many units as the 8×8 has states.
+        Setting("hidden", 64, whole(1, 1024), "N", "Units in the network's hidden layer."),
+        # Large batches average out the slips, and rare ones keep a run short.
+        Setting("batch", 128, whole(1, 4096), "N", "Steps in a batch."),
+        Setting("learn_every", 32, whole(1, 10**6), "N", "Steps from one batch to the next."),
+        # With more frequent copies, some seeds settle on a poor route across the 8×8.
+        Setting("target_every", 600, whole(1, 10**6), "N", "Steps from one target copy to the next."),
+        # Keeps the rare early wins, and the states that the greedy policy avoids.
+        Setting("replay", 100_000, whole(1, 100_000), "N", "Steps that the replay buffer holds."),
         Setting("warm_up", 200, whole(0, 10**6), "N", "Steps before the first batch."),
     ),
-    defaults={"episodes": 1500, "alpha": "exponential:0.003:0.0003", "epsilon": "linear:1:0.1:0.7"},
+    defaults={
+        "episodes": 3000,  # random play wins one in 500 on the 8×8
+        "alpha": "linear:0.002:0.00001",  # ends near 0, so that the last batches cannot flip an action
+        "epsilon": "linear:1:0.05:0.8",  # high for long, to find the goal; then low, to mend the greedy route
+        "initial_q": 0.1,  # it learns to avoid holes before its first win, and so wins sooner
+    },
 )

@@ -1,6 +1,8 @@
-"""Greedy-GQ: linear Q-learning that follows a true gradient, and so cannot diverge off-policy.
+"""Greedy-GQ: linear Q-learning with a gradient correction, which steadies it off-policy.
 
 Q(s,a) is θ·φ(s,a). A second vector, w, learns the TD error that each pair can expect, and corrects the step.
+The proof of convergence needs a fixed behaviour policy, falling step sizes, and w to learn faster than θ.
+A run here need not meet any of these, and with shared features it can diverge when α is large or β small.
 Maei et al., "Toward off-policy learning control with function approximation" (2010).
 """
 
@@ -127,6 +129,11 @@ GREEDY_GQ = Algorithm(
         Setting(
             "features", "one-hot", one_of(KINDS), "one-hot|tiles", "Tiles share values between neighbours."
         ),
-        Setting("beta_ratio", 0.003, real(0, 100), "R", "The step size of w, as a multiple of α."),
+        # At 0.003 tiles diverge on the cliff; from 0.01 the correction slows one-hot features on the 8×8.
+        Setting("beta_ratio", 0.007, real(0, 100), "R", "The step size of w, as a multiple of α."),
     ),
+    defaults={
+        "alpha": "linear:0.2:0.002",  # from 0.5, tiles diverge on the 8×8
+        "episodes": 60_000,  # to make up for the smaller steps and the stronger correction
+    },
 )

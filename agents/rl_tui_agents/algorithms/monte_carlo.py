@@ -104,5 +104,9 @@ MONTE_CARLO = Algorithm(
     make_tables=make_tables,
     sheet=sheet,
     writes_elsewhere=True,
-    defaults={"episodes": 200_000, "alpha": "exponential:0.02:0.002", "epsilon": "exponential:1:0.03"},
+    defaults={
+        "episodes": 300_000,  # returns are noisy, and the 8×8's actions differ little
+        "alpha": "exponential:0.01:0.001",  # so each value averages many of them
+        "epsilon": "linear:1:0.1:0.9",  # a quicker fall locks in a poor route
+    },
 )

@@ -1,0 +1,69 @@
+"""The defaults on seeds that a median hides, and saved runs under other defaults."""
+
+from dataclasses import replace
+
+import pytest
+
+from rl_tui_agents import ALGORITHMS, configure
+from rl_tui_agents.debugging.saved_runs import load, save
+from rl_tui_agents.debugging.workspace import Workspace
+from tests.helpers import fingerprint, make_run
+
+OPTIMAL_SUCCESS = {"4x4": 0.740165, "8x8": 0.862955}
+CLIFF, OPTIMAL_RETURN = "CliffWalking-v1", -13
+
+
+@pytest.mark.parametrize(
+    ("algo", "lake", "seed"),
+    [
+        ("dqn", "4x4", 2),
+        ("dqn", "8x8", 7),
+        ("double-q", "8x8", 6),
+        ("clipped-double-q", "8x8", 6),
+        ("delayed-q", "4x4", 14),
+        ("delayed-q", "8x8", 2),
+        ("greedy-gq", "8x8", 7),
+        ("monte-carlo", "8x8", 7),
+    ],
+)
+def test_hard_seeds_end_within_a_tenth_of_the_optimum(algo, lake, seed):
+    score = make_run(algo=algo, map=lake, seed=seed).train().score()
+    assert score.success_rate >= 0.9 * OPTIMAL_SUCCESS[lake]
+
+
+def test_sarsa_crosses_the_cliff_along_the_top_row():
+    score = make_run(algo="sarsa", env=CLIFF, seed=0).train().score()
+    assert score.expected_return == pytest.approx(OPTIMAL_RETURN - 4)
+
+
+@pytest.mark.parametrize(
+    ("world", "seeds", "largest_return"),
+    [({"map": "4x4"}, 1, 1), ({"map": "8x8"}, 5, 1), ({"env": CLIFF}, 1, 100 / (1 - 0.99))],
+)
+def test_greedy_gq_with_tiles_stays_bounded_all_the_way(world, seeds, largest_return):
+    for seed in range(seeds):
+        run = make_run(algo="greedy-gq", features="tiles", seed=seed, **world)
+        while run.episodes < run.settings.episodes:
+            assert abs(run.train(1000).q).max() < 1.5 * largest_return
+
+
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_a_saved_run_replays_the_same_under_other_defaults(algo, tmp_path, monkeypatch):
+    workspace = Workspace.fresh(algo=algo, rewards="1,0,-0.01")
+    workspace.timeline.advance(400)
+    save(workspace, tmp_path / "run.rltui")
+    original, algorithm = workspace.timeline.run, ALGORITHMS[algo]
+
+    own = tuple(
+        each._replace(default="tiles" if each.name == "features" else type(each.default)(each.default / 2))
+        for each in algorithm.settings
+    )
+    common = {"episodes": 7, "alpha": 0.9, "epsilon": 0.5, "gamma": 0.5, "initial_q": 3}
+    monkeypatch.setitem(ALGORITHMS, algo, replace(algorithm, settings=own, defaults=common))
+    assert configure(algo=algo).episodes == 7
+
+    opened = load(tmp_path / "run.rltui").timeline
+    assert opened.run.settings.as_dict() == original.settings.as_dict()
+    opened.seek(0)
+    opened.seek(400)
+    assert fingerprint(opened.run) == fingerprint(original)
