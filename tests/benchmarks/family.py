@@ -8,19 +8,28 @@ from rl_tui_agents import ALGORITHMS, Run, configure
 from tests.benchmarks.app import ENDLESS, pause_latency, warm_cache
 from tests.benchmarks.debugging import back_and_jump_seconds, history_megabytes, long_run
 from tests.benchmarks.figures import Figure, timed
-from tests.benchmarks.learning import plain_rate, rate, success_rates
+from tests.benchmarks.learning import plain_rate, rate
 from tests.reference import plain_q_learning
 from tests.terminal import Terminal
 
 ONE_STEP_TABULAR = ("expected-sarsa", "clipped-double-q", "delayed-q")
+WORLDS = {"4×4": {"map": "4x4"}, "8×8": {"map": "8x8"}, "cliff": {"env": "CliffWalking-v1"}}
 
 
 def family_quality():
+    """A good seed ends within a tenth of the optimum's success on a lake, or 5 steps of its route."""
     for algo, algorithm in ALGORITHMS.items():
-        seeds = 20 if algorithm.compiles else 10
-        for lake, least in (("4x4", 0.65 if algo == "monte-carlo" else 0.72), ("8x8", 0.75)):
-            rates = success_rates(seeds, algo=algo, map=lake)
-            yield Figure(f"{algo}, {lake}: median of {seeds} seeds", median(rates), at_least=least)
+        seeds = 100 if algorithm.compiles else 20
+        for name, world in WORLDS.items():
+            runs = (Run(configure(algo=algo, seed=seed, **world)) for seed in range(seeds))
+            scores, best = [run.train().score() for run in runs], Run(configure(**world)).optimum.score
+            if name == "cliff":
+                results, bar = [score.expected_return for score in scores], best.expected_return - 5
+            else:
+                results, bar = [score.success_rate for score in scores], 0.9 * best.success_rate
+            yield Figure(f"{algo}, {name}: median of {seeds} seeds", median(results))
+            good = sum(result >= bar for result in results)
+            yield Figure(f"  the share that reach {bar:.3g}", good / seeds, at_least=0.95)
 
 
 def family_speed():
