@@ -1,8 +1,10 @@
+from unittest import mock
+
 import numpy as np
 
-from rl_tui.control.session import Session
+from rl_tui.session.session import Session
 from rl_tui_agents import Run, configure
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.timeline.workspace import Workspace
 
 LEFT, DOWN, RIGHT, UP = range(4)
 
@@ -17,12 +19,15 @@ def make_session(speed=None, paused=False, **settings):
     return Session(workspace)
 
 
+def plain_python():
+    """Inside, no run finds its machine code."""
+    return mock.patch("rl_tui_agents.training.run.compiled_loop", return_value=None)
+
+
 def fingerprint(run):
     """Everything that a run is, in a form that compares exactly."""
     checkpoint, points = run.checkpoint(), run.now["curve_points"]
-    arrays = checkpoint.arrays | {
-        f"curve {name}": part[:points] for name, part in run.curve._asdict().items()
-    }
+    arrays = checkpoint.arrays | {f"curve {name}": part[:points] for name, part in run.records.curve._asdict().items()}
     return {name: _exactly(array) for name, array in arrays.items()} | {"generators": checkpoint.generators}
 
 

@@ -80,9 +80,7 @@ class Server:
         client = [*ssh_options, "-F", "none", "-p", str(link.port), "-i", str(self.folder / "user")]
         client += ["-o", f"UserKnownHostsFile={self.folder}/known", "-o", "StrictHostKeyChecking=accept-new"]
         client += ["-o", "BatchMode=yes", "-o", "IdentitiesOnly=yes", "-o", "IdentityAgent=none"]
-        with Terminal(
-            *client, f"{getpass.getuser()}@127.0.0.1", remote, command="ssh", size=size
-        ) as terminal:
+        with Terminal(*client, f"{getpass.getuser()}@127.0.0.1", remote, command="ssh", size=size) as terminal:
             try:
                 yield terminal, link, lambda: int(pid_file.read_text())
             finally:

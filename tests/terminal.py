@@ -31,9 +31,7 @@ class Terminal:
     def __init__(self, *arguments, size=(80, 24), command=COMMAND, env=None, answers=True, **spawn):
         environment = {**os.environ, "TERM": "xterm-256color", "COLORTERM": "truecolor", **(env or {})}
         environment = {
-            name: value
-            for name, value in environment.items()
-            if value is not None and name not in ("COLUMNS", "LINES")
+            name: value for name, value in environment.items() if value is not None and name not in ("COLUMNS", "LINES")
         }
         self.started = time.perf_counter()
         self.child = pexpect.spawn(command, list(arguments), env=environment, dimensions=size[::-1], **spawn)
@@ -112,9 +110,7 @@ class Terminal:
         while not (result := found()):
             alive = self.read_once(0.05)
             assert time.perf_counter() < deadline, f"no {wanted!r} in\n{self.text}"
-            assert alive or found(), (
-                f"ended without {wanted!r}:\n{self.output[-2000:].decode(errors='replace')}"
-            )
+            assert alive or found(), f"ended without {wanted!r}:\n{self.output[-2000:].decode(errors='replace')}"
         return result
 
     def wait_for_exit(self, timeout=10):

@@ -2,11 +2,11 @@
 
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import InputError
-from rl_tui_agents.planning.evaluation import score_policy
+from rl_tui_agents.evaluation.exact import score_policy
 from rl_tui_agents.planning.value_iteration import solve
+from rl_tui_agents.training.results import learning_curve
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings, configure
-from rl_tui_agents.training.statistics import learning_curve
 
 __all__ = [
     "ALGORITHMS",

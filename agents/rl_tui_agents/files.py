@@ -41,32 +41,32 @@ def read_text(path: Path, limit: int) -> str:
 
 def check_writable(path: Path) -> None:
     """Raise the OSError that writing there would, as far as that can be known beforehand."""
-    with _draft_beside(path):
+    with _temporary_beside(path):
         pass
 
 
 @contextmanager
-def _draft_beside(path: Path) -> Iterator[tuple[IO[bytes], Path]]:
+def _temporary_beside(path: Path) -> Iterator[tuple[IO[bytes], Path]]:
     if path.exists() and not path.is_file():
         raise OSError(errno.EINVAL, "it is not an ordinary file")
     if path.exists() and not os.access(path, os.W_OK):
         raise OSError(errno.EACCES, "it is read-only")
-    draft = path.resolve().with_name(f".rl-tui-{secrets.token_hex(6)}.tmp")
+    temporary = path.resolve().with_name(f".rl-tui-{secrets.token_hex(6)}.tmp")
     try:
-        with draft.open("xb") as file:
-            yield file, draft
+        with temporary.open("xb") as file:
+            yield file, temporary
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Whatever goes wrong, `path` holds either the older file or the whole new one."""
-    with _draft_beside(path) as (file, draft):
+    with _temporary_beside(path) as (file, temporary):
         yield file
         file.flush()
         os.fsync(file.fileno())
         file.close()
         if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path.resolve())
+            shutil.copymode(path, temporary)
+        temporary.replace(path.resolve())

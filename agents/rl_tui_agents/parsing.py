@@ -3,9 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from rl_tui_agents.basics import InputError
+
+Value = TypeVar("Value")
 
 _THOUSANDS = re.compile(r"\d{1,3}(,\d{3})+")
 
@@ -24,11 +26,17 @@ class Setting(NamedTuple):
         return self.name.strip("_").replace("_", "-")
 
     def check(self, given: object) -> Any:
-        try:
-            is_unset = self.default is None and str(given) == "None"
-            return None if is_unset else self.read(given)
-        except InputError as error:
-            raise InputError(f"{self.option} {error}") from None
+        if self.default is None and str(given) == "None":
+            return None
+        return checked(self.option, self.read, given)
+
+
+def checked(name: str, read: Callable[[Any], Value], given: object) -> Value:
+    """Read a value, and name it in the error."""
+    try:
+        return read(given)
+    except InputError as error:
+        raise InputError(f"{name} {error}") from None
 
 
 def real(low: float = -math.inf, high: float = math.inf) -> Callable[[object], float]:

@@ -3,15 +3,16 @@ import math
 import numpy as np
 import pytest
 
-from rl_tui_agents.algorithms.acting import EXPLORATIONS, EXPLORED, GREEDY, TIE, choose_action, random_below
-from rl_tui_agents.algorithms.base import Parameters
+from rl_tui_agents.experience.steps import EXPLORED, GREEDY, TIE
+from rl_tui_agents.policies import EXPLORATIONS
+from rl_tui_agents.policies.base import random_below
 from rl_tui_agents.training.schedules import parse_schedule, value_at
 
 
 def choices(row, epsilon, exploration="epsilon-greedy", random_ties=True, draws=8000):
-    parameters = Parameters(0.1, 0.9, epsilon, EXPLORATIONS.index(exploration), random_ties)
+    policy = EXPLORATIONS[exploration].make(random_ties, np.ones((1, 4), int))
     rng, q = np.random.default_rng(0), np.array([row], float)
-    return np.array([choose_action(q, 0, parameters, rng) for _ in range(draws)]).T
+    return np.array([policy.choose(q, 0, epsilon, rng)[:2] for _ in range(draws)]).T
 
 
 def shares(*arguments, **options):

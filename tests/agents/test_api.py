@@ -66,7 +66,5 @@ def test_a_damaged_cache_is_repaired(tmp_path):
 
 def test_it_runs_with_numba_turned_off():
     script = "from rl_tui_agents import *; print(Run(configure()).train(300).steps)"
-    steps = subprocess.check_output(
-        [sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"}
-    )
+    steps = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"NUMBA_DISABLE_JIT": "1"})
     assert int(steps) == Run(configure()).train(300).steps

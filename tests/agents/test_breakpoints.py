@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import ALGORITHMS, InputError
-from rl_tui_agents.debugging.breakpoints import Breakpoint, advance_to_breakpoint, parse_breakpoint
-from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.timeline.breakpoints import Breakpoint, advance_to_breakpoint, parse_breakpoint
+from rl_tui_agents.timeline.timeline import Timeline
 from tests.helpers import RIGHT, make_run
 
 WORLD = make_run().world
@@ -33,7 +33,7 @@ MEANINGS = {
     "goal": lambda run, step, before: step.transition.next_state == 15,
     "hole": lambda run, step, before: step.transition.next_state in HOLES,
     "timeout": lambda run, step, before: step.transition.truncated,
-    "slip": lambda run, step, before: step.move != step.transition.action,
+    "slip": lambda run, step, before: step.transition.move != step.transition.action,
     "state=13": lambda run, step, before: step.transition.next_state == 13,
     "pair=10,right": lambda run, step, before: step.transition[:2] == (10, RIGHT),
     "td>0.3": lambda run, step, before: abs(step.update.td_error) > 0.3,
@@ -98,9 +98,7 @@ def test_a_value_that_is_not_finite():
 
 def test_all_that_fire_are_named():
     points = [Breakpoint("hole"), Breakpoint("goal"), Breakpoint("first-reward"), Breakpoint("td", 5)]
-    timeline = Timeline(
-        make_run(slippery=False, q=np.eye(4)[[1, 0, 0, 0] * 2 + [2, 1, 0, 0, 0, 2, 2, 0]], epsilon=0)
-    )
+    timeline = Timeline(make_run(slippery=False, q=np.eye(4)[[1, 0, 0, 0] * 2 + [2, 1, 0, 0, 0, 2, 2, 0]], epsilon=0))
     assert advance_to_breakpoint(timeline, points, 1000) == points[1:3]
 
 

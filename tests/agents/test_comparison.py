@@ -8,7 +8,7 @@ from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.summary import Result, t_quantile
 from rl_tui_agents.comparison.trial import measure
 from rl_tui_agents.comparison.variants import labels_for, parse_agent, plan_variants, spell_agent
-from rl_tui_agents.training.statistics import Scorer
+from rl_tui_agents.training.results import Scorer
 from tests.helpers import DOWN, RIGHT, make_run
 
 
@@ -30,9 +30,7 @@ def test_a_trial_by_hand():
 
 
 def test_the_confidence_interval():
-    assert [t_quantile(freedom) for freedom in (2, 5, 10, 99)] == pytest.approx(
-        [4.303, 2.571, 2.228, 1.984], abs=2e-3
-    )
+    assert [t_quantile(freedom) for freedom in (2, 5, 10, 99)] == pytest.approx([4.303, 2.571, 2.228, 1.984], abs=2e-3)
     trial = measure(make_run(), Scorer())
     trials = [trial._replace(curves={"greedy": np.array([score])}) for score in (1.0, 2.0, 6.0)]
     assert Result("", configure(), trials).margin("greedy") == pytest.approx(4.303 * (7 / 3) ** 0.5)
@@ -48,8 +46,7 @@ def test_the_cliff_comes_out_as_in_the_textbook():
 
 def test_the_bias_of_the_maximum():
     biases = [
-        result.mean("start_bias")
-        for result in results_of(["q-learning", "double-q"], 40, ["alpha=0.1,0.5"], epsilon=1)
+        result.mean("start_bias") for result in results_of(["q-learning", "double-q"], 40, ["alpha=0.1,0.5"], epsilon=1)
     ]
     assert biases == pytest.approx([0.031, 0.240, -0.133, -0.456], abs=0.035)
 

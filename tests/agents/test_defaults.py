@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from rl_tui_agents import ALGORITHMS, configure
-from rl_tui_agents.debugging.saved_runs import load, save
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline.workspace import Workspace
 from tests.helpers import fingerprint, make_run
 
 OPTIMAL_SUCCESS = {"4x4": 0.740165, "8x8": 0.862955}

@@ -4,16 +4,15 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import ALGORITHMS, configure
-from rl_tui_agents.diagnosis import examination
-from rl_tui_agents.diagnosis.diagnose import diagnose, examine, warnings
+from rl_tui_agents.diagnosis.diagnose import diagnose, observe, warnings
 from rl_tui_agents.diagnosis.finding import healthy_from
 from rl_tui_agents.diagnosis.remedies import Trials
-from rl_tui_agents.planning.evaluation import Score
+from rl_tui_agents.evaluation.exact import Score
 from tests.helpers import make_run
 
 
 def alarms(run):
-    return {finding.kind: finding.detail for finding in examine(run) if finding.is_alarm}
+    return {finding.kind: finding.detail for finding in observe(run) if finding.is_alarm}
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -28,9 +27,7 @@ def test_it_gives_the_odds_of_random_play():
 
 
 @pytest.mark.parametrize("algo", ["q-learning", "sarsa", "double-q"])
-@pytest.mark.parametrize(
-    "world", [{}, {"map": "8x8"}, {"slippery": False}, {"map": "8x8", "slippery": False}]
-)
+@pytest.mark.parametrize("world", [{}, {"map": "8x8"}, {"slippery": False}, {"map": "8x8", "slippery": False}])
 def test_a_healthy_run_raises_no_alarm_at_any_time(algo, world):
     for seed in range(3):
         run = make_run(algo=algo, seed=seed, **world)
@@ -77,7 +74,7 @@ def test_it_leaves_the_run_alone(algo):
 
 
 def kinds(run):
-    return {finding.kind for finding in examine(run)}
+    return {finding.kind for finding in observe(run)}
 
 
 def remedy(run):
@@ -127,8 +124,8 @@ def test_taxi_has_no_ice():
 def with_policy(arrows, **settings):
     """A finished run whose table has these greedy actions, and in which every pair has been tried."""
     run = make_run(episodes=500, **settings).train()
-    run.q[:] = np.eye(4)[[run.world.arrows.index(arrow) for arrow in arrows]]
-    run.memory.visits[:] = 1
+    run.q[:] = np.eye(4)[[run.world.symbols.index(arrow) for arrow in arrows]]
+    run.records.visits[:] = 1
     run.now["successes"] = 100
     return run
 
@@ -153,7 +150,7 @@ def test_the_one_wrong_action_is_named():
 def test_untried_pairs_are_blamed_if_they_matter_or_are_a_tenth_of_all(untried, is_blamed):
     run = with_policy(ONE_WRONG, slippery=False)
     for cell in untried:
-        run.memory.visits[cell] = 0
+        run.records.visits[cell] = 0
     assert ("untried" in kinds(run)) == is_blamed
 
 
@@ -176,7 +173,7 @@ def test_thresholds_on_counters(kind, counter, inside, outside):
 @pytest.mark.parametrize(("moves", "is_found"), [([61, 39], True), ([60, 40], False), ([99, 0], False)])
 def test_the_thresholds_of_one_way_ties(moves, is_found):
     run = make_run(ties="first")
-    run.memory.visits[0, :2] = moves
+    run.records.visits[0, :2] = moves
     assert ("one-way-ties" in kinds(run)) == is_found
 
 
@@ -199,9 +196,7 @@ def test_alpha_is_blamed_only_for_a_swing(worst, is_found, monkeypatch):
     """The optimum wins 0.74, so the swing must be over 0.111."""
     run = make_run(alpha=0.9).train()
     monkeypatch.setattr(run, "score", lambda: Score(0.6, 0, 0))
-    monkeypatch.setattr(
-        examination, "score_policies", lambda _, some: [Score(1.34 - worst, 0, 0)] * len(some)
-    )
+    monkeypatch.setattr(examination, "score_policies", lambda _, some: [Score(1.34 - worst, 0, 0)] * len(some))
     assert ("high-alpha" in kinds(run)) == is_found
 
 

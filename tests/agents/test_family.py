@@ -5,11 +5,11 @@ import pytest
 
 from rl_tui_agents import ALGORITHMS, InputError
 from rl_tui_agents.algorithms import greedy_gq
-from rl_tui_agents.algorithms.acting import EXPLORATIONS, choose_action, expected_value
-from rl_tui_agents.algorithms.base import Parameters, Transition
 from rl_tui_agents.algorithms.features import make_features
 from rl_tui_agents.algorithms.network import Adam, Shape, gradient
 from rl_tui_agents.diagnosis.diagnose import warnings
+from rl_tui_agents.experience.steps import Transition
+from rl_tui_agents.policies import EXPLORATIONS
 from tests.helpers import fingerprint, make_run
 
 
@@ -37,21 +37,15 @@ def test_the_contract(algo):
     assert len(algorithm.summary) < 46
     for _ in range(300):
         before, step = run.q.copy(), run.step()
-        explanation, tables = run.explain(), algorithm.shown_tables(run.tables)
+        explanation, tables = run.explain(), algorithm.tables(run.agent)
         assert explanation.terms
-        assert {table.shape for table in (*tables.values(), *algorithm.overlays(run.tables).values())} == {
-            (16, 4)
-        }
-        assert (list(tables.values())[-1] == run.q).all()
-        assert {cell.table for cell in (explanation.written, *explanation.read) if cell} <= tables.keys()
-        if algorithm.writes_elsewhere:
-            cells, length = run.tables.touched, run.tables.touched.length[0]
-            declared = set(zip(cells.states[:length].tolist(), cells.actions[:length].tolist(), strict=True))
-        else:
-            declared = {step.transition[:2]}
+        assert {table.shape for table in (*tables.values(), *algorithm.overlays(run.agent).values())} == {(16, 4)}
+        assert (next(iter(tables.values())) == run.q).all()
+        assert {cell.table for cell in (explanation.written, *explanation.read) if cell} <= set(range(len(tables)))
+        declared = set(run.touched.listed()) if run.touched else {step.update.wrote[1:]}
         assert set(map(tuple, np.argwhere(run.q != before).tolist())) <= declared
     if algorithm.sheet:
-        sheet = algorithm.sheet(run.tables, run.world.arrows)
+        sheet = algorithm.sheet(run.agent, run.world.symbols)
         assert {len(row) for row in sheet.rows} == {len(sheet.columns)}
 
     assert (run.q != 1).any()
@@ -68,15 +62,12 @@ def test_defaults_learn_the_slippery_lake(algo):
     assert warnings(run) == []
 
 
-@pytest.mark.parametrize("exploration", range(len(EXPLORATIONS)))
+@pytest.mark.parametrize("exploration", EXPLORATIONS)
 def test_the_expectation_is_that_of_the_actions_really_played(exploration):
-    q, rng, parameters = (
-        np.array([[0.0, 1.0, 0.6, -1.0]]),
-        np.random.default_rng(0),
-        Parameters(0, 1, 0.7, exploration, True),
-    )
-    played = [q[0, choose_action(q, 0, parameters, rng)[0]] for _ in range(20_000)]
-    assert expected_value(q, 0, parameters) == pytest.approx(np.mean(played), abs=0.015)
+    q, rng = np.array([[0.0, 1.0, 0.6, -1.0]]), np.random.default_rng(0)
+    policy = EXPLORATIONS[exploration].make(True, np.array([[9, 50, 3, 4]]))
+    played = [q[0, policy.choose(q, 0, 0.7, rng).action] for _ in range(20_000)]
+    assert policy.expected_value(q, 0, 0.7) == pytest.approx(np.mean(played), abs=0.015)
 
 
 def test_the_gradient_by_finite_differences():
@@ -86,9 +77,7 @@ def test_the_gradient_by_finite_differences():
 
     def loss(weights):
         net = shape.layers(weights)
-        values = (
-            np.maximum(np.eye(5)[states] @ net.hidden + net.hidden_bias, 0) @ net.output + net.output_bias
-        )
+        values = np.maximum(np.eye(5)[states] @ net.hidden + net.hidden_bias, 0) @ net.output + net.output_bias
         return np.mean((values[np.arange(12), actions] - targets) ** 2) / 2
 
     numeric = [(loss(weights + nudge) - loss(weights - nudge)) / 2e-6 for nudge in 1e-6 * np.eye(shape.size)]
@@ -111,7 +100,7 @@ def test_greedy_gq_stays_bounded_on_bairds_counterexample():
     np.put_along_axis(phi, index, value, axis=1)
     semi_gradient = np.zeros((8, 2))
     semi_gradient[:, solid] = [1, 1, 1, 1, 1, 1, 10, 1]
-    tables = greedy_gq.linear_tables(semi_gradient.copy(), make_features(index, value), beta_ratio=5)
+    tables = greedy_gq.from_weights(semi_gradient.copy(), make_features(index, value), beta_ratio=5)
 
     rng, state, largest = np.random.default_rng(0), 0, 0
     for _ in range(10_000):
@@ -119,7 +108,7 @@ def test_greedy_gq_stays_bounded_on_bairds_counterexample():
         error = gamma * (phi[next_state] @ semi_gradient).max() - phi[state] @ semi_gradient[:, action]
         semi_gradient[:, action] += alpha * error * phi[state]
         step = Transition(state, action, 0.0, next_state, 0, False, False)
-        greedy_gq.update(tables, step, Parameters(alpha, gamma, 0, 0, True), rng)
+        tables.learn(step, alpha, gamma)
         state, largest = next_state, max(largest, abs(tables.theta).max())
     assert abs(semi_gradient).max() > 1000
     assert largest < 12

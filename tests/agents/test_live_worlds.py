@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import InputError, configure
-from rl_tui_agents.debugging.saved_runs import load, save
-from rl_tui_agents.debugging.timeline import Timeline
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.timeline.workspace import Workspace
 from tests.helpers import fingerprint, make_run
 
 CORRIDOR, MOODY = "tests.home_made_worlds:Corridor-v0", "tests.home_made_worlds:Moody-v0"
@@ -25,16 +25,14 @@ def test_blackjack_equals_a_plain_loop():
             next_state, reward, done, _, _ = env.step(action)
             q[state][action] += 0.5 * (reward + 0.99 * q[next_state].max() * (not done) - q[state][action])
             state = next_state
-    run = make_run(
-        env="Blackjack-v1", reseed=True, ties="first", epsilon=0.3, alpha=0.5, episodes=300
-    ).train()
+    run = make_run(env="Blackjack-v1", reseed=True, ties="first", epsilon=0.3, alpha=0.5, episodes=300).train()
     assert run.q == pytest.approx(q.reshape(-1, 2))
 
 
 @pytest.mark.parametrize("world", LIVE)
 def test_rewinding_and_saving_are_exact(world, tmp_path):
     workspace, straight = Workspace.fresh(**world), make_run(**world)
-    assert workspace.timeline.run.world.known is None
+    assert not workspace.timeline.run.world.has_model
     workspace.timeline.advance(900)
     workspace.timeline.seek(601)
     save(workspace, tmp_path / "run")
@@ -70,7 +68,7 @@ def test_a_saved_run_imports_nothing_that_the_user_did_not_name(tmp_path, monkey
 
 @pytest.mark.parametrize("name", ["Rich-v0", "Wrapped-v0"])
 def test_a_table_is_not_trusted_where_a_far_off_reward_differs(name):
-    assert configure(env=f"tests.home_made_worlds:{name}").world.known is None
+    assert not configure(env=f"tests.home_made_worlds:{name}").world.has_model
 
 
 def test_dyna_q_models_noisy_rewards():

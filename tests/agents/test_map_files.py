@@ -11,9 +11,7 @@ from rl_tui_agents.worlds.map_files import parse_map
 @st.composite
 def lakes(draw):
     height, width = draw(st.tuples(st.integers(1, 6), st.integers(1, 6)).filter(lambda size: size != (1, 1)))
-    others = draw(
-        st.lists(st.sampled_from("SFFHG"), min_size=height * width - 2, max_size=height * width - 2)
-    )
+    others = draw(st.lists(st.sampled_from("SFFHG"), min_size=height * width - 2, max_size=height * width - 2))
     tiles = "".join(draw(st.permutations(["S", "G", *others])))
     return tuple(tiles[first : first + width] for first in range(0, len(tiles), width))
 

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import InputError, configure, solve
-from rl_tui_agents.debugging.saved_runs import load, save
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.worlds.environments import make_world
 from tests.helpers import LEFT, fingerprint, make_run
 
@@ -16,18 +16,18 @@ def named(name):
 
 def test_a_subclass_of_the_lake_is_a_lake():
     world = configure(env=named("OwnLake")).world
-    assert world.rows == ("SFFF", "FHFH", "FFFH", "HFFG")
+    assert world.grid.rows == ("SFFF", "FHFH", "FFFH", "HFFG")
     assert solve(world).score.success_rate == pytest.approx(0.740165, abs=1e-6)
 
 
 def test_a_lake_without_a_faithful_table_keeps_its_grid():
     run = make_run(env=named("Rich"), initial_q=100, alpha=1, epsilon=0, episodes=600).train()
-    assert (len(run.world.rows), run.world.known, run.score().success_rate) == (8, None, 1)
+    assert (len(run.world.grid.rows), run.world.exact_model, run.score().success_rate) == (8, None, 1)
 
 
 def test_a_resized_cliff():
     world = configure(env=named("SmallCliff")).world
-    assert world.rows == ("FFFFF", "FFFFF", "SCCCG")
+    assert world.grid.rows == ("FFFFF", "FFFFF", "SCCCG")
     assert solve(world).score.expected_return == -6
 
 
@@ -40,7 +40,7 @@ def test_a_lake_with_four_outcomes():
 @pytest.mark.parametrize("form", ["dense", "triples", "empty"])
 def test_a_table_of_another_form_runs_through_step(form):
     run = make_run(env=named("OddTable"), env_args={"form": form}, episodes=50).train()
-    assert (run.world.known, run.score().expected_return) == (None, -2)
+    assert (run.world.exact_model, run.score().expected_return) == (None, -2)
 
 
 def test_a_lake_that_is_drawn_when_it_is_made_is_one_lake(tmp_path):
@@ -52,14 +52,12 @@ def test_a_lake_that_is_drawn_when_it_is_made_is_one_lake(tmp_path):
     save(workspace, tmp_path / "run")
     make_world.cache_clear()
     opened = load(tmp_path / "run").timeline.run
-    assert (opened.world.rows, fingerprint(opened)) == (run.world.rows, fingerprint(run))
+    assert (opened.world.grid.rows, fingerprint(opened)) == (run.world.grid.rows, fingerprint(run))
 
 
 @pytest.mark.parametrize(("source", "can_be_saved"), [("numpy", True), ("global", True), ("system", False)])
 def test_it_is_scored_on_the_layout_that_it_learned(source, can_be_saved):
-    run = make_run(
-        env=named("Lottery"), env_args={"source": source}, alpha=1, epsilon=1, episodes=500
-    ).train()
+    run = make_run(env=named("Lottery"), env_args={"source": source}, alpha=1, epsilon=1, episodes=500).train()
     assert run.score().expected_return == pytest.approx(run.q.max())
     assert run.world.is_replayable == can_be_saved
 

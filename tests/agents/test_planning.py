@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import configure, score_policy, solve
-from rl_tui_agents.planning.evaluation import score_policies, score_random_play
+from rl_tui_agents.evaluation.exact import score_policies, score_random_play
 from tests.helpers import DOWN, LEFT, RIGHT
 
 
@@ -12,9 +12,7 @@ from tests.helpers import DOWN, LEFT, RIGHT
 )
 def test_known_optima(lake, gamma, start_value, success):
     optimum = solve(configure(map=lake).world, gamma)
-    assert (optimum.start_value, optimum.score.success_rate) == pytest.approx(
-        (start_value, success), abs=1e-6
-    )
+    assert (optimum.start_value, optimum.score.success_rate) == pytest.approx((start_value, success), abs=1e-6)
     assert optimum.score.expected_return == pytest.approx(success, abs=1e-6)
 
 
@@ -36,9 +34,7 @@ def test_on_dry_ice_the_optimum_arrives_by_the_shortest_way(lake, moves, gamma):
 def test_the_step_limit_counts():
     assert solve(configure(slippery=False, max_steps=5).world).score == (0, 0, 1)
     # In two presses of ↓, the ways into a hole are down then right, and right then down: 1/9 each.
-    assert score_policy(configure(max_steps=2).world.model, np.full(16, DOWN)).timeout_rate == pytest.approx(
-        7 / 9
-    )
+    assert score_policy(configure(max_steps=2).world.model, np.full(16, DOWN)).timeout_rate == pytest.approx(7 / 9)
 
 
 def test_random_play():
@@ -48,7 +44,5 @@ def test_random_play():
 
 def test_policies_scored_together_do_not_mix():
     world = configure().world
-    scores = score_policies(
-        world.model, np.stack([np.full(16, LEFT), solve(world).policy, np.full(16, LEFT)])
-    )
+    scores = score_policies(world.model, np.stack([np.full(16, LEFT), solve(world).policy, np.full(16, LEFT)]))
     assert [score.success_rate for score in scores] == pytest.approx([0, 0.740165, 0], abs=1e-6)

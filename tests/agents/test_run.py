@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from itertools import islice, pairwise
 
 import gymnasium
@@ -7,13 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rl_tui_agents import ALGORITHMS, InputError, learning_curve
-from rl_tui_agents.algorithms.acting import EXPLORATIONS
-from rl_tui_agents.training import events
-from rl_tui_agents.training.curve import empty_curve, marks_of
-from rl_tui_agents.training.playback import running_scores
+from rl_tui_agents.evaluation.sampled import running_scores
+from rl_tui_agents.experience import events
+from rl_tui_agents.policies import EXPLORATIONS
+from rl_tui_agents.training.curve import empty_curve
+from rl_tui_agents.training.results import recent_mean
 from rl_tui_agents.training.settings import MAX_EPISODES
-from rl_tui_agents.training.statistics import recent_mean
-from tests.helpers import DOWN, LEFT, RIGHT, fingerprint, make_run
+from tests.helpers import DOWN, LEFT, RIGHT, fingerprint, make_run, plain_python
 from tests.reference import plain_q_learning
 
 
@@ -45,34 +46,39 @@ def test_the_noisy_recipe_equals_a_plain_loop():
         while not (terminated or truncated):
             action = int(np.argmax(q[state] + rng.standard_normal(4) * (1 / (episode + 1))))
             next_state, reward, terminated, truncated, _ = env.step(action)
-            q[state, action] += 0.628 * (
-                reward + 0.9 * q[next_state].max() * (not terminated) - q[state, action]
-            )
+            q[state, action] += 0.628 * (reward + 0.9 * q[next_state].max() * (not terminated) - q[state, action])
             state, steps = next_state, steps + 1
     run = make_run("noisy-8x8", reseed=True, initial_q=0.1).train()
     assert run.steps == steps
     assert run.q == pytest.approx(q)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize(
+    ("algo", "exploration"),
+    [
+        *((algo, "epsilon-greedy") for algo in ALGORITHMS),
+        *(("expected-sarsa", name) for name in list(EXPLORATIONS)[1:]),
+    ],
+)
 @given(
     seed=st.integers(0, 1000),
-    exploration=st.sampled_from(EXPLORATIONS),
     epsilon=st.sampled_from(["0", "0.3", "glie", "linear:1:0.1:0.5", "exponential:1:0.01"]),
     ties=st.sampled_from(["random", "first"]),
     max_steps=st.sampled_from([3, 100]),
     reseed=st.booleans(),
     chunks=st.lists(st.tuples(st.integers(0, 300), st.booleans()), min_size=1, max_size=5),
 )
-def test_interpreted_equals_compiled_whatever_the_chunks(algo, chunks, **settings):
+def test_interpreted_equals_compiled_whatever_the_chunks(algo, exploration, chunks, **settings):
     start = 1 + np.random.default_rng(0).integers(3, size=(16, 4)) / 3
     chunked, interpreted, compiled = (
-        make_run(q=start, algo=algo, episodes=40, samples=3, **settings) for _ in range(3)
+        make_run(q=start, algo=algo, exploration=exploration, episodes=40, samples=3, **settings) for _ in range(3)
     )
-    compiled.compile()
+    assert compiled.compile() == ""
     for steps, is_interpreted in chunks:
-        chunked.advance(steps, interpreted=is_interpreted)
-    interpreted.advance(chunked.steps, interpreted=True)
+        with plain_python() if is_interpreted else nullcontext():
+            chunked.advance(steps)
+    with plain_python():
+        interpreted.advance(chunked.steps)
     compiled.advance(chunked.steps)
     assert fingerprint(chunked) == fingerprint(interpreted) == fingerprint(compiled)
 
@@ -84,10 +90,8 @@ def test_sarsa_plays_the_action_that_it_bootstrapped_on():
         before, step = run.q.copy(), run.step()
         steps.append(step)
         if not step.transition.terminated:
-            assert step.update.bootstrap == before[step.transition.next_state, step.transition.next_action]
-    within_episodes = [
-        (first, second) for first, second in pairwise(steps) if first.episode == second.episode
-    ]
+            assert step.update.future == before[step.transition.next_state, step.transition.next_action]
+    within_episodes = [(first, second) for first, second in pairwise(steps) if first.episode == second.episode]
     assert len(within_episodes) > 300
     assert all(first.transition.next_action == second.transition.action for first, second in within_episodes)
 
@@ -95,7 +99,7 @@ def test_sarsa_plays_the_action_that_it_bootstrapped_on():
 @pytest.mark.parametrize("algo", ["q-learning", "sarsa", "double-q"])
 @pytest.mark.parametrize(
     ("moves", "ending", "new"),
-    [([RIGHT, RIGHT], events.TIMEOUT, 0.95), ([RIGHT, DOWN], events.HOLE, 0.5)],
+    [([RIGHT, RIGHT], events.TIMEOUT, 0.95), ([RIGHT, DOWN], events.FAILURE, 0.5)],
     ids=["truncation bootstraps", "termination wins over truncation, and does not"],
 )
 def test_the_last_step_of_an_episode(algo, moves, ending, new):
@@ -122,7 +126,7 @@ def test_training_further_leaves_the_schedules_where_they_ended():
 def test_a_pin_holds_until_it_is_lifted():
     run = make_run(episodes=100, epsilon="linear:1:0")
     run.pin("epsilon", 0.125)
-    assert {step.parameters.epsilon for step in run.train(10).recent_steps()} == {0.125}
+    assert {step.transition.epsilon for step in run.train(10).recent_steps()} == {0.125}
     run.pin("epsilon", None)
     assert run.parameters.epsilon == pytest.approx(0.9)
 
@@ -141,7 +145,7 @@ def test_the_curve_and_the_recent_results():
 
 @pytest.mark.parametrize("n_states", [16, 500, 10_000])
 def test_the_curve_has_room_for_any_run(n_states):
-    marks = marks_of(empty_curve(n_states, 4))
+    marks = empty_curve(n_states, 4).episodes
     assert (np.diff(marks) > 0).all()
     assert marks[-1] > 100 * MAX_EPISODES
 

@@ -11,10 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rl_tui_agents import InputError, Run
-from rl_tui_agents.debugging import archive
-from rl_tui_agents.debugging.breakpoints import Breakpoint
-from rl_tui_agents.debugging.saved_runs import load, save
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.storage import archive
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+from rl_tui_agents.timeline.workspace import Workspace
 from tests.helpers import fingerprint
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "format-1.rltui"

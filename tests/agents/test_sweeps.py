@@ -5,9 +5,9 @@ import pytest
 
 from rl_tui_agents import configure
 from rl_tui_agents.algorithms.base import Transition
+from rl_tui_agents.evaluation.prediction import learn, predict
 from rl_tui_agents.planning import sweeps
 from rl_tui_agents.planning.value_iteration import policy_values
-from rl_tui_agents.training.prediction import predict, update
 
 WORLD = configure().world
 RANDOM = np.ones((16, 4), bool)
@@ -35,8 +35,8 @@ def test_the_value_of_random_play_is_its_chance_of_winning():
 
 def test_td_zero_by_hand():
     v = np.array([2.0, 4.0, 50.0])
-    update(v, Transition(0, 0, 1.0, 1, 0, False, True), 0.5, 0.9)
-    update(v, Transition(1, 0, 1.0, 2, 0, True, False), 0.5, 0.9)
+    learn(v, Transition(0, 0, 1.0, 1, 0, False, True), 0.5, 0.9)
+    learn(v, Transition(1, 0, 1.0, 2, 0, True, False), 0.5, 0.9)
     assert v == pytest.approx([3.3, 2.5, 50])
 
 

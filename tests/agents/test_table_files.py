@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import InputError, configure
-from rl_tui_agents.training.table_files import read_q_table
+from rl_tui_agents.storage.table_files import read_q_table
 
 WORLD = configure(map="SFG").world
 Q = [[0.5, -1.25, 3e-5, 4.0], [1.0, 2.0, 3.0, 4.5], [0.0, 0.0, 0.0, 0.0]]

@@ -15,14 +15,15 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from rl_tui.control import debugger, starting
-from rl_tui.control.session import Session
+from rl_tui.commands import running as commands
+from rl_tui.commands import starting, travelling
+from rl_tui.session.session import Session
 from rl_tui_agents import ALGORITHMS
-from rl_tui_agents.debugging import timeline as timeline_module
-from rl_tui_agents.debugging.breakpoints import Breakpoint
-from rl_tui_agents.debugging.cell_history import recent_writes
-from rl_tui_agents.debugging.saved_runs import load, save
-from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline import timeline as timeline_module
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+from rl_tui_agents.timeline.cell_history import recent_writes
+from rl_tui_agents.timeline.timeline import Timeline
 from tests.helpers import DOWN, RIGHT, fingerprint, make_run, make_session
 
 SETTINGS = {"episodes": 300, "initial_q": 1, "samples": 3, "warm_up": 8, "replay": 300}
@@ -72,7 +73,7 @@ class Debugging(RuleBasedStateMachine):
 
     @rule()
     def step(self):
-        self.session.step()
+        commands.step(self.session)
         self.arrive(self.script.step + 1)
 
     @rule(steps=st.integers(1, 700))
@@ -82,7 +83,7 @@ class Debugging(RuleBasedStateMachine):
 
     @rule()
     def back(self):
-        debugger.back(self.session)
+        travelling.back(self.session)
         self.wait()
         self.arrive(max(0, self.script.step - 1))
 
@@ -90,14 +91,14 @@ class Debugging(RuleBasedStateMachine):
     def back_episode(self):
         run = self.session.run
         wanted = max(0, run.episodes - (run.now["episode_steps"] == 0))
-        debugger.back_episode(self.session)
+        travelling.back_episode(self.session)
         self.wait()
         assert (run.episodes, run.now["episode_steps"]) == (wanted, 0)
         self.arrive(run.steps)
 
     @rule(share=st.floats(0, 1))
     def jump(self, share):
-        debugger.jump_to_step(self.session, int(share * self.script.end))
+        travelling.jump_to_step(self.session, int(share * self.script.end))
         self.wait()
         self.arrive(int(share * self.script.end))
 
@@ -111,7 +112,7 @@ class Debugging(RuleBasedStateMachine):
 
     @rule(action=st.integers(0, 3))
     def drive(self, action):
-        debugger.drive(self.session, "←↓→↑"[action])
+        commands.drive(self.session, "←↓→↑"[action])
         if self.script.moves.get(self.script.step) != action:
             self.fork()
             self.script.moves[self.script.step] = action
@@ -139,9 +140,7 @@ class Debugging(RuleBasedStateMachine):
 @pytest.mark.parametrize("algo", ALGORITHMS)
 def test_any_mix_of_commands_equals_a_straight_replay(algo):
     make_run(algo=algo).compile()
-    run_state_machine_as_test(
-        lambda: Debugging(algo), settings=settings(max_examples=12, stateful_step_count=25)
-    )
+    run_state_machine_as_test(lambda: Debugging(algo), settings=settings(max_examples=12, stateful_step_count=25))
 
 
 def test_going_back_after_millions_of_steps():
@@ -173,7 +172,7 @@ def test_old_checkpoints_are_thinned_evenly(monkeypatch):
 
 def test_a_jump_past_the_end_runs_there():
     session = make_session(paused=True)
-    debugger.jump(session, Breakpoint("episode", 30))
+    travelling.jump(session, Breakpoint("episode", 30))
     while not session.paused:
         session.tick(0.01, 50)
     assert (session.run.episodes, session.run.now["episode_steps"]) == (30, 0)
@@ -182,11 +181,11 @@ def test_a_jump_past_the_end_runs_there():
 def test_driving_teaches_the_agent():
     session = make_session(slippery=False, alpha=0.5)
     for arrow in "↓↓→↓→→":
-        debugger.drive(session, arrow)
+        commands.drive(session, arrow)
     assert session.run.q[14, RIGHT] == 0.5
-    debugger.back(session)
+    travelling.back(session)
     assert not session.run.q.any()
-    session.step()
+    commands.step(session)
     assert session.run.q[14, RIGHT] == 0.5
 
 
@@ -205,9 +204,7 @@ def test_the_updates_of_a_cell_are_found_however_old():
     assert timeline.run.steps == 6000
 
 
-@pytest.mark.parametrize(
-    "algo", [name for name, algorithm in ALGORITHMS.items() if algorithm.writes_elsewhere]
-)
+@pytest.mark.parametrize("algo", [name for name, algorithm in ALGORITHMS.items() if make_run(algo=name).touched])
 def test_writes_by_other_steps_are_found_too(algo):
     stepped, timeline, changes = (
         make_run(algo=algo, **SETTINGS),
@@ -220,6 +217,4 @@ def test_writes_by_other_steps_are_found_too(algo):
         changes += [(stepped.steps, old, stepped.q[0, DOWN])] * bool(stepped.q[0, DOWN] != old)
     timeline.advance(900)
     assert len(changes) > 2
-    assert [(write.step, write.old, write.new) for write in recent_writes(timeline, 0, DOWN, 3)] == changes[
-        -3:
-    ]
+    assert [(write.step, write.old, write.new) for write in recent_writes(timeline, 0, DOWN, 3)] == changes[-3:]

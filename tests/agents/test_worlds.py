@@ -5,7 +5,6 @@ import pytest
 from rl_tui_agents import InputError, configure, solve
 from rl_tui_agents.diagnosis.diagnose import warnings
 from rl_tui_agents.planning.reach import goal_trouble
-from rl_tui_agents.worlds.world import draw_outcome, draw_start
 from tests.helpers import make_run
 
 ODD_LAKE = ["SFHG", "GFFS"]
@@ -34,15 +33,15 @@ def test_tables_equal_env_step_draw_for_draw(settings, env_id, arguments):
     rng, actions = np.random.default_rng(5), np.random.default_rng(6)
     assert model.max_steps == env.spec.max_episode_steps
     state, _ = env.reset(seed=5)
-    assert draw_start(model, rng) == state
+    assert model.reset(rng) == state
     for action in actions.integers(env.action_space.n, size=5000).tolist():
-        outcome = draw_outcome(model, state, action, rng)
+        outcome = model.take(state, action, rng)
         state, reward, terminated, truncated, _ = env.step(action)
         assert outcome[:3] == (state, reward, terminated)
         assert outcome.success == (terminated and (reward > 0 or "Cliff" in env_id))
         if terminated or truncated:
             state, _ = env.reset()
-            assert draw_start(model, rng) == state
+            assert model.reset(rng) == state
     assert rng.bit_generator.state == env.np_random.bit_generator.state
 
 
@@ -52,9 +51,7 @@ def test_the_real_move_leads_to_the_next_state(slippery):
     offsets = {"←": (0, -1), "↓": (1, 0), "→": (0, 1), "↑": (-1, 0)}
     for outcome in map(tuple, np.argwhere(world.model.probability > 0)):
         if outcome[0] in world.playable:
-            row, column = np.add(
-                divmod(outcome[0], 4), offsets[world.arrows[world.model.move[outcome]]]
-            ).clip(0, 3)
+            row, column = np.add(divmod(outcome[0], 4), offsets[world.symbols[world.model.move[outcome]]]).clip(0, 3)
             assert world.model.next_state[outcome] == 4 * row + column
 
 
@@ -92,8 +89,8 @@ def test_success_is_reaching_a_goal_whatever_the_rewards():
 def test_random_maps_repeat_and_can_be_solved(size):
     worlds = [configure(map=f"random:{size}:{seed}", slippery=False).world for seed in range(8)]
     assert [goal_trouble(world) for world in worlds] == [None] * 8
-    assert configure(map=f"random:{size}").world.rows == worlds[0].rows
-    assert size < 10 or len({world.rows for world in worlds}) == 8
+    assert configure(map=f"random:{size}").world.grid.rows == worlds[0].grid.rows
+    assert size < 10 or len({world.grid.rows for world in worlds}) == 8
     assert worlds[0].max_steps == max(100, 25 * size)
 
 

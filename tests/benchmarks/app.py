@@ -1,7 +1,6 @@
 """The real app in a pseudo-terminal."""
 
 import random
-import sys
 import tempfile
 import time
 from statistics import median
@@ -14,7 +13,6 @@ from tests.benchmarks.figures import Figure, timed
 from tests.terminal import Terminal
 
 ENDLESS = ("--episodes", "1e9")
-WITH_TEXTUAL_PLOT = ("-m", "tests.benchmarks.textual_plot_trial")
 
 
 def warm_cache():
@@ -31,9 +29,7 @@ def first_frame_seconds(*arguments, **options):
 def first_frame():
     warm_cache()
     first_frame_seconds()
-    yield Figure(
-        "with numba's cache, median of 9", median(first_frame_seconds() for _ in range(9)), "s", at_most=1
-    )
+    yield Figure("with numba's cache, median of 9", median(first_frame_seconds() for _ in range(9)), "s", at_most=1)
     with tempfile.TemporaryDirectory() as empty:
         cold = [first_frame_seconds("--map", "8x8", env={"XDG_CACHE_HOME": empty}) for _ in range(9)]
     yield Figure("without it, 8×8", median(cold), "s", at_most=1)
@@ -104,9 +100,7 @@ def output():
         with Terminal("--speed", "8", "--map", lake, "--initial-q", "0.5", "--algo", "double-q") as terminal:
             terminal.time_until("quit")
             terminal.read(1)
-            yield Figure(
-                f"8 steps a second, Double Q, {lake} on 80×24", terminal.read(8) / 8000, "KB/s", at_most=20
-            )
+            yield Figure(f"8 steps a second, Double Q, {lake} on 80×24", terminal.read(8) / 8000, "KB/s", at_most=20)
             terminal.pause()
             process = psutil.Process(terminal.child.pid)
             process.cpu_percent()
@@ -126,15 +120,4 @@ def memory():
             yield Figure(f"the app after {steps:.1e} steps", megabytes, "MB", at_most=300)
 
 
-def textual_plot():
-    """Why the chart is drawn by rl-tui itself: the same app with textual-plot, redrawn once a second."""
-    warm_cache()
-    for name, prefix in (("own chart", ("-m", "rl_tui")), ("textual-plot", WITH_TEXTUAL_PLOT)):
-        seconds = median(first_frame_seconds(*prefix, command=sys.executable) for _ in range(9))
-        yield Figure(f"{name}: first frame", seconds, "s")
-        flat_out = (*prefix, *ENDLESS, "--speed", "max", "--map", "8x8")
-        with Terminal(*flat_out, command=sys.executable, size=(140, 45)) as terminal:
-            yield Figure(f"{name}: keys p95, speed max, 8×8 on 140×45", pause_latency(terminal, 200), "ms")
-
-
-SECTIONS = (first_frame, keys, app_speed, output, memory, textual_plot)
+SECTIONS = (first_frame, keys, app_speed, output, memory)

@@ -44,9 +44,7 @@ def comparison():
         )
         for _ in range(5)
     ]
-    yield Figure(
-        "3 algorithms × 100 seeds, the whole command, 2 jobs", median(two for _, two, _ in rounds), "s"
-    )
+    yield Figure("3 algorithms × 100 seeds, the whole command, 2 jobs", median(two for _, two, _ in rounds), "s")
     yield Figure(
         "  as a share of one run of the plain loop",
         median(two / plain for _, two, plain in rounds),
@@ -93,9 +91,7 @@ def own_agent():
     with tempfile.TemporaryDirectory() as folder:
         path = write_agent(Path(folder), ("pass", "print(state)"))
         with Terminal(*ENDLESS, "--speed", "max", "--algo", path) as terminal:
-            yield Figure(
-                "keys p95 beside a user's agent, speed max", pause_latency(terminal), "ms", at_most=50
-            )
+            yield Figure("keys p95 beside a user's agent, speed max", pause_latency(terminal), "ms", at_most=50)
 
 
 SECTIONS = (comparison, textbook, own_agent)

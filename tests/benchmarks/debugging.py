@@ -10,11 +10,11 @@ from statistics import median
 import numpy as np
 
 from rl_tui_agents import Run, configure
-from rl_tui_agents.debugging.breakpoints import advance_to_breakpoint, parse_breakpoint
-from rl_tui_agents.debugging.saved_runs import save
-from rl_tui_agents.debugging.timeline import Timeline
-from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.diagnosis.diagnose import warnings
+from rl_tui_agents.storage.saved_runs import save
+from rl_tui_agents.timeline.breakpoints import advance_to_breakpoint, parse_breakpoint
+from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.timeline.workspace import Workspace
 from tests.benchmarks.figures import Figure, timed
 from tests.terminal import Terminal
 

@@ -18,8 +18,8 @@ WORLDS = {"4×4": {"map": "4x4"}, "8×8": {"map": "8x8"}, "cliff": {"env": "Clif
 
 def family_quality():
     """A good seed ends within a tenth of the optimum's success on a lake, or 5 steps of its route."""
-    for algo, algorithm in ALGORITHMS.items():
-        seeds = 100 if algorithm.compiles else 20
+    for algo in ALGORITHMS:
+        seeds = 100 if "dqn" not in algo else 20
         for name, world in WORLDS.items():
             runs = (Run(configure(algo=algo, seed=seed, **world)) for seed in range(seeds))
             scores, best = [run.train().score() for run in runs], Run(configure(**world)).optimum.score
@@ -33,12 +33,10 @@ def family_quality():
 
 
 def family_speed():
-    for algo, algorithm in list(ALGORITHMS.items())[3:]:
-        if algorithm.compiles:
+    for algo in list(ALGORITHMS)[3:]:
+        if "dqn" not in algo:
             ratio = median(rate(algo=algo, seed=seed) / plain_rate() for seed in range(9))
-            yield Figure(
-                f"{algo} against the plain loop", ratio, "×", 300 if algo in ONE_STEP_TABULAR else None
-            )
+            yield Figure(f"{algo} against the plain loop", ratio, "×", 300 if algo in ONE_STEP_TABULAR else None)
     plain = timed(lambda: plain_q_learning(20_000, reseed=False))
     for algo in ("dqn", "double-dqn"):
         share = median(timed(Run(configure(algo=algo, seed=seed)).train) for seed in range(3)) / plain
@@ -52,15 +50,9 @@ def family_app():
             yield Figure(f"{algo}: keys p95, speed max", pause_latency(terminal, 40), "ms", at_most=50)
     for algo, steps, most in (("dqn", 200_000, 200), ("dyna-q", 10**8, 50), ("sarsa-lambda", 10**8, 50)):
         back, jump = back_and_jump_seconds(long_run(steps, algo=algo, episodes=steps // 20), 10)
-        yield Figure(
-            f"{algo}, {steps:.0e} steps: a step back, p95", 1000 * np.percentile(back, 95), "ms", at_most=most
-        )
-        yield Figure(
-            "  a jump, slowest of 10", 1000 * max(jump), "ms", at_most=None if algo == "dqn" else 500
-        )
-    yield Figure(
-        "dqn: history after 200,000 steps", history_megabytes(200_000, algo="dqn"), "MB", at_most=200
-    )
+        yield Figure(f"{algo}, {steps:.0e} steps: a step back, p95", 1000 * np.percentile(back, 95), "ms", at_most=most)
+        yield Figure("  a jump, slowest of 10", 1000 * max(jump), "ms", at_most=None if algo == "dqn" else 500)
+    yield Figure("dqn: history after 200,000 steps", history_megabytes(200_000, algo="dqn"), "MB", at_most=200)
 
 
 SECTIONS = (family_quality, family_speed, family_app)

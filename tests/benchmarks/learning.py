@@ -54,9 +54,7 @@ def ceiling():
                     int(cumulative[state, action, 0] <= draw) + int(cumulative[state, action, 1] <= draw),
                 )
                 ahead = model.next_state[at]
-                future = (
-                    0.0 if model.terminated[at] else max(q[ahead, 0], q[ahead, 1], q[ahead, 2], q[ahead, 3])
-                )
+                future = 0.0 if model.terminated[at] else max(q[ahead, 0], q[ahead, 1], q[ahead, 2], q[ahead, 3])
                 q[state, action] += alpha * (model.reward[at] + 0.99 * future - q[state, action])
                 state, steps = ahead, steps + 1
                 if model.terminated[at]:
@@ -88,9 +86,7 @@ def quality():
     good = sum(success >= 0.735 for success in success_rates(100))
     yield Figure("q-learning, 4×4: seeds of 100 that reach 0.735", good, at_least=99)
     for algo in FIRST_THREE:
-        yield Figure(
-            f"{algo}, 4×4: median of 100 seeds", median(success_rates(100, algo=algo)), at_least=0.725
-        )
+        yield Figure(f"{algo}, 4×4: median of 100 seeds", median(success_rates(100, algo=algo)), at_least=0.725)
         rates = success_rates(20, algo=algo, map="8x8")
         yield Figure(f"{algo}, 8×8: median of 20 seeds", median(rates), at_least=0.84)
 

@@ -29,15 +29,8 @@ DIALOGS |= {"p": "Value iteration", "L": "Lake editor", "V": "Side by side", "C"
 
 
 def drawn_characters():
-    sources = [
-        path for package in (rl_tui, rl_tui_agents) for path in Path(package.__path__[0]).rglob("*.py")
-    ]
-    return {
-        character
-        for path in sources
-        for character in path.read_text(encoding="utf-8")
-        if ord(character) > 127
-    }
+    sources = [path for package in (rl_tui, rl_tui_agents) for path in Path(package.__path__[0]).rglob("*.py")]
+    return {character for path in sources for character in path.read_text(encoding="utf-8") if ord(character) > 127}
 
 
 def test_every_character_is_narrow_no_emoji_and_has_an_ascii_form():

@@ -7,10 +7,10 @@ import pytest
 from textual import events
 from textual.geometry import Size
 
-from rl_tui.control.session import Session
-from rl_tui.screens.failure import Failure
-from rl_tui_agents.debugging.saved_runs import load, save
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui.dialogs.failure import Failure
+from rl_tui.session.session import Session
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline.workspace import Workspace
 from tests.helpers import write_agent
 from tests.terminal import COMMAND, Terminal
 from tests.tui.pilots import running
@@ -58,7 +58,9 @@ async def test_a_burst_equals_slow_keys(keys):
         async with running(initial_q=1) as app:
             await (app.burst(*keys.split()).settle() if is_burst else app.press(*keys.split()))
             frame = app.frame
-            outcomes.append((frame.settings, frame.steps, frame.bookmarks, frame.q.tolist()))
+            outcomes.append(
+                (frame.settings, frame.title.steps, frame.status.bookmarks, frame.agents[0].world.q.tolist())
+            )
     assert outcomes[0] == outcomes[1]
     assert outcomes[0][1] > 0
 

@@ -71,9 +71,7 @@ def test_mistakes_are_named(cli, tmp_path, rule, edits, mistake):
 def test_both_calculations_are_shown(cli, tmp_path):
     path = write_agent(tmp_path, ("self.gamma * ", ""), ("pass", "self.q[next_state, 0] += 1e-3"))
     found = checked(cli, path)["difference"]
-    assert found["expected"] == pytest.approx(
-        found["old"] + 0.5 * (1 + 0.9 * max(found["next_values"]) - found["old"])
-    )
+    assert found["expected"] == pytest.approx(found["old"] + 0.5 * (1 + 0.9 * max(found["next_values"]) - found["old"]))
     assert "It also changed" in cli("check --as q-learning", path).out
     assert (
         cli("check --as q-learning", write_agent(tmp_path, ("self.gamma * ", ""), name="b.py")).out.count(
@@ -123,17 +121,13 @@ def test_wrong_acting_fails(cli, tmp_path, edit, fault):
     assert fault in report["acting_faults"][0]
 
 
-@pytest.mark.parametrize(
-    "edit", [("pass", "__import__('os')._exit(0)"), ("import numpy", "import os; os._exit(0) #")]
-)
+@pytest.mark.parametrize("edit", [("pass", "__import__('os')._exit(0)"), ("import numpy", "import os; os._exit(0) #")])
 def test_an_agent_that_exits_fails(cli, tmp_path, edit):
     assert "ended its own process" in checked(cli, write_agent(tmp_path, edit))["error"]
 
 
 def test_two_classes_need_a_name(cli, tmp_path):
-    path = write_agent(
-        tmp_path, ("pass", "pass\n\nclass Lazy(Mine):\n    def act(self, state, epsilon): return 0")
-    )
+    path = write_agent(tmp_path, ("pass", "pass\n\nclass Lazy(Mine):\n    def act(self, state, epsilon): return 0"))
     cli("check --as q-learning", path).assert_refused("holds Lazy and Mine; name one")
     assert checked(cli, f"{path}:Mine")["passed"]
     assert "holds Lazy and Mine" in cli("train --episodes 1 --algo", path).err

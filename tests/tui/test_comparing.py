@@ -9,13 +9,13 @@ import numpy as np
 import pytest
 from textual.geometry import Region
 
-from rl_tui.control import debugger, knobs, starting
-from rl_tui.control.editing import take_up_lake
-from rl_tui.control.starting import agents_from, line_up
+from rl_tui.commands import parameters, starting, travelling
+from rl_tui.commands.starting import line_up, take_up_lake
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.chart import Axes, mark_ends
 from rl_tui.widgets.look import make_look
-from rl_tui_agents.debugging.saved_runs import load, save
+from rl_tui_agents.comparison.variants import agents_from
+from rl_tui_agents.storage.saved_runs import load, save
 from tests.helpers import fingerprint, make_run, make_session, write_agent
 from tests.terminal import Terminal
 from tests.tui.pilots import running
@@ -30,8 +30,8 @@ def test_rivals_follow_every_move_of_the_first(tmp_path):
     line_up(session, agents_from(["q-learning", "sarsa alpha=0.3"], {"initial_q": 1}))
     session.timeline.advance(900)
     follow()
-    debugger.jump_to_step(session, 400)
-    knobs.adjust(session, "epsilon", -1)
+    travelling.jump_to_step(session, 400)
+    parameters.adjust(session, "epsilon", -1)
     session.timeline.advance(300)
     follow()
     alone = make_run(algo="sarsa", alpha=0.3, initial_q=1)
@@ -42,24 +42,22 @@ def test_rivals_follow_every_move_of_the_first(tmp_path):
     assert fingerprint(load(tmp_path / "run").rivals[0].run) == fingerprint(alone)
 
     starting.swap_timeline(session)
-    debugger.jump_to_end(session)
+    travelling.jump_to_end(session)
     follow()
     alone = make_run(algo="sarsa", alpha=0.3, initial_q=1)
     alone.advance(900)
-    assert fingerprint(session.workspace.rivals[0].run) == fingerprint(alone)
+    assert fingerprint(session.workspace.other_agents[0].run) == fingerprint(alone)
 
 
 @pytest.mark.parametrize("world", [{}, {"map": "8x8"}, {"env": "CliffWalking-v1"}, {"env": "Taxi-v4"}])
 async def test_side_by_side(world):
     async with running(episodes=30, **world) as app:
-        await app.press(
-            "V", "down", "down", *"sarsa alpha=0.2", "down", *"dyna-q", "enter", "n", "n", "n", "b"
-        )
-        assert [agent.steps for agent in app.frame.agents] == [2] * 4
+        await app.press("V", "down", "down", *"sarsa alpha=0.2", "down", *"dyna-q", "enter", "n", "n", "n", "b")
+        assert [agent.world.last_step.number for agent in app.frame.agents] == [2] * 4
         assert len(re.findall(r"\d greedy", app.text)) == 4
         assert "alpha=0.2" in app.text
         await app.press("k", "o", "}", "space")
-        while [agent.episodes for agent in app.frame.agents] != [30] * 4:
+        while [agent.scores.episodes for agent in app.frame.agents] != [30] * 4:
             await app.pilot.pause(0.05)
         assert "Played" in app.text
         await app.press("g", "R", "i")
@@ -72,10 +70,7 @@ def test_compare_equals_train_whatever_the_jobs(cli):
     one, two = cli(line, 1).json, cli(line, 2).json
     assert one == two
     for result in one["results"]:
-        alone = [
-            cli("train --episodes 150 --json --algo", result["algo"], "--seed", seed).json
-            for seed in range(3)
-        ]
+        alone = [cli("train --episodes 150 --json --algo", result["algo"], "--seed", seed).json for seed in range(3)]
         assert result["steps"] == sum(run["steps"] for run in alone)
         assert result["success_rates"] == [run["success_rate"] for run in alone]
         assert result["expected_returns"] == [run["expected_return"] for run in alone]
@@ -113,10 +108,7 @@ def test_an_exported_table_opens_again(cli, tmp_path, ending):
     )
     assert (scored["q"], scored["policy"]) == (trained["q"], "←↑↑↑←←←←↑↓←←←→↓←")
     assert "74.0%, exact" in cli("score", path).out
-    assert (
-        cli("train --epsilon 0 --alpha 0.001 --episodes 3 --json --q-table", path).json["policy"]
-        == scored["policy"]
-    )
+    assert cli("train --epsilon 0 --alpha 0.001 --episodes 3 --json --q-table", path).json["policy"] == scored["policy"]
     cli("score --map 8x8", path).assert_refused("shape (64, 4)")
 
 
@@ -138,9 +130,7 @@ def test_an_agent_that_fails_costs_only_its_own_row(cli, tmp_path, monkeypatch):
         "while True: pass": "has been in learn, line 18",
         "__import__('os')._exit(0)": "ended its own process",
     }
-    agents = [
-        write_agent(tmp_path, ("pass", fault), name=f"{place}.py") for place, fault in enumerate(faults)
-    ]
+    agents = [write_agent(tmp_path, ("pass", fault), name=f"{place}.py") for place, fault in enumerate(faults)]
     outcome = cli("compare --json --seeds 3 --episodes 5 --algo", ",".join([*agents, "sarsa"]))
     *failed, sarsa = json.loads(outcome.out)["results"]
     assert (outcome.code, sarsa["seeds"], sarsa["error"]) == (1, [0, 1, 2], None)
@@ -159,10 +149,8 @@ async def test_comparing_in_the_app_and_opening_the_worst_seed(tmp_path):
         seed = int((await app.wait_for(r"Seed (\d) scores .*the worst of sarsa"))[1])
         await app.press("enter")
         await app.wait_for("SARSA.*episode 900")
-        scores = [
-            curve[-1] for curve in json.loads((tmp_path / "all.json").read_text())["agents"][1]["greedy"]
-        ]
-        assert app.frame.score.success_rate == scores[seed] == min(scores)
+        scores = [curve[-1] for curve in json.loads((tmp_path / "all.json").read_text())["agents"][1]["greedy"]]
+        assert app.frame.agents[0].scores.greedy == scores[seed] == min(scores)
         await app.press("C", "?")
         assert "A worse seed" in app.text
         await app.press("?")
@@ -176,7 +164,7 @@ async def test_exporting_from_the_app(tmp_path):
             await app.press("X", *["down"] * place, "enter")
             await app.enter(str(tmp_path / name))
             await app.wait_for("Written to")
-        assert (np.load(tmp_path / "q.npy") == app.frame.q).all()
+        assert (np.load(tmp_path / "q.npy") == app.frame.agents[0].world.q).all()
     assert "PAUSED" in "".join(ElementTree.parse(tmp_path / "screen.svg").getroot().itertext())
 
 
@@ -196,14 +184,14 @@ def test_rivals_move_to_an_edited_or_another_lake_and_back():
         change()
         while session.tick(0, 500):
             pass
-        return session.workspace.rivals[0].run
+        return session.workspace.other_agents[0].run
 
     session = make_session(paused=True)
     line_up(session, agents_from(["q-learning", "sarsa"], {}))
     before = fingerprint(rival_after(lambda: session.timeline.advance(300)))
     rival = rival_after(lambda: take_up_lake(session, {"map": "SFFF/FFFF/FFFF/FFFG"}, keep_table=True))
-    assert (rival.steps, "H" in rival.world.tiles) == (300, False)
-    assert "H" in rival_after(lambda: debugger.back(session)).world.tiles
+    assert (rival.steps, "H" in "".join(rival.world.grid.rows)) == (300, False)
+    assert "H" in "".join(rival_after(lambda: travelling.back(session)).world.grid.rows)
     session.timeline.record("epsilon", None)
     assert rival_after(lambda: starting.reconfigure(session, {"map": "8x8"})).world.n_states == 64
     rival_after(lambda: starting.swap_timeline(session))
@@ -212,8 +200,6 @@ def test_rivals_move_to_an_edited_or_another_lake_and_back():
 
 def test_the_numbers_of_curves_keep_their_order():
     canvas = Canvas(12, 5, make_look(None))
-    ends = {
-        index: (np.array([0, 9]), np.array([0, value])) for index, value in enumerate([0.1, 0.04, 0.9, 0.0])
-    }
+    ends = {index: (np.array([0, 9]), np.array([0, value])) for index, value in enumerate([0.1, 0.04, 0.9, 0.0])}
     mark_ends(canvas, Axes(Region(0, 0, 10, 5), 9, 0, 1), ends)
     assert "".join(line[10] for line in canvas.characters) == "3 124"

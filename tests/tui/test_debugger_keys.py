@@ -5,9 +5,9 @@ import shlex
 
 import pytest
 
-from rl_tui.control import saver
-from rl_tui.control.autosave import latest_autosave
-from rl_tui_agents.debugging.saved_runs import load
+from rl_tui.session import background_saver as saver
+from rl_tui.session.autosave_files import latest_autosave
+from rl_tui_agents.storage.saved_runs import load
 from tests.tui.pilots import running
 
 TO_THE_GOAL = ("down", "down", "right", "down", "right", "right")
@@ -16,18 +16,18 @@ TO_THE_GOAL = ("down", "down", "right", "down", "right", "right")
 async def test_back_and_forward_again():
     async with running(initial_q=1) as app:
         await app.press("N", "n")
-        q, steps = app.frame.q, app.frame.steps
+        q, steps = app.frame.agents[0].world.q, app.frame.title.steps
         await app.press("n", "b")
         assert f"step {steps} of {steps + 1}" in app.text
-        assert (app.frame.q == q).all()
+        assert (app.frame.agents[0].world.q == q).all()
         await app.press("B")
-        assert (app.frame.steps, app.frame.episodes) == (steps - 1, 1)
+        assert (app.frame.title.steps, app.frame.title.episodes) == (steps - 1, 1)
         await app.press("B", "b")
         assert "This is the start" in app.text
         await app.press("end")
-        assert app.frame.steps == steps + 1
+        assert app.frame.title.steps == steps + 1
         await app.press("home")
-        assert (app.frame.q == 1).all()
+        assert (app.frame.agents[0].world.q == 1).all()
 
 
 async def test_jumps_and_bookmarks():
@@ -48,12 +48,12 @@ async def test_jumps_and_bookmarks():
 async def test_a_change_in_the_past_starts_a_new_future():
     async with running() as app:
         await app.press("N", "N", "N")
-        end = app.frame.end
+        end = app.frame.title.end
         await app.press("B", "-")
         assert "A new future starts here" in app.text
-        assert app.frame.end < end
+        assert app.frame.title.end < end
         await app.press("u")
-        assert (app.frame.end, app.frame.pinned) == (end, set())
+        assert (app.frame.title.end, app.frame.status.pinned) == (end, set())
 
 
 async def test_breakpoints_from_the_dialog():
@@ -71,7 +71,7 @@ async def test_running_until_a_value_changes():
     async with running() as app:
         await app.press("v")
         await app.wait_for("Stopped: a Q-value changes")
-        assert (app.frame.q != 0).sum() == 1
+        assert (app.frame.agents[0].world.q != 0).sum() == 1
 
 
 async def test_driving_and_the_log():
@@ -87,9 +87,7 @@ async def test_driving_and_the_log():
 @pytest.mark.parametrize("size", [(80, 24), (140, 45)])
 async def test_the_inspector(size):
     async with running(size, slippery=False) as app:
-        await app.press(
-            *TO_THE_GOAL, "up", "up", "i", "down", "down", "down", "right", "right", "tab", "left"
-        )
+        await app.press(*TO_THE_GOAL, "up", "up", "i", "down", "down", "down", "right", "right", "tab", "left")
         assert "State 14" in app.text
         assert re.search(r"→ +0.5000\* +1.0000\* +1", app.text)
         assert "→ leads to goal 15 (100%, reward 1)" in app.text
@@ -123,7 +121,7 @@ async def test_the_command_line_gives_the_same_run(cli):
     async with running(algo="sarsa", map="8x8", seed=4, episodes=3, initial_q=1) as app:
         await app.press("N", "N", "N", "y")
         command = (await app.wait_for(r"rl-tui (.*?) *│"))[1]
-        q = app.frame.q
+        q = app.frame.agents[0].world.q
     assert cli("train --json", *shlex.split(command)).json["q"] == q.tolist()
 
 

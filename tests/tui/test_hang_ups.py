@@ -6,8 +6,8 @@ import termios
 import psutil
 import pytest
 
-from rl_tui.control.autosave import latest_autosave
-from rl_tui_agents.debugging.saved_runs import load
+from rl_tui.session.autosave_files import latest_autosave
+from rl_tui_agents.storage.saved_runs import load
 from tests.terminal import COMMAND, Terminal, wait_until_gone
 
 
@@ -43,9 +43,7 @@ def test_a_closed_terminal_saves_and_ends(ignore_sighup):
 
 
 def test_a_terminal_that_reads_nothing_does_not_hold_up_the_end():
-    with Terminal(
-        "--speed", "1000", "--map", "8x8", "--initial-q", "1", size=(200, 60), answers=False
-    ) as terminal:
+    with Terminal("--speed", "1000", "--map", "8x8", "--initial-q", "1", size=(200, 60), answers=False) as terminal:
         terminal.time_until("quit")
         process = psutil.Process(terminal.child.pid)
         with pytest.raises(psutil.TimeoutExpired):

@@ -18,10 +18,10 @@ async def test_space_runs_and_pauses():
         await app.wait_for(r"step \d\d")
         assert "PAUSED" not in app.text
         await app.press("space")
-        steps = app.frame.steps
+        steps = app.frame.title.steps
         await app.pilot.pause(0.1)
         assert "PAUSED" in app.text
-        assert app.frame.steps == steps
+        assert app.frame.title.steps == steps
 
 
 async def test_stepping():
@@ -61,7 +61,7 @@ async def test_speed_keys():
 async def test_each_algorithm_keeps_its_run():
     async with running(initial_q=1) as app:
         await app.press("n", "n", "n")
-        q = app.frame.q
+        q = app.frame.agents[0].world.q
         await app.press("a", "n")
         assert re.search("SARSA.*step 1", app.text)
         await app.press("a")
@@ -72,16 +72,16 @@ async def test_each_algorithm_keeps_its_run():
         assert "off-policy" in app.text
         await app.press("home", "enter")
         assert re.search("Q-learning.*step 3", app.text)
-        assert (app.frame.q == q).all()
+        assert (app.frame.agents[0].world.q == q).all()
 
 
 async def test_the_picker_hands_values_over_and_loses_nothing():
     async with running(initial_q=1) as app:
         await app.press("a", "n", "A", "up", "enter", "N")
-        q = app.frame.q
+        q = app.frame.agents[0].world.q
         await app.press("A", "down", "h")
         assert re.search("SARSA.*step 0", app.text)
-        assert (app.frame.q == q).all()
+        assert (app.frame.agents[0].world.q == q).all()
         assert (q != 1).any()
         await app.press("u")
         assert re.search("SARSA.*step 1", app.text)
@@ -92,15 +92,15 @@ async def test_the_picker_hands_values_over_and_loses_nothing():
 async def test_restart():
     async with running() as app:
         await app.press("N")
-        trail = app.frame.trail
+        trail = app.frame.agents[0].world.trail
         await app.press("r")
         assert "step 0" in app.text
         await app.press("N")
-        assert app.frame.trail == trail
+        assert app.frame.agents[0].world.trail == trail
         await app.press("R", "N")
-        assert app.frame.trail != trail
+        assert app.frame.agents[0].world.trail != trail
         await app.press("u")
-        assert app.frame.trail == trail
+        assert app.frame.agents[0].world.trail == trail
 
 
 async def test_a_finished_run_plays_and_trains_further():
@@ -109,11 +109,11 @@ async def test_a_finished_run_plays_and_trains_further():
         assert "episode 20,000" in app.text
         assert "greedy 74.0%  optimal 74.0%" in app.text
         assert "✓ optimal" in app.text
-        q, steps = app.frame.q, app.frame.steps
+        q, steps = app.frame.agents[0].world.q, app.frame.title.steps
         await app.press("g")
         await app.wait_for(r"PLAYING[\s\S]*Won [1-9][\d,]+ of")
-        assert app.frame.steps == steps
-        assert (app.frame.q == q).all()
+        assert app.frame.title.steps == steps
+        assert (app.frame.agents[0].world.q == q).all()
         await app.press("c")
         await app.wait_for("episode 40,000")
 
@@ -157,9 +157,7 @@ async def test_help_lists_every_key():
 
 async def test_the_palette_has_every_action():
     async with running() as app:
-        assert [command.title for command in app.app.get_system_commands(app.app.main)] == [
-            k.title for k in KEYS
-        ]
+        assert [command.title for command in app.app.get_system_commands(app.app.main)] == [k.title for k in KEYS]
         await app.press("ctrl+p")
         await app.type("One episode")
         await app.wait_for("key: N")
@@ -178,7 +176,7 @@ async def test_quit(keys):
 
 
 def test_no_key_is_taken_twice_or_left_out_of_the_manual():
-    names = [name for key in KEYS for name in key.keys.split()]
+    names = [name for key in KEYS for name in key.names]
     assert len(names) == len(set(names))
     manual = (Path(__file__).parents[2] / "docs" / "app.md").read_text(encoding="utf-8")
     assert [key.shown for key in KEYS if f"`{key.shown}`" not in manual] == []

@@ -6,26 +6,25 @@ import textwrap
 import numpy as np
 import pytest
 
-from rl_tui.control import knobs, starting
-from rl_tui.control.session import Session
-from rl_tui.control.teacher import Teacher, resume_lesson
+from rl_tui.commands import lessons, parameters, starting
+from rl_tui.commands import running as commands
 from rl_tui.lessons import built_in, find_lesson, read_lesson
+from rl_tui.session.session import Session
 from rl_tui_agents import configure, score_policy, solve
-from rl_tui_agents.debugging.saved_runs import load, save
-from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.diagnosis.diagnose import warnings
-from rl_tui_agents.planning.evaluation import score_random_play
+from rl_tui_agents.evaluation.exact import score_random_play
+from rl_tui_agents.experience import events
 from rl_tui_agents.planning.value_iteration import best_actions
-from rl_tui_agents.training import events
-from rl_tui_agents.training.statistics import recent_mean
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline.workspace import Workspace
+from rl_tui_agents.training.results import recent_mean
 from tests.helpers import DOWN, LEFT, RIGHT, fingerprint
 from tests.tui.pilots import running
 
 
 def opened(name):
     session = Session(Workspace.fresh())
-    session.teacher = Teacher(read_lesson(find_lesson(name)), session)
-    session.teacher.turn(0)
+    lessons.open_lesson(session, read_lesson(find_lesson(name)))
     assert session.paused
     assert session.run.steps == 0
     return session
@@ -33,11 +32,11 @@ def opened(name):
 
 def turn(session, says, pages=1):
     """Returns the runs on show."""
-    session.teacher.turn(pages)
-    assert says in session.teacher.page.text
+    lessons.turn_page(session, pages)
+    assert says in session.lesson.caption.text
     for timeline in session.workspace.on_show:
         timeline.run.compile()
-    while session.errand or session.rivals.are_behind:
+    while session.journey or session.followers.are_behind:
         session.tick(1, 10**6)
     return [timeline.run for timeline in session.workspace.on_show]
 
@@ -82,14 +81,12 @@ def test_the_cliff():
     session = opened("cliff")
     q_learning, sarsa = turn(session, "13 steps")
     assert (q_learning.score().expected_return, sarsa.score().expected_return) == (-13, -17)
-    assert (
-        q_learning.world.spell(q_learning.policy[24:34]) == sarsa.world.spell(sarsa.policy[:10]) == "→" * 10
-    )
+    assert q_learning.world.spell(q_learning.policy[24:34]) == sarsa.world.spell(sarsa.policy[:10]) == "→" * 10
     runs = turn(session, "about −29 an episode against −52")
     assert [round(recent_mean(run, "return")) for run in runs] == [-52, -29]
     turn(session, "both play")
     session.tick(1, 10)
-    assert len(session.rivals.playbacks) == 1
+    assert len(session.followers.playbacks) == 1
 
 
 def test_maximum_bias():
@@ -132,10 +129,10 @@ def test_a_caption_shows_the_same_whatever_was_done_before():
     session = opened("1")
     turn(session, "episode 38")
     expected = fingerprint(turn(session, "Five")[0])
-    knobs.adjust(session, "epsilon", 1)
-    session.step_episode()
+    parameters.adjust(session, "epsilon", 1)
+    commands.step_episode(session)
     starting.next_algorithm(session)
-    session.teacher.turn(-1)
+    lessons.turn_page(session, -1)
     assert fingerprint(turn(session, "Five")[0]) == expected
 
 
@@ -144,8 +141,8 @@ def test_a_resumed_lesson_goes_on_from_its_caption(tmp_path):
     turn(session, "episode 38")
     save(session.workspace, tmp_path / "run")
     resumed = Session(load(tmp_path / "run"))
-    resume_lesson(resumed)
-    assert resumed.teacher.page == session.teacher.page
+    lessons.resume_lesson(resumed)
+    assert resumed.lesson.caption == session.lesson.caption
     assert fingerprint(turn(resumed, "Five")[0]) == fingerprint(turn(session, "Five")[0])
 
 
@@ -157,9 +154,9 @@ def test_no_caption_names_a_shade():
 
 def test_a_pause_does_not_lose_the_captions_destination():
     session = opened("1")
-    session.teacher.turn(1)
-    session.toggle_pause()
-    session.toggle_pause()
+    lessons.turn_page(session, 1)
+    commands.toggle_pause(session)
+    commands.toggle_pause(session)
     while not session.paused:
         session.tick(1, 100)
     assert session.run.episodes == 38
@@ -167,16 +164,12 @@ def test_a_pause_does_not_lose_the_captions_destination():
 
 @pytest.mark.parametrize("name", built_in())
 def test_captions_fit(name):
-    assert all(
-        len(textwrap.wrap(caption.text, 78)) <= 3 for caption in read_lesson(built_in()[name]).captions
-    )
+    assert all(len(textwrap.wrap(caption.text, 78)) <= 3 for caption in read_lesson(built_in()[name]).captions)
 
 
 async def test_a_teachers_own_lesson(tmp_path):
     (tmp_path / "lake.txt").write_text("SFG")
-    text = (
-        '\ufefftitle = "[b]Mine"\r\n[settings]\r\nmap = "lake.txt"\r\n[[captions]]\r\ntext = "One [/x]"\r\n'
-    )
+    text = '\ufefftitle = "[b]Mine"\r\n[settings]\r\nmap = "lake.txt"\r\n[[captions]]\r\ntext = "One [/x]"\r\n'
     (tmp_path / "own.toml").write_bytes(
         f'{text}[[captions]]\ntext = "Two"\nuntil = "step=7"\noverlay = "visits"'.encode()
     )

@@ -4,12 +4,13 @@ import re
 
 import pytest
 
-from rl_tui.control import debugger, starting
-from rl_tui.control.camera import Camera
-from rl_tui.control.editing import take_up_lake
-from rl_tui.control.session import Session
+from rl_tui.commands import running as commands
+from rl_tui.commands import starting, travelling
+from rl_tui.commands.starting import take_up_lake
+from rl_tui.session.session import Session
+from rl_tui.views.frames import FrameMaker
 from rl_tui_agents import learning_curve
-from rl_tui_agents.debugging.saved_runs import load, save
+from rl_tui_agents.storage.saved_runs import load, save
 from tests.helpers import fingerprint, make_session
 from tests.tui.pilots import running
 
@@ -75,20 +76,17 @@ async def test_the_editor(tmp_path, cli):
         assert "drop your changes" in app.text
         await app.press("escape", "a")
         assert re.search("SARSA.*3×5", app.text)
-    assert (
-        cli("train --episodes 5 --json --map", tmp_path / "lake.txt").json["settings"]["map"]
-        == "SHFFF/FHFHF/GFFHF"
-    )
+    assert cli("train --episodes 5 --json --map", tmp_path / "lake.txt").json["settings"]["map"] == "SHFFF/FHFHF/GFFHF"
 
 
 def test_carrying_on_and_rewinding_across_an_edit(tmp_path):
     session = make_session(paused=True, slippery=False, map="SFG/FFF", alpha=0.5, epsilon=0.5)
     session.timeline.advance(700)
-    debugger.back(session)
+    travelling.back(session)
     before = fingerprint(session.run)
-    session.step()
+    commands.step(session)
     take_up_lake(session, {"map": "SHG/FFF"}, keep_table=True)
-    assert (session.run.score().success_rate, Camera(session).take().trail) == (0, ())
+    assert (session.run.score().success_rate, FrameMaker(session).make().agents[0].world.trail) == (0, ())
     session.timeline.advance(3000)
     assert session.run.world.spell(session.run.policy[[0, 3, 4, 5]]) == "↓→→↑"
     adapted, greedy = fingerprint(session.run), learning_curve(session.run).greedy
@@ -96,10 +94,10 @@ def test_carrying_on_and_rewinding_across_an_edit(tmp_path):
 
     save(session.workspace, tmp_path / "run")
     session = Session(load(tmp_path / "run"))
-    debugger.jump_to_step(session, 699)
-    assert (session.run.world.rows[0], fingerprint(session.run)) == ("SFG", before)
-    debugger.jump_to_end(session)
-    assert (session.run.world.rows[0], fingerprint(session.run)) == ("SHG", adapted)
+    travelling.jump_to_step(session, 699)
+    assert (session.run.world.grid.rows[0], fingerprint(session.run)) == ("SFG", before)
+    travelling.jump_to_end(session)
+    assert (session.run.world.grid.rows[0], fingerprint(session.run)) == ("SHG", adapted)
 
 
 def test_a_resized_lake_keeps_the_values_of_its_tiles():
@@ -113,9 +111,7 @@ def test_a_resized_lake_keeps_the_values_of_its_tiles():
 
 
 def test_the_command_line(cli):
-    result = cli(
-        "train --env Blackjack-v1 --env-args natural=True --env-args sab=False --episodes 50 --json"
-    ).json
+    result = cli("train --env Blackjack-v1 --env-args natural=True --env-args sab=False --episodes 50 --json").json
     assert (result["scores"], result["optimal_success_rate"], len(result["policy"])) == ("sampled", None, 704)
     assert result["settings"]["env_args"] == '{"natural": true, "sab": false}'
     assert "-13.0, exact" in cli("train --env CliffWalking-v1 --episodes 2000").out
@@ -125,7 +121,7 @@ def test_the_command_line(cli):
 
 def test_the_same_world_under_another_name_keeps_its_runs():
     session = make_session()
-    session.step()
+    commands.step(session)
     starting.switch(session, "sarsa")
     starting.reconfigure(session, {"map": "SFFF/FHFH/FFFH/HFFG", "max_steps": 100})
     starting.switch(session, "q-learning")

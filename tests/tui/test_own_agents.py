@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
-from rl_tui.control import debugger, knobs
-from rl_tui.control.session import Session
+from rl_tui.commands import parameters, travelling
+from rl_tui.session.session import Session
 from rl_tui_agents import InputError
-from rl_tui_agents.debugging.saved_runs import load, save
+from rl_tui_agents.storage.saved_runs import load, save
 from tests.helpers import fingerprint, make_run, make_session, write_agent
 from tests.terminal import Terminal
 from tests.tui.pilots import running
@@ -36,9 +36,7 @@ def test_it_learns_in_train_and_its_prints_stay_out_of_the_json(cli, tmp_path):
 
 
 def test_next_action_is_the_one_played_next(tmp_path):
-    run = make_run(
-        algo=write_agent(tmp_path, ("pass", "print(action, next_action, terminated or truncated)"))
-    )
+    run = make_run(algo=write_agent(tmp_path, ("pass", "print(action, next_action, terminated or truncated)")))
     run.advance(150)
     calls = [line.split() for _, line in run.host.output]
     assert all(call[1] in "0123" for call in calls)
@@ -82,7 +80,7 @@ def test_rewinding_restores_all_of_its_state(tmp_path, uncopyable):
     path = write_agent(tmp_path, *KEEPS_COUNT, ("self.q = ", f"self.odd = {uncopyable}; self.q = "))
     session, straight = make_session(algo=path, initial_q=1), make_run(algo=path, initial_q=1)
     session.timeline.advance(900)
-    debugger.jump_to_step(session, 600)
+    travelling.jump_to_step(session, 600)
     straight.advance(600)
     assert session.run.q[15, 0] == 600
     assert fingerprint(session.run) == fingerprint(straight)
@@ -93,7 +91,7 @@ def test_a_saved_run_replays_but_only_a_named_file_runs(cli, tmp_path):
     path = write_agent(tmp_path, *KEEPS_COUNT)
     session = make_session(algo=path, episodes=400)
     session.timeline.advance(200)
-    knobs.adjust(session, "epsilon", -1)
+    parameters.adjust(session, "epsilon", -1)
     session.timeline.advance(1300)
     save(session.workspace, tmp_path / "run")
     with pytest.raises(InputError, match="would run Python code"):
@@ -101,8 +99,8 @@ def test_a_saved_run_replays_but_only_a_named_file_runs(cli, tmp_path):
     cli("train --resume", tmp_path / "run").assert_refused(f"--trust {path}")
 
     opened = Session(load(tmp_path / "run", [path]))
-    debugger.catch_up(opened)
-    while opened.errand:
+    travelling.catch_up(opened)
+    while opened.journey:
         opened.tick(0.1, 500)
     assert fingerprint(opened.run) == fingerprint(session.run)
     session.timeline.advance(10**6, 400)
@@ -133,7 +131,7 @@ async def test_an_exception_then_a_mended_file(tmp_path):
         write_agent(tmp_path, ("self.gamma * future", "0.5 * future"))
         await app.press("escape", "ctrl+r")
         await app.wait_for("Replayed to step 2")
-        assert app.frame.q[4, 1] == pytest.approx(0.75)
+        assert app.frame.agents[0].world.q[4, 1] == pytest.approx(0.75)
         await app.press("n", "a", "A", "end", "enter")
         assert re.search("mine.py.*step 3", app.text)
 
@@ -143,7 +141,7 @@ async def test_the_comparison_is_a_breakpoint(tmp_path):
     async with running(algo=path, speed=1000, initial_q=1) as app:
         await app.press("x", "up", "up", "enter", "escape", "space")
         await app.wait_for("not Q-learning's update. Likely: bootstrapping through termination")
-        assert (app.frame.episodes, app.frame.last_step.transition.terminated) == (1, True)
+        assert (app.frame.title.episodes, app.frame.update.step.transition.terminated) == (1, True)
 
 
 async def test_its_own_randomness_is_noticed(tmp_path):

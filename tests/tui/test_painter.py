@@ -12,9 +12,7 @@ STYLES = {
     "bold red": ("red", "default", True),
     "red on blue": ("red", "blue", False),
 }
-WRITES = st.tuples(
-    st.integers(0, 19), st.integers(0, 2), st.text("ab ←", max_size=9), st.sampled_from(list(STYLES))
-)
+WRITES = st.tuples(st.integers(0, 19), st.integers(0, 2), st.text("ab ←", max_size=9), st.sampled_from(list(STYLES)))
 
 
 @given(st.lists(st.lists(WRITES, max_size=6), max_size=6))

@@ -7,13 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.color import ColorSystem
 
-from rl_tui.control import starting
-from rl_tui.control.camera import Camera
+from rl_tui.commands import starting
+from rl_tui.views.frames import FrameMaker
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import make_look
+from rl_tui.widgets.overlays import chosen_overlay
 from rl_tui.widgets.q_table import QTable, visible_rows
-from rl_tui.widgets.update import LastUpdate
+from rl_tui.widgets.update import draw_update
 from rl_tui.wording import verdict
 from tests.helpers import DOWN, LEFT, RIGHT, make_session
 from tests.tui.pilots import running
@@ -24,7 +25,13 @@ TO_THE_GOAL = [DOWN, DOWN, RIGHT, DOWN, RIGHT, RIGHT]
 def drawn(panel, session, width, height):
     look = make_look(ColorSystem.TRUECOLOR)
     canvas = Canvas(width, height, look)
-    panel(look).draw(canvas, Camera(session).take())
+    frame = FrameMaker(session).make()
+    if panel is Lake:
+        Lake(lambda view, look: chosen_overlay("Q", view, look)).draw(canvas, frame.agents[0].world)
+    elif panel is QTable:
+        QTable().draw(canvas, frame.table)
+    else:
+        panel(canvas, frame.update)
     return "\n".join("".join(line) for line in canvas.characters)
 
 
@@ -47,11 +54,11 @@ def test_endings_are_told_apart_without_colour(moves, large, small, sentence):
     session = after(moves, max_steps=6)
     assert large in drawn(Lake, session, 41, 17)
     assert small in drawn(Lake, session, 21, 9)
-    assert sentence in drawn(LastUpdate, session, 80, 4)
+    assert sentence in drawn(draw_update, session, 80, 4)
 
 
 def test_the_formula_has_the_real_numbers():
-    text = drawn(LastUpdate, after(TO_THE_GOAL + TO_THE_GOAL[:-1]), 80, 4)
+    text = drawn(draw_update, after(TO_THE_GOAL + TO_THE_GOAL[:-1]), 80, 4)
     assert re.search(r"Q\(13,→\) ← Q\(13,→\) \+ +α +\[ r \+ +γ +· max Q\(14,·\) − Q\(13,→\) \]", text)
     assert re.search(r"0\.225 +← +0 +\+ 0\.5 \[ 0 \+ 0\.9 · +0\.500 +− +0 +\] +\+0\.450", text)
 
@@ -79,15 +86,13 @@ def test_tiles_show_ties_the_trail_and_all_values_where_there_is_room():
 
 def test_a_slip_shows_both_moves():
     session = make_session()
-    while session.run.step(DOWN).move != RIGHT:
+    while session.run.step(DOWN).transition.move != RIGHT:
         starting.restart(session, new_seed=True)
-    assert "chose ↓ (by hand), slipped →, reached 1" in drawn(LastUpdate, session, 80, 4)
+    assert "chose ↓ (by hand), slipped →, reached 1" in drawn(draw_update, session, 80, 4)
     assert {"▽", "►"} <= set(drawn(Lake, session, 41, 17))
 
 
-@given(
-    st.integers(0, 60), st.integers(7, 20), st.sampled_from([1, 3]), st.sets(st.integers(0, 19), max_size=2)
-)
+@given(st.integers(0, 60), st.integers(7, 20), st.sampled_from([1, 3]), st.sets(st.integers(0, 19), max_size=2))
 def test_the_rows_of_an_update_are_always_in_view(top, height, depth, states):
     wanted = [range(state * depth, (state + 1) * depth) for state in states]
     rows = visible_rows(top, height, 20 * depth, wanted)

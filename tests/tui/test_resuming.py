@@ -3,7 +3,7 @@
 import errno
 import os
 
-from rl_tui_agents.debugging.saved_runs import load
+from rl_tui_agents.storage.saved_runs import load
 from rl_tui_agents.user_code.agent_files import forget_files
 from tests.helpers import write_agent
 from tests.terminal import Terminal

@@ -2,9 +2,10 @@
 
 import pytest
 
-from rl_tui.control import starting
-from rl_tui.control.knobs import nudge_alpha, nudge_epsilon
-from rl_tui.control.session import Session
+from rl_tui.commands import running as commands
+from rl_tui.commands import starting
+from rl_tui.commands.parameters import _nudge_alpha as nudge_alpha
+from rl_tui.commands.parameters import _nudge_epsilon as nudge_epsilon
 from tests.helpers import fingerprint, make_run, make_session
 
 TICK = 0.05
@@ -39,8 +40,8 @@ def test_a_speed_is_steps_a_second(speed):
 
 def test_speed_pauses_and_watching_do_not_change_a_run():
     session = make_session(algo="sarsa", episodes=60)
-    commands = [Session.step, Session.toggle_playback, Session.toggle_playback, Session.step_episode]
-    for command in [*commands, Session.toggle_pause, lambda session: session.set_speed(1000)]:
+    keys = [commands.step, commands.toggle_playback, commands.toggle_playback, commands.step_episode]
+    for command in [*keys, commands.toggle_pause, lambda session: commands.set_speed(session, 1000)]:
         command(session)
         session.tick(0.3, 7)
     while not session.paused:

@@ -6,11 +6,13 @@ import shlex
 
 import pytest
 
-from rl_tui.control import debugger
-from rl_tui.control.starting import agents_from, line_up
+from rl_tui.commands import questions
+from rl_tui.commands import running as commands
+from rl_tui.commands.starting import line_up
 from rl_tui_agents import configure, solve
-from rl_tui_agents.debugging.breakpoints import Breakpoint, advance_to_breakpoint
-from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.comparison.variants import agents_from
+from rl_tui_agents.timeline.breakpoints import Breakpoint, advance_to_breakpoint
+from rl_tui_agents.timeline.timeline import Timeline
 from tests.helpers import make_run, make_session
 
 
@@ -61,15 +63,11 @@ def test_columns_with_unknown_names_are_ambiguous(cli, tmp_path):
 
 def test_the_command_line_gives_the_agents_side_by_side(cli, monkeypatch):
     session = make_session(paused=True)
-    agents = agents_from(
-        ["q-learning alpha=0.3 initial-q=1", "sarsa epsilon=0.2", "monte-carlo"], {"seed": 4}
-    )
+    agents = agents_from(["q-learning alpha=0.3 initial-q=1", "sarsa epsilon=0.2", "monte-carlo"], {"seed": 4})
     line_up(session, agents)
-    command, is_this_run = debugger.command_line(session)
+    command, is_this_run = questions.command_line(session)
     opened = []
-    monkeypatch.setattr(
-        "rl_tui.cli.watch.run_app", lambda session, _: opened.extend(session.workspace.on_show)
-    )
+    monkeypatch.setattr("rl_tui.cli.watch.run_app", lambda session, _: opened.extend(session.workspace.on_show))
     assert cli("", *shlex.split(command)[1:]).code == 0
     assert ([timeline.run.settings for timeline in opened], is_this_run) == (agents, True)
 
@@ -78,11 +76,11 @@ def test_only_c_trains_a_finished_run_further():
     session = make_session(speed=1000, episodes=5)
     session.tick(1, 10**6)
     steps = session.run.steps
-    session.toggle_pause()
+    commands.toggle_pause(session)
     session.tick(1, 10**6)
     assert (session.paused, session.run.steps) == (True, steps)
     assert "c to train further" in session.notice
-    session.step()
+    commands.step(session)
     assert (session.run.steps, session.timeline.budget) == (steps + 1, 5)
-    session.train_further()
+    commands.train_further(session)
     assert session.timeline.budget == 10

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
@@ -11,14 +10,17 @@ from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from rl_tui.control.debugger import reload_agent
-from rl_tui.control.session import Session
-from rl_tui.control.worker import Worker
+from rl_tui.commands import COMMANDS
+from rl_tui.dialogs.failure import Failure
+from rl_tui.dialogs.sheet import SheetDialog
+from rl_tui.screens.actions import show_study
 from rl_tui.screens.board import Board
-from rl_tui.screens.failure import Failure
+from rl_tui.screens.keys import KEYS
 from rl_tui.screens.main import MainScreen
-from rl_tui.screens.sheet import SheetDialog
+from rl_tui.session.session import Session
+from rl_tui.session.worker import Worker
 from rl_tui.terminal.display import TerminalApp
+from rl_tui.views.frames import FrameMaker
 from rl_tui.widgets.look import Look, make_look
 from rl_tui_agents.comparison.study import Study
 
@@ -26,17 +28,23 @@ _REACTION_SECONDS = 0.4
 
 
 class FrameReady(message.Message):
+    """The worker has a new frame."""
+
     def can_replace(self, message: message.Message) -> bool:
         return isinstance(message, FrameReady)
 
 
 class WorkerFailed(message.Message):
+    """The worker has met an error, and has paused."""
+
     def __init__(self, error: Exception) -> None:
         super().__init__()
         self.error = error
 
 
 class RlTui(TerminalApp):
+    """One worker, one main screen, and the messages between them."""
+
     TITLE = "rl-tui"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "quit", show=False, priority=True),
@@ -53,11 +61,13 @@ class RlTui(TerminalApp):
         self._wear(make_look(self.colours, is_light, ascii_only))
         self.worker = Worker(
             session,
+            COMMANDS,
+            FrameMaker(session).make,
             lambda: self.post_message(FrameReady()),
             lambda error: self.post_message(WorkerFailed(error)),
         )
 
-        self._shown = self.worker.newest
+        self.worker.send("catch_up")
 
     def _wear(self, look: Look) -> None:
         self.look = look
@@ -66,7 +76,8 @@ class RlTui(TerminalApp):
 
     def action_switch_theme(self) -> None:
         self._wear(make_look(self.colours, not self.look.is_light, self.look.ascii_only))
-        self.main.restyle(self.look)
+        self.main.look = self.look
+        self.main.redraw()
 
     @property
     def is_still(self) -> bool:
@@ -85,12 +96,12 @@ class RlTui(TerminalApp):
         return key.time > shown_from and (key.key == "space" or self.worker.is_breaking_new_ground)
 
     async def deliver(self, event: events.Event) -> None:
-        if self.worker.newest is not self._shown:
+        if self.worker.newest is not self.main.frame:
             self.on_frame_ready()  # a key acts on what the keys before it have brought about
         await super().deliver(event)
 
     def get_default_screen(self) -> Screen[None]:
-        self.main = MainScreen(self.look, self.worker)
+        self.main = MainScreen(self.look, self.worker, KEYS)
         return self.main
 
     def on_mount(self) -> None:
@@ -100,28 +111,29 @@ class RlTui(TerminalApp):
         self.worker.want_frame()
         self.set_interval(1, self._report_hang)
         if self._study:
-            self.main.call_later(self.main.show_study, self._study, q_quits=True)
+            self.main.call_later(show_study, self.main, self._study, q_quits=True)
 
     def _report_hang(self) -> None:
         if self.screen is self.main and (hang := self.worker.hang):
-            self.main.show(replace(self.main.frame, notice=f"{hang} Space stops it."))
+            frame = self.main.frame
+            self.main.show(frame._replace(keys=frame.keys._replace(notice=f"{hang} Space stops it.")))
 
     def on_unmount(self) -> None:
-        self.main.stop_study()
+        if self.main.study:
+            self.main.study.study.cancel()
         self.worker.stop()
 
     def on_frame_ready(self) -> None:
         """Show it, and ask for the next once it is painted. Under a dialog the picture holds still."""
         if self.screen is not self.main:
             return
-        self._shown = self.worker.newest
-        self.main.show(self._shown)
+        self.main.show(self.worker.newest)
         self.paint(then=self.worker.want_frame)
 
     def on_worker_failed(self, failed: WorkerFailed) -> None:
         def reload(is_wanted: bool | None) -> None:
             if is_wanted:
-                self.worker.send(reload_agent)
+                self.worker.send("reload_agent")
 
         if not isinstance(self.screen, Failure):
             self.on_frame_ready()
@@ -130,6 +142,4 @@ class RlTui(TerminalApp):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, Board):
             for title, shown, action in screen.commands():
-                yield SystemCommand(
-                    self.look.spell(title), f"key: {shown}", partial(screen.run_action, action)
-                )
+                yield SystemCommand(self.look.spell(title), f"key: {shown}", partial(screen.run_action, action))

@@ -30,9 +30,8 @@ def shared_title(results: list[Result]) -> str:
 def metric_title(world: World, metric: str) -> str:
     if metric != "greedy":
         return METRICS[metric]
-    return (
-        f"{'exact' if world.known else 'sampled'} greedy {'success' if world.counts_successes else 'return'}"
-    )
+    how = "exact" if world.has_model else "sampled"
+    return f"{how} greedy {'success' if world.counts_successes else 'return'}"
 
 
 def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:

@@ -7,42 +7,47 @@ Fujimoto, van Hoof and Meger, "Addressing function approximation error in actor-
 
 from dataclasses import replace
 
-from numpy.random import Generator
+import numpy as np
 
-from rl_tui_agents.algorithms.acting import first_best
-from rl_tui_agents.algorithms.base import Parameters, Transition, Update
-from rl_tui_agents.algorithms.double_q import DOUBLE_Q, TwoTables
-from rl_tui_agents.algorithms.explanation import Cell, Explanation, explain_td, row_of
-from rl_tui_agents.basics import compilable
+from rl_tui_agents.algorithms.double_q import DOUBLE_Q, A, B, DoubleQ
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.steps import Cell, Transition, Update
+from rl_tui_agents.explain.one_step import explain_one_step
+from rl_tui_agents.explain.terms import Explanation, Facts
+from rl_tui_agents.values import best_action
 
 
 @compilable
-def update(tables: TwoTables, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    coin = int(rng.random() < 0.5)
-    learner, other = tables.pair[coin], tables.pair[1 - coin]
-    best, highest = first_best(learner, step.next_state)
-    bootstrap = 0.0 if step.terminated else min(highest, other[step.next_state, best])
-    old = learner[step.state, step.action]
-    td_error = step.reward + parameters.gamma * bootstrap - old
-    new = learner[step.state, step.action] = old + parameters.alpha * td_error
-    tables.q[step.state, step.action] = (new + other[step.state, step.action]) / 2
-    return Update(old, best, bootstrap, td_error, new, coin)
+class ClippedDoubleQ(DoubleQ):
+    """Double Q-learning's tables, with another future."""
+
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        coin = int(self.rng.random() < 0.5)
+        learner = self.pair[coin]
+        other = self.pair[1 - coin]
+
+        best = best_action(learner, step.next_state)
+        future = 0.0 if step.terminated else min(learner[step.next_state, best], other[step.next_state, best])
+        old = learner[step.state, step.action]
+        td_error = step.reward + gamma * future - old
+        new = old + alpha * td_error
+        learner[step.state, step.action] = new
+        self.q[step.state, step.action] = (new + other[step.state, step.action]) / 2
+
+        read = Cell(A if coin else B, step.next_state, best)
+        wrote = Cell(B if coin else A, step.state, step.action)
+        return Update(td_error, future, read, wrote, old, new)
 
 
-def explain(
-    tables: TwoTables, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    learner, best = "AB"[done.table], arrows[done.read_action]
-    return explain_td(
-        step,
-        parameters,
-        done,
-        arrows,
-        bootstrap=f"min A,B({step.next_state},{best})",
-        read=tuple(Cell(table, step.next_state, done.read_action) for table in "AB"),
-        compared=row_of(learner, step.next_state, arrows),
-        written_table=learner,
-        remark=f"{learner} picks {best} in {step.next_state}, and the lower of A and B counts",
+def explain(agent: ClippedDoubleQ, facts: Facts) -> Explanation:
+    _, next_state, best = facts.update.read
+    learner = facts.update.wrote.table
+    return explain_one_step(
+        facts,
+        f"min A,B({next_state},{facts.symbols[best]})",
+        f"{facts.tables[learner]} picks {facts.symbols[best]} in {next_state}, and the lower value counts",
+        read=(Cell(A, next_state, best), Cell(B, next_state, best)),
+        compared=facts.row(learner, next_state),
     )
 
 
@@ -51,6 +56,6 @@ CLIPPED_DOUBLE_Q = replace(
     name="clipped-double-q",
     title="Clipped Double Q",
     summary="Believes the lower of two estimates.",
-    update=update,
+    make=lambda q, setup: ClippedDoubleQ(q, np.stack([q, q]), setup.rng),
     explain=explain,
 )

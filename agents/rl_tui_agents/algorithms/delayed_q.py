@@ -7,144 +7,120 @@ Strehl, Li, Wiewiora, Langford and Littman, "PAC model-free reinforcement learni
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from rl_tui_agents.algorithms.acting import first_best
-from rl_tui_agents.algorithms.base import Algorithm, Parameters, Setup, Transition, Update
-from rl_tui_agents.algorithms.cells import Cells, append, no_cells
-from rl_tui_agents.algorithms.explanation import (
-    Cell,
-    Explanation,
-    Role,
-    Sheet,
-    Term,
-    operand,
-    row_of,
-    sign,
-    target_terms,
-)
-from rl_tui_agents.basics import Flags, Floats, Ints, compilable
+from rl_tui_agents.algorithms.base import Algorithm, Setup
+from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, operand, sign, target_terms
 from rl_tui_agents.notation import number
 from rl_tui_agents.parsing import Setting, real, whole
+from rl_tui_agents.values import best_action
 
-GATHERED, LOWERED, KEPT, KEPT_AND_RESTING, RESTING, WOKEN = range(6)
+GATHERED, LOWERED, KEPT, KEPT_AND_RESTING, RESTING, WOKEN = range(6)  # what a step can do
+NOW, LAST_CHANGE = range(2)  # places in the clock
+COUNTS = 1  # the number of that table on the screen
 
 
-class Tables(NamedTuple):
+@compilable
+class DelayedQ(NamedTuple):
+    """One table, and the samples that each pair has gathered. The comments give the paper's names."""
+
     q: Floats
-    total: Floats  # of the samples gathered; U in the paper
+    total: Floats  # U
     gathered: Ints  # l
     learning: Flags  # LEARN
     attempted_at: Ints  # t(s,a)
-    clock: Ints  # the time t, and t*, when any value last changed
-    last: Floats  # what the last step did, and the mean of its samples
+    clock: Ints  # t and t*
+    last: Floats  # for the screen: what the last step did, and the mean of its samples
     touched: Cells
-    m: int
+    samples: int  # m
     tolerance: float  # ε₁
 
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        pair = (step.state, step.action)
+        best = best_action(self.q, step.next_state)
+        future = 0.0 if step.terminated else self.q[step.next_state, best]
+        sample = step.reward + gamma * future
+        td_error = sample - self.q[pair]
+        self.clock[NOW] += 1
+        self.touched.clear()
+        if self.learning[pair]:
+            self.total[pair] += sample
+            self.gathered[pair] += 1
+            self.last[1] = self.total[pair] / self.gathered[pair]
+            self.last[0] = self.attempt(pair) if self.gathered[pair] == self.samples else GATHERED
+        else:
+            self.learning[pair] = self.attempted_at[pair] < self.clock[LAST_CHANGE]
+            self.last[0] = WOKEN if self.learning[pair] else RESTING
+        return report(td_error, future, read=Cell(Q, step.next_state, best))
 
-def make_tables(q: Floats, setup: Setup) -> Tables:
+    def attempt(self, pair: tuple[int, int]) -> int:
+        """Lower the value, if the samples show that it is too high."""
+        mean = self.total[pair] / self.samples
+        outcome = KEPT
+        if self.q[pair] - mean >= 2 * self.tolerance:
+            self.q[pair] = mean + self.tolerance
+            self.clock[LAST_CHANGE] = self.clock[NOW]
+            self.touched.append(pair[0], pair[1])
+            outcome = LOWERED
+        elif self.attempted_at[pair] >= self.clock[LAST_CHANGE]:
+            self.learning[pair] = False
+            outcome = KEPT_AND_RESTING
+        self.attempted_at[pair] = self.clock[NOW]
+        self.total[pair] = 0.0
+        self.gathered[pair] = 0
+        return outcome
+
+
+def make(q: Floats, setup: Setup) -> DelayedQ:
     counts = np.zeros(q.shape, np.int64)
-    return Tables(
-        q,
-        np.zeros_like(q),
-        counts,
-        np.ones(q.shape, bool),
-        counts.copy(),
-        np.zeros(2, np.int64),
-        np.zeros(2),
-        no_cells(1),
-        setup.own["samples"],
-        setup.own["tolerance"],
-    )
+    by_pair = np.zeros_like(q), counts, np.ones(q.shape, bool), counts.copy()
+    return DelayedQ(q, *by_pair, np.zeros(2, np.int64), np.zeros(2), no_cells(1), **setup.own)
 
 
-@compilable
-def update(tables: Tables, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    q, cell = tables.q, (step.state, step.action)
-    best, highest = first_best(q, step.next_state)
-    bootstrap = 0.0 if step.terminated else highest
-    old, sample = q[cell], step.reward + parameters.gamma * bootstrap
-    tables.clock[0] += 1
-    tables.touched.length[0] = 0
-    if tables.learning[cell]:
-        tables.total[cell] += sample
-        tables.gathered[cell] += 1
-        tables.last[1] = tables.total[cell] / tables.gathered[cell]
-        tables.last[0] = _attempt(tables, cell) if tables.gathered[cell] == tables.m else GATHERED
-    else:
-        tables.learning[cell] = tables.attempted_at[cell] < tables.clock[1]
-        tables.last[0] = WOKEN if tables.learning[cell] else RESTING
-    return Update(old, best, bootstrap, sample - old, q[cell], 0)
-
-
-@compilable
-def _attempt(tables: Tables, cell: tuple[int, int]) -> int:
-    mean, outcome = tables.total[cell] / tables.m, KEPT
-    if tables.q[cell] - mean >= 2 * tables.tolerance:
-        tables.q[cell], tables.clock[1], outcome = mean + tables.tolerance, tables.clock[0], LOWERED
-        append(tables.touched, cell[0], cell[1])
-    elif tables.attempted_at[cell] >= tables.clock[1]:
-        tables.learning[cell], outcome = False, KEPT_AND_RESTING
-    tables.attempted_at[cell], tables.total[cell], tables.gathered[cell] = tables.clock[0], 0.0, 0
-    return outcome
-
-
-def explain(
-    tables: Tables, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    cell, outcome, mean = (step.state, step.action), int(tables.last[0]), float(tables.last[1])
-    name, average = f"Q({step.state},{arrows[step.action]})", Term("mean", operand(mean), Role.READ)
+def explain(agent: DelayedQ, facts: Facts) -> Explanation:
+    step, update, *_ = facts
+    pair = (step.state, step.action)
+    outcome, mean = agent.last.tolist()
+    value = Term(facts.name(update.wrote), number(update.old, 7))
+    average = Term("mean", operand(mean), Role.READ)
     if outcome == GATHERED:
-        future = Term(f"max Q({step.next_state},·)", operand(done.bootstrap), Role.READ)
-        target = target_terms(step.reward, parameters.gamma, None if step.terminated else future)
+        future = Term(f"max Q({step.next_state},·)", operand(update.future), Role.READ)
+        target = target_terms(step.reward, facts.gamma, None if step.terminated else future)
         return Explanation(
-            (Term("sample", number(done.old + done.td_error, 7)), sign("="), *target),
-            (
-                Term("samples", f"{tables.gathered[cell]}/{tables.m}"),
-                average,
-                Term(name, number(done.old, 7)),
-            ),
-            f"Q waits until there are {tables.m} samples",
-            Cell("n", *cell),
-            () if step.terminated else (Cell("Q", step.next_state, done.read_action),),
-            () if step.terminated else row_of("Q", step.next_state, arrows),
+            (Term("sample", number(update.old + update.td_error, 7)), sign("="), *target),
+            (Term("samples", f"{agent.gathered[pair]}/{agent.samples}"), average, value),
+            f"Q waits until there are {agent.samples} samples",
+            Cell(COUNTS, *pair),
+            () if step.terminated else (update.read,),
+            () if step.terminated else facts.row(Q, step.next_state),
         )
     if outcome in (RESTING, WOKEN):
-        times = (
-            Term("last attempt", f"{tables.attempted_at[cell]:,}"),
-            Term("last change", f"{tables.clock[1]:,}"),
-        )
-        remark = (
-            "a value has changed since, so LEARN is on again"
-            if outcome == WOKEN
-            else "LEARN is off, so no sample is taken"
-        )
-        return Explanation((Term(name, number(done.old, 7)),), times, remark)
-    margin = Term("2·ε₁", f"{2 * tables.tolerance:g}")
-    test = (
-        Term(name, number(done.old, 7)),
-        sign("−"),
-        average,
-        sign("≥" if outcome == LOWERED else "<"),
-        margin,
-    )
+        attempt = Term("last attempt", f"{agent.attempted_at[pair]:,}")
+        times = (attempt, Term("last change", f"{agent.clock[LAST_CHANGE]:,}"))
+        if outcome == WOKEN:
+            return Explanation((value,), times, "a value has changed since, so LEARN is on again")
+        return Explanation((value,), times, "LEARN is off, so no sample is taken")
+    margin = Term("2·ε₁", f"{2 * agent.tolerance:g}")
+    test = (value, sign("−"), average, sign("≥" if outcome == LOWERED else "<"), margin)
     if outcome == LOWERED:
-        change = Term(name, number(done.new, 7), Role.WRITTEN), sign("←"), average, sign("+")
-        terms = *test, sign(" so "), *change, Term("ε₁", f"{tables.tolerance:g}")
-        return Explanation(terms, (), f"{tables.m} samples show that Q was too high", Cell("Q", *cell))
-    rests = "; nothing else moved, so LEARN goes off" if outcome == KEPT_AND_RESTING else "; it gathers anew"
-    return Explanation(test, (), f"Q is low enough{rests}", Cell("n", *cell))
+        change = Term(value.symbol, number(update.new, 7), Role.WRITTEN), sign("←"), average, sign("+")
+        terms = *test, sign(" so "), *change, Term("ε₁", f"{agent.tolerance:g}")
+        return Explanation(terms, (), f"{agent.samples} samples show that Q was too high", update.wrote)
+    rests = "nothing else moved, so LEARN goes off" if outcome == KEPT_AND_RESTING else "it gathers anew"
+    return Explanation(test, (), f"Q is low enough; {rests}", Cell(COUNTS, *pair))
 
 
-def sheet(tables: Tables, arrows: str) -> Sheet:
+def sheet(agent: DelayedQ, symbols: str) -> Sheet:
     rows: list[tuple[str | float, ...]] = []
-    for state, action in np.argwhere(tables.gathered + tables.attempted_at).tolist():
-        count, learning = int(tables.gathered[state, action]), tables.learning[state, action]
-        mean = tables.total[state, action] / count if count else ""
-        flag, attempted = "on" if learning else "off", int(tables.attempted_at[state, action])
-        rows.append((state, arrows[action], tables.q[state, action], count, mean, flag, attempted))
-    title = f"The pairs tried so far. A value last changed at step {tables.clock[1]:,}."
+    for s, a in np.argwhere(agent.gathered + agent.attempted_at).tolist():
+        count = int(agent.gathered[s, a])
+        mean = agent.total[s, a] / count if count else ""
+        flag = "on" if agent.learning[s, a] else "off"
+        rows.append((s, symbols[a], agent.q[s, a], count, mean, flag, int(agent.attempted_at[s, a])))
+    title = f"The pairs tried so far. A value last changed at step {agent.clock[LAST_CHANGE]:,}."
     return Sheet(title, ("s", "a", "Q", "samples", "mean", "LEARN", "last attempt"), rows)
 
 
@@ -153,21 +129,18 @@ DELAYED_Q = Algorithm(
     title="Delayed Q-learning",
     summary="Starts high; lowers a value after m samples.",
     on_policy=False,
-    update=update,
+    make=make,
     explain=explain,
-    make_tables=make_tables,
-    shown_tables=lambda tables: {"n": tables.gathered, "Q": tables.q},
-    overlays=lambda tables: {"samples": tables.gathered},
+    tables=lambda agent: {"Q": agent.q, "n": agent.gathered},
+    overlays=lambda agent: {"samples": agent.gathered},
     sheet=sheet,
-    writes_elsewhere=True,
-    is_optimistic=True,
+    has_step_size=False,
+    starts_optimistic=True,
     settings=(
         # A value never rises again, so one unlucky mean of fewer samples can rule out the best action.
         Setting("samples", 200, whole(1, 10**6), "M", "Samples m for each attempt to lower a value."),
         # Well below the gaps between the 8×8's actions.
-        Setting(
-            "tolerance", 0.0005, real(1e-12, 1e6), "E1", "ε₁: a value must fall by twice this, or not at all."
-        ),
+        Setting("tolerance", 0.0005, real(1e-12, 1e6), "E1", "ε₁: a value must fall by twice this, or not at all."),
     ),
     defaults={"epsilon": 0, "episodes": 200_000},  # the 8×8's values take this long to come down
 )

@@ -1,5 +1,7 @@
 """Double Q-learning: one table picks the best next action, and the other says what it is worth.
 
+    A(s,a) ← A(s,a) + α [r + γ B(s′, argmax A(s′,·)) − A(s,a)], or the same with A and B swapped
+
 A maximum over noisy estimates is too high on average. Two tables rarely share their luck.
 Van Hasselt, "Double Q-learning", NeurIPS 23 (2010).
 """
@@ -9,46 +11,52 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from rl_tui_agents.algorithms.acting import first_best
-from rl_tui_agents.algorithms.base import Algorithm, Parameters, Transition, Update
-from rl_tui_agents.algorithms.explanation import Cell, Explanation, explain_td, row_of
-from rl_tui_agents.basics import Floats, compilable
+from rl_tui_agents.algorithms.base import Algorithm
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.steps import Cell, Transition, Update
+from rl_tui_agents.explain.one_step import explain_one_step
+from rl_tui_agents.explain.terms import Explanation, Facts
+from rl_tui_agents.values import best_action
 
-
-class TwoTables(NamedTuple):
-    q: Floats  # the mean of the two
-    pair: Floats  # A and B
+# The tables' numbers on the screen.
+A = 1
+B = 2
 
 
 @compilable
-def update(tables: TwoTables, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    coin = int(rng.random() < 0.5)
-    learner, judge = tables.pair[coin], tables.pair[1 - coin]
-    best, _ = first_best(learner, step.next_state)
-    bootstrap = 0.0 if step.terminated else judge[step.next_state, best]
-    old = learner[step.state, step.action]
-    td_error = step.reward + parameters.gamma * bootstrap - old
-    new = learner[step.state, step.action] = old + parameters.alpha * td_error
-    tables.q[step.state, step.action] = (new + judge[step.state, step.action]) / 2
-    return Update(old, best, bootstrap, td_error, new, coin)
+class DoubleQ(NamedTuple):
+    """Two tables. It acts on their mean."""
+
+    q: Floats  # the mean
+    pair: Floats  # A and B
+    rng: Generator
+
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        coin = int(self.rng.random() < 0.5)
+        learner = self.pair[coin]
+        judge = self.pair[1 - coin]
+
+        best = best_action(learner, step.next_state)
+        future = 0.0 if step.terminated else judge[step.next_state, best]
+        old = learner[step.state, step.action]
+        td_error = step.reward + gamma * future - old
+        new = old + alpha * td_error
+        learner[step.state, step.action] = new
+        self.q[step.state, step.action] = (new + judge[step.state, step.action]) / 2
+
+        # For the screen.
+        read = Cell(A if coin else B, step.next_state, best)
+        wrote = Cell(B if coin else A, step.state, step.action)
+        return Update(td_error, future, read, wrote, old, new)
 
 
-def explain(
-    tables: TwoTables, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    learner, judge = "BA" if done.table else "AB"
-    best = arrows[done.read_action]
-    return explain_td(
-        step,
-        parameters,
-        done,
-        arrows,
-        bootstrap=f"{judge}({step.next_state},{best})",
-        compared=row_of(learner, step.next_state, arrows),
-        written_table=learner,
-        read=(Cell(judge, step.next_state, done.read_action),),
-        remark=f"{learner} picks {best} in {step.next_state}, and {judge} values it",
-    )
+def explain(agent: DoubleQ, facts: Facts) -> Explanation:
+    judge, next_state, best = facts.update.read
+    learner = facts.update.wrote.table
+    picks = f"{facts.tables[learner]} picks {facts.symbols[best]} in {next_state}"
+    remark = f"{picks}, and {facts.tables[judge]} values it"
+    return explain_one_step(facts, remark=remark, compared=facts.row(learner, next_state))
 
 
 DOUBLE_Q = Algorithm(
@@ -56,10 +64,9 @@ DOUBLE_Q = Algorithm(
     title="Double Q-learning",
     summary="One table picks an action, one values it.",
     on_policy=False,
-    update=update,
+    make=lambda q, setup: DoubleQ(q, np.stack([q, q]), setup.rng),
     explain=explain,
-    make_tables=lambda q, setup: TwoTables(q, np.stack([q, q])),
-    shown_tables=lambda tables: {"A": tables.pair[0], "B": tables.pair[1], "mean": tables.q},
+    tables=lambda agent: {"mean": agent.q, "A": agent.pair[0], "B": agent.pair[1]},
     defaults={
         "alpha": "linear:0.25:0.002",  # a table picks from its own noise, so the steps start and end smaller
         "epsilon": "linear:1:0.1:1",  # each table gets half of the steps, so it explores for longer

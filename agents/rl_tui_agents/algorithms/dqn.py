@@ -8,54 +8,79 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from rl_tui_agents.algorithms.base import NO_ACTION, Algorithm, Parameters, Setup, Transition, Update
-from rl_tui_agents.algorithms.cells import Cells
-from rl_tui_agents.algorithms.explanation import (
-    Cell,
-    Explanation,
-    Role,
-    Sheet,
-    Term,
-    operand,
-    sign,
-    target_terms,
-)
+from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.algorithms.network import Adam, Shape, forward, gradient, initial_weights
-from rl_tui_agents.basics import Floats, InputError, Ints, Records
+from rl_tui_agents.basics import Floats, InputError, Ints, RecordArray
+from rl_tui_agents.experience.cells import Cells
+from rl_tui_agents.experience.steps import NO_CELL, Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, operand, sign, target_terms
 from rl_tui_agents.notation import count, number
 from rl_tui_agents.parsing import Setting, whole
 
 _STEP = [("state", "u4"), ("action", "u1"), ("reward", "f8"), ("next_state", "u4"), ("terminated", "?")]
-_LESSON = [("value", "f8"), ("next_action", "u1"), ("bootstrap", "f8"), ("target", "f8")]
+_TARGET = [("value", "f8"), ("next_action", "u1"), ("future", "f8"), ("target", "f8")]
 
 
-class Tables(NamedTuple):
+class DeepQ(NamedTuple):
+    """A network, an older copy of it, and a replay buffer. It is not compiled: numpy does the work."""
+
     q: Floats  # the network's outputs
     weights: Floats
     target_weights: Floats
     adam: Adam
-    replay: Records  # a ring
+    replay: RecordArray  # a ring
     steps: Ints  # one number
-    batch: Records  # the last one,
-    lessons: Records  # and what each of its steps taught
+    batch: RecordArray  # the last one,
+    targets: RecordArray  # and what each of its steps aimed at
     touched: Cells
     shape: Shape
     learn_every: int
     target_every: int
     warm_up: int
+    is_double: bool
+    rng: Generator
+
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        self.replay[self.steps[0] % len(self.replay)] = (*step[:4], step.terminated)
+        self.steps[0] += 1
+        self.touched.clear()
+        steps = int(self.steps[0])
+        td_error = 0.0
+        if steps >= self.warm_up and steps % self.learn_every == 0:
+            self.batch[:] = self.replay[self.rng.integers(min(steps, len(self.replay)), size=len(self.batch))]
+            td_error = self.learn_from_batch(alpha, gamma)
+        if steps % self.target_every == 0:
+            self.target_weights[:] = self.weights
+        return report(td_error, 0.0, read=NO_CELL)
+
+    def learn_from_batch(self, alpha: float, gamma: float) -> float:
+        """One step down the gradient of the batch's loss. Returns the batch's largest TD error."""
+        batch = self.batch
+        ahead, _ = forward(self.shape.layers(self.target_weights), batch["next_state"])
+        picker = self.q[batch["next_state"]] if self.is_double else ahead
+        best = self.targets["next_action"] = picker.argmax(axis=1)
+        future = self.targets["future"] = np.where(batch["terminated"], 0.0, ahead[np.arange(len(batch)), best])
+        targets = self.targets["target"] = batch["reward"] + gamma * future
+        values = self.targets["value"] = self.q[batch["state"], batch["action"]]
+
+        slope = gradient(self.shape, self.weights, batch["state"], batch["action"], targets)
+        self.adam.descend(self.weights, slope, alpha)
+        self.q[:] = forward(self.shape.layers(self.weights))[0]
+        self.touched.length[0] = self.q.size
+        errors = targets - values
+        return float(errors[abs(errors).argmax()])
 
 
-def make_tables(q: Floats, setup: Setup) -> Tables:
-    own, shape = setup.own, Shape(len(q), setup.own["hidden"], q.shape[1])
+def make(q: Floats, setup: Setup, is_double: bool = False) -> DeepQ:
+    own = setup.own
+    shape = Shape(len(q), own["hidden"], q.shape[1])
     if shape.size > 500_000:
-        raise InputError(
-            f"hidden is too large for this world: {shape.size:,} weights, and the limit is 500,000"
-        )
+        raise InputError(f"hidden is too large for this world: {shape.size:,} weights, and the limit is 500,000")
     weights = initial_weights(shape, q, np.random.default_rng([setup.seed, 1]))
     states, actions = np.divmod(np.arange(q.size), shape.actions)
     everything = Cells(states.astype(np.uint32), actions.astype(np.uint8), np.zeros(1, np.int64))
     everything.states.flags.writeable = everything.actions.flags.writeable = False
-    return Tables(
+    return DeepQ(
         q=forward(shape.layers(weights))[0],
         weights=weights,
         target_weights=weights.copy(),
@@ -63,96 +88,65 @@ def make_tables(q: Floats, setup: Setup) -> Tables:
         replay=np.zeros(own["replay"], _STEP),
         steps=np.zeros(1, np.int64),
         batch=np.zeros(own["batch"], _STEP),
-        lessons=np.zeros(own["batch"], _LESSON),
+        targets=np.zeros(own["batch"], _TARGET),
         touched=everything,
         shape=shape,
         learn_every=own["learn_every"],
         target_every=own["target_every"],
         warm_up=own["warm_up"],
+        is_double=is_double,
+        rng=setup.rng,
     )
 
 
-def update(
-    tables: Tables, step: Transition, parameters: Parameters, rng: Generator, double: bool = False
-) -> Update:
-    old, steps = tables.q[step.state, step.action], int(tables.steps[0]) + 1
-    tables.replay[(steps - 1) % len(tables.replay)] = (*step[:4], step.terminated)
-    tables.steps[0], tables.touched.length[0], td_error = steps, 0, 0.0
-    if steps >= tables.warm_up and steps % tables.learn_every == 0:
-        tables.batch[:] = tables.replay[rng.integers(min(steps, len(tables.replay)), size=len(tables.batch))]
-        td_error = _learn(tables, parameters, double)
-    if steps % tables.target_every == 0:
-        tables.target_weights[:] = tables.weights
-    return Update(old, NO_ACTION, 0.0, td_error, tables.q[step.state, step.action], 0)
-
-
-def _learn(tables: Tables, parameters: Parameters, double: bool) -> float:
-    """One step down the gradient of the batch's loss. Returns the batch's largest TD error."""
-    batch, lessons, shape = tables.batch, tables.lessons, tables.shape
-    states, actions, next_states = batch["state"], batch["action"], batch["next_state"]
-    ahead, _ = forward(shape.layers(tables.target_weights), next_states)
-    best = lessons["next_action"] = (tables.q[next_states] if double else ahead).argmax(axis=1)
-    bootstrap = lessons["bootstrap"] = np.where(batch["terminated"], 0.0, ahead[np.arange(len(batch)), best])
-    targets = lessons["target"] = batch["reward"] + parameters.gamma * bootstrap
-    values = lessons["value"] = tables.q[states, actions]
-
-    slope = gradient(shape, tables.weights, states, actions, targets)
-    tables.adam.descend(tables.weights, slope, parameters.alpha)
-    tables.q[:], tables.touched.length[0] = forward(shape.layers(tables.weights))[0], tables.q.size
-    errors = targets - values
-    return float(errors[abs(errors).argmax()])
-
-
-def explain(
-    tables: Tables, step: Transition, parameters: Parameters, done: Update, arrows: str, double: bool = False
-) -> Explanation:
-    steps = int(tables.steps[0])
-    stored = Term("replay", count(min(steps, len(tables.replay))))
-    if not tables.adam.steps[0]:
-        warm_up = Term("warm-up", f"{steps:,} of {tables.warm_up:,} steps")
+def explain(agent: DeepQ, facts: Facts) -> Explanation:
+    steps = int(agent.steps[0])
+    stored = Term("replay", count(min(steps, len(agent.replay))))
+    if not agent.adam.steps[0]:
+        warm_up = Term("warm-up", f"{steps:,} of {agent.warm_up:,} steps")
         return Explanation((warm_up,), (stored,), "it only remembers, until there is enough to sample")
 
-    errors = tables.lessons["target"] - tables.lessons["value"]
+    errors = agent.targets["target"] - agent.targets["value"]
     worst = abs(errors).argmax()
-    state, action, reward, next_state, terminated = tables.batch[worst].item()
-    value, best, bootstrap, target = tables.lessons[worst].item()
-    ahead = f"Q′({next_state},{arrows[best]})" if double else f"max Q′({next_state},·)"
-    future = None if terminated else Term(ahead, operand(bootstrap), Role.READ)
+    state, action, reward, next_state, terminated = agent.batch[worst].item()
+    value, best, ahead_value, target = agent.targets[worst].item()
+    ahead = f"Q′({next_state},{facts.symbols[best]})" if agent.is_double else f"max Q′({next_state},·)"
+    future = None if terminated else Term(ahead, operand(ahead_value), Role.READ)
     aim = (
-        Term(f"Q({state},{arrows[action]})", number(value, 6), Role.WRITTEN),
+        Term(facts.name(Cell(Q, state, action)), number(value, 6), Role.WRITTEN),
         sign("toward"),
         Term("y", number(target, 6)),
     )
-    copy_in = -steps % tables.target_every
+    copy_in = -steps % agent.target_every
     figures = (
         Term("loss", number(np.mean(errors**2) / 2, 7)),
         stored,
         Term("Q′ copy", f"in {copy_in}" if copy_in else "now"),
     )
-    terms = (*aim, sign("="), *target_terms(reward, parameters.gamma, future))
-    if wait := -steps % tables.learn_every:
+    terms = (*aim, sign("="), *target_terms(reward, facts.gamma, future))
+    if wait := -steps % agent.learn_every:
         return Explanation(terms, figures, f"remembered; this is the last batch, and the next is in {wait}")
-    cells = zip(tables.batch["state"].tolist(), tables.batch["action"].tolist(), strict=True)
+    cells = zip(agent.batch["state"].tolist(), agent.batch["action"].tolist(), strict=True)
     remark = f"a batch of {len(errors)}; this is its largest error"
     return Explanation(
         terms,
         figures,
         remark,
-        Cell("Q", state, action),
+        Cell(Q, state, action),
         touched=dict.fromkeys(cells, 1.0),
         touched_by="batch",
     )
 
 
-def sheet(tables: Tables, arrows: str) -> Sheet:
+def sheet(agent: DeepQ, symbols: str) -> Sheet:
     rows: list[tuple[str | float, ...]] = [
-        (state, arrows[action], reward, next_state, "yes" * ended, value, target, target - value)
+        (state, symbols[action], reward, next_state, "yes" * ended, value, target, target - value)
         for (state, action, reward, next_state, ended), (value, _, _, target) in zip(
-            tables.batch.tolist(), tables.lessons.tolist(), strict=True
+            agent.batch.tolist(), agent.targets.tolist(), strict=True
         )
     ]
     columns = ("s", "a", "r", "s′", "ends", "Q", "target y", "error")
-    return Sheet(f"Batch {tables.adam.steps[0]:,}.", columns, rows if tables.adam.steps[0] else [])
+    return Sheet(f"Batch {agent.adam.steps[0]:,}.", columns, rows if agent.adam.steps[0] else [])
 
 
 DQN = Algorithm(
@@ -160,13 +154,10 @@ DQN = Algorithm(
     title="Deep Q-learning",
     summary="A network, a replay buffer and a target copy.",
     on_policy=False,
-    update=update,
+    make=make,
     explain=explain,
-    make_tables=make_tables,
-    overlays=lambda tables: {"target Q′": forward(tables.shape.layers(tables.target_weights))[0]},
+    overlays=lambda agent: {"target Q′": forward(agent.shape.layers(agent.target_weights))[0]},
     sheet=sheet,
-    writes_elsewhere=True,
-    compiles=False,
     settings=(
         # As many units as the 8×8 has states.
         Setting("hidden", 64, whole(1, 1024), "N", "Units in the network's hidden layer."),

@@ -10,126 +10,109 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from rl_tui_agents.algorithms import q_learning
-from rl_tui_agents.algorithms.base import (
-    NO_ACTION,
-    Algorithm,
-    OneTable,
-    Parameters,
-    Setup,
-    Transition,
-    Update,
-)
-from rl_tui_agents.algorithms.cells import Cells, append, listed, no_cells
-from rl_tui_agents.algorithms.explanation import Explanation, Sheet
-from rl_tui_agents.basics import Flags, Floats, Ints, States, compilable
+from rl_tui_agents.algorithms.base import Algorithm, Setup
+from rl_tui_agents.basics import Flags, Floats, Ints, States
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.steps import Cell, Q, Transition, Update
+from rl_tui_agents.explain.one_step import explain_max
+from rl_tui_agents.explain.terms import Explanation, Facts, Sheet
 from rl_tui_agents.notation import plural
 from rl_tui_agents.parsing import Setting, whole
+from rl_tui_agents.values import best_action, max_value
 
 
-class Tables(NamedTuple):
+@compilable
+class DynaQ(NamedTuple):
+    """One table, and a model of the world."""
+
     q: Floats
-    known: Cells  # the pairs that have been played
+    played: Cells  # the pairs that the model knows
     counts: Ints  # these four are states × actions × outcomes
     next_state: States
     reward: Floats  # the mean
     terminated: Flags
     touched: Cells  # the real step, and then the planned ones
     planning_steps: int
+    rng: Generator
 
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        best = best_action(self.q, step.next_state)
+        future = 0.0 if step.terminated else self.q[step.next_state, best]
+        old = self.q[step.state, step.action]
+        td_error = step.reward + gamma * future - old
+        new = old + alpha * td_error
+        self.q[step.state, step.action] = new
 
-def make_tables(q: Floats, setup: Setup) -> Tables:
-    shape, planning_steps = (*q.shape, setup.most_outcomes), setup.own["planning_steps"]
-    model = np.zeros(shape, np.int64), np.zeros(shape, np.uint32), np.zeros(shape), np.zeros(shape, bool)
-    return Tables(q, no_cells(q.size), *model, no_cells(planning_steps + 1), planning_steps)
+        self.remember(step)
+        self.touched.clear()
+        self.touched.append(step.state, step.action)
+        for _ in range(self.planning_steps):
+            self.plan(alpha, gamma)
+        return Update(td_error, future, Cell(Q, step.next_state, best), Cell(Q, step.state, step.action), old, new)
+
+    def plan(self, alpha: float, gamma: float) -> None:
+        """The same update, for a pair played before and one of the outcomes that it has had."""
+        state, action = self.played.at(int(self.rng.random() * self.played.length[0]))
+        at = (state, action, _draw_by_count(self.counts[state, action], self.rng))
+        future = 0.0 if self.terminated[at] else max_value(self.q, self.next_state[at])
+        self.q[state, action] += alpha * (self.reward[at] + gamma * future - self.q[state, action])
+        self.touched.append(state, action)
+
+    def remember(self, step: Transition) -> None:
+        counts = self.counts[step.state, step.action]
+        if counts[0] == 0:
+            self.played.append(step.state, step.action)
+        rarest = 0
+        for slot in range(len(counts)):
+            at = (step.state, step.action, slot)
+            if counts[slot] and self.next_state[at] == step.next_state and self.terminated[at] == step.terminated:
+                counts[slot] += 1
+                self.reward[at] += (step.reward - self.reward[at]) / counts[slot]
+                return
+            rarest = slot if counts[slot] < counts[rarest] else rarest
+        # With no slot free, it shares the rarest and wins it by its share, which is right on average.
+        counts[rarest] += 1
+        if counts[rarest] == 1 or self.rng.random() * counts[rarest] < 1:
+            at = (step.state, step.action, rarest)
+            self.next_state[at] = step.next_state
+            self.terminated[at] = step.terminated
+            self.reward[at] = step.reward
 
 
 @compilable
-def update(tables: Tables, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    real = q_learning.update(OneTable(tables.q), step, parameters, rng)
-    _remember(tables, step, rng)
-    tables.touched.length[0] = 0
-    append(tables.touched, step.state, step.action)
-    for _ in range(tables.planning_steps):
-        imagined = _imagine(tables, rng)
-        q_learning.update(OneTable(tables.q), imagined, parameters, rng)
-        append(tables.touched, imagined.state, imagined.action)
-    return real
-
-
-@compilable
-def _remember(tables: Tables, step: Transition, rng: Generator) -> None:
-    counts, rarest = tables.counts[step.state, step.action], 0
-    if counts[0] == 0:
-        append(tables.known, step.state, step.action)
-    for slot in range(len(counts)):
-        at = step.state, step.action, slot
-        same_end = tables.next_state[at] == step.next_state and tables.terminated[at] == step.terminated
-        if counts[slot] and same_end:
-            counts[slot] += 1
-            tables.reward[at] += (step.reward - tables.reward[at]) / counts[slot]
-            return
-        rarest = slot if counts[slot] < counts[rarest] else rarest
-    # With no slot free, it shares the rarest and wins it by its share, which is right on average.
-    counts[rarest] += 1
-    if counts[rarest] == 1 or rng.random() * counts[rarest] < 1:
-        at = step.state, step.action, rarest
-        tables.next_state[at], tables.terminated[at] = step.next_state, step.terminated
-        tables.reward[at] = step.reward
-
-
-@compilable
-def _imagine(tables: Tables, rng: Generator) -> Transition:
-    pair = int(rng.random() * tables.known.length[0])
-    state, action = tables.known.states[pair], tables.known.actions[pair]
-    counts, total, slot = tables.counts[state, action], 0, 0
+def _draw_by_count(counts: Ints, rng: Generator) -> int:
+    total = 0
     for count in counts:
         total += count
     remaining = int(rng.random() * total)
+    slot = 0
     while slot < len(counts) - 1 and remaining >= counts[slot]:
-        remaining, slot = remaining - counts[slot], slot + 1
-    at = state, action, slot
-    return Transition(
-        state,
-        action,
-        tables.reward[at],
-        tables.next_state[at],
-        NO_ACTION,
-        tables.terminated[at],
-        False,
-        False,
-    )
+        remaining -= counts[slot]
+        slot += 1
+    return slot
 
 
-def explain(
-    tables: Tables, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    real = q_learning.explain(OneTable(tables.q), step, parameters, done, arrows)
-    remark = (
-        f"then {plural(tables.planning_steps, 'update')} from its model"
-        if tables.planning_steps
-        else real.remark
-    )
-    return replace(
-        real, remark=remark, touched=dict.fromkeys(listed(tables.touched)[1:], 1.0), touched_by="planned"
-    )
+def make(q: Floats, setup: Setup) -> DynaQ:
+    shape = (*q.shape, setup.most_outcomes)
+    steps = setup.own["planning_steps"]
+    model = np.zeros(shape, np.int64), np.zeros(shape, np.uint32), np.zeros(shape), np.zeros(shape, bool)
+    return DynaQ(q, no_cells(q.size), *model, no_cells(steps + 1), steps, setup.rng)
 
 
-def sheet(tables: Tables, arrows: str) -> Sheet:
+def explain(agent: DynaQ, facts: Facts) -> Explanation:
+    real = explain_max(agent, facts)
+    planned = agent.touched.listed()[1:]
+    remark = f"then {plural(len(planned), 'update')} from its model" if planned else real.remark
+    return replace(real, remark=remark, touched=dict.fromkeys(planned, 1.0), touched_by="planned")
+
+
+def sheet(agent: DynaQ, symbols: str) -> Sheet:
     rows: list[tuple[str | float, ...]] = []
-    for at in map(tuple, np.argwhere(tables.counts).tolist()):
-        share, ends = tables.counts[at] / tables.counts[at[:2]].sum(), "yes" * bool(tables.terminated[at])
-        rows.append(
-            (
-                at[0],
-                arrows[at[1]],
-                int(tables.next_state[at]),
-                tables.reward[at],
-                ends,
-                int(tables.counts[at]),
-                share,
-            )
-        )
+    for at in map(tuple, np.argwhere(agent.counts).tolist()):
+        outcome = (int(agent.next_state[at]), agent.reward[at], "yes" if agent.terminated[at] else "")
+        seen = int(agent.counts[at])
+        rows.append((at[0], symbols[at[1]], *outcome, seen, seen / agent.counts[at[:2]].sum()))
     return Sheet("The model that it has learned.", ("s", "a", "s′", "r", "ends", "seen", "share"), rows)
 
 
@@ -138,12 +121,8 @@ DYNA_Q = Algorithm(
     title="Dyna-Q",
     summary="Also learns from a model that it has built.",
     on_policy=False,
-    update=update,
+    make=make,
     explain=explain,
-    make_tables=make_tables,
     sheet=sheet,
-    writes_elsewhere=True,
-    settings=(
-        Setting("planning_steps", 5, whole(0, 200), "N", "Updates from the model after each real step."),
-    ),
+    settings=(Setting("planning_steps", 5, whole(0, 200), "N", "Updates from the model after each real step."),),
 )

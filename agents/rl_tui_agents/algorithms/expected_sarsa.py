@@ -3,36 +3,29 @@
 Van Seijen et al., "A theoretical and empirical analysis of Expected Sarsa" (2009).
 """
 
-from numpy.random import Generator
+from typing import NamedTuple
 
-from rl_tui_agents.algorithms.acting import expected_value
-from rl_tui_agents.algorithms.base import NO_ACTION, Algorithm, OneTable, Parameters, Transition, Update
-from rl_tui_agents.algorithms.explanation import Explanation, explain_td, row_of
-from rl_tui_agents.basics import compilable
+from rl_tui_agents.algorithms.base import Algorithm
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.steps import WHOLE_ROW, Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.one_step import explain_one_step
+from rl_tui_agents.policies.base import Policy
 
 
 @compilable
-def update(tables: OneTable, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    q = tables.q
-    bootstrap = 0.0 if step.terminated else expected_value(q, step.next_state, parameters)
-    old = q[step.state, step.action]
-    td_error = step.reward + parameters.gamma * bootstrap - old
-    new = q[step.state, step.action] = old + parameters.alpha * td_error
-    return Update(old, NO_ACTION, bootstrap, td_error, new, 0)
+class ExpectedSarsa(NamedTuple):
+    """One table, and the policy whose choices it averages over."""
 
+    q: Floats
+    policy: Policy
 
-def explain(
-    tables: OneTable, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    return explain_td(
-        step,
-        parameters,
-        done,
-        arrows,
-        bootstrap=f"E Q({step.next_state},·)",
-        read=row_of("Q", step.next_state, arrows),
-        remark="E weighs each action by its chance of being played",
-    )
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        q = self.q
+        future = 0.0 if step.terminated else self.policy.expected_value(q, step.next_state, step.epsilon)
+        td_error = step.reward + gamma * future - q[step.state, step.action]
+        q[step.state, step.action] += alpha * td_error
+        return report(td_error, future, read=Cell(Q, step.next_state, WHOLE_ROW))
 
 
 EXPECTED_SARSA = Algorithm(
@@ -40,6 +33,8 @@ EXPECTED_SARSA = Algorithm(
     title="Expected SARSA",
     summary="Looks ahead to its average next action.",
     on_policy=True,
-    update=update,
-    explain=explain,
+    make=lambda q, setup: ExpectedSarsa(q, setup.policy),
+    explain=lambda agent, facts: explain_one_step(
+        facts, f"E {facts.name(facts.update.read)}", "E weighs each action by its chance of being played"
+    ),
 )

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.basics import Floats, InputError, Ints, States, compilable
+from rl_tui_agents.basics import Floats, InputError, Ints, States
+from rl_tui_agents.engine import compilable
 
 KINDS = ("one-hot", "tiles")
 
 
 class Features(NamedTuple):
+    """Which state has which feature, listed both ways."""
+
     active: States  # for each state, the features that it has
     value: Floats  # the same shape
     members: States  # for each feature, the states that have it
@@ -35,9 +38,7 @@ def features_of(kind: str, n_states: int, width: int) -> Features:
     if not width:
         raise InputError("features must be one-hot in a world that is not a grid")
     row, column = np.divmod(np.arange(n_states), width)
-    blocks = [
-        shift * 4 * n_states + (row + shift) // 2 * (width + 1) + (column + shift) // 2 for shift in (0, 1)
-    ]
+    blocks = [shift * 4 * n_states + (row + shift) // 2 * (width + 1) + (column + shift) // 2 for shift in (0, 1)]
     index = np.unique(np.stack(blocks, axis=1), return_inverse=True)[1].reshape(n_states, 2)
     return make_features(index, np.full(index.shape, np.sqrt(0.5)))  # of length 1, so that α means the same
 

@@ -10,108 +10,96 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from rl_tui_agents.algorithms.acting import first_best
-from rl_tui_agents.algorithms.base import Algorithm, Parameters, Setup, Transition, Update
-from rl_tui_agents.algorithms.cells import Cells, append, listed, no_cells
-from rl_tui_agents.algorithms.explanation import (
-    Explanation,
-    Role,
-    Sheet,
-    Term,
-    error_term,
-    explain_td,
-    operand,
-    row_of,
-    sign,
-)
+from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.algorithms.features import KINDS, Features, add, dot, features_of, values_of, weights_for
-from rl_tui_agents.basics import Floats, compilable
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.one_step import explain_max
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, sign
 from rl_tui_agents.notation import number
 from rl_tui_agents.parsing import Setting, one_of, real
+from rl_tui_agents.values import best_action
 
 
-class Tables(NamedTuple):
+@compilable
+class GreedyGQ(NamedTuple):
+    """Two weight vectors, and the Q-values that θ gives."""
+
     q: Floats
     theta: Floats  # features × actions
     w: Floats
-    expected_error: Floats  # w·φ in the last update
+    expected_error: Floats  # for the screen: w·φ in the last update
     touched: Cells
     features: Features
     beta_ratio: float
 
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        best = best_action(self.q, step.next_state)
+        future = 0.0 if step.terminated else self.q[step.next_state, best]
+        td_error = step.reward + gamma * future - self.q[step.state, step.action]
+        expected = self.expected_error[0] = dot(self.w, self.features, step.state, step.action)
 
-def linear_tables(theta: Floats, features: Features, beta_ratio: float) -> Tables:
+        self.touched.clear()
+        add(self.w, self.features, step.state, step.action, self.beta_ratio * alpha * (td_error - expected))
+        self.move_theta(step.state, step.action, alpha * td_error)
+        if not step.terminated:  # the gradient correction
+            self.move_theta(step.next_state, best, -alpha * gamma * expected)
+        return report(td_error, future, read=Cell(Q, step.next_state, best))
+
+    def move_theta(self, state: int, action: int, amount: float) -> None:
+        """And bring Q up to date in every state that shares a feature."""
+        features = self.features
+        add(self.theta, features, state, action, amount)
+        for slot in range(features.active.shape[1]):
+            feature = features.active[state, slot]
+            for member in range(features.n_members[feature]):
+                other = features.members[feature, member]
+                self.q[other, action] = dot(self.theta, features, other, action)
+                self.touched.append(other, action)
+
+
+def from_weights(theta: Floats, features: Features, beta_ratio: float) -> GreedyGQ:
     touched = no_cells(2 * features.active.shape[1] * features.members.shape[1])
-    return Tables(
-        values_of(theta, features), theta, np.zeros_like(theta), np.zeros(1), touched, features, beta_ratio
-    )
+    return GreedyGQ(values_of(theta, features), theta, np.zeros_like(theta), np.zeros(1), touched, features, beta_ratio)
 
 
-def make_tables(q: Floats, setup: Setup) -> Tables:
+def make(q: Floats, setup: Setup) -> GreedyGQ:
     features = features_of(setup.own["features"], len(q), setup.width)
-    return linear_tables(weights_for(q, features), features, setup.own["beta_ratio"])
+    return from_weights(weights_for(q, features), features, setup.own["beta_ratio"])
 
 
-@compilable
-def update(tables: Tables, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    q, features, alpha = tables.q, tables.features, parameters.alpha
-    best, highest = first_best(q, step.next_state)
-    bootstrap = 0.0 if step.terminated else highest
-    old = q[step.state, step.action]
-    td_error = step.reward + parameters.gamma * bootstrap - old
-    expected = tables.expected_error[0] = dot(tables.w, features, step.state, step.action)
-
-    tables.touched.length[0] = 0
-    add(tables.w, features, step.state, step.action, tables.beta_ratio * alpha * (td_error - expected))
-    _move_theta(tables, step.state, step.action, alpha * td_error)
-    if not step.terminated:  # the gradient correction
-        _move_theta(tables, step.next_state, best, -alpha * parameters.gamma * expected)
-    return Update(old, best, bootstrap, td_error, q[step.state, step.action], 0)
-
-
-@compilable
-def _move_theta(tables: Tables, state: int, action: int, amount: float) -> None:
-    """And bring Q up to date in every state that shares a feature."""
-    features = tables.features
-    add(tables.theta, features, state, action, amount)
-    for slot in range(features.active.shape[1]):
-        feature = features.active[state, slot]
-        for member in range(features.n_members[feature]):
-            other = features.members[feature, member]
-            tables.q[other, action] = dot(tables.theta, features, other, action)
-            append(tables.touched, other, action)
-
-
-def explain(
-    tables: Tables, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    here, there = f"φ({step.state},{arrows[step.action]})", f"φ({step.next_state},{arrows[done.read_action]})"
-    plain = explain_td(
-        step, parameters, done, arrows, bootstrap="", compared=row_of("Q", step.next_state, arrows)
-    )
-    gamma, expected = Term("γ", f"{parameters.gamma:g}"), Term("w·φ", operand(tables.expected_error[0]))
-    correction = () if step.terminated else (sign("−"), gamma, expected, Term(there, there, Role.READ))
-    lead = sign("θ += "), Term("α", f"{parameters.alpha:.3g}"), sign("[")
-    change = f"{number(done.old, 6)} to {number(done.new, 6)}"
-    future = "" if step.terminated else f" + {parameters.gamma:g} · {operand(done.bootstrap)}"
+def explain(agent: GreedyGQ, facts: Facts) -> Explanation:
+    step, update, alpha, gamma, *_ = facts
+    here, there = (facts.name(cell).replace("Q", "φ", 1) for cell in (update.wrote, update.read))
+    weights = Term("γ", f"{gamma:g}"), Term("w·φ", operand(agent.expected_error[0]))
+    correction = () if step.terminated else (sign("−"), *weights, Term(there, there, Role.READ))
+    lead = sign("θ += "), Term("α", f"{alpha:.3g}"), sign("[")
+    future = "" if step.terminated else f" + {gamma:g} · {operand(update.future)}"
     return replace(
-        plain,
-        terms=(*lead, error_term("δ", done.td_error), Term(here, here, Role.WRITTEN), *correction, sign("]")),
-        figures=(Term(f"Q({step.state},{arrows[step.action]})", change),),
-        remark=f"the TD error δ is {step.reward:g}{future} − {operand(done.old)}",
-        touched=dict.fromkeys(listed(tables.touched), 1.0),
+        explain_max(agent, facts),
+        terms=(
+            *lead,
+            error_term("δ", update.td_error),
+            Term(here, here, Role.WRITTEN),
+            *correction,
+            sign("]"),
+        ),
+        figures=(Term(facts.name(update.wrote), f"{number(update.old, 6)} to {number(update.new, 6)}"),),
+        remark=f"the TD error δ is {step.reward:g}{future} − {operand(update.old)}",
+        touched=dict.fromkeys(agent.touched.listed(), 1.0),
         touched_by="shared",
     )
 
 
-def sheet(tables: Tables, arrows: str) -> Sheet:
+def sheet(agent: GreedyGQ, symbols: str) -> Sheet:
     rows: list[tuple[str | float, ...]] = []
-    for feature, (theta, w) in enumerate(zip(tables.theta, tables.w, strict=True)):
-        members = tables.features.members[feature, : tables.features.n_members[feature]]
+    for feature, (theta, w) in enumerate(zip(agent.theta, agent.w, strict=True)):
+        members = agent.features.members[feature, : agent.features.n_members[feature]]
         rows += [(" ".join(map(str, members)), "θ", *theta), ("", "w", *w)]
-    return Sheet("Both weight vectors, by the states that have each feature.", ("states", "", *arrows), rows)
+    return Sheet("Both weight vectors, by the states that have each feature.", ("states", "", *symbols), rows)
 
 
 GREEDY_GQ = Algorithm(
@@ -119,16 +107,12 @@ GREEDY_GQ = Algorithm(
     title="Greedy-GQ",
     summary="Linear, with a stabilising correction.",
     on_policy=False,
-    update=update,
+    make=make,
     explain=explain,
-    make_tables=make_tables,
-    shown_tables=lambda tables: {"w": values_of(tables.w, tables.features), "Q": tables.q},
+    tables=lambda agent: {"Q": agent.q, "w": values_of(agent.w, agent.features)},
     sheet=sheet,
-    writes_elsewhere=True,
     settings=(
-        Setting(
-            "features", "one-hot", one_of(KINDS), "one-hot|tiles", "Tiles share values between neighbours."
-        ),
+        Setting("features", "one-hot", one_of(KINDS), "one-hot|tiles", "Tiles share values between neighbours."),
         # At 0.003 tiles diverge on the cliff; from 0.01 the correction slows one-hot features on the 8×8.
         Setting("beta_ratio", 0.007, real(0, 100), "R", "The step size of w, as a multiple of α."),
     ),

@@ -1,19 +1,21 @@
 """Monte Carlo control: at an episode's end, move each value towards the return that really followed.
 
 This is the first-visit form with a step size. It never bootstraps, so a time-out simply ends the return.
-Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd edition (2018), section 5.4.
+Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd version (2018), section 5.4.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from rl_tui_agents.algorithms.base import NO_ACTION, Algorithm, Parameters, Setup, Transition, Update
-from rl_tui_agents.algorithms.cells import Cells, append, listed, no_cells
-from rl_tui_agents.algorithms.explanation import (
-    Cell,
+from rl_tui_agents.algorithms.base import Algorithm, Setup
+from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.steps import NO_CELL, Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.terms import (
     Explanation,
+    Facts,
     Role,
     Sheet,
     Term,
@@ -21,76 +23,77 @@ from rl_tui_agents.algorithms.explanation import (
     operand,
     step_towards,
 )
-from rl_tui_agents.basics import Floats, Ints, compilable
 from rl_tui_agents.notation import number, plural
 
 
-class Tables(NamedTuple):
+@compilable
+class MonteCarlo(NamedTuple):
+    """One table, and the episode so far."""
+
     q: Floats
     episode: Cells
     rewards: Floats
     times_played: Ints  # in this episode
-    opening: Floats  # the old value and the return of the episode's first pair
+    opening: Floats  # for the screen: the old value and the return of the episode's first pair
     touched: Cells
 
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        self.remember(step)
+        error = 0.0
+        if step.terminated or step.truncated:
+            total = 0.0  # the return G, worked out backwards
+            for time in range(self.episode.length[0] - 1, -1, -1):
+                state, action = self.episode.at(time)
+                total = self.rewards[time] + gamma * total
+                self.times_played[state, action] -= 1
+                if self.times_played[state, action] == 0:  # this was its first visit
+                    self.opening[0] = self.q[state, action]
+                    self.opening[1] = total
+                    error = total - self.q[state, action]
+                    self.q[state, action] += alpha * error
+                    self.touched.append(state, action)
+        return report(error, 0.0, read=NO_CELL)
 
-def make_tables(q: Floats, setup: Setup) -> Tables:
-    longest = setup.max_steps
-    return Tables(
-        q, no_cells(longest), np.zeros(longest), np.zeros(q.shape, np.int64), np.zeros(2), no_cells(longest)
-    )
-
-
-@compilable
-def update(tables: Tables, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    q, episode = tables.q, tables.episode
-    if step.is_first:
-        for time in range(episode.length[0]):
-            tables.times_played[episode.states[time], episode.actions[time]] = 0
-        episode.length[0] = tables.touched.length[0] = 0
-    append(episode, step.state, step.action)
-    tables.rewards[episode.length[0] - 1] = step.reward
-    tables.times_played[step.state, step.action] += 1
-
-    old, error = q[step.state, step.action], 0.0
-    if step.terminated or step.truncated:
-        future = 0.0
-        for time in range(episode.length[0] - 1, -1, -1):
-            cell = episode.states[time], episode.actions[time]
-            future = tables.rewards[time] + parameters.gamma * future
-            tables.times_played[cell] -= 1
-            if tables.times_played[cell] == 0:  # this was its first visit
-                tables.opening[0], tables.opening[1], error = q[cell], future, future - q[cell]
-                q[cell] += parameters.alpha * error
-                append(tables.touched, cell[0], cell[1])
-    return Update(old, NO_ACTION, 0.0, error, q[step.state, step.action], 0)
+    def remember(self, step: Transition) -> None:
+        if step.is_first:
+            for time in range(self.episode.length[0]):
+                self.times_played[self.episode.at(time)] = 0
+            self.episode.clear()
+            self.touched.clear()
+        self.episode.append(step.state, step.action)
+        self.rewards[self.episode.length[0] - 1] = step.reward
+        self.times_played[step.state, step.action] += 1
 
 
-def explain(
-    tables: Tables, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    episode = listed(tables.episode)
+def make(q: Floats, setup: Setup) -> MonteCarlo:
+    most = setup.max_steps
+    return MonteCarlo(q, no_cells(most), np.zeros(most), np.zeros(q.shape, np.int64), np.zeros(2), no_cells(most))
+
+
+def explain(agent: MonteCarlo, facts: Facts) -> Explanation:
+    episode = agent.episode.listed()
     touched = dict.fromkeys(episode, 1.0)
-    if not (step.terminated or step.truncated):
+    if not (facts.step.terminated or facts.step.truncated):
         terms = (Term("remembered", plural(len(episode), "step")),)
-        figures = (Term("rewards so far", number(tables.rewards[: len(episode)].sum(), 7)),)
+        figures = (Term("rewards so far", number(agent.rewards[: len(episode)].sum(), 7)),)
         remark = "nothing changes until the episode is over"
         return Explanation(terms, figures, remark, touched=touched, touched_by="waiting")
-    (state, action), (old, future) = episode[0], tables.opening.tolist()
-    target = (Term("return G", operand(future), Role.REWARD),)
+    first = Cell(Q, *episode[0])
+    old, total = agent.opening.tolist()
+    target = (Term("return G", operand(total), Role.REWARD),)
     return Explanation(
-        step_towards(f"Q({state},{arrows[action]})", old, tables.q[state, action], parameters.alpha, target),
-        (error_term("error", done.td_error),),
+        step_towards(facts.name(first), old, agent.q[episode[0]], facts.alpha, target),
+        (error_term("error", facts.update.td_error),),
         f"the first of {plural(len(touched), 'pair')}; each moves towards its own return",
-        Cell("Q", state, action),
+        first,
         touched=touched,
         touched_by="episode",
     )
 
 
-def sheet(tables: Tables, arrows: str) -> Sheet:
-    steps = enumerate(listed(tables.episode))
-    rows = [(time + 1, s, arrows[a], tables.rewards[time], tables.q[s, a]) for time, (s, a) in steps]
+def sheet(agent: MonteCarlo, symbols: str) -> Sheet:
+    steps = enumerate(agent.episode.listed())
+    rows = [(time + 1, s, symbols[a], agent.rewards[time], agent.q[s, a]) for time, (s, a) in steps]
     return Sheet("The episode as it is remembered.", ("step", "s", "a", "r", "Q"), list(rows))
 
 
@@ -99,11 +102,9 @@ MONTE_CARLO = Algorithm(
     title="Monte Carlo control",
     summary="Learns from the returns of whole episodes.",
     on_policy=True,
-    update=update,
+    make=make,
     explain=explain,
-    make_tables=make_tables,
     sheet=sheet,
-    writes_elsewhere=True,
     defaults={
         "episodes": 300_000,  # returns are noisy, and the 8×8's actions differ little
         "alpha": "exponential:0.01:0.001",  # so each value averages many of them

@@ -21,6 +21,8 @@ class Layers(NamedTuple):
 
 
 class Shape(NamedTuple):
+    """The sizes of the network's three layers."""
+
     states: int
     units: int
     actions: int
@@ -31,7 +33,8 @@ class Shape(NamedTuple):
 
     def layers(self, weights: Floats) -> Layers:
         split = (self.states + 1) * self.units
-        first, second = weights[:split].reshape(-1, self.units), weights[split:].reshape(-1, self.actions)
+        first = weights[:split].reshape(-1, self.units)
+        second = weights[split:].reshape(-1, self.actions)
         return Layers(first[:-1], first[-1], second[:-1], second[-1])
 
 
@@ -53,7 +56,9 @@ def forward(net: Layers, states: Indices | slice = slice(None)) -> tuple[Floats,
 
 def gradient(shape: Shape, weights: Floats, states: Indices, actions: Indices, targets: Floats) -> Floats:
     """Of the loss, mean (Q(s,a) − target)² / 2."""
-    net, result, samples = shape.layers(weights), np.zeros_like(weights), np.arange(len(states))
+    net = shape.layers(weights)
+    result = np.zeros_like(weights)
+    samples = np.arange(len(states))
     values, activity = forward(net, states)
     at_output = np.zeros_like(values)
     at_output[samples, actions] = (values[samples, actions] - targets) / len(states)

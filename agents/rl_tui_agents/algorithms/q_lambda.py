@@ -3,36 +3,35 @@
 Watkins, "Learning from delayed rewards", PhD thesis, Cambridge (1989).
 """
 
-from numpy.random import Generator
-
-from rl_tui_agents.algorithms import q_learning
-from rl_tui_agents.algorithms.acting import first_best
-from rl_tui_agents.algorithms.base import Algorithm, OneTable, Parameters, Transition, Update
-from rl_tui_agents.algorithms.explanation import Explanation
-from rl_tui_agents.algorithms.traces import LAMBDA, Traces, make_traces, sheet, spread, with_traces
-from rl_tui_agents.basics import compilable
+from rl_tui_agents.algorithms.base import Algorithm
+from rl_tui_agents.algorithms.traces import LAMBDA, Traces, sheet, with_traces
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.one_step import explain_max
+from rl_tui_agents.explain.terms import Explanation, Facts
+from rl_tui_agents.values import best_action, max_value
 
 
 @compilable
-def update(tables: Traces, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    q = tables.q
-    best, highest = first_best(q, step.next_state)
-    bootstrap = 0.0 if step.terminated else highest
-    old = q[step.state, step.action]
-    td_error = step.reward + parameters.gamma * bootstrap - old
-    was_greedy = old == first_best(q, step.state)[1]
-    fade = parameters.gamma * tables.lambda_ if was_greedy else 0.0
-    spread(tables, step, fade, parameters.alpha * td_error)
-    return Update(old, best, bootstrap, td_error, q[step.state, step.action], 0)
+class QLambda(Traces):
+    """Q-learning's error, spread along the traces."""
+
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        q = self.q
+        best = best_action(q, step.next_state)
+        future = 0.0 if step.terminated else q[step.next_state, best]
+        td_error = step.reward + gamma * future - q[step.state, step.action]
+        was_greedy = q[step.state, step.action] == max_value(q, step.state)
+        self.spread(step, gamma * self.lambda_ if was_greedy else 0.0, alpha * td_error)
+        return report(td_error, future, read=Cell(Q, step.next_state, best))
 
 
-def explain(
-    tables: Traces, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    others = [value for action, value in enumerate(tables.q[step.state]) if action != step.action]
-    was_cut = tables.touched.length[0] == 1 and not step.is_first and done.old < max(others, default=done.old)
-    one_step = q_learning.explain(OneTable(tables.q), step, parameters, done, arrows)
-    return with_traces(one_step, tables, "that was not greedy, so the earlier traces are cut" * bool(was_cut))
+def explain(agent: QLambda, facts: Facts) -> Explanation:
+    step, update, *_ = facts
+    is_beaten = any(value > update.old for action, value in enumerate(agent.q[step.state]) if action != step.action)
+    was_cut = agent.touched.length[0] == 1 and not step.is_first and is_beaten
+    remark = "that was not greedy, so the earlier traces are cut" if was_cut else ""
+    return with_traces(explain_max(agent, facts), agent, remark)
 
 
 Q_LAMBDA = Algorithm(
@@ -40,11 +39,9 @@ Q_LAMBDA = Algorithm(
     title="Watkins's Q(λ)",
     summary="Q-learning with traces, cut when it explores.",
     on_policy=False,
-    update=update,
+    make=QLambda.without_traces,
     explain=explain,
-    make_tables=make_traces,
-    overlays=lambda tables: {"traces": tables.e},
+    overlays=lambda agent: {"traces": agent.traces},
     sheet=sheet,
-    writes_elsewhere=True,
     settings=(LAMBDA,),
 )

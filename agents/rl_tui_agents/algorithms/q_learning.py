@@ -1,38 +1,32 @@
 """Q-learning: learn the value of acting greedily, whatever the agent really does next.
 
+    Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)]
+
 Watkins and Dayan, "Q-learning", Machine Learning 8 (1992).
 """
 
-from numpy.random import Generator
+from typing import NamedTuple
 
-from rl_tui_agents.algorithms.acting import first_best
-from rl_tui_agents.algorithms.base import Algorithm, OneTable, Parameters, Transition, Update
-from rl_tui_agents.algorithms.explanation import Explanation, explain_td, row_of
-from rl_tui_agents.basics import compilable
+from rl_tui_agents.algorithms.base import Algorithm
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.steps import WHOLE_ROW, Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.one_step import explain_max
+from rl_tui_agents.values import max_value
 
 
 @compilable
-def update(tables: OneTable, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    q = tables.q
-    best, highest = first_best(q, step.next_state)
-    bootstrap = 0.0 if step.terminated else highest
-    old = q[step.state, step.action]
-    td_error = step.reward + parameters.gamma * bootstrap - old
-    new = q[step.state, step.action] = old + parameters.alpha * td_error
-    return Update(old, best, bootstrap, td_error, new, 0)
+class QLearning(NamedTuple):
+    """One table, with a row for each state and a column for each action."""
 
+    q: Floats
 
-def explain(
-    tables: OneTable, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    return explain_td(
-        step,
-        parameters,
-        done,
-        arrows,
-        bootstrap=f"max Q({step.next_state},·)",
-        compared=row_of("Q", step.next_state, arrows),
-    )
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        q = self.q
+        future = 0.0 if step.terminated else max_value(q, step.next_state)
+        td_error = step.reward + gamma * future - q[step.state, step.action]
+        q[step.state, step.action] += alpha * td_error
+        return report(td_error, future, read=Cell(Q, step.next_state, WHOLE_ROW))  # for the screen
 
 
 Q_LEARNING = Algorithm(
@@ -40,6 +34,6 @@ Q_LEARNING = Algorithm(
     title="Q-learning",
     summary="Looks ahead to the best next action.",
     on_policy=False,
-    update=update,
-    explain=explain,
+    make=lambda q, setup: QLearning(q),
+    explain=explain_max,
 )

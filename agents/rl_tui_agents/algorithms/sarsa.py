@@ -1,37 +1,37 @@
 """SARSA: learn the value of the policy that the agent follows, exploration included.
 
+    Q(s,a) ← Q(s,a) + α [r + γ Q(s′,a′) − Q(s,a)], where a′ is the action that it plays next
+
 Rummery and Niranjan, "On-line Q-learning using connectionist systems" (1994).
 """
 
-from numpy.random import Generator
+from typing import NamedTuple
 
-from rl_tui_agents.algorithms.base import NO_ACTION, Algorithm, OneTable, Parameters, Transition, Update
-from rl_tui_agents.algorithms.explanation import Explanation, explain_td
-from rl_tui_agents.basics import compilable
+from rl_tui_agents.algorithms.base import Algorithm
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.explain.one_step import explain_one_step
+from rl_tui_agents.explain.terms import Explanation, Facts
 
 
 @compilable
-def update(tables: OneTable, step: Transition, parameters: Parameters, rng: Generator) -> Update:
-    q = tables.q
-    bootstrap = 0.0 if step.terminated else q[step.next_state, step.next_action]
-    old = q[step.state, step.action]
-    td_error = step.reward + parameters.gamma * bootstrap - old
-    new = q[step.state, step.action] = old + parameters.alpha * td_error
-    return Update(old, step.next_action, bootstrap, td_error, new, 0)
+class Sarsa(NamedTuple):
+    """One table, with a row for each state and a column for each action."""
+
+    q: Floats
+
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        q = self.q
+        future = 0.0 if step.terminated else q[step.next_state, step.next_action]
+        td_error = step.reward + gamma * future - q[step.state, step.action]
+        q[step.state, step.action] += alpha * td_error
+        return report(td_error, future, read=Cell(Q, step.next_state, step.next_action))  # for the screen
 
 
-def explain(
-    tables: OneTable, step: Transition, parameters: Parameters, done: Update, arrows: str
-) -> Explanation:
-    arrow = "" if step.next_action == NO_ACTION else arrows[step.next_action]
-    return explain_td(
-        step,
-        parameters,
-        done,
-        arrows,
-        bootstrap=f"Q({step.next_state},{arrow})",
-        remark=f"{arrow} is the action that it has drawn to play next",
-    )
+def explain(agent: object, facts: Facts) -> Explanation:
+    next_action = facts.symbols[facts.step.next_action]
+    return explain_one_step(facts, remark=f"{next_action} is the action that it has drawn to play next")
 
 
 SARSA = Algorithm(
@@ -39,7 +39,7 @@ SARSA = Algorithm(
     title="SARSA",
     summary="Looks ahead to the action that it plays next.",
     on_policy=True,
-    update=update,
+    make=lambda q, setup: Sarsa(q),
     explain=explain,
     needs_next_action=True,
 )

@@ -45,9 +45,7 @@ class Study:
 
     @property
     def done(self) -> int:
-        return sum(
-            len(result) for result, failed in zip(self._trials, self._failures, strict=True) if not failed
-        )
+        return sum(len(result) for result, failed in zip(self._trials, self._failures, strict=True) if not failed)
 
     @property
     def is_running(self) -> bool:

@@ -22,9 +22,7 @@ def t_quantile(freedom: int) -> float:
         (5 * z**5 + 16 * z**3 + 3 * z) / 96,
         (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
     )
-    return _T_FOR_FEW.get(freedom) or z + sum(
-        term / freedom**power for power, term in enumerate(terms, start=1)
-    )
+    return _T_FOR_FEW.get(freedom) or z + sum(term / freedom**power for power, term in enumerate(terms, start=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,16 +63,15 @@ class Result:
 
     @cached_property
     def optimal_share(self) -> float:
-        if not (self.trials and self.settings.world.known):
+        never_wins = self.settings.world.counts_successes and self.optimum == 0
+        if never_wins or np.isnan(self.optimum):
             return np.nan
         return sum(trial.optimal_from is not None for trial in self.trials) / len(self.trials)
 
     @cached_property
     def episodes_to_optimum(self) -> float:
         """The median, among the seeds that got there."""
-        return median(
-            [trial.optimal_from for trial in self.trials if trial.optimal_from is not None] or [np.nan]
-        )
+        return median([trial.optimal_from for trial in self.trials if trial.optimal_from is not None] or [np.nan])
 
     def mean_curve(self, metric: str) -> Floats:
         return np.asarray(self._curves[metric].mean(axis=0))

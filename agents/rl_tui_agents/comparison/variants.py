@@ -20,6 +20,8 @@ _BY_OPTION = {setting.option: setting.name for setting in DEFINITIONS.values()}
 
 
 class Variant(NamedTuple):
+    """One row of a comparison."""
+
     label: str
     settings: Settings
 
@@ -27,9 +29,7 @@ class Variant(NamedTuple):
 def setting_named(option: str) -> str:
     name = option.strip().lstrip("-").strip("_").replace("_", "-").lower()
     if name not in _BY_OPTION:
-        raise InputError(
-            f"there is no setting {option.strip()!r}; they are named like the options, such as alpha"
-        )
+        raise InputError(f"there is no setting {option.strip()!r}; they are named like the options, such as alpha")
     return _BY_OPTION[name]
 
 
@@ -55,13 +55,9 @@ def parse_agent(text: str) -> dict[str, Any]:
         reader.escape = reader.commenters = ""  # a path may hold \ and #
         algo, *words = reader
     except ValueError:
-        raise InputError(
-            f"an agent is an algorithm and its settings, like sarsa alpha=0.1, not {text!r}"
-        ) from None
+        raise InputError(f"an agent is an algorithm and its settings, like sarsa alpha=0.1, not {text!r}") from None
     pairs = [word.partition("=") for word in words]
-    return {"algo": algo} | {
-        setting_named(option): value if given else True for option, given, value in pairs
-    }
+    return {"algo": algo} | {setting_named(option): value if given else True for option, given, value in pairs}
 
 
 def parse_agents(lines: Iterable[str]) -> list[dict[str, Any]]:
@@ -74,20 +70,23 @@ def parse_agents(lines: Iterable[str]) -> list[dict[str, Any]]:
     return agents
 
 
+def agents_from(lines: Iterable[str], choices: Mapping[str, Any]) -> list[Settings]:
+    """`choices` holds what they share."""
+    return [configure(**{**choices, **agent}) for agent in parse_agents(lines)]
+
+
 def spell_agent(settings: Settings, shared: Mapping[str, Any]) -> str:
     """As `parse_agent` reads it, without what `shared` already gives."""
-    usual = configure(**{**shared, "algo": settings.algo}).as_dict()
-    own = [
-        f"{DEFINITIONS[name].option}={value}"
-        for name, value in settings.as_dict().items()
-        if value != usual[name]
-    ]
+    usual = configure(**{**shared, "algo": settings.algo, "exploration": settings.exploration}).as_dict()
+    usual["exploration"] = shared.get("exploration", Settings.exploration)
+    own = [f"{DEFINITIONS[name].option}={value}" for name, value in settings.as_dict().items() if value != usual[name]]
     return shlex.join([settings.algo, *own])
 
 
 def shared_choices(all_settings: Sequence[Settings]) -> dict[str, Any]:
     """What was chosen for all of them alike, apart from the algorithm."""
-    first, everyone = all_settings[0].as_choices(), [settings.as_dict() for settings in all_settings]
+    first = all_settings[0].as_choices()
+    everyone = [settings.as_dict() for settings in all_settings]
     return {
         name: value
         for name, value in first.items()
@@ -109,9 +108,7 @@ def labels_for(all_settings: Sequence[Settings]) -> list[str]:
     return labels
 
 
-def plan_variants(
-    choices: Mapping[str, Any], algos: Sequence[str], sweeps: Iterable[str] = ()
-) -> list[Variant]:
+def plan_variants(choices: Mapping[str, Any], algos: Sequence[str], sweeps: Iterable[str] = ()) -> list[Variant]:
     swept: dict[str, list[str]] = {}
     for name, listed in map(parse_sweep, sweeps):
         swept.setdefault(name, []).extend(listed)
@@ -124,18 +121,11 @@ def plan_variants(
         settings = configure(**{**choices, "algo": algo, "seed": 0, **changes})
         if Run(settings, asleep=True).host:  # what cannot run is refused before anything starts
             read_source(settings.algo)
-        shown = [
-            f"{DEFINITIONS[name].option}={value}"
-            for name, value in changes.items()
-            if name in settings.as_dict()
-        ]
+        shown = [f"{DEFINITIONS[name].option}={value}" for name, value in changes.items() if name in settings.as_dict()]
         if all(settings != other.settings for other in variants):
             name = algo if file_names[Path(algo).name] > 1 else settings.algorithm.name
             variants.append(Variant(" ".join([name, *shown]), settings))
-    if (
-        len({(each.settings.world.counts_successes, each.settings.world.known is None) for each in variants})
-        > 1
-    ):
+    if len({(each.settings.world.counts_successes, each.settings.world.has_model) for each in variants}) > 1:
         raise InputError("these worlds are scored in different ways, so they cannot share a comparison")
     for name in swept:
         if not any(name in variant.settings.as_dict() for variant in variants):

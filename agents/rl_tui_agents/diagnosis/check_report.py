@@ -7,10 +7,10 @@ from threading import current_thread
 from typing import Any
 
 from rl_tui_agents.basics import InputError
-from rl_tui_agents.diagnosis import checking
+from rl_tui_agents.diagnosis import agent_checks
 from rl_tui_agents.diagnosis.mistakes import Case, calculation, future_of, likely_slip
 from rl_tui_agents.training.settings import configure
-from rl_tui_agents.user_code.agent_files import full_agent_name
+from rl_tui_agents.user_code.agent_files import SIGNATURES, full_agent_name
 from rl_tui_agents.user_code.calls import describe_hang
 from rl_tui_agents.user_code.isolation import Helper, HelperEnded
 from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
@@ -59,23 +59,23 @@ def _check_in_time(name: str, rule: str, timeout: float) -> Report:
 def _fill_in(report: Report, name: str, rule: str) -> None:
     try:
         name = full_agent_name(name)
-        if choice := checking.make_host(name).choice_of_class:
+        if choice := agent_checks.make_host(name).choice_of_class:
             raise InputError(choice)
     except InputError:
         report.loads = False
         raise
     _compare_updates(report, name, rule)
-    behaviour = checking.measure_acting(name)
+    behaviour = agent_checks.measure_acting(name)
     report.exploration = {f"{epsilon:g}": float(rate) for epsilon, rate in behaviour.exploration.items()}
     report.tie_shares = behaviour.tie_shares
     report.acting_faults = behaviour.faults
     report.warnings = behaviour.warnings
-    if not checking.replays_exactly(configure(algo=name)):
+    if not agent_checks.replays_exactly(configure(algo=name)):
         report.warnings.append(f"It {OWN_RANDOMNESS}.")
 
 
 def _compare_updates(report: Report, name: str, rule: str) -> None:
-    cases = list(checking.run_cases(name))
+    cases = list(agent_checks.run_cases(name))
     wrong = [case for case in cases if case.differs_from(case.expected(rule))]
     report.cases = len(cases)
     report.differing = len(wrong)
@@ -86,9 +86,10 @@ def _compare_updates(report: Report, name: str, rule: str) -> None:
 
 
 def _difference(case: Case, rule: str) -> dict[str, Any]:
-    step, expected = case.step, case.expected(rule)
+    step = case.step
+    expected = case.expected(rule)
     return {
-        **{name: value for name, value in step._asdict().items() if name != "is_first"},
+        **{name: value for name, value in step._asdict().items() if name in SIGNATURES["learn"]},
         "alpha": case.alpha,
         "gamma": case.gamma,
         "old": float(case.before[step[:2]]),

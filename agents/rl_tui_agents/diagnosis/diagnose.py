@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rl_tui_agents.diagnosis.examination import Examination
 from rl_tui_agents.diagnosis.finding import Finding
 from rl_tui_agents.diagnosis.remedies import Trials
+from rl_tui_agents.diagnosis.symptoms import Symptoms
 from rl_tui_agents.notation import plural
+from rl_tui_agents.planning.value_iteration import solve
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
 
@@ -15,9 +16,9 @@ _SELDOM = 10  # visits
 _BEYOND_REMEDY = ("unreachable", "own-randomness")  # by any setting of the learner
 
 
-def examine(run: Run) -> list[Finding]:
+def observe(run: Run) -> list[Finding]:
     """What can be seen in the run itself. Alarms come first. There is always at least one finding."""
-    found = Examination(run).findings() if run.world.known else [_without_tables(run)]
+    found = Symptoms(run).findings() if run.world.has_model else [_without_tables(run)]
     if run.host and run.host.has_own_randomness:
         detail = "Draw from the rng that __init__ is given, and keep no state in the module or in closures."
         found.append(Finding("own-randomness", True, f"The agent {OWN_RANDOMNESS}", detail))
@@ -26,12 +27,15 @@ def examine(run: Run) -> list[Finding]:
 
 def needs_remedy(run: Run, findings: list[Finding]) -> bool:
     alarms = [finding for finding in findings if finding.is_alarm and finding.kind not in _BEYOND_REMEDY]
-    return bool(alarms and run.world.known)
+    if not (alarms and run.world.has_model):
+        return False
+    # Where the rewards make even a far-sighted optimum avoid the goal, no learner is to blame.
+    return not run.world.counts_successes or solve(run.world).score.success_rate > 0
 
 
 def diagnose(run: Run, is_wanted: Callable[[], bool] = lambda: True) -> list[Finding]:
-    """As `examine`, and then what trials of other settings show. They stop once they are not wanted."""
-    found = examine(run)
+    """As `observe`, and then what trials of other settings show. They stop once they are not wanted."""
+    found = observe(run)
     if not needs_remedy(run, found):
         return found
     trials = Trials(run, is_wanted)
@@ -50,10 +54,8 @@ def _without_tables(run: Run) -> Finding:
         return Finding("diverging", True, "The values are diverging", "Some are not finite.")
     if not run.now["first_reward_step"]:
         detail = f"There was none in {plural(run.episodes, 'episode')}, so there is nothing to learn from."
-        return Finding(
-            "no-reward", run.episodes >= run.settings.episodes, "No reward has been seen yet", detail
-        )
-    visits = run.memory.visits[run.memory.visits.any(axis=1)]
+        return Finding("no-reward", run.episodes >= run.settings.episodes, "No reward has been seen yet", detail)
+    visits = run.records.visits[run.records.visits.any(axis=1)]
     detail = (
         f"{run.world.title} has no faithful table of transitions. In the {len(visits):,} states visited "
         f"so far, {int((visits < _SELDOM).sum()):,} of {visits.size:,} actions have under {_SELDOM} visits."

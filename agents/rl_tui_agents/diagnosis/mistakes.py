@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.algorithms import ALGORITHMS
-from rl_tui_agents.algorithms.base import OneTable, Parameters, Transition
+from rl_tui_agents.algorithms.q_learning import QLearning
+from rl_tui_agents.algorithms.sarsa import Sarsa
 from rl_tui_agents.basics import Floats
+from rl_tui_agents.experience.steps import Transition
 
-RULES = ("q-learning", "sarsa")
-_UNUSED = np.random.default_rng(0)
+RULES: dict[str, type[QLearning | Sarsa]] = {"q-learning": QLearning, "sarsa": Sarsa}
 
 
 class Case(NamedTuple):
@@ -24,9 +24,9 @@ class Case(NamedTuple):
     dtype: np.dtype[np.generic]  # of the agent's own table
 
     def expected(self, rule: str) -> Floats:
-        tables = OneTable(self.before.copy())
-        ALGORITHMS[rule].update(tables, self.step, Parameters(self.alpha, self.gamma, 0, 0, False), _UNUSED)
-        return tables.q
+        agent = RULES[rule](self.before.copy())
+        agent.learn(self.step, self.alpha, self.gamma)
+        return agent.q
 
     def differs_from(self, table: Floats) -> list[tuple[int, int]]:
         """Rounding does not count, so any algebraically equal form agrees."""
@@ -41,6 +41,8 @@ class Case(NamedTuple):
 
 
 class Slip(NamedTuple):
+    """A known mistake, and the table that it would give."""
+
     name: str
     advice: str
     formula: str  # with the numbers
@@ -60,9 +62,7 @@ def calculation(case: Case, future: float | None, form: str = "{q} + {a} × ({r}
         if future is not None
         else form.replace(" + {g} × {f}", "").replace(" − {g} × {f}", "").replace(" + {f}", "")
     )
-    return form.format(
-        **{name: f"({value:.6g})" if value < 0 else f"{value:.6g}" for name, value in numbers.items()}
-    )
+    return form.format(**{name: f"({value:.6g})" if value < 0 else f"{value:.6g}" for name, value in numbers.items()})
 
 
 def future_of(case: Case, rule: str, state: int | None = None) -> float:
@@ -72,8 +72,12 @@ def future_of(case: Case, rule: str, state: int | None = None) -> float:
 
 def slips(case: Case, rule: str) -> Iterator[Slip]:
     """What each known mistake would have made of this case."""
-    step, a, g = case.step, case.alpha, case.gamma
-    q, r, row = case.before[step[:2]], step.reward, case.before[step.next_state]
+    step = case.step
+    a = case.alpha
+    g = case.gamma
+    q = case.before[step[:2]]
+    r = step.reward
+    row = case.before[step.next_state]
 
     def slip(name: str, advice: str, new: float, formula: str, cell: tuple[int, int] = step[:2]) -> Slip:
         table = case.before.copy()
@@ -81,9 +85,7 @@ def slips(case: Case, rule: str) -> Iterator[Slip]:
         return Slip(name, advice, formula, table)
 
     def looking_at(name: str, advice: str, value: float, ends: bool = step.terminated) -> Slip:
-        return slip(
-            name, advice, q + a * (r + g * value * (not ends) - q), calculation(case, None if ends else value)
-        )
+        return slip(name, advice, q + a * (r + g * value * (not ends) - q), calculation(case, None if ends else value))
 
     ahead = future_of(case, rule)
     f, shown = (0.0, None) if step.terminated else (ahead, ahead)
@@ -106,13 +108,9 @@ def slips(case: Case, rule: str) -> Iterator[Slip]:
         ahead,
         step.terminated or step.truncated,
     )
-    yield looking_at(
-        "terminated and truncated swapped", "Only `terminated` drops the future.", ahead, step.truncated
-    )
+    yield looking_at("terminated and truncated swapped", "Only `terminated` drops the future.", ahead, step.truncated)
     if rule == "sarsa":
-        yield looking_at(
-            "max in SARSA", "That is Q-learning. SARSA reads q[next_state, next_action].", row.max()
-        )
+        yield looking_at("max in SARSA", "That is Q-learning. SARSA reads q[next_state, next_action].", row.max())
     else:
         yield looking_at(
             "next_action in Q-learning",
@@ -123,9 +121,7 @@ def slips(case: Case, rule: str) -> Iterator[Slip]:
             "argmax for max", "The target needs the best value, not the best action's number.", row.argmax()
         )
     yield looking_at("s for s′", "The future is read in next_state.", future_of(case, rule, step.state))
-    yield looking_at(
-        "a for a′", "The action just played is not the one to read in next_state.", row[step.action]
-    )
+    yield looking_at("a for a′", "The action just played is not the one to read in next_state.", row[step.action])
     for name, advice, new, form in (
         ("γ left out", "Multiply the future by gamma.", q + a * (r + f - q), "{q} + {a} × ({r} + {f} − {q})"),
         (

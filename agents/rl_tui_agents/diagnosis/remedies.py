@@ -7,7 +7,7 @@ from typing import Any
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis.finding import Finding, healthy_from, spell_score
-from rl_tui_agents.planning.evaluation import merit
+from rl_tui_agents.evaluation.exact import merit
 from rl_tui_agents.planning.value_iteration import solve
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings, configure, spell_options
@@ -109,11 +109,9 @@ class Trials:
         usual = {name: self._usual[name] for name in _LEARNING_SETTINGS}
         own = {name: self._usual[name] for name in self._settings.own}
         exploring = {name: usual[name] for name in ("exploration", "epsilon")}
-        highest = self._world.highest_return(self._settings.gamma)
+        highest = round(self._world.highest_return(self._settings.gamma), 6)
         can_start_high = math.isfinite(highest) and self._run.given_values is None
-        optimism = (
-            {"initial_q": highest} if can_start_high and highest > (self._settings.initial_q or 0) else {}
-        )
+        optimism = {"initial_q": highest} if can_start_high and highest > (self._settings.initial_q or 0) else {}
         episodes = self._settings.episodes
         longer = {"episodes": self._usual["episodes"] if episodes < self._usual["episodes"] else 5 * episodes}
         seen: list[Changes] = [{}]
@@ -161,8 +159,8 @@ class Trials:
         return self._scores[key]
 
     def _train(self, trial: Run) -> None:
-        trial.compile()
-        cost = 1 if trial.is_compiled else _PLAIN_STEP_COST
+        trial.compile(watching=False)
+        cost = 1 if trial.is_fast else _PLAIN_STEP_COST
         if SEEDS * self._run.steps * cost > STEP_BUDGET:
             raise _OutOfSteps
         while trial.episodes < trial.settings.episodes:
@@ -191,9 +189,4 @@ class Trials:
 
 def trial_settings(run: Run) -> Settings:
     """The run's settings as they stand, with what is pinned."""
-    changes: Changes = {
-        name: run.pinned(name) for name in ("epsilon", "alpha") if run.pinned(name) is not None
-    }
-    if run.host:
-        changes["algo"] = "q-learning"
-    return run.settings.changed(changes)
+    return run.settings.changed({**run.pins, "algo": "q-learning" if run.host else run.settings.algo})

@@ -31,13 +31,13 @@ def best_success_rate(model: Model, enough: float = 1.0) -> float:
     It stops early, with a lower bound, once that is `enough`.
     """
     at_once = (model.probability * model.success).sum(axis=2).T.copy()
-    going_on, next_state = (
-        (model.probability * ~model.terminated).T.copy(),
-        model.next_state.T.astype(np.intp, order="C"),
-    )
-    chance, best = np.zeros(at_once.shape[1]), 0.0
+    going_on = (model.probability * ~model.terminated).T.copy()
+    next_state = model.next_state.T.astype(np.intp, order="C")
+    chance = np.zeros(at_once.shape[1])
+    best = 0.0
     for step in range(model.max_steps):
-        before, chance = chance, (at_once + (going_on * chance.take(next_state)).sum(axis=0)).max(axis=0)
+        before = chance
+        chance = (at_once + (going_on * chance.take(next_state)).sum(axis=0)).max(axis=0)
         best = float(chance[model.start_states] @ model.start_probability)
         if best >= enough or (step % 16 == 0 and np.allclose(before, chance, rtol=1e-9, atol=0)):
             break
@@ -47,9 +47,10 @@ def best_success_rate(model: Model, enough: float = 1.0) -> float:
 @lru_cache(maxsize=8)
 def goal_trouble(world: World) -> tuple[str, str] | None:
     """Why the goal of a grid cannot be reached, or hardly: a title and the detail."""
-    if not (world.rows and world.known) or (best := best_success_rate(world.model, _HOPELESS)) >= _HOPELESS:
+    if not (world.grid and world.has_model) or (best := best_success_rate(world.model, _HOPELESS)) >= _HOPELESS:
         return None
-    model, limit = world.model, plural(world.max_steps, "step")
+    model = world.model
+    limit = plural(world.max_steps, "step")
     if not (model.success & (model.probability > 0))[reachable(model)].any():
         return "The goal cannot be reached", "No path leads from the start to a goal."
     if best == 0:

@@ -13,10 +13,14 @@ from rl_tui_agents.worlds.world import World
 SETTLED = 1e-6
 _EVALUATED = 1e-4  # close enough to improve on; the last evaluation goes on to SETTLED
 
-VALUE_ITERATION, EVALUATION, IMPROVEMENT = "value iteration", "evaluation", "improvement"
+VALUE_ITERATION = "value iteration"
+EVALUATION = "evaluation"
+IMPROVEMENT = "improvement"
 
 
 class Sweep(NamedTuple):
+    """The values and the policy after one pass over all states."""
+
     phase: str
     number: int
     round: int
@@ -29,7 +33,8 @@ class Sweep(NamedTuple):
 
 def look_ahead(world: World, gamma: float, v: Floats) -> Floats:
     """Q(s,a) = Σ p · (r + γ V(s′)), where nothing follows termination."""
-    model, q = world.model, np.zeros((world.n_states, world.n_actions))
+    model = world.model
+    q = np.zeros((world.n_states, world.n_actions))
     onward = model.reward + gamma * v[model.next_state] * ~model.terminated
     q[world.playable] = (model.probability * onward).sum(axis=2)[world.playable]
     return q
@@ -50,9 +55,7 @@ def value_iteration(world: World, gamma: float) -> Iterator[Sweep]:
     while not sweep.is_last:
         q = look_ahead(world, gamma, sweep.v)
         change = float(abs(q.max(axis=1) - sweep.v).max())
-        sweep = Sweep(
-            VALUE_ITERATION, sweep.number + 1, 1, q.max(axis=1), q, best_actions(q), change, change < SETTLED
-        )
+        sweep = Sweep(VALUE_ITERATION, sweep.number + 1, 1, q.max(axis=1), q, best_actions(q), change, change < SETTLED)
         yield sweep
 
 
@@ -79,9 +82,7 @@ def policy_iteration(world: World, gamma: float) -> Iterator[Sweep]:
         policy = np.where(gains[:, np.newaxis], best_actions(q), evaluated.policy)
         is_last = not gains.any() and tolerance == SETTLED
         yield (
-            sweep := Sweep(
-                IMPROVEMENT, evaluated.number + 1, number, evaluated.v, q, policy, int(gains.sum()), is_last
-            )
+            sweep := Sweep(IMPROVEMENT, evaluated.number + 1, number, evaluated.v, q, policy, int(gains.sum()), is_last)
         )
         if is_last:
             return

@@ -7,8 +7,8 @@ from functools import lru_cache
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, InputError, Ints
-from rl_tui_agents.parsing import Setting, real
-from rl_tui_agents.planning.evaluation import Score, merit, score_policy
+from rl_tui_agents.evaluation.exact import Score, merit, score_policy
+from rl_tui_agents.parsing import checked, real
 from rl_tui_agents.worlds.world import Model, World
 
 # Both are relative, because a small γ makes far-off values tiny but no less telling.
@@ -21,6 +21,8 @@ _IMPATIENT_GAMMA = 0.99
 
 @dataclass(frozen=True, eq=False)
 class Optimum:
+    """The optimal values of a world at one γ, and a policy that has them."""
+
     q: Floats
     v: Floats
     optimal: Flags  # states × actions; every action that ties for the best
@@ -34,7 +36,7 @@ def solve(world: World, gamma: float = 0.99) -> Optimum:
     """The γ-optimal values and policy, and how that policy fares within the step limit."""
     if not isinstance(world, World):
         raise InputError(f"solve needs a world, such as configure().world, not a {type(world).__name__}")
-    return _solve(world, Setting("gamma", 0.99, real(0, 1), "", "").check(gamma))
+    return _solve(world, checked("gamma", real(0, 1), gamma))
 
 
 @lru_cache(maxsize=16)
@@ -60,7 +62,7 @@ def _solve(world: World, gamma: float) -> Optimum:
 
 
 def refuse_unbounded(world: World, gamma: float) -> None:
-    if gamma == 1 and world.rows and world.known and world.highest_return(gamma) == np.inf:
+    if gamma == 1 and world.grid and world.has_model and world.highest_return(gamma) == np.inf:
         raise InputError("at gamma 1, a reward for every step makes the values infinite; use a lower gamma")
 
 
@@ -89,7 +91,8 @@ def _settle(model: Model, gamma: float, value_of: Callable[[Floats], Floats]) ->
     v = np.zeros(immediate.shape[1])
     for sweep in range(_MAX_SWEEPS):
         q: Floats = immediate + (weight * v.take(next_state)).sum(axis=0)
-        before, v = v, value_of(q)
+        before = v
+        v = value_of(q)
         if sweep % 8 == 0 and (abs(v - before) <= _CONVERGED * (abs(v) + floor)).all():
             return q
     raise InputError(f"at gamma {gamma:g} the values of this world do not settle; use a lower gamma")

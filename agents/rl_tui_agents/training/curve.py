@@ -4,49 +4,44 @@ Every episode is marked at first, and then a fixed number for each doubling. So 
 and is only ever appended to: checkpoints leave it out, and hold just the number of points written.
 """
 
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.basics import Floats, Ints, compilable
+from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.engine import compilable
 
 _DOUBLINGS = 48
 
 
+@compilable
 class Curve(NamedTuple):
-    q: Floats  # points × states × actions
+    """Each array has an entry for each point."""
+
+    episodes: Ints  # the marks: how many are finished when the point is taken
+    q: Floats
     successes: Ints  # running totals
     total_return: Floats
-    edition: Ints  # of the world
+    world_version: Ints
+
+    def add_point_if_due(self, now: np.void, q: Floats) -> None:
+        point = now["curve_points"]
+        if now["episodes"] == self.episodes[point]:
+            for state in range(q.shape[0]):
+                for action in range(q.shape[1]):
+                    self.q[point, state, action] = q[state, action]
+            self.successes[point] = now["successes"]
+            self.total_return[point] = now["total_return"]
+            self.world_version[point] = now["world_version"]
+            now["curve_points"] += 1
 
 
 def empty_curve(n_states: int, n_actions: int) -> Curve:
     """Larger tables are recorded less often."""
     size = n_states * n_actions
-    points = _DOUBLINGS * (32 if size <= 1024 else 8 if size <= 8192 else 2)
-    counts = np.zeros(points, np.int64)
-    return Curve(np.zeros((points, n_states, n_actions)), counts, np.zeros(points), counts.copy())
-
-
-def marks_of(curve: Curve) -> Ints:
-    """The number of finished episodes at which each point is taken."""
-    return _marks(len(curve.q) // _DOUBLINGS)
-
-
-@cache
-def _marks(per_doubling: int) -> Ints:
+    per_doubling = 32 if size <= 1024 else 8 if size <= 8192 else 2
     doubling, place = np.divmod(np.arange((_DOUBLINGS - 1) * per_doubling), per_doubling)
-    return np.concatenate([np.arange(per_doubling), (per_doubling + place) << doubling])
-
-
-@compilable
-def write_point(curve: Curve, now: np.void, q: Floats) -> None:
-    point = now["curve_points"]
-    for state in range(q.shape[0]):
-        for action in range(q.shape[1]):
-            curve.q[point, state, action] = q[state, action]
-    curve.successes[point] = now["successes"]
-    curve.total_return[point] = now["total_return"]
-    curve.edition[point] = now["edition"]
-    now["curve_points"] += 1
+    marks = np.concatenate([np.arange(per_doubling), (per_doubling + place) << doubling])
+    marks.flags.writeable = False
+    counts = np.zeros(len(marks), np.int64)
+    return Curve(marks, np.zeros((len(marks), n_states, n_actions)), counts, np.zeros(len(marks)), counts.copy())

@@ -1,32 +1,32 @@
 """One agent learning in one world."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rl_tui_agents.algorithms import own_agent
-from rl_tui_agents.algorithms.acting import BY_HAND, EXPLORATIONS
-from rl_tui_agents.algorithms.base import NO_ACTION, Parameters
-from rl_tui_agents.algorithms.explanation import Explanation
+from rl_tui_agents.algorithms.base import Setup
 from rl_tui_agents.basics import Floats, InputError, Ints
-from rl_tui_agents.parsing import Setting, real, whole
-from rl_tui_agents.planning.evaluation import Score, score_policy
+from rl_tui_agents.engine.compilation import CannotCompile, Loop, Variant, compile_loop, compiled_loop
+from rl_tui_agents.evaluation.exact import Score
+from rl_tui_agents.evaluation.sampled import score_somehow
+from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.play import Play
+from rl_tui_agents.experience.steps import BY_HAND, NO_ACTION, Step
+from rl_tui_agents.explain.terms import Explanation, Facts
+from rl_tui_agents.parsing import checked, real, whole
 from rl_tui_agents.planning.value_iteration import Optimum, solve
-from rl_tui_agents.training.checkpoint import Checkpoint
-from rl_tui_agents.training.compilation import compile_loop, compiled_loop
-from rl_tui_agents.training.curve import empty_curve, marks_of, write_point
-from rl_tui_agents.training.loop import Loop, Plan, current_parameters, make_loop
-from rl_tui_agents.training.memory import fresh_memory
-from rl_tui_agents.training.playback import sample_score
+from rl_tui_agents.training.loop import run_episodes
+from rl_tui_agents.training.recorder import Recorder, no_records
+from rl_tui_agents.training.schedules import Parameters, Plan, Schedules
 from rl_tui_agents.training.settings import MAX_EPISODES, Settings
-from rl_tui_agents.training.state import checked_values, make_tables, named_arrays
-from rl_tui_agents.training.step_log import LOG_LENGTH, Step, read_step
-from rl_tui_agents.training.watch import NEVER, Watch, make_watch
-from rl_tui_agents.user_code.host import Host
-from rl_tui_agents.worlds.live import LiveEnv, dynamics_of
-from rl_tui_agents.worlds.world import World
+from rl_tui_agents.training.state import Checkpoint, changing_arrays, checked_values, first_values
+from rl_tui_agents.training.step_log import LOG_LENGTH, read_step
+from rl_tui_agents.training.watch import NEVER, Unwatched, Watch, make_watch
+from rl_tui_agents.user_code.own_agent import OwnAgent
+from rl_tui_agents.worlds.live import LiveEnv
 
 # Below this many steps, plain Python is done before numba has loaded.
 WORTH_COMPILING = 20_000
@@ -44,62 +44,57 @@ class Run:
         """
         if not isinstance(settings, Settings):
             raise InputError(f"a run needs the settings that configure() gives, not {settings!r}")
-        self.settings, self.world, self.editions = settings, settings.world, [settings]
-        self.dynamics = dynamics_of(self.world)
-        self.live = self.dynamics.source if isinstance(self.dynamics.source, LiveEnv) else None
-        self.algorithm = settings.algorithm
-        self.given_values = None if q is None else checked_values(q, self.world)
-        self._agent_rng = np.random.default_rng(settings.seed)
-        self.tables = make_tables(settings, self.given_values, self._agent_rng)
-        self.host: Host | None = getattr(self.tables, "host", None)  # of a user's agent
-        self.memory = fresh_memory(*self.q.shape)
-        self.curve = empty_curve(*self.q.shape)
-        self._arrays = self.memory._asdict() | named_arrays(self.tables)
-        if self.live:
-            self._arrays |= {"live_episode": self.live.episode, "live_actions": self.live.actions}
-        self.now = self.memory.progress[0]
-        write_point(self.curve, self.now, self.q)
+        self.settings = settings
+        self.versions = [settings]  # the lake editor adds more
+        self.algorithm = algorithm = settings.algorithm
+        self.world = world = settings.world
+        self.given_values = None if q is None else checked_values(q, world)
+        self.records = no_records(world.n_states, world.n_actions)
+        self.now = self.records.progress[0]
+        self.live = None if world.has_model else LiveEnv(world, may_write=True)
 
-        self._world_rng = np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0])
-        self._plan = Plan(
-            settings.alpha,
-            settings.epsilon,
-            settings.episodes,
+        rng = np.random.default_rng(settings.seed)
+        visits = self.records.visits.view()
+        visits.flags.writeable = False  # a policy may read them, but they are the recorder's
+        policy = settings.explorer.make(settings.ties == "random", visits)
+        width = world.grid.width if world.grid else 0
+        setup = Setup(
+            settings.own,
+            world.max_steps,
+            world.most_outcomes,
+            width,
+            settings.seed,
             settings.gamma,
-            EXPLORATIONS.index(settings.exploration),
-            settings.ties == "random",
-            marks_of(self.curve),
+            rng,
+            policy,
         )
-        self._unwatched = make_watch(self.q.shape)
-        n_actions, n_outcomes = self.world.n_actions, self.world.most_outcomes
-        self._loop = make_loop(self.algorithm, self.dynamics, n_actions, n_outcomes)
-        self.loop_name = (
-            f"{settings.algo}-{n_actions}x{n_outcomes}" if self.compiles else f"{settings.algo}-plain"
+        self.agent: Any = algorithm.make(first_values(settings, self.given_values), setup)
+        self.q: Floats = self.agent.q
+        self.host = self.agent.host if isinstance(self.agent, OwnAgent) else None
+        self.touched: Cells | None = getattr(self.agent, "touched", None)
+        self.schedules = Schedules(Plan(settings.alpha, settings.epsilon, settings.episodes, settings.gamma), self.now)
+        self.play = Play(
+            policy=algorithm.own_policy(self.agent) if algorithm.own_policy else policy,
+            q=self.q,
+            policy_rng=rng,
+            world=self.live or world.model,
+            world_rng=np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0]),
+            now=self.now,
+            chooses_ahead=algorithm.needs_next_action,
+            chooses_at_the_end=self.host is not None,  # a user's `learn` is always given a next action
+            actions=tuple(range(world.n_actions)),
+            outcomes=tuple(range(world.most_outcomes)),
         )
-        self.set_replaying(False)
+        classes = map(type, (self.agent, self.play.policy, self.play.world))
+        self.variant = Variant.of(*classes, sizes=f"{world.n_actions}x{world.most_outcomes}")
+        self._idle_watch = self.new_watch(0)
+        self._arrays = {name: part for name, part in self.records._asdict().items() if name != "curve"}
+        self._arrays |= dict(changing_arrays("agent", self.agent)) | dict(changing_arrays("policy", policy))
+        if self.live:
+            self._arrays |= {"live.episode": self.live.episode, "live.actions": self.live.actions}
+        self.records.curve.add_point_if_due(self.now, self.q)
         if not asleep:
             self.wake()
-
-    @property
-    def is_asleep(self) -> bool:
-        return self.host is not None and self.host.agent is None
-
-    def wake(self) -> None:
-        if self.is_asleep:
-            own_agent.start(self.tables, self.given_values is not None or self.settings.initial_q is not None)
-            self.curve.q[0] = self.q
-
-    def set_replaying(self, is_replaying: bool) -> None:
-        """Steps that are taken a second time leave no mark on a user's files."""
-        for runner in (self.host, self.live):
-            if runner:
-                runner.may_write = not is_replaying
-
-    @property
-    def q(self) -> Floats:
-        """The live Q-values, states × actions."""
-        q: Floats = self.tables.q
-        return q
 
     @property
     def steps(self) -> int:
@@ -113,76 +108,38 @@ class Run:
     @property
     def policy(self) -> Ints:
         """The greedy action of each state, the lowest on ties."""
-        policy: Ints = self.q.argmax(axis=1)
-        return policy
+        return np.asarray(self.q.argmax(axis=1))
 
     @property
     def parameters(self) -> Parameters:
         """α, γ and ε for the next step."""
-        return current_parameters(self._plan, self.now)
+        return self.schedules.for_this_episode()
+
+    @property
+    def pins(self) -> dict[str, float]:
+        """Those of "epsilon" and "alpha" that are held at a value."""
+        values = {name: float(self.now[f"pinned_{name}"]) for name in ("epsilon", "alpha")}
+        return {name: value for name, value in values.items() if not math.isnan(value)}
 
     @property
     def optimum(self) -> Optimum:
         return solve(self.world, self.settings.gamma)
 
-    @property
-    def compiles(self) -> bool:
-        return self.algorithm.compiles and not self.live
-
-    @property
-    def is_compiled(self) -> bool:
-        return compiled_loop(self.loop_name) is not None
-
     def score(self) -> Score:
-        """Of `policy`: exact, unless the world has no tables."""
-        return (
-            sample_score(self.world, self.policy)
-            if self.live
-            else score_policy(self.world.model, self.policy)
-        )
+        """Of `policy`: exact, unless the world has no model."""
+        return score_somehow(self.world, self.policy)
 
-    def compile(self) -> None:
-        """Make this algorithm fast from now on, in every run. Another thread may step meanwhile."""
-        if self.compiles:
-            compile_loop(self.loop_name, self._loop, self._arguments(self._unwatched, 0, 0))
-
-    def compile_for(self, episodes: int) -> None:
-        """Compile unless so few episodes are quicker without."""
-        if episodes * self.world.max_steps > WORTH_COMPILING:
-            self.compile()
+    # Stepping
 
     def train(self, episodes: int | None = None) -> "Run":
         """Play that many more episodes, or else the rest of the planned ones."""
-        more = Setting("episodes", None, whole(0, MAX_EPISODES), "", "").check(episodes)
-        last = self.settings.episodes if more is None else self.episodes + more
+        last = self.settings.episodes
+        if episodes is not None:
+            last = self.episodes + checked("episodes", whole(0, MAX_EPISODES), episodes)
         self.compile_for(last - self.episodes)
         while self.episodes < last:
             self.advance(_STEPS_BETWEEN_SIGNALS, last)
         return self
-
-    def advance(
-        self, steps: int, until_episode: int = NEVER, watch: Watch | None = None, *, interpreted: bool = False
-    ) -> int:
-        """Take up to `steps` steps. Returns the watched events that stopped it, or 0."""
-        loop = (not interpreted and compiled_loop(self.loop_name)) or self._loop
-        until_step = min(self.steps + steps, NEVER)
-        if not watch or loop is self._loop or steps < _WORTH_A_CHECKPOINT:
-            return self._call(loop, watch, until_step, until_episode)
-        # Logging every step costs a fifth of the speed. It is cheaper to play a stretch again when it stops.
-        start = self.checkpoint()
-        if fired := self._call(loop, watch._replace(logs_every_step=False), until_step, until_episode):
-            stop = self.steps
-            self.restore(start)
-            self._call(loop, None, stop, NEVER)
-        return fired
-
-    def _call(self, loop: Loop, watch: Watch | None, until_step: int, until_episode: int) -> int:
-        fired = 0
-        with np.errstate(all="ignore"):  # machine code overflows silently too
-            while not fired and self.steps < until_step and self.episodes < until_episode:
-                last = self._reseed() if self.settings.reseed else until_episode
-                fired = loop(*self._arguments(watch or self._unwatched, until_step, last))
-        return int(fired)
 
     def step(self, action: int | None = None) -> Step:
         """Take one step, with the given action in place of the agent's own choice."""
@@ -191,85 +148,146 @@ class Run:
         self.advance(1)
         return self.recent_steps(1)[0]
 
-    def force(self, action: int) -> None:
-        """Make the next step play this action."""
-        self.check_action(action)
-        self.now["next_action"], self.now["next_choice"] = action, BY_HAND
+    def advance(self, steps: int, until_episode: int = NEVER, watch: Watch | None = None) -> int:
+        """Take up to `steps` steps. Returns the watched events that stopped it, or 0."""
+        until_step = min(self.steps + steps, NEVER)
+        if not (watch and self.is_compiled and steps >= _WORTH_A_CHECKPOINT):
+            return self._run_loop(watch, until_step, until_episode)
+        # Logging every step costs a fifth of the speed. It is cheaper to play a stretch again when it stops.
+        start = self.checkpoint()
+        if fired := self._run_loop(watch._replace(logs_every_step=False), until_step, until_episode):
+            stop = self.steps
+            self.restore(start)
+            self._run_loop(None, stop, NEVER)
+        return fired
 
-    def check_action(self, action: object) -> None:
-        if not isinstance(action, int | np.integer) or action not in range(self.world.n_actions):
-            raise InputError(f"the action must be from 0 to {self.world.n_actions - 1}, not {action!r}")
+    def _run_loop(self, watch: Watch | None, until_step: int, until_episode: int) -> int:
+        loop, watcher = self._quickest_loop(watch)
+        with np.errstate(all="ignore"):  # machine code overflows silently too
+            while self.steps < until_step and self.episodes < until_episode:
+                if self.settings.reseed and self.now["episode_steps"] == 0:
+                    self.play.world_rng.bit_generator.state = np.random.PCG64(self.episodes).state
+                    if self.live:
+                        self.live.next_seed = self.episodes
+                loop(
+                    *self._arguments(watcher, until_step, self.episodes + 1 if self.settings.reseed else until_episode)
+                )
+                if watch and not watch.is_quiet():
+                    return int(watch.fired[0])
+        return 0
 
-    def pin(self, name: str, value: float | None) -> None:
-        """Hold "epsilon" or "alpha" at a value; None returns it to its schedule."""
-        highest = {"epsilon": self.settings.max_epsilon, "alpha": 1.0}
-        if name not in highest:
-            raise InputError(f"only epsilon and alpha can be pinned, not {name!r}")
-        checked = Setting(name, None, real(0, highest[name]), "", "").check(value)
-        self.now[f"pinned_{name}"] = math.nan if checked is None else checked
+    def _arguments(self, watch: Watch | Unwatched, until_step: int, until_episode: int) -> tuple[Any, ...]:
+        recorder = Recorder(self.records, self.now, self.q, watch, until_step, until_episode)
+        return self.agent, self.play, self.schedules, recorder
 
-    def pinned(self, name: str) -> float | None:
-        value = float(self.now[f"pinned_{name}"])
-        return None if math.isnan(value) else value
-
-    def edit_world(self, edition: int) -> None:
-        """Move to another of `editions`, a lake of the same size. An episode under way is given up."""
-        self.now["edition"], self.now["next_action"] = edition, NO_ACTION
-        self.now["episode_steps"] = self.now["episode_return"] = 0
-        self._take_up_edition()
-
-    def world_of(self, edition: int) -> World:
-        return self.editions[edition].world
-
-    def _take_up_edition(self) -> None:
-        edition = int(self.now["edition"])
-        self.settings, self.world = self.editions[edition], self.world_of(edition)
-        self.dynamics = self.dynamics if self.live else dynamics_of(self.world)
+    def new_watch(self, armed: int) -> Watch:
+        return make_watch(self.world, self.touched or no_cells(0), armed)
 
     def recent_steps(self, count: int = LOG_LENGTH) -> list[Step]:
         """Up to LOG_LENGTH of the latest steps, oldest first."""
-        first = max(1, self.steps + 1 - min(count, LOG_LENGTH))
-        parameters = self.parameters
-        return [read_step(self.memory.log, number, parameters) for number in range(first, self.steps + 1)]
+        numbers = range(max(1, self.steps + 1 - min(count, LOG_LENGTH)), self.steps + 1)
+        return [read_step(self.records.log, number, self.settings.gamma) for number in numbers]
 
     def explain(self) -> Explanation:
         """The last step's update."""
         [step] = self.recent_steps(1)
-        assert step.update is not None
-        return self.algorithm.explain(
-            self.tables, step.transition, step.parameters, step.update, self.world.arrows
-        )
+        assert step.update
+        names = tuple(self.algorithm.tables(self.agent))
+        facts = Facts(step.transition, step.update, step.alpha, step.gamma, self.world.symbols, names)
+        return self.algorithm.explain(self.agent, facts)
+
+    # Compiling
+
+    @property
+    def is_compiled(self) -> bool:
+        """Whether it runs as machine code, even while it watches for a breakpoint."""
+        return compiled_loop(self.variant) is not None
+
+    @property
+    def is_fast(self) -> bool:
+        """The same, if it need not watch."""
+        return self.is_compiled or compiled_loop(self.variant.lean) is not None
+
+    def compile(self, watching: bool = True) -> str:
+        """Make this kind of run fast, or say why not. Another thread may step meanwhile."""
+        try:
+            if watching:
+                compile_loop(self.variant, run_episodes, self._arguments(self._idle_watch, 0, 0))
+            elif not self.is_compiled:
+                compile_loop(self.variant.lean, run_episodes, self._arguments(Unwatched(), 0, 0))
+        except CannotCompile as error:
+            return str(error)
+        return ""
+
+    def compile_for(self, episodes: int) -> None:
+        """Compile unless so few episodes are quicker without."""
+        if episodes * self.world.max_steps > WORTH_COMPILING and (trouble := self.compile(watching=False)):
+            warnings.warn(trouble, RuntimeWarning, stacklevel=3)
+
+    def _quickest_loop(self, watch: Watch | None) -> tuple[Loop, Watch | Unwatched]:
+        """The best that is ready, and the watch to give it."""
+        if watch is None and (lean := compiled_loop(self.variant.lean)):
+            return lean, Unwatched()
+        if watching := compiled_loop(self.variant):
+            return watching, watch or self._idle_watch
+        return run_episodes, watch or Unwatched()
+
+    # What a person can do to it
+
+    def force(self, action: object) -> None:
+        """Make the next step play this action."""
+        self.now["next_action"] = self.world.checked_action(action)
+        self.now["next_reason"] = BY_HAND
+        self.now["next_bonus"] = 0.0
+
+    def pin(self, name: str, value: float | None) -> None:
+        """Hold "epsilon" or "alpha" at a value; None returns it to its schedule."""
+        highest = {"epsilon": self.settings.explorer.max_epsilon, "alpha": 1.0}
+        if name not in highest:
+            raise InputError(f"only epsilon and alpha can be pinned, not {name!r}")
+        self.now[f"pinned_{name}"] = math.nan if value is None else checked(name, real(0, highest[name]), value)
+
+    def edit_world(self, version: int) -> None:
+        """Move to another of `versions`, a lake of the same size. An episode under way is given up."""
+        self.now["world_version"] = version
+        self.now["next_action"] = NO_ACTION
+        self.now["episode_steps"] = 0
+        self.now["episode_return"] = 0
+        self._take_up_version()
+
+    def _take_up_version(self) -> None:
+        self.settings = self.versions[self.now["world_version"]]
+        self.world = self.settings.world
+        self.play = self.play._replace(world=self.live or self.world.model)
+
+    # Going back
 
     def checkpoint(self) -> Checkpoint:
         arrays = {name: array.copy() for name, array in self._arrays.items()}
-        generators = tuple(dict(rng.bit_generator.state) for rng in self._generators())
-        return Checkpoint(
-            arrays, generators, self.host.snapshot() if self.host and not self.is_asleep else None
-        )
+        generators = tuple(dict(rng.bit_generator.state) for rng in (self.play.policy_rng, self.play.world_rng))
+        return Checkpoint(arrays, generators, self.host.snapshot() if self.host else None)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Return to a checkpoint of this same run."""
         for name, array in self._arrays.items():
             array[...] = checkpoint.arrays[name]
-        for rng, state in zip(self._generators(), checkpoint.generators, strict=True):
-            rng.bit_generator.state = state
-        self._take_up_edition()
-        if self.host and checkpoint.agent:
-            self.host.restore(checkpoint.agent)
+        self.play.policy_rng.bit_generator.state, self.play.world_rng.bit_generator.state = checkpoint.generators
+        self._take_up_version()
+        if self.host and checkpoint.users_agent:
+            self.host.restore(checkpoint.users_agent)
         if self.live:
             self.live.is_stale = True
 
-    def _generators(self) -> tuple[np.random.Generator, ...]:
-        return self._agent_rng, self._world_rng
+    def set_replaying(self, is_replaying: bool) -> None:
+        """Steps that are taken a second time leave no mark on a user's files."""
+        for runner in (self.host, self.live):
+            if runner:
+                runner.may_write = not is_replaying
 
-    def _arguments(self, watch: Watch, until_step: int, until_episode: int) -> tuple[Any, ...]:
-        state = (self.tables, self.memory, self.curve, self.dynamics.source, self._plan)
-        return (*state, watch, *self._generators(), until_step, until_episode)
-
-    def _reseed(self) -> int:
-        """Seed the world for an episode about to begin; returns the episode at which to come back."""
-        if self.now["episode_steps"] == 0:
-            self._world_rng.bit_generator.state = np.random.PCG64(self.episodes).state
-            if self.live:
-                self.live.next_seed = self.episodes
-        return self.episodes + 1
+    def wake(self) -> bool:
+        """Returns whether there was a user's agent still to make."""
+        if not self.host or self.host.agent is not None:
+            return False
+        self.agent.start(keeps_own_values=self.given_values is None and self.settings.initial_q is None)
+        self.records.curve.q[0] = self.q
+        return True

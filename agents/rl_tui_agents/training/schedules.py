@@ -1,8 +1,12 @@
 """How ε and α change from episode to episode."""
 
+import math
 from typing import NamedTuple
 
-from rl_tui_agents.basics import InputError, compilable
+import numpy as np
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.engine import compilable
 from rl_tui_agents.parsing import real
 
 KINDS = ("constant", "linear", "exponential", "glie")
@@ -12,6 +16,8 @@ _SPELLINGS = "a number, linear:START:END[:SHARE], exponential:START:END[:SHARE] 
 
 
 class Schedule(NamedTuple):
+    """One value's course over a run."""
+
     kind: int
     start: float
     end: float
@@ -39,6 +45,40 @@ def value_at(schedule: Schedule, episode: int, planned_episodes: int) -> float:
     if schedule.kind == LINEAR:
         return schedule.start + (schedule.end - schedule.start) * progress
     return float(schedule.start * (schedule.end / schedule.start) ** progress)
+
+
+class Parameters(NamedTuple):
+    """The step size, the discount and the amount of exploration, as they stand in one episode."""
+
+    alpha: float
+    gamma: float
+    epsilon: float
+
+
+class Plan(NamedTuple):
+    """The settings from which those follow."""
+
+    alpha: Schedule
+    epsilon: Schedule
+    episodes: int
+    gamma: float
+
+
+@compilable
+class Schedules(NamedTuple):
+    """A plan, and how far a run has got with it. What a person has pinned comes first."""
+
+    plan: Plan
+    now: np.void
+
+    def for_this_episode(self) -> Parameters:
+        alpha = self.now["pinned_alpha"]
+        epsilon = self.now["pinned_epsilon"]
+        if math.isnan(alpha):
+            alpha = value_at(self.plan.alpha, self.now["episodes"], self.plan.episodes)
+        if math.isnan(epsilon):
+            epsilon = value_at(self.plan.epsilon, self.now["episodes"], self.plan.episodes)
+        return Parameters(alpha, self.plan.gamma, epsilon)
 
 
 def parse_schedule(given: object) -> Schedule:

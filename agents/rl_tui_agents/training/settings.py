@@ -1,7 +1,6 @@
 """Every setting of a run, defined once: its default, how it is read, and its line of help."""
 
 import json
-import math
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
@@ -10,22 +9,22 @@ from pathlib import Path
 from typing import Any
 
 from rl_tui_agents.algorithms import ALGORITHMS
-from rl_tui_agents.algorithms.acting import EXPLORATIONS
 from rl_tui_agents.algorithms.base import Algorithm
-from rl_tui_agents.algorithms.own_agent import own_algorithm
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import expand
-from rl_tui_agents.parsing import Setting, one_of, real, switch, whole
+from rl_tui_agents.parsing import Setting, checked, one_of, real, switch, whole
+from rl_tui_agents.policies import EXPLORATIONS
+from rl_tui_agents.policies.base import Exploration
 from rl_tui_agents.training.presets import PRESETS
 from rl_tui_agents.training.schedules import GLIE, Schedule, parse_schedule
 from rl_tui_agents.user_code.agent_files import full_agent_name, is_agent_file
+from rl_tui_agents.user_code.own_agent import own_algorithm
 from rl_tui_agents.worlds import frozen_lake
 from rl_tui_agents.worlds.environments import MOST_STEPS, make_world, read_arguments
 from rl_tui_agents.worlds.map_files import read_map_file
 from rl_tui_agents.worlds.world import World
 
 MAX_EPISODES = 10**12
-MAX_NOISE = 1000.0
 _LAKE_SETTINGS = ("map", "success_rate", "rewards")
 WORLD_SETTINGS = ("env", "env_args", *_LAKE_SETTINGS, "slippery", "max_steps")
 
@@ -44,37 +43,25 @@ def _read_algo(given: object) -> str:
 class Settings:
     """Checked settings. `configure` makes them from a preset and an algorithm's own defaults."""
 
-    env: str = _setting(
-        "FrozenLake-v1", lambda given: str(given).strip(), "ID", "A Gymnasium id, or module:Id."
-    )
+    env: str = _setting("FrozenLake-v1", lambda given: str(given).strip(), "ID", "A Gymnasium id, or module:Id.")
     env_args: str | None = _setting(None, read_arguments, "K=V,...", "Keyword arguments for the environment.")
-    map: str | None = _setting(
-        None, frozen_lake.read_map, "MAP", "The lake: 4x4, 8x8, random:N or a file; else 4x4."
-    )
-    slippery: bool | None = _setting(
-        None, switch, "", "Moves can go sideways; a lake's do unless told not to."
-    )
+    map: str | None = _setting(None, frozen_lake.read_map, "MAP", "The lake: 4x4, 8x8, random:N or a file; else 4x4.")
+    slippery: bool | None = _setting(None, switch, "", "Moves can go sideways; a lake's do unless told not to.")
     success_rate: float | None = _setting(
         None,
         frozen_lake.read_success_rate,
         "P",
         "The chance that a move on slippery ice goes as meant; else 1/3.",
     )
-    rewards: str | None = _setting(
-        None, frozen_lake.read_rewards, "GOAL,HOLE,STEP", "A lake's rewards; else 1,0,0."
-    )
-    max_steps: int | None = _setting(
-        None, whole(1, MOST_STEPS), "N", "Steps an episode; else as suits the world."
-    )
+    rewards: str | None = _setting(None, frozen_lake.read_rewards, "GOAL,HOLE,STEP", "A lake's rewards; else 1,0,0.")
+    max_steps: int | None = _setting(None, whole(1, MOST_STEPS), "N", "Steps an episode; else as suits the world.")
     gamma: float = _setting(0.99, real(0, 1), "G", "Discount γ, from 0 to 1.")
     algo: str = _setting("q-learning", _read_algo, "NAME", f"One of {', '.join(ALGORITHMS)}; or FILE.py.")
     episodes: int = _setting(20_000, whole(1, MAX_EPISODES), "N", "Episodes to train for.")
     seed: int = _setting(0, whole(0, 10**15), "N", "The same seed gives the same run.")
     alpha: Schedule = _setting("exponential:0.5:0.01", parse_schedule, "A", "Step size α, or a schedule.")
     epsilon: Schedule = _setting("linear:1:0.01:0.8", parse_schedule, "E", "Exploration ε, or a schedule.")
-    exploration: str = _setting(
-        "epsilon-greedy", one_of(EXPLORATIONS), "KIND", f"One of {', '.join(EXPLORATIONS)}."
-    )
+    exploration: str = _setting("epsilon-greedy", one_of(EXPLORATIONS), "KIND", f"One of {', '.join(EXPLORATIONS)}.")
     ties: str = _setting("random", one_of(("random", "first")), "random|first", "How ties break.")
     initial_q: float | None = _setting(None, real(-1e6, 1e6), "Q", "Every cell's first value; else 0.")
     reseed: bool = _setting(False, switch, "", "Reset the world with seed k in episode k.")
@@ -83,14 +70,15 @@ class Settings:
     def __post_init__(self) -> None:
         for setting in COMMON:
             object.__setattr__(self, setting.name, setting.check(getattr(self, setting.name)))
-        own = {
-            each.name: each.check(self.own.get(each.name, each.default)) for each in self.algorithm.settings
-        }
+        own = {each.name: each.check(self.own.get(each.name, each.default)) for each in self.algorithm.settings}
         object.__setattr__(self, "own", own)
         if not all(0 < value <= 1 for value in _extremes(self.alpha)):
             raise InputError(f"alpha must be above 0 and at most 1, not {self.alpha}")
-        if not all(0 <= value <= self.max_epsilon for value in _extremes(self.epsilon)):
-            raise InputError(f"epsilon must be between 0 and {self.max_epsilon:g}, not {self.epsilon}")
+        highest = self.explorer.max_epsilon
+        if not all(0 <= value <= highest for value in _extremes(self.epsilon)):
+            raise InputError(f"epsilon must be between 0 and {highest:g}, not {self.epsilon}")
+        if self.algorithm.own_policy and self.exploration != Settings.exploration:
+            raise InputError(f"{self.algorithm.title} explores in its own way, so exploration cannot be set")
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Settings":
@@ -109,8 +97,8 @@ class Settings:
         return ALGORITHMS.get(self.algo) or own_algorithm(self.algo)
 
     @property
-    def max_epsilon(self) -> float:
-        return 1.0 if self.exploration == "epsilon-greedy" else MAX_NOISE
+    def explorer(self) -> Exploration:
+        return EXPLORATIONS[self.exploration]
 
     @cached_property
     def world(self) -> World:
@@ -133,17 +121,6 @@ class Settings:
     def world_choices(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in WORLD_SETTINGS}
 
-    @property
-    def lowest_start(self) -> float:
-        """What the initial values must not be below."""
-        if not self.algorithm.is_optimistic:
-            return -math.inf
-        if not self.world.known and self.initial_q is not None:
-            return self.initial_q  # the user vouches for it
-        if not self.world.known:
-            raise InputError(f"{self.algorithm.title} needs the highest return of {self.env} as initial-q")
-        return self.world.highest_return(self.gamma)
-
     def as_dict(self) -> dict[str, Any]:
         """Plain values, which `Settings.of` reads back."""
         values = {setting.name: getattr(self, setting.name) for setting in COMMON} | dict(self.own)
@@ -151,7 +128,8 @@ class Settings:
 
     def as_choices(self) -> dict[str, Any]:
         """Those that differ from the algorithm's defaults."""
-        defaults = configure(algo=self.algo).as_dict() | {"algo": None}
+        defaults = configure(algo=self.algo, exploration=self.exploration).as_dict()
+        defaults |= {"algo": None, "exploration": Settings.exploration}
         return {name: value for name, value in self.as_dict().items() if value != defaults[name]}
 
     def as_options(self) -> str:
@@ -186,25 +164,18 @@ def _extremes(schedule: Schedule) -> tuple[float, ...]:
 def configure(preset: str | None = None, **choices: Any) -> Settings:
     """Choices override the preset, which overrides the algorithm's defaults and then the common ones."""
     chosen = {**preset_settings(preset), **choices}
-    if isinstance(lake := chosen.get("map"), Path) or (
-        isinstance(lake, str) and not frozen_lake.names_a_map(lake)
-    ):
+    if isinstance(lake := chosen.get("map"), Path) or (isinstance(lake, str) and not frozen_lake.names_a_map(lake)):
         chosen["map"] = _rows_in(expand(lake))
-    algorithm = Settings(algo=chosen.get("algo", Settings.algo)).algorithm
-    return Settings.of({**algorithm.defaults, **chosen})
+    kind = Settings.of({name: chosen[name] for name in chosen.keys() & {"algo", "exploration"}})
+    return Settings.of({**kind.algorithm.defaults, **kind.explorer.defaults, **chosen})
 
 
 def _rows_in(path: Path) -> tuple[str, ...]:
     """The settings hold the rows and not the path, so that a saved run does not depend on the file."""
     if not path.exists():
-        raise InputError(
-            f"map must be 4x4, 8x8, random:N, rows like SFF/FHG or a file, and there is no file {path}"
-        )
+        raise InputError(f"map must be 4x4, 8x8, random:N, rows like SFF/FHG or a file, and there is no file {path}")
     return read_map_file(path)
 
 
 def preset_settings(name: str | None) -> Mapping[str, object]:
-    try:
-        return {} if name is None else PRESETS[one_of(PRESETS)(name)]
-    except InputError as error:
-        raise InputError(f"preset {error}") from None
+    return {} if name is None else PRESETS[checked("preset", one_of(PRESETS), name)]

@@ -1,18 +1,18 @@
-"""An agent's tables as plain named arrays: making them, finding them, and checking ones from a file."""
+"""A run's state as plain named arrays: the first values, and copies to come back to."""
 
 import math
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.random import Generator
 from numpy.typing import ArrayLike, NDArray
 
-from rl_tui_agents.algorithms.base import Setup
-from rl_tui_agents.algorithms.cells import Cells
 from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.planning.value_iteration import refuse_unbounded
 from rl_tui_agents.training.settings import Settings
+from rl_tui_agents.user_code.host import Snapshot
 from rl_tui_agents.worlds.world import World
 
 
@@ -20,7 +20,7 @@ def checked_values(q: ArrayLike, world: World) -> Floats:
     """A copy of a Q-table that someone has given."""
     shape = (world.n_states, world.n_actions)
     try:
-        values = np.array(q, float)
+        values = np.array(q, float, order="C")
     except (TypeError, ValueError):
         raise InputError(f"the Q-table must be an array of numbers, of shape {shape}") from None
     if values.shape != shape:
@@ -30,52 +30,55 @@ def checked_values(q: ArrayLike, world: World) -> Floats:
     return values
 
 
-def make_tables(settings: Settings, q: Floats | None, rng: Generator) -> Any:
-    world, title, lowest = settings.world, settings.algorithm.title, settings.lowest_start
-    shape = (world.n_states, world.n_actions)
-    if settings.algorithm.act and settings.exploration != "epsilon-greedy":
-        raise InputError(f"{title} explores in its own way, so exploration cannot be set")
+def first_values(settings: Settings, given: Floats | None) -> Floats:
+    world = settings.world
     refuse_unbounded(world, settings.gamma)
-    if lowest == math.inf:
+    lowest = _optimistic_bound(settings) if settings.algorithm.starts_optimistic else None
+    start = next(each for each in (given, settings.initial_q, lowest, 0.0) if each is not None)
+    q = np.full((world.n_states, world.n_actions), start, float)
+    if lowest is not None and q[world.playable].min() < lowest:
+        raise InputError(
+            f"{settings.algorithm.title} only lowers values, so they must all start at {lowest:g} or above"
+        )
+    return q
+
+
+def _optimistic_bound(settings: Settings) -> float:
+    title = settings.algorithm.title
+    if not settings.world.has_model:
+        if settings.initial_q is None:
+            raise InputError(f"{title} needs the highest return of {settings.env} as initial-q")
+        return settings.initial_q  # the user vouches for it
+    bound = settings.world.highest_return(settings.gamma)
+    if bound == math.inf:
         raise InputError(f"{title} needs a highest return, and at gamma 1 these rewards have none")
-    default = lowest if settings.algorithm.is_optimistic else 0.0
-    start = np.full(shape, next(each for each in (q, settings.initial_q, default) if each is not None), float)
-    if start[world.playable].min() < lowest:
-        raise InputError(f"{title} only lowers values, so they must all start at {lowest:g} or above")
-    setup = Setup(
-        settings.own,
-        world.max_steps,
-        world.most_outcomes,
-        world.width,
-        settings.seed,
-        settings.gamma,
-        rng,
-    )
-    return settings.algorithm.make_tables(start, setup)
+    return bound
 
 
-def _parts(tables: Any, prefix: str) -> Iterator[tuple[str, Any]]:
-    for name, part in tables._asdict().items():
-        yield prefix + name, part
-        if hasattr(part, "_asdict"):
-            yield from _parts(part, f"{prefix}{name}_")
+def changing_arrays(path: str, thing: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """The writeable arrays in a named tuple, however deep, by paths such as agent.touched.states."""
+    if isinstance(thing, np.ndarray) and thing.flags.writeable:
+        yield path, thing
+    for name in getattr(thing, "_fields", ()):
+        yield from changing_arrays(f"{path}.{name}", getattr(thing, name))
 
 
-def named_arrays(tables: Any) -> dict[str, NDArray[Any]]:
-    """Those that can change."""
-    parts = _parts(tables, "table_")
-    return {name: part for name, part in parts if isinstance(part, np.ndarray) and part.flags.writeable}
+@dataclass(frozen=True, eq=False)
+class Checkpoint:
+    """All that is needed to carry a run on from one step."""
 
+    arrays: dict[str, NDArray[Any]]
+    generators: tuple[dict[str, Any], ...]
+    users_agent: Snapshot | None = None  # it is not plain data, and is never saved
 
-def indices_fit(tables: Any) -> bool:
-    """By convention, uint32 holds states and uint8 actions, and no integer is negative."""
-    limits = dict(zip(("uint32", "uint8"), tables.q.shape, strict=True))
-    for array in named_arrays(tables).values():
-        for part in [array[name] for name in array.dtype.names] if array.dtype.names else [array]:
-            if part.dtype.kind in "iu" and not 0 <= part.min() <= part.max() < limits.get(
-                part.dtype.name, 2**62
-            ):
-                return False
-    return all(
-        part.length[0] <= len(part.states) for _, part in _parts(tables, "") if isinstance(part, Cells)
-    )
+    @cached_property
+    def steps(self) -> int:
+        return int(self.arrays["progress"]["steps"][0])
+
+    @cached_property
+    def episodes(self) -> int:
+        return int(self.arrays["progress"]["episodes"][0])
+
+    @cached_property
+    def size(self) -> int:
+        return sum(array.nbytes for array in self.arrays.values()) + (self.users_agent.size if self.users_agent else 0)

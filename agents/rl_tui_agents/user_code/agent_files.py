@@ -140,9 +140,7 @@ def _choose_class(module: ModuleType, file: str, wanted: str) -> type:
             raise AgentError(f"{file} has no class {wanted}")
         return named
     classes = {
-        value
-        for value in vars(module).values()
-        if isinstance(value, type) and value.__module__ == module.__name__
+        value for value in vars(module).values() if isinstance(value, type) and value.__module__ == module.__name__
     }
     half_agents = [each for each in classes if hasattr(each, "act") or hasattr(each, "learn")]
     agents = list(filter(_has_both_methods, half_agents)) or half_agents
@@ -151,9 +149,7 @@ def _choose_class(module: ModuleType, file: str, wanted: str) -> type:
     if len(leaves) != 1:
         found = " and ".join(leaf.__name__ for leaf in leaves) or "none"
         remedy = f"; name one, as in {file}:{leaves[0].__name__}" if leaves else ""
-        raise AgentError(
-            f"{file} must hold one class with the methods act and learn, and it has {found}{remedy}"
-        )
+        raise AgentError(f"{file} must hold one class with the methods act and learn, and it has {found}{remedy}")
     return leaves[0]
 
 

@@ -25,7 +25,11 @@ class Call:
         self.name = name
         self.may_write = may_write
         self.on_print = on_print
+        self.may_append = True  # not while a saved run catches up, because its log has those steps already
         self.began = time.monotonic()
+
+    def allows(self, mode: str) -> bool:
+        return self.may_write and (self.may_append or "a" not in mode)
 
     def __enter__(self) -> None:
         _calls[threading.get_ident()] = self
@@ -58,6 +62,4 @@ def describe_hang(thread: threading.Thread, patience: float = PATIENCE_SECONDS) 
 
 def interrupt(thread: threading.Thread) -> None:
     """Raises in that thread at its next line of Python, as Ctrl+C does in the main one."""
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(
-        ctypes.c_ulong(thread.ident or 0), ctypes.py_object(InterruptedByYou)
-    )
+    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(InterruptedByYou))

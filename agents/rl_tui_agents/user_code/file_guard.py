@@ -2,17 +2,23 @@
 
 Going back plays steps a second time, and scoring a world plays extra episodes. A log that the user's code
 keeps should hold neither. So in a call that may not write, a file opened for writing is the null device,
-and a text file that was opened earlier drops what it is given.
+a text file that was opened earlier drops what it is given, and nothing is renamed or removed.
 """
 
+import atexit
 import builtins
 import io
 import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
 from typing import Any, Self
+from weakref import WeakSet
 
 from rl_tui_agents.user_code.calls import current_call
 
 _real_open = io.open
+_opened: WeakSet[Any] = WeakSet()
 
 
 class _GuardedText(io.TextIOWrapper):
@@ -22,7 +28,7 @@ class _GuardedText(io.TextIOWrapper):
 
     def write(self, text: str, /) -> int:
         call = current_call()
-        if call and not call.may_write:
+        if call and not call.allows(self.mode):
             return len(text)
         return super().write(text)
 
@@ -46,20 +52,41 @@ def _guarded_open(file: Any, mode: str = "r", *more: Any, **options: Any) -> Any
     is_named = not isinstance(file, int) and not options.get("opener")  # unlike a pipe or a temporary file
     if not (call and is_named and set(mode) & set("wax")):
         return _real_open(file, mode, *more, **options)
-    if not call.may_write:
+    if not call.allows(mode):
         file = os.devnull
         mode = mode.replace("x", "w")
     opened = _real_open(file, mode, *more, **options)
     if not isinstance(opened, io.TextIOWrapper):
+        _opened.add(opened)
         return opened
     newline = more[3] if len(more) > 3 else options.get("newline")
     settings = (opened.encoding, opened.errors, newline, opened.line_buffering)
     guarded = _GuardedText(opened.detach(), *settings)
     guarded.mode = mode
+    _opened.add(guarded)
     return guarded
 
 
+def _unless_probing(change: Callable[..., None]) -> Callable[..., None]:
+    def guarded(*arguments: Any, **options: Any) -> None:
+        call = current_call()
+        if not call or call.may_write:
+            change(*arguments, **options)
+
+    return guarded
+
+
+def flush_files() -> None:
+    """An agent is not always collected before the program ends."""
+    for file in list(_opened):
+        with suppress(OSError, ValueError):
+            file.flush()
+
+
+@cache
 def guard_files() -> None:
-    """From now on. Outside calls into users' code, `open` is as it always was."""
-    builtins.open = _guarded_open
-    io.open = _guarded_open  # pathlib's
+    """From now on. Outside calls into users' code, these functions are as they always were."""
+    builtins.open = io.open = _guarded_open
+    for name in ("rename", "replace", "remove", "unlink"):
+        setattr(os, name, _unless_probing(getattr(os, name)))
+    atexit.register(flush_files)

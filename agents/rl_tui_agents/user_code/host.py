@@ -12,6 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from rl_tui_agents.basics import Floats
+from rl_tui_agents.experience.steps import Transition
 from rl_tui_agents.user_code.agent_files import SIGNATURES, agent_class, agents_inherited_from
 from rl_tui_agents.user_code.blame import AgentError, blame
 from rl_tui_agents.user_code.calls import Call
@@ -47,6 +48,7 @@ class Host:
         self.output: deque[tuple[int, str]] = deque(maxlen=_LINES_KEPT)  # with the step of each line
         self.steps = 0
         self.may_write = True  # not while it replays steps that it has taken before
+        self.logged_steps = 0  # that it took before it was saved
         self.has_own_randomness = False
         self.agent: Any = None
         self._calls = 0
@@ -58,9 +60,8 @@ class Host:
         if isinstance(q, list) and len(q) > 1 and len(set(map(id, q))) < len(q):
             raise AgentError(f"{self.name}: the rows of q are one and the same list; make q with np.zeros")
         if q is not None and q is getattr(type(self.agent), "q", None):
-            raise AgentError(
-                f"{self.name}: q belongs to the class, so all runs would share it; make it in __init__"
-            )
+            raise AgentError(f"{self.name}: q belongs to the class, so all runs would share it; make it in __init__")
+        self.values()  # so that a faulty table is named before anything is written to it
 
     @property
     def choice_of_class(self) -> str:
@@ -72,7 +73,9 @@ class Host:
         return f"{self.name} holds {chosen} and {' and '.join(others)}; name one, as in {self.name}:{chosen}"
 
     def _new_call(self) -> Call:
-        return Call(self.name, self.may_write, self._printed)
+        call = Call(self.name, self.may_write, self._printed)
+        call.may_append = self.steps >= self.logged_steps
+        return call
 
     def _printed(self, text: str) -> None:
         self.output.extend((self.steps + 1, line[:_LONGEST_LINE]) for line in text.splitlines())
@@ -92,9 +95,7 @@ class Host:
                     return function(*arguments)
         except (Exception, SystemExit) as error:
             fault = blame(error, self.name, self._spell(method, arguments), AgentError)
-            fault.details += [
-                f"printed: {line}" for step, line in list(self.output)[-5:] if step > self.steps
-            ]
+            fault.details += [f"printed: {line}" for step, line in list(self.output)[-5:] if step > self.steps]
             raise fault from error
 
     def _spell(self, method: str, arguments: tuple[object, ...]) -> str:
@@ -109,13 +110,22 @@ class Host:
         action = self._call(self.agent.act, "act", int(state), float(epsilon))
         is_whole = isinstance(action, int | np.integer) and not isinstance(action, bool)
         if not is_whole or not 0 <= action < self.shape[1]:
-            call, given = self._spell("act", (state, epsilon)), " ".join(repr(action).split())[:60]
+            call = self._spell("act", (state, epsilon))
+            given = " ".join(repr(action).split())[:60]
             valid = f"an action is an integer from 0 to {self.shape[1] - 1}"
             raise AgentError(f"{self.name}: {call} returned {given}, and {valid}")
         return int(action)
 
-    def learn(self, *arguments: object) -> Floats:
-        """Returns the values afterwards."""
+    def learn(self, step: Transition, alpha: float) -> Floats:
+        """The agent is given plain Python values. Returns its Q-values afterwards."""
+        moved = (
+            int(step.state),
+            int(step.action),
+            float(step.reward),
+            int(step.next_state),
+            int(step.next_action),
+        )
+        arguments = (*moved, bool(step.terminated), bool(step.truncated), float(alpha))
         self._call(self.agent.learn, "learn", *arguments)
         q = self.values(arguments)
         self.steps += 1
@@ -125,9 +135,7 @@ class Host:
         try:
             q = np.array(self.agent.q, float)
         except Exception as error:
-            raise AgentError(
-                f"{self.name}: q must be an array of numbers, of shape {self.shape} ({error})"
-            ) from error
+            raise AgentError(f"{self.name}: q must be an array of numbers, of shape {self.shape} ({error})") from error
         if q.shape == self.shape and not np.isnan(q).any():
             return q
         when = self._spell("learn", after_learning) if after_learning else "__init__"
@@ -146,7 +154,9 @@ class Host:
         except Exception as error:
             raise AgentError(f"{self.name}: q must be an array that can be written to ({error})") from error
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> Snapshot | None:
+        if self.agent is None:
+            return None
         parts = getattr(self.agent, "__dict__", {}).values()
         size = sum(
             64 * len(part) if isinstance(part, list | dict | deque | set) else getattr(part, "nbytes", 0)
@@ -156,7 +166,8 @@ class Host:
         return Snapshot(agent, tuple(self.output), self.steps, size, self.has_own_randomness)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.agent, self.steps = _copy(snapshot.agent, _THE_GENERATOR, self.rng), snapshot.steps
+        self.agent = _copy(snapshot.agent, _THE_GENERATOR, self.rng)
+        self.steps = snapshot.steps
         self.output = deque(snapshot.output, _LINES_KEPT)
         self.has_own_randomness |= snapshot.has_own_randomness
 

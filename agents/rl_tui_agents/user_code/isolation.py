@@ -40,9 +40,7 @@ class Helper:
         try:
             return self._pool.submit(function, *arguments).result()
         except BrokenProcessPool:
-            raise HelperEnded(
-                self._line.recv() if self._line.poll() else "it ended its own process"
-            ) from None
+            raise HelperEnded(self._line.recv() if self._line.poll() else "it ended its own process") from None
 
     def stop(self) -> None:
         """At once, even in the middle of a call. Any thread may ask."""

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
+from typing import Any
 
 import numpy as np
 
@@ -44,12 +45,17 @@ def fixed_chance() -> Iterator[None]:
     entropy = seeding["randbits"]
     python_state = random.getstate()
     numpy_state = np.random.get_state()  # noqa: NPY002
-    seeding["randbits"] = random.Random(0).getrandbits
+    draws = random.Random(0)
+    generator: Any = random.Random
+    seed = generator.seed
+    seeding["randbits"] = draws.getrandbits
+    generator.seed = lambda self, a=None, version=2: seed(self, draws.random() if a is None else a, version)
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002
     try:
         yield
     finally:
         seeding["randbits"] = entropy
+        generator.seed = seed
         random.setstate(python_state)
         np.random.set_state(numpy_state)  # noqa: NPY002

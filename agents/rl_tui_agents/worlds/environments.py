@@ -5,7 +5,6 @@ import copy
 import importlib
 import json
 import re
-import string
 import sys
 import warnings
 from contextlib import suppress
@@ -19,26 +18,25 @@ import gymnasium
 import numpy as np
 from gymnasium import wrappers
 from gymnasium.envs.registration import find_highest_version, get_env_id, parse_env_id
-from gymnasium.envs.toy_text import BlackjackEnv, TaxiEnv
 
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.experience.steps import Outcome
 from rl_tui_agents.user_code.blame import UserCodeError, blame
 from rl_tui_agents.user_code.calls import Call
 from rl_tui_agents.user_code.file_guard import guard_files
 from rl_tui_agents.user_code.randomness import fixed_chance
-from rl_tui_agents.worlds.grids import find_layout, layout_fits
 from rl_tui_agents.worlds.live import LiveEnv, play_at_random
+from rl_tui_agents.worlds.models import UnusableTable, is_faithful, read_model, with_true_moves
+from rl_tui_agents.worlds.recognition import ACTION_SYMBOLS, grid_fits, with_claimed_grid, with_names
 from rl_tui_agents.worlds.spaces import Numbering
-from rl_tui_agents.worlds.tables import UnusableTable, is_faithful, read_model, with_true_moves
-from rl_tui_agents.worlds.world import NO_STANDING, OTHER, Outcome, World
+from rl_tui_agents.worlds.world import Action, World
 
 MOST_PAIRS = 100_000
 MOST_STEPS = 10_000
 _STEP_CAP = 200  # for an environment that has no limit of its own
-_ACTION_NAMES = string.digits + string.ascii_uppercase
 
 _PROBE_STEPS = 1000
-_ARROWS = {TaxiEnv: "↓↑→←PD", BlackjackEnv: "SH"}
+_PROBED_ENVIRONMENTS = 5  # two can draw the same layout by luck
 # Any other wrapper could change what the table says, however rarely.
 _PLAIN_WRAPPERS = (
     wrappers.TimeLimit,
@@ -50,14 +48,13 @@ _PLAIN_WRAPPERS = (
 
 def read_arguments(given: object) -> str:
     """From a dictionary, JSON or `name=value,name=value`, to JSON."""
-    arguments, text = given, str(given).strip()
+    arguments = given
+    text = str(given).strip()
     if isinstance(given, str) and text.startswith("{"):
         arguments = _literal(text)
     elif isinstance(given, str):
         pairs = [pair.partition("=") for pair in re.split(r"[,\s]\s*(?=\w+=)", text)]
-        arguments = (
-            {name: _literal(value) for name, _, value in pairs} if all(pair[1] for pair in pairs) else None
-        )
+        arguments = {name: _literal(value) for name, _, value in pairs} if all(pair[1] for pair in pairs) else None
     if not isinstance(arguments, dict):
         raise InputError(f"must be like is_rainy=True, or a JSON object, not {text!r}")
     for name in arguments.keys() & {"render_mode", "max_episode_steps", "id", "disable_env_checker"}:
@@ -105,19 +102,15 @@ def make_world(env_id: str, arguments: str | None, max_steps: int | None) -> Wor
 def _make_world(env_id: str, arguments: dict[str, Any], max_steps: int | None) -> World:
     if ":" in env_id:
         _import(env_id.partition(":")[0])
-    with Call(env_id, may_write=False):
+    with Call(env_id, may_write=True):  # later ones can read what this first one writes
         env = _open(env_id, arguments)
     n_states, n_actions = _size_of(env)
-    arrows = _ACTION_NAMES[:n_actions]
-    for kind, own in _ARROWS.items():
-        if isinstance(env.unwrapped, kind) and len(own) == n_actions:
-            arrows = own
     max_steps = max_steps or min(env.spec.max_episode_steps or _STEP_CAP, MOST_STEPS)
     opener = partial(_open, env_id, arguments, max_steps)
-    world = World(
-        env.spec.id, OTHER, n_states, arrows, max_steps, open_env=opener, arguments=json.dumps(arguments)
-    )
-    if tabled := _with_tables(world, env):
+    actions = tuple(Action(ACTION_SYMBOLS[action], str(action)) for action in range(n_actions))
+    world = World(env.spec.id, n_states, actions, max_steps, open_env=opener, arguments=json.dumps(arguments))
+    world = with_names(world, env.unwrapped)
+    if tabled := _with_model(world, env):
         return tabled
 
     repeats, is_made_alike = _probe(world)
@@ -126,7 +119,7 @@ def _make_world(env_id: str, arguments: dict[str, Any], max_steps: int | None) -
         env = LiveEnv(world).env
         world = replace(world, open_env=partial(copy.deepcopy, env))
     world = replace(world, is_replayable=repeats and is_made_alike)
-    return _with_tables(world, env) or _with_grid(world, env)
+    return _with_model(world, env) or _with_grid(world, env)
 
 
 def _import(module: str) -> None:
@@ -143,11 +136,9 @@ def _size_of(env: Any) -> tuple[int, int]:
         kind = type(env.action_space).__name__
         raise InputError(f"its actions are not discrete ({kind}), and a table needs a column for each")
     n_actions = int(env.action_space.n)
-    if n_actions > len(_ACTION_NAMES) or n_states * n_actions > MOST_PAIRS:
+    if n_actions > len(ACTION_SYMBOLS) or n_states * n_actions > MOST_PAIRS:
         size = f"{n_states:,} states and {n_actions:,} actions"
-        raise InputError(
-            f"it has {size}; the limits are {MOST_PAIRS:,} pairs and {len(_ACTION_NAMES)} actions"
-        )
+        raise InputError(f"it has {size}; the limits are {MOST_PAIRS:,} pairs and {len(ACTION_SYMBOLS)} actions")
     return n_states, n_actions
 
 
@@ -159,42 +150,40 @@ def _is_plain(env: Any) -> bool:
     return isinstance(env.observation_space, gymnasium.spaces.Discrete)
 
 
-def _with_tables(world: World, env: Any) -> World | None:
+def _with_model(world: World, env: Any) -> World | None:
     """None unless the environment has a table that its `step` follows."""
-    layout = find_layout(env.unwrapped, world.n_states, world.n_actions)
-    read = partial(read_model, env.unwrapped, world.n_states, world.n_actions, world.max_steps)
+    claimed = with_claimed_grid(world, env.unwrapped)
     try:
-        model = read(layout)
+        model = read_model(env.unwrapped, claimed)
     except UnusableTable:
         return None
     twin = LiveEnv(world).env
     with Call(world.title, may_write=False):
         if not (_is_plain(env) and is_faithful(model, twin)):
             return None
-    if layout is None:
-        return replace(world, known=model)
-    tiles = "".join(layout.rows)
+    if not claimed.grid:
+        return replace(world, exact_model=model)
     steps = [
         (at[0], at[1], model.next_state[at], model.terminated[at], model.probability[at])
         for at in map(tuple, np.argwhere(model.probability > 0).tolist())
-        if tiles[at[0]] not in NO_STANDING
+        if claimed.can_act_in(at[0])
     ]
-    if not layout_fits(layout, steps):
-        return replace(world, known=read(None))
-    return replace(world, **layout._asdict(), known=with_true_moves(model, layout))
+    if not grid_fits(claimed.grid, claimed.symbols, steps):
+        return replace(world, exact_model=read_model(env.unwrapped, world))
+    return replace(claimed, exact_model=with_true_moves(model, claimed.grid, claimed.symbols))
 
 
 def _with_grid(world: World, env: Any) -> World:
     """For a world without tables, whose grid is judged by random play."""
-    layout = find_layout(env.unwrapped, world.n_states, world.n_actions)
-    if layout is None:
+    claimed = with_claimed_grid(world, env.unwrapped)
+    if not claimed.grid:
         return world
     steps = [  # without a grid, an outcome's move is the action
         (before.next_state, after.move, after.next_state, after.terminated, 1.0)
         for episode in _some_episodes(LiveEnv(world))
         for before, after in pairwise(episode)
     ]
-    return replace(world, **layout._asdict()) if layout_fits(layout, steps) else world
+    return claimed if grid_fits(claimed.grid, claimed.symbols, steps) else world
 
 
 def _some_episodes(live: LiveEnv) -> list[list[Outcome]]:
@@ -205,13 +194,12 @@ def _some_episodes(live: LiveEnv) -> list[list[Outcome]]:
 
 
 def _probe(world: World) -> tuple[bool, bool]:
-    """Whether episodes depend on their seed and actions alone, and whether a second environment agrees."""
-    first = LiveEnv(world)
-    second = LiveEnv(world)
+    """Whether episodes depend on their seed and actions alone, and whether other environments agree."""
+    first, *others = (LiveEnv(world) for _ in range(_PROBED_ENVIRONMENTS))
     episodes = _some_episodes(first)
 
     def plays_the_same(live: LiveEnv) -> bool:
         return all(play_at_random(live, seed) == episodes[seed] for seed in reversed(range(len(episodes))))
 
-    layouts = {find_layout(live.env.unwrapped, world.n_states, world.n_actions) for live in (first, second)}
-    return plays_the_same(first), plays_the_same(second) and len(layouts) == 1
+    grids = {with_claimed_grid(world, live.env.unwrapped).grid for live in (first, *others)}
+    return plays_the_same(first), len(grids) == 1 and all(map(plays_the_same, others))

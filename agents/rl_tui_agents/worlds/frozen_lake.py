@@ -1,6 +1,7 @@
 """Gymnasium's FrozenLake on any map."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
@@ -8,12 +9,11 @@ from gymnasium.envs.toy_text.frozen_lake import MAPS, FrozenLakeEnv
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.parsing import real, whole
-from rl_tui_agents.worlds.grids import Layout
+from rl_tui_agents.worlds.grids import Grid
 from rl_tui_agents.worlds.map_files import LARGEST, parse_map
-from rl_tui_agents.worlds.tables import read_model
-from rl_tui_agents.worlds.world import LAKE, World
+from rl_tui_agents.worlds.models import read_model
+from rl_tui_agents.worlds.world import World, moves
 
-ARROWS = "←↓→↑"
 LAKE_IDS = {"FrozenLake-v1": "4x4", "FrozenLake8x8-v1": "8x8"}
 USUAL_SUCCESS_RATE = 1 / 3
 _SHARE_OF_HOLES = 0.1
@@ -22,9 +22,7 @@ _SHARE_OF_HOLES = 0.1
 def names_a_map(text: str) -> bool:
     """As against a file that holds one."""
     name = text.strip().lower().replace("×", "x")
-    return (
-        name in MAPS or name.startswith("random:") or bool(re.fullmatch(r"[SFHG]+(/[SFHG]+)*", text.strip()))
-    )
+    return name in MAPS or name.startswith("random:") or bool(re.fullmatch(r"[SFHG]+(/[SFHG]+)*", text.strip()))
 
 
 def read_map(given: object) -> str:
@@ -37,7 +35,8 @@ def read_map(given: object) -> str:
     name, *numbers = text.lower().replace("×", "x").split(":", 2)
     if numbers:
         try:
-            size, seed = whole(2, LARGEST)(numbers[0]), whole(0, 10**15)([*numbers, 0][1])
+            size = whole(2, LARGEST)(numbers[0])
+            seed = whole(0, 10**15)([*numbers, 0][1])
         except InputError as error:
             raise InputError(f"random:N[:SEED] {error}") from None
         return f"random:{size}" + f":{seed}" * bool(seed)
@@ -70,7 +69,8 @@ def random_rows(size: int, seed: int = 0) -> tuple[str, ...]:
     tiles = np.where(rng.random((size, size)) < _SHARE_OF_HOLES, "H", "F")
     goes_down = rng.random(2 * size - 2).argsort() < size - 1
     tiles[goes_down.cumsum(), (~goes_down).cumsum()] = "F"
-    tiles[0, 0], tiles[-1, -1] = "S", "G"
+    tiles[0, 0] = "S"
+    tiles[-1, -1] = "G"
     return tuple("".join(row) for row in tiles)
 
 
@@ -90,9 +90,12 @@ def make_lake(
         success_rate=USUAL_SUCCESS_RATE if success_rate is None else success_rate,
         reward_schedule=tuple(map(float, (rewards or "1,0,0").split(","))),  # type: ignore[arg-type]
     )
-    n_states, max_steps = len(rows) * len(rows[0]), max_steps or usual_step_limit(rows)
+    grid = Grid("Lake", rows)
     ice = "dry" if not slippery else "slippery" if success_rate is None else f"grip {success_rate:.0%}"
-    model = read_model(env, n_states, len(ARROWS), max_steps, Layout(LAKE, rows, ARROWS))
-    return World(
-        f"FrozenLake {len(rows)}×{len(rows[0])} {ice}", LAKE, n_states, ARROWS, max_steps, rows, model
-    )
+    world = outline(grid, f"FrozenLake {grid.height}×{grid.width} {ice}", max_steps or usual_step_limit(rows))
+    return replace(world, exact_model=read_model(env, world))
+
+
+def outline(grid: Grid, title: str = "", max_steps: int = 1) -> World:
+    """A lake without its probabilities, which is enough to draw."""
+    return World(title, len(grid.tiles), moves("←↓→↑"), max_steps, grid=grid, counts_successes=True)

@@ -1,87 +1,71 @@
-"""Finding the grid of an environment by what it holds, so that copies and subclasses keep theirs."""
+"""A world's geometry where it is a grid: kinds of tile, and where a move leads."""
 
-import re
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
-import numpy as np
-
-from rl_tui_agents.worlds.world import CLIFF, LAKE, NO_STANDING
-
-_OFFSETS = {"←": (0, -1), "↓": (1, 0), "→": (0, 1), "↑": (-1, 0)}
+DIRECTIONS = {"←": (-1, 0), "↓": (0, 1), "→": (1, 0), "↑": (0, -1)}  # across, down
 
 
-class Layout(NamedTuple):
-    """The tiles that an environment says it has."""
+class Tile(NamedTuple):
+    """A kind of tile, and what it means for an agent."""
 
-    kind: str
-    rows: tuple[str, ...]
-    arrows: str
-
-
-def find_layout(env: Any, n_states: int, n_actions: int) -> Layout | None:
-    """`env` is unwrapped. Gymnasium's lake keeps its letters in `desc`, and its cliff a mask in `_cliff`."""
-    letters = getattr(env, "desc", None)
-    cliff = getattr(env, "_cliff", None)
-    if n_actions != len(_OFFSETS):
-        return None
-    if _has_a_cell_for_each(letters, n_states):
-        rows = tuple(re.sub("[^SHG]", "F", "".join(row)) for row in np.asarray(letters, "U1"))
-        return Layout(LAKE, rows, "←↓→↑") if "G" in "".join(rows) else None
-    if _has_a_cell_for_each(cliff, n_states):
-        tiles = np.where(np.asarray(cliff), "C", "F")
-        tiles.flat[-1] = "G"
-        tiles.flat[np.flatnonzero(getattr(env, "initial_state_distrib", []))] = "S"
-        return Layout(CLIFF, tuple("".join(row) for row in tiles), "↑→↓←")
-    return None
+    letter: str
+    name: str = ""
+    can_act: bool = True
+    is_start: bool = False
+    is_goal: bool = False
+    sends_to_start: bool = False
 
 
-def _has_a_cell_for_each(array: object, n_states: int) -> bool:
-    return isinstance(array, np.ndarray) and array.ndim == 2 and array.size == n_states
+TILES = {
+    tile.letter: tile
+    for tile in (
+        Tile("F"),
+        Tile("S", "start", is_start=True),
+        Tile("H", "hole", can_act=False),
+        Tile("G", "goal", can_act=False, is_goal=True),
+        Tile("C", "cliff", can_act=False, sends_to_start=True),
+    )
+}
 
 
-def _neighbour(rows: tuple[str, ...], state: int, arrow: str) -> tuple[int, int]:
-    """Its row and column. At an edge, it is the tile itself."""
-    row, column = divmod(int(state), len(rows[0]))
-    down, across = _OFFSETS[arrow]
-    return min(max(row + down, 0), len(rows) - 1), min(max(column + across, 0), len(rows[0]) - 1)
+@dataclass(frozen=True)
+class Grid:
+    """Rows of tiles. The states count along them."""
 
+    name: str
+    rows: tuple[str, ...]  # of letters
 
-def walks_off_cliff(rows: tuple[str, ...], state: int, arrow: str) -> bool:
-    row, column = _neighbour(rows, state, arrow)
-    return rows[row][column] == "C"
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
 
+    @property
+    def height(self) -> int:
+        return len(self.rows)
 
-def arrival(rows: tuple[str, ...], state: int, arrow: str) -> int:
-    """Where a move ends. The cliff sends it to the start."""
-    if walks_off_cliff(rows, state, arrow):
-        return "".join(rows).find("S")
-    row, column = _neighbour(rows, state, arrow)
-    return row * len(rows[0]) + column
+    @cached_property
+    def tiles(self) -> list[Tile]:
+        """By state."""
+        return [TILES[letter] for row in self.rows for letter in row]
 
+    @cached_property
+    def first_start(self) -> int:
+        return next((state for state, tile in enumerate(self.tiles) if tile.is_start), 0)
 
-def move_between(rows: tuple[str, ...], arrows: str, state: int, next_state: int, likely: list[int]) -> int:
-    """The action whose direction was really taken: the first `likely` one that fits, or any that does."""
-    for move in (*likely, *range(len(arrows))):
-        if arrival(rows, state, arrows[move]) == next_state:
-            return move
-    return likely[-1]
+    def neighbour(self, state: int, arrow: str) -> int:
+        """At an edge, that is the state itself."""
+        row, column = divmod(int(state), self.width)
+        across, down = DIRECTIONS[arrow]
+        return min(max(row + down, 0), self.height - 1) * self.width + min(max(column + across, 0), self.width - 1)
 
+    def arrival(self, state: int, arrow: str) -> int:
+        """Where a move ends."""
+        neighbour = self.neighbour(state, arrow)
+        return self.first_start if self.tiles[neighbour].sends_to_start else neighbour
 
-def layout_fits(layout: Layout, steps: Iterable[tuple[int, int, int, bool, float]]) -> bool:
-    """Whether these (state, action, next state, terminated, weight) are what the picture promises.
-
-    No episode goes on from a hole, a cliff or a goal, and no action mostly goes against its arrow.
-    """
-    tiles = "".join(layout.rows)
-    forwards = [0.0] * len(layout.arrows)
-    for state, action, next_state, terminated, weight in steps:
-        if tiles[next_state] in NO_STANDING and not terminated:
-            return False
-        if next_state == state:
-            continue
-        if next_state == arrival(layout.rows, state, layout.arrows[action]):
-            forwards[action] += weight
-        elif next_state == arrival(layout.rows, state, layout.arrows[action - 2]):
-            forwards[action] -= weight
-    return min(forwards) >= 0
+    def move_between(self, state: int, next_state: int, arrows: str, likely: list[int]) -> int:
+        """The action whose direction was really taken: the first `likely` one that fits, or any that does."""
+        moves = (*likely, *range(len(arrows)))
+        return next((move for move in moves if self.arrival(state, arrows[move]) == next_state), likely[-1])

@@ -4,29 +4,32 @@ Its inner state cannot be copied, so it is kept as the seed of the episode and t
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.experience.steps import Outcome
 from rl_tui_agents.user_code.blame import UserCodeError, blame
 from rl_tui_agents.user_code.calls import Call
-from rl_tui_agents.worlds.grids import move_between
 from rl_tui_agents.worlds.spaces import Numbering
-from rl_tui_agents.worlds.world import Outcome, World, draw_outcome, draw_start
+from rl_tui_agents.worlds.world import World
 
 
 class LiveEnv:
-    def __init__(self, world: World) -> None:
-        self.world, self.max_steps = world, world.max_steps
+    """It has the methods of a Model. Only the steps of a run `may_write` to the user's files."""
+
+    def __init__(self, world: World, may_write: bool = False) -> None:
+        self.world = world
+        self.max_steps = world.max_steps
         self.episode = np.zeros(3, np.int64)  # its seed, its length so far, and the state that it is in
         self.actions = np.zeros(world.max_steps, np.uint8)
         self.next_seed: int | None = None
-        self.may_write = False  # only the steps of a run may reach the user's files
+        self.may_write = may_write
         self.is_stale = False  # the arrays were restored, and the environment has yet to follow
 
     @cached_property
@@ -39,10 +42,12 @@ class LiveEnv:
     def numbering(self) -> Numbering:
         return Numbering(self.env.observation_space)
 
-    def begin(self, rng: Generator) -> int:
+    def reset(self, rng: Generator) -> int:
         seed = int(rng.integers(2**31)) if self.next_seed is None else self.next_seed
         state = self._reset(seed, self.may_write)
-        self.episode[:], self.actions[:], self.is_stale = (seed, 0, state), 0, False
+        self.episode[:] = (seed, 0, state)
+        self.actions[:] = 0
+        self.is_stale = False
         return state
 
     def take(self, state: int, action: int, rng: Generator) -> Outcome:
@@ -51,6 +56,9 @@ class LiveEnv:
         self.actions[self.episode[1]] = action
         self.episode[1:] = self.episode[1] + 1, outcome.next_state
         return outcome
+
+    def assume_sizes(self, n_actions: int, n_outcomes: int) -> None:
+        """Only compiled code gains by them."""
 
     def catch_up(self) -> None:
         if self.is_stale:
@@ -71,17 +79,17 @@ class LiveEnv:
             return self.numbering.state_of(answer[0])
 
     def _step(self, state: int, action: int, may_write: bool) -> Outcome:
-        env, world = self.env, self.world
+        env = self.env
+        world = self.world
         with self._calling("step", may_write):
             observation, reward, terminated, truncated, _ = env.step(int(action + env.action_space.start))
             if not math.isfinite(reward):
                 raise ValueError(f"the reward is {reward}")
             next_state = self.numbering.state_of(observation)
-        won = world.tiles[next_state] == "G" if world.rows else reward > 0
-        move = move_between(world.rows, world.arrows, state, next_state, [action]) if world.rows else action
-        return Outcome(
-            next_state, float(reward), bool(terminated), bool(truncated), bool(terminated and won), move
-        )
+        grid = world.grid
+        won = grid.tiles[next_state].is_goal if grid else reward > 0
+        move = grid.move_between(state, next_state, world.symbols, [action]) if grid else action
+        return Outcome(next_state, float(reward), bool(terminated), bool(truncated), bool(terminated and won), move)
 
     @contextmanager
     def _calling(self, method: str, may_write: bool) -> Iterator[None]:
@@ -96,22 +104,8 @@ def play_at_random(live: LiveEnv, seed: int) -> list[Outcome]:
     """One episode, which the seed alone should decide. Its start stands first."""
     live.next_seed = seed
     rng = np.random.default_rng(seed)
-    outcomes = [Outcome(live.begin(rng), 0.0, False, False, False, 0)]
+    outcomes = [Outcome(live.reset(rng), 0.0, False, False, False, 0)]
     while len(outcomes) <= live.max_steps and not (outcomes[-1].terminated or outcomes[-1].truncated):
         action = int(rng.integers(live.world.n_actions))
         outcomes.append(live.take(outcomes[-1].next_state, action, rng))
     return outcomes
-
-
-class Dynamics(NamedTuple):
-    """How to play in a world: both functions take `source` first."""
-
-    source: Any
-    begin: Callable[[Any, Generator], int]
-    take: Callable[[Any, int, int, Generator], Outcome]
-
-
-def dynamics_of(world: World) -> Dynamics:
-    if world.known:
-        return Dynamics(world.known, draw_start, draw_outcome)
-    return Dynamics(LiveEnv(world), LiveEnv.begin, LiveEnv.take)

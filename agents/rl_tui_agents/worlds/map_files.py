@@ -20,6 +20,8 @@ _IN_PARENTHESES = re.compile(r"\(([^()]*)\)")
 
 
 class _Tile(NamedTuple):
+    """A letter of a map, and where it stands in the text."""
+
     letter: str
     offset: int
 
@@ -42,9 +44,7 @@ def parse_map(text: str) -> tuple[str, ...]:
 def _blank(comment: re.Match[str]) -> str:
     """A # among tiles may be meant as a wall, so it is left to be refused."""
     line_so_far = comment.string[comment.string.rfind("\n", 0, comment.start()) + 1 : comment.start()]
-    among_tiles = line_so_far.strip() and re.fullmatch(
-        r"#[#SFHGsfhg,;]*|#( [#SFHGsfhg])*", comment[0].rstrip()
-    )
+    among_tiles = line_so_far.strip() and re.fullmatch(r"#[#SFHGsfhg,;]*|#( [#SFHGsfhg])*", comment[0].rstrip())
     return comment[0] if among_tiles else " " * len(comment[0])
 
 
@@ -62,11 +62,14 @@ def _is_heading(line: str, below: list[str]) -> bool:
 
 
 class _Reader:
+    """It finds the rows in a map's text, and can say where a fault is."""
+
     def __init__(self, text: str) -> None:
         # Comments become blanks, so that every tile keeps its line and column.
         lines = _COMMENT.sub(_blank, "\n".join(text.splitlines())).split("\n")
         for number, line in enumerate(lines):
-            if _is_heading(line, lines[number + 1 :]):
+            is_underline = number > 0 and re.fullmatch(r"[=~_-]{3,}", line.strip())
+            if is_underline or _is_heading(line, lines[number + 1 :]):
                 lines[number] = ""
             elif _TILE.search(line):
                 break
@@ -77,9 +80,7 @@ class _Reader:
             self._refuse(_Tile("", gap.start(1)), "this cell is empty; write F for frozen ice")
         rows = self._split()
         if not rows:
-            raise InputError(
-                "the map is empty; it needs rows of S (start), F (frozen), H (hole) and G (goal)"
-            )
+            raise InputError("the map is empty; it needs rows of S (start), F (frozen), H (hole) and G (goal)")
         width = Counter(map(len, rows)).most_common(1)[0][0]
         if max(len(rows), width) > LARGEST:
             raise InputError(f"the map is {len(rows):,}×{width:,}, and the limit is {LARGEST}×{LARGEST}")

@@ -16,22 +16,13 @@ def _ranges(space: Space[Any]) -> list[range]:
         return [range(start, start + n) for start, n in zip(space.start.flat, space.nvec.flat, strict=True)]
     if isinstance(space, spaces.MultiBinary):
         return [range(2)] * math.prod(space.shape)
-    if (
-        isinstance(space, spaces.Box)
-        and space.low.dtype.kind in "iu"
-        and space.is_bounded()
-        and space.low.size < 20
-    ):
-        return [
-            range(int(low), int(high) + 1) for low, high in zip(space.low.flat, space.high.flat, strict=True)
-        ]
+    if isinstance(space, spaces.Box) and space.low.dtype.kind in "iu" and space.is_bounded() and space.low.size < 20:
+        return [range(int(low), int(high) + 1) for low, high in zip(space.low.flat, space.high.flat, strict=True)]
     if isinstance(space, spaces.Tuple | spaces.Dict):
         parts = space.values() if isinstance(space, spaces.Dict) else space
         return [each for part in parts for each in _ranges(part)]
     kind = "continuous" if isinstance(space, spaces.Box) and space.low.dtype.kind == "f" else "not discrete"
-    raise InputError(
-        f"its observations are {kind} ({type(space).__name__}), and a table needs a row for each"
-    )
+    raise InputError(f"its observations are {kind} ({type(space).__name__}), and a table needs a row for each")
 
 
 def _numbers(space: Space[Any], observation: Any) -> list[int]:
@@ -43,8 +34,11 @@ def _numbers(space: Space[Any], observation: Any) -> list[int]:
 
 
 class Numbering:
+    """Observations to states, and back."""
+
     def __init__(self, space: Space[Any]) -> None:
-        self._space, self._ranges = space, _ranges(space)
+        self._space = space
+        self._ranges = _ranges(space)
         self.size = math.prod(possible.stop - possible.start for possible in self._ranges)
 
     def state_of(self, observation: Any) -> int:

@@ -3,6 +3,7 @@
 import gc
 import io
 import sys
+import warnings
 
 INTERRUPTED = 130
 BAD_INPUT = 2
@@ -37,6 +38,7 @@ def _run(arguments: list[str] | None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors=SPELL_OUT)
+    warnings.formatwarning = lambda message, *_, **__: f"rl-tui: warning: {message}\n"
     gc.enable()
     try:
         return int(watch.main(arguments, "rl-tui", standalone_mode=False) or 0)

@@ -14,7 +14,7 @@ from rl_tui.cli.report import paragraphs, print_json
 from rl_tui_agents import ALGORITHMS, InputError
 from rl_tui_agents.diagnosis.check_report import Report, check_agent
 from rl_tui_agents.diagnosis.mistakes import RULES
-from rl_tui_agents.parsing import Setting, real
+from rl_tui_agents.parsing import checked, real
 
 _MOST_CHANGES_SHOWN = 4
 
@@ -24,7 +24,7 @@ _MOST_CHANGES_SHOWN = 4
 @click.option(
     "--as",
     "rule",
-    type=click.Choice(RULES, case_sensitive=False),
+    type=click.Choice(list(RULES), case_sensitive=False),
     required=True,
     help="The rule that it should follow.",
 )
@@ -33,7 +33,7 @@ _MOST_CHANGES_SHOWN = 4
 @json_option
 def check(file: str, rule: str, strict: bool, timeout: float, as_json: bool) -> int:
     """Check your own agent against a built-in rule. Exits with 0 if they agree, and 1 if not."""
-    timeout = Setting("timeout", 30, real(0.1, 3600), "", "").check(timeout)
+    timeout = checked("timeout", real(0.1, 3600), timeout)
     report = check_agent(file, rule, timeout)
     passed = not (report.differing or report.error or report.acting_faults or (strict and report.warnings))
     if as_json:
@@ -65,7 +65,8 @@ def _summary(report: Report, name: str, title: str, passed: bool) -> str:
 
 
 def _spell_difference(found: dict[str, Any], title: str) -> str:
-    cell, its = f"q[{found['state']}, {found['action']}]", found["its_calculation"]
+    cell = f"q[{found['state']}, {found['action']}]"
+    its = found["its_calculation"]
     ahead = ", ".join(f"{value:.6g}" for value in found["next_values"])
     moved = ("state", "action", "reward", "next_state", "next_action")
     lines = [
@@ -79,10 +80,7 @@ def _spell_difference(found: dict[str, Any], title: str) -> str:
     changes = found["other_changes"][:_MOST_CHANGES_SHOWN]
     return "\n".join(
         lines
-        + [
-            "  It also changed q[{state}, {action}] from {old:.6g} to {new:.6g}.".format(**change)
-            for change in changes
-        ]
+        + ["  It also changed q[{state}, {action}] from {old:.6g} to {new:.6g}.".format(**change) for change in changes]
     )
 
 
@@ -92,12 +90,10 @@ def new_agent(file: Path) -> None:
     """Write a commented agent to start from. It never replaces a file."""
     if file.suffix.lower() != ".py":
         raise InputError(f"an agent's file name must end in .py, not {str(file)!r}")
-    starter = files("rl_tui_agents").joinpath("starter_agent.py").read_text(encoding="utf-8")
+    starter = files("rl_tui_agents.user_code").joinpath("starter_agent.py").read_text(encoding="utf-8")
     try:
         with file.open("x", encoding="utf-8") as new:
-            new.write(
-                starter.replace("THIS_FILE", file.name.encode("unicode_escape").decode().replace('"', "'"))
-            )
+            new.write(starter.replace("THIS_FILE", file.name.encode("unicode_escape").decode().replace('"', "'")))
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror}") from None
     click.echo(f"Wrote {file}. To watch it: rl-tui --algo {shlex.quote(str(file))}")

@@ -10,15 +10,15 @@ from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_ap
 from rl_tui.cli.options import SCHEDULE_HELP, given, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
 from rl_tui.cli.report import paragraphs, print_json, stray_output_to_stderr, warn_of_goal
-from rl_tui.control.session import Session
 from rl_tui.results_table import ResultsTable, optima_differ
+from rl_tui.session.session import Session
 from rl_tui.wording import shared_title
 from rl_tui_agents import ALGORITHMS, InputError, Settings
 from rl_tui_agents.comparison.study import MOST_RUNS, Study
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.variants import plan_variants, split_list
-from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.files import refuse_overwriting
+from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS
 
 _ONE_OPTIMUM = "optimal: the share of seeds that end within 1% of the optimum's score."
@@ -39,9 +39,7 @@ error: the mean of |Q − Q*|.  bias: max Q(start) − V*(start)."""
     metavar="A,B,...",
     help="Algorithms or agent files.  [q-learning,sarsa,double-q]",
 )
-@click.option(
-    "--seeds", type=click.IntRange(1, MOST_RUNS), default=20, metavar="N", help="Run seeds 0 to N−1.  [20]"
-)
+@click.option("--seeds", type=click.IntRange(1, MOST_RUNS), default=20, metavar="N", help="Run seeds 0 to N−1.  [20]")
 @click.option(
     "--sweep",
     "sweeps",
@@ -73,14 +71,16 @@ def compare(
     **options: Any,
 ) -> int:
     """Compare algorithms or settings over many seeds."""
-    choices, usual = given(options), "q-learning" if sweeps else "q-learning,sarsa,double-q"
+    choices = given(options)
+    usual = "q-learning" if sweeps else "q-learning,sarsa,double-q"
     refuse_overwriting(paths, [options["map"]])
     with stray_output_to_stderr():
         variants = plan_variants(choices, split_list(",".join(algos) or usual), sweeps)
     for path in paths:
         export.check_path(path, export.CURVES)
     warn_of_goal(variants[0].settings.world)
-    study, code = Study(variants, seeds, jobs).start(), 0
+    study = Study(variants, seeds, jobs).start()
+    code = 0
     try:
         if has_screen() and not as_json:
             workspace = Workspace.fresh(**_behind_the_comparison(variants[0].settings))
@@ -115,27 +115,27 @@ def _behind_the_comparison(first: Settings) -> dict[str, Any]:
 def _report(study: Study, as_json: bool) -> None:
     results = study.results()
     if as_json:
-        print_json(
-            {"complete": study.done == study.total, "results": [_as_json(result) for result in results]}
-        )
+        print_json({"complete": study.done == study.total, "results": [_as_json(result) for result in results]})
         return
     world = results[0].settings.world
     table = ResultsTable(results)
     rows = [table.heading, *map(table.row, results)]
     legend = f"{_SEVERAL_OPTIMA if optima_differ(results) else _ONE_OPTIMUM}\n{_LEGEND}"
     stopped = f"Stopped after {study.done:,} of {study.total:,} runs." * study.is_cancelled
-    sampled = ", with sampled scores" * (not world.known)
+    sampled = ", with sampled scores" * (not world.has_model)
     click.echo(paragraphs(shared_title(results) + sampled, "\n".join(rows), stopped, legend))
 
 
 def _as_json(result: Result) -> dict[str, Any]:
-    trials, mean, margin = result.trials, result.mean("greedy"), result.margin("greedy")
+    trials = result.trials
+    mean = result.mean("greedy")
+    margin = result.margin("greedy")
     return {
         "algo": result.settings.algo,
         "label": result.label,
         "error": result.failure or None,
         "settings": {name: value for name, value in result.settings.as_dict().items() if name != "seed"},
-        "scores": "exact" if result.settings.world.known else "sampled",
+        "scores": "exact" if result.settings.world.has_model else "sampled",
         "steps": sum(trial.steps for trial in trials),
         "seeds": [trial.seed for trial in trials],
         "success_rates": [trial.score.success_rate for trial in trials],

@@ -4,20 +4,22 @@ import gc
 import os
 import sys
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
 from rl_tui.cli.resuming import trust_options
-from rl_tui.control.autosave import explain_failure
-from rl_tui.control.session import Session
-from rl_tui.control.worker import Worker
+from rl_tui.session.autosave_files import explain_failure
+from rl_tui.session.session import Session
+from rl_tui.session.worker import Worker
 from rl_tui_agents import InputError
 from rl_tui_agents.basics import F
 from rl_tui_agents.comparison.study import Study
 
 
 class Appearance(NamedTuple):
+    """How the user wants the app drawn."""
+
     theme: str
     ascii_only: bool
 
@@ -26,9 +28,7 @@ def appearance_options(command: F) -> F:
     theme = click.option(
         "--theme", type=click.Choice(["dark", "light"]), default="dark", help="Light suits projectors."
     )
-    return theme(
-        click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters alone.")(command)
-    )
+    return theme(click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters alone.")(command))
 
 
 def has_screen() -> bool:
@@ -72,7 +72,7 @@ def _wait_for_the_foreground() -> None:
         termios.tcdrain(sys.stdin)
 
 
-def _save_on_exit(worker: Worker, session: Session) -> tuple[bool, str]:
+def _save_on_exit(worker: Worker[Any], session: Session) -> tuple[bool, str]:
     try:
         if not worker.stop():
             return True, "The run did not stop in time. rl-tui --resume opens the last autosave."

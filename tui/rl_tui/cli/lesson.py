@@ -3,10 +3,10 @@
 import click
 
 from rl_tui.cli.launch import Appearance, appearance_options, run_app
-from rl_tui.control.session import Session
-from rl_tui.control.teacher import Teacher
+from rl_tui.commands.lessons import open_lesson
 from rl_tui.lessons import built_in, find_lesson, read_lesson
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui.session.session import Session
+from rl_tui_agents.timeline.workspace import Workspace
 
 
 @click.command()
@@ -15,12 +15,11 @@ from rl_tui_agents.debugging.workspace import Workspace
 def lesson(name: str | None, theme: str, ascii_only: bool) -> int:
     """Open a prepared demonstration, by name, number or file; or list them."""
     if name is None:
-        for number, (known, path) in enumerate(built_in().items(), start=1):
-            click.echo(f"{number}  {known:<17}{read_lesson(path).title}")
+        for number, (listed, path) in enumerate(built_in().items(), start=1):
+            click.echo(f"{number}  {listed:<17}{read_lesson(path).title}")
         click.echo("\nTo open one: rl-tui lesson 1")
         return 0
     chosen = read_lesson(find_lesson(name))
     session = Session(Workspace.fresh(**chosen.captions[0].agents[0].as_choices()))
-    session.teacher = Teacher(chosen, session)
-    session.teacher.turn(0)
+    open_lesson(session, chosen)
     return run_app(session, Appearance(theme, ascii_only))

@@ -33,15 +33,18 @@ def setting_options(names: Collection[str] | None = None) -> Callable[[F], F]:
         for setting in reversed(DEFINITIONS.values()):
             if names is not None and setting.name not in names:
                 continue
-            name, help = setting.option, setting.help
-            if users := [
-                algorithm.name for algorithm in ALGORITHMS.values() if setting in algorithm.settings
-            ]:
+            name = setting.option
+            help = setting.help
+            if users := [algorithm.name for algorithm in ALGORITHMS.values() if setting in algorithm.settings]:
                 help = f"{', '.join(users)}: {help}"
             if setting.read is switch:
-                flags, metavar, default = f"--{name}/--no-{name}", None, "on" if setting.default else "off"
+                flags = f"--{name}/--no-{name}"
+                metavar = None
+                default = "on" if setting.default else "off"
             else:
-                flags, metavar, default = f"--{name}", setting.metavar, str(setting.default)
+                flags = f"--{name}"
+                metavar = setting.metavar
+                default = str(setting.default)
             help += "" if setting.default is None else f"  [{default}]"
             kind: dict[str, Any] = _REPEATABLE if setting.name == "env_args" else {"default": None}
             command = click.option(flags, setting.name, metavar=metavar, help=help, **kind)(command)

@@ -11,7 +11,7 @@ from rl_tui.export.tables import strict_json
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import number
 from rl_tui_agents.planning.reach import goal_trouble
-from rl_tui_agents.worlds.world import NO_STANDING, World
+from rl_tui_agents.worlds.world import World
 
 
 def stray_output_to_stderr() -> AbstractContextManager[object]:
@@ -25,25 +25,21 @@ def print_json(result: dict[str, Any]) -> None:
 
 def policy_grid(world: World, policy: Ints, values: Floats) -> str:
     """The policy, with the value of each state in a grid beside it, as far as they fit."""
-    if not world.rows or world.width > 40:
+    grid = world.grid
+    if not grid or grid.width > 40:
         return ""
-    if world.width > 12:
-        marks = "".join(
-            tile if tile in NO_STANDING else world.arrows[action]
-            for tile, action in zip(world.tiles, policy, strict=True)
-        )
-        return "\n".join(
-            "  " + " ".join(marks[first : first + world.width]) for first in range(0, len(marks), world.width)
-        )
-    gap = 3 if world.width <= 8 else 2
-    lines = [f"  {'Policy':<{max(8, gap * world.width)}}  Values"]
-    for first in range(0, world.n_states, world.width):
-        arrows, numbers = "", ""
-        for state in range(first, first + world.width):
-            tile = world.tiles[state]
-            arrows += f"{tile if tile in NO_STANDING else world.arrows[policy[state]]:<{gap}}"
-            numbers += f"{'·' if tile in NO_STANDING else number(values[state], 5):>5} "
-        lines.append(f"  {arrows:<8}  {numbers}".rstrip())
+    marks = [
+        world.symbols[action] if tile.can_act else tile.letter for tile, action in zip(grid.tiles, policy, strict=True)
+    ]
+    rows = [range(first, first + grid.width) for first in range(0, world.n_states, grid.width)]
+    if grid.width > 12:
+        return "\n".join("  " + " ".join(marks[state] for state in row) for row in rows)
+    gap = 3 if grid.width <= 8 else 2
+    lines = [f"  {'Policy':<{max(8, gap * grid.width)}}  Values"]
+    for row in rows:
+        arrows = "".join(marks[state].ljust(gap) for state in row)
+        numbers = " ".join(f"{number(values[state], 5) if world.can_act_in(state) else '·':>5}" for state in row)
+        lines.append(f"  {arrows:<8}  {numbers}")
     return "\n".join(lines)
 
 

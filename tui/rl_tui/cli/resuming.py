@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from rl_tui.cli.options import given
-from rl_tui.control.autosave import latest_autosave
+from rl_tui.session.autosave_files import latest_autosave
 from rl_tui_agents import InputError, Settings, configure
 from rl_tui_agents.basics import F
-from rl_tui_agents.debugging.saved_runs import load, names_code
-from rl_tui_agents.debugging.workspace import Workspace
 from rl_tui_agents.files import expand
+from rl_tui_agents.storage.saved_runs import load, names_code
+from rl_tui_agents.storage.table_files import read_q_table
+from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, preset_settings
 from rl_tui_agents.user_code.agent_files import full_agent_name, is_agent_file
 
@@ -32,9 +33,7 @@ _resume_option = click.option(
     metavar="[FILE]",
     help="Carry on from a saved run; without FILE, from the latest autosave.",
 )
-q_table_option = click.option(
-    "--q-table", type=Path, metavar="FILE", help="Start from these values (.npy or CSV)."
-)
+q_table_option = click.option("--q-table", type=Path, metavar="FILE", help="Start from these values (.npy or CSV).")
 
 
 def resume_option(command: F) -> F:
@@ -45,7 +44,8 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
     choices = given(options)
     trusted = choices.pop("trusted", ())
     if resume is None:
-        return Workspace.fresh(**choices)
+        path = choices.pop("q_table", None)
+        return Workspace.fresh(q=read_q_table(path, configure(**choices).world) if path else None, **choices)
     if "q_table" in choices:
         raise InputError("--resume carries on from the saved values, so it cannot take --q-table")
     choices = {**preset_settings(choices.pop("preset", None)), **choices}
@@ -63,14 +63,10 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
     for name in choices.keys() - {"episodes", *(WORLD_SETTINGS if same_world else ())}:
         if wanted.as_dict().get(name) != saved.get(name):
             had = "its default" if saved[name] is None else saved[name]
-            raise InputError(
-                f"--resume cannot change {DEFINITIONS[name].option}, which is {had} in the saved run"
-            )
+            raise InputError(f"--resume cannot change {DEFINITIONS[name].option}, which is {had} in the saved run")
     if options.get("episodes") is not None:
         if wanted.episodes < timeline.run.episodes:
-            raise InputError(
-                f"episodes is the total to reach, and the saved run has done {timeline.run.episodes:,}"
-            )
+            raise InputError(f"episodes is the total to reach, and the saved run has done {timeline.run.episodes:,}")
         timeline.budget = wanted.episodes
     return workspace
 
@@ -79,9 +75,8 @@ def trust_options(workspace: Workspace) -> str:
     """What has to follow --resume for this workspace to open."""
     every = [
         workspace.choices,
-        *(each.run.settings.as_dict() for each in (*workspace.timelines, *workspace.rivals)),
+        *(each.run.settings.as_dict() for each in (*workspace.timelines, *workspace.other_agents)),
     ]
     return "".join(
-        f" --trust {shlex.quote(code)}"
-        for code in sorted({code for values in every for code in names_code(values)})
+        f" --trust {shlex.quote(code)}" for code in sorted({code for values in every for code in names_code(values)})
     )

@@ -13,10 +13,10 @@ from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, str
 from rl_tui.cli.train_report import score_rows, scores
 from rl_tui_agents import InputError, Run, configure
 from rl_tui_agents.diagnosis.finding import fares, healthy_from
+from rl_tui_agents.evaluation.exact import merit
 from rl_tui_agents.notation import number
-from rl_tui_agents.planning.evaluation import merit
+from rl_tui_agents.storage.table_files import read_q_table
 from rl_tui_agents.training.settings import WORLD_SETTINGS
-from rl_tui_agents.training.table_files import read_q_table
 
 
 @click.command()
@@ -27,9 +27,11 @@ def score(file: Path, as_json: bool, **options: Any) -> None:
     """Score a Q-table that was learned elsewhere (.npy, CSV or JSON)."""
     settings = configure(**given(options))
     with stray_output_to_stderr():
-        run, world = Run(settings, read_q_table(file, settings.world)), settings.world
-        result, rows = scores(run, None) | {"q_error": None}, [] if as_json else list(score_rows(run))
-    if world.known:
+        run = Run(settings, read_q_table(file, settings.world))
+        world = settings.world
+        result = scores(run, None) | {"q_error": None}
+        rows = [] if as_json else list(score_rows(run))
+    if world.has_model:
         errors = abs(run.q - run.optimum.q)[world.playable]
         result["q_error"] = float(errors.mean())
         rows.append(("|Q − Q*|", f"{number(errors.mean())} on average, {number(errors.max())} at most"))
@@ -44,13 +46,13 @@ def score(file: Path, as_json: bool, **options: Any) -> None:
 
 def _better_on_other_ice(run: Run) -> Iterator[str]:
     """A table that was learned on dry ice does badly on slippery ice, and the other way round."""
-    if not (run.world.rows and run.world.known) or _is_healthy(run):
+    if not (run.world.grid and run.world.has_model) or _is_healthy(run):
         return
     for slippery in (False, True):
         changes = {"slippery": slippery, "success_rate": None}
         with suppress(InputError):  # the world has no such choice
             other = Run(run.settings.changed(changes), run.q)
-            if other.world.known and other.world.rows == run.world.rows and _is_healthy(other):
+            if other.world.has_model and other.world.grid == run.world.grid and _is_healthy(other):
                 ice, option = ("slippery", "--slippery") if slippery else ("dry", "--no-slippery")
                 outcome = fares(other.world, merit(other.world, other.score()))
                 yield f"On the same map with {ice} ice it {outcome}. If it was learned there, use {option}."

@@ -15,6 +15,8 @@ _PATIENCE_SECONDS = 1.0
 
 
 class DeferredSignals:
+    """Inside its `with` block, signals are only noted."""
+
     def __init__(self) -> None:
         self.received: list[int] = []
         self._first_at = 0.0

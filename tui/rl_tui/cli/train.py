@@ -16,16 +16,16 @@ from rl_tui.cli.report import stray_output_to_stderr, warn_of_goal
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option, trust_options
 from rl_tui.cli.signals import DeferredSignals
 from rl_tui.cli.train_report import Sample, result, summary
-from rl_tui.control.autosave import autosave, explain_failure, new_autosave_path
 from rl_tui.export.tables import strict_json
+from rl_tui.session.autosave_files import autosave, explain_failure, new_autosave_path
 from rl_tui.wording import REPLAY_DIFFERS
 from rl_tui_agents import InputError, Run
-from rl_tui_agents.debugging.archive import is_saved_run
-from rl_tui_agents.debugging.saved_runs import save
-from rl_tui_agents.debugging.timeline import Timeline
-from rl_tui_agents.debugging.workspace import Workspace
+from rl_tui_agents.evaluation.sampled import running_scores
 from rl_tui_agents.files import check_writable, refuse_overwriting
-from rl_tui_agents.training.playback import running_scores
+from rl_tui_agents.storage.archive import is_saved_run
+from rl_tui_agents.storage.saved_runs import save
+from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.user_code.agent_files import split_agent_name
 from rl_tui_agents.user_code.host import Host
 
@@ -97,9 +97,7 @@ def train(
             export.write_curves(curve, export.results_of([run], [run.algorithm.name]))
         sample = _sample(run, eval_episodes) if eval_episodes else None
         report = (
-            strict_json(result(run, seconds, sample))
-            if as_json
-            else summary(run, seconds, sample, resume is not None)
+            strict_json(result(run, seconds, sample)) if as_json else summary(run, seconds, sample, resume is not None)
         )
     click.echo(report)
     return int(not saved)
@@ -128,7 +126,10 @@ def _check_outputs(
 
 def _learn(timeline: Timeline, signals: list[int]) -> float:
     """Returns the seconds spent learning."""
-    run, last, seconds, chunk = timeline.run, timeline.budget, 0.0, 1000 if timeline.run.compiles else 1
+    run = timeline.run
+    last = timeline.budget
+    seconds = 0.0
+    chunk = 1000 if timeline.run.variant.is_compilable else 1
     # On a thread, so that a signal need not wait for the compiler.
     compiler = Thread(target=run.compile_for, args=(last - run.episodes,), daemon=True)
     compiler.start()
@@ -142,7 +143,8 @@ def _learn(timeline: Timeline, signals: list[int]) -> float:
             if to_replay and (run.steps == to_replay or run.episodes == last) and timeline.left_the_saved_run:
                 click.echo(f"rl-tui: warning: {REPLAY_DIFFERS}", err=True)
             took = time.perf_counter() - began
-            seconds, chunk = seconds + took, max(1, int(chunk * min(100, _CHUNK_SECONDS / took)))
+            seconds = seconds + took
+            chunk = max(1, int(chunk * min(100, _CHUNK_SECONDS / took)))
             report(run.episodes)
     return seconds
 

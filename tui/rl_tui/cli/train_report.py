@@ -8,14 +8,17 @@ from rl_tui.cli.report import labelled, paragraphs, policy_grid
 from rl_tui.wording import spell_merit, verdict
 from rl_tui_agents import Run
 from rl_tui_agents.diagnosis.diagnose import warnings
+from rl_tui_agents.evaluation.exact import Score, merit
 from rl_tui_agents.notation import count, number, percent, plural
-from rl_tui_agents.planning.evaluation import Score, merit
-from rl_tui_agents.training.statistics import is_optimal, recent_mean
+from rl_tui_agents.planning.greedy_walk import is_optimal
+from rl_tui_agents.training.results import recent_mean
 
 _LONGEST_POLICY = 64
 
 
 class Sample(NamedTuple):
+    """A score from playing so many episodes."""
+
     episodes: int
     score: Score
 
@@ -31,16 +34,16 @@ def result(run: Run, seconds: float, sample: Sample | None) -> dict[str, Any]:
 
 
 def scores(run: Run, sample: Sample | None) -> dict[str, Any]:
-    known = run.world.known is not None
-    score = sample.score if sample and not known else run.score()
+    is_exact = run.world.has_model
+    score = sample.score if sample and not is_exact else run.score()
     return {
         "q": run.q.tolist(),
         "policy": run.world.spell(run.policy),
-        "scores": "exact" if known else "sampled",
+        "scores": "exact" if is_exact else "sampled",
         "success_rate": score.success_rate,
         "expected_return": score.expected_return,
-        "optimal_success_rate": run.optimum.score.success_rate if known else None,
-        "optimal_return": run.optimum.score.expected_return if known else None,
+        "optimal_success_rate": run.optimum.score.success_rate if is_exact else None,
+        "optimal_return": run.optimum.score.expected_return if is_exact else None,
         **(
             {
                 "sampled_success_rate": sample.score.success_rate,
@@ -53,11 +56,13 @@ def scores(run: Run, sample: Sample | None) -> dict[str, Any]:
 
 
 def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, str]]:
-    world, score = run.world, run.score()
-    name, own = "Success" if world.counts_successes else "Return", merit(world, score)
+    world = run.world
+    score = run.score()
+    name = "Success" if world.counts_successes else "Return"
+    own = merit(world, score)
     if world.n_states <= _LONGEST_POLICY:
         yield "Policy", world.spell(run.policy)
-    if world.known:
+    if world.has_model:
         best = merit(world, run.optimum.score)
         judged = verdict(world, own, best, is_optimal(world, run.q, run.optimum, score))
         yield (
@@ -70,7 +75,7 @@ def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, st
     if world.counts_successes:
         yield "Expected return", number(score.expected_return, 10, 4)
     else:
-        yield "Success", percent(score.success_rate) + ("" if world.known else ", sampled")
+        yield "Success", percent(score.success_rate) + ("" if world.has_model else ", sampled")
     if run.episodes:
         played = spell_merit(world, recent_mean(run, name.lower()))
         yield "While learning", f"{played} over the last {plural(min(100, run.episodes), 'episode')}"

@@ -8,13 +8,13 @@ from click.core import ParameterSource
 from rl_tui.cli.launch import Appearance, appearance_options, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, setting_options
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
-from rl_tui.control.pace import parse_speed
-from rl_tui.control.session import Session
-from rl_tui.control.starting import agents_from
-from rl_tui.control.teacher import resume_lesson
+from rl_tui.commands.lessons import resume_lesson
+from rl_tui.session.pace import parse_speed
+from rl_tui.session.session import Session
 from rl_tui_agents import InputError, Run, Settings
-from rl_tui_agents.debugging.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS, parse_breakpoint
-from rl_tui_agents.debugging.timeline import Timeline
+from rl_tui_agents.comparison.variants import agents_from
+from rl_tui_agents.timeline.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS, parse_breakpoint
+from rl_tui_agents.timeline.timeline import Timeline
 
 
 @click.group(
@@ -37,7 +37,7 @@ from rl_tui_agents.debugging.timeline import Timeline
 @q_table_option
 @click.option(
     "--versus",
-    "rivals",
+    "others",
     multiple=True,
     metavar="AGENT",
     help="Another agent beside it, like 'sarsa alpha=0.1'. Up to three.",
@@ -52,7 +52,7 @@ def watch(
     paused: bool,
     conditions: tuple[str, ...],
     resume: str | None,
-    rivals: tuple[str, ...],
+    others: tuple[str, ...],
     theme: str,
     ascii_only: bool,
     **options: Any,
@@ -63,10 +63,10 @@ def watch(
         return 0
     workspace = open_workspace(resume, options)
     workspace.paused |= paused or bool(options["q_table"])
-    if rivals:
+    if others:
         lead = workspace.timeline.run.settings
-        others = agents_from([Settings.algo, *rivals], workspace.choices | lead.world_choices)[1:]
-        workspace.rivals = [Timeline(Run(settings)) for settings in others]
+        agents = agents_from([Settings.algo, *others], workspace.choices | lead.world_choices)[1:]
+        workspace.other_agents = [Timeline(Run(settings)) for settings in agents]
     if speed is not None:
         workspace.speed = parse_speed(speed)
     added = [parse_breakpoint(condition, workspace.timeline.run.world) for condition in conditions]
@@ -81,6 +81,4 @@ def watch(
 def _refuse_options_before_command(context: click.Context) -> None:
     for option in context.command.params:
         if option.name and context.get_parameter_source(option.name) == ParameterSource.COMMANDLINE:
-            raise click.UsageError(
-                f"{option.opts[0]} comes before {context.invoked_subcommand}; put options after it"
-            )
+            raise click.UsageError(f"{option.opts[0]} comes before {context.invoked_subcommand}; put options after it")

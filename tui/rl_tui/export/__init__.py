@@ -10,7 +10,7 @@ from rl_tui_agents import InputError, Run
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import measure
 from rl_tui_agents.files import check_writable, replacing
-from rl_tui_agents.training.statistics import Scorer
+from rl_tui_agents.training.results import Scorer
 
 FIGURES = (".png", ".svg")
 CURVES = (".csv", ".json", *FIGURES)
@@ -27,13 +27,12 @@ def check_path(path: Path, endings: Collection[str], is_figure: bool | None = No
 
 
 def results_of(runs: list[Run], labels: list[str]) -> list[Result]:
-    return [
-        Result(label, run.settings, [measure(run, Scorer())]) for run, label in zip(runs, labels, strict=True)
-    ]
+    return [Result(label, run.settings, [measure(run, Scorer())]) for run, label in zip(runs, labels, strict=True)]
 
 
 def write_curves(path: Path, results: list[Result]) -> None:
-    ending, finished = path.suffix.lower(), [result for result in results if result.trials]
+    ending = path.suffix.lower()
+    finished = [result for result in results if result.trials]
     if not finished:
         raise InputError("no run has finished, so there is nothing to export")
     if ending in FIGURES:
@@ -43,9 +42,7 @@ def write_curves(path: Path, results: list[Result]) -> None:
 
 
 def write_q(path: Path, run: Run) -> None:
-    write(
-        path, {".csv": tables.q_csv, ".json": tables.q_json, ".npy": tables.q_npy}[path.suffix.lower()](run)
-    )
+    write(path, {".csv": tables.q_csv, ".json": tables.q_json, ".npy": tables.q_npy}[path.suffix.lower()](run))
 
 
 def write(path: Path, content: bytes) -> None:

@@ -6,7 +6,7 @@ from rl_tui.wording import metric_title, shared_title
 from rl_tui_agents import solve
 from rl_tui_agents.comparison.summary import SPREAD, Result
 from rl_tui_agents.comparison.trial import METRICS
-from rl_tui_agents.planning.evaluation import merit
+from rl_tui_agents.evaluation.exact import merit
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")  # Okabe and Ito's
 _DASHES = ("-", "--", "-.")
@@ -15,22 +15,23 @@ _DASHES = ("-", "--", "-.")
 def figure(results: list[Result], kind: str) -> bytes:
     from matplotlib.figure import Figure
 
-    settings, seeds = results[0].settings, max(len(result.trials) for result in results)
-    world, sheet = settings.world, Figure((10, 7 if settings.world.known else 4), layout="constrained")
-    metrics = list(METRICS) if world.known else ["played_return"]
+    settings = results[0].settings
+    seeds = max(len(result.trials) for result in results)
+    world = settings.world
+    sheet = Figure((10, 7 if settings.world.has_model else 4), layout="constrained")
+    metrics = list(METRICS) if world.has_model else ["played_return"]
     for place, metric in enumerate(metrics, start=1):
-        axes = sheet.add_subplot(*((2, 2) if world.known else (1, 1)), place)
+        axes = sheet.add_subplot(*((2, 2) if world.has_model else (1, 1)), place)
         axes.set(xlabel="episode", title=metric_title(world, metric))
         axes.spines[["top", "right"]].set_visible(False)
         lines = []
         for index, result in enumerate(results):
-            episodes, colour = result.trials[0].episodes, _COLOURS[index % len(_COLOURS)]
-            lines += axes.plot(
-                episodes, result.mean_curve(metric), _DASHES[index % len(_DASHES)], color=colour
-            )
+            episodes = result.trials[0].episodes
+            colour = _COLOURS[index % len(_COLOURS)]
+            lines += axes.plot(episodes, result.mean_curve(metric), _DASHES[index % len(_DASHES)], color=colour)
             axes.fill_between(episodes, *result.spread(metric), color=colour, alpha=0.15, linewidth=0)
         is_shared = len({(each.settings.world, each.settings.gamma) for each in results}) == 1
-        if world.known and metric != "played_return" and (is_shared or metric != "greedy"):
+        if world.has_model and metric != "played_return" and (is_shared or metric != "greedy"):
             aim = merit(world, solve(world, settings.gamma).score) if metric == "greedy" else 0
             axes.axhline(aim, color="grey", linestyle=":")
     legend = sheet.legend(

@@ -45,9 +45,7 @@ def curves_csv(results: list[Result]) -> bytes:
         (result.label, trial.seed, *point)
         for result in results
         for trial in result.trials
-        for point in zip(
-            trial.episodes.tolist(), *(trial.curves[metric].tolist() for metric in METRICS), strict=True
-        )
+        for point in zip(trial.episodes.tolist(), *(trial.curves[metric].tolist() for metric in METRICS), strict=True)
     )
     return _csv([("agent", "seed", "episode", *METRICS), *rows])
 
@@ -67,9 +65,7 @@ def curves_json(results: list[Result]) -> bytes:
 
 
 def q_csv(run: Run) -> bytes:
-    return _csv(
-        [("state", *run.world.action_names), *((state, *row) for state, row in enumerate(run.q.tolist()))]
-    )
+    return _csv([("state", *run.world.action_names), *((state, *row) for state, row in enumerate(run.q.tolist()))])
 
 
 def q_json(run: Run) -> bytes:

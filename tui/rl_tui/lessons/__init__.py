@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 from rl_tui_agents import InputError, Run, Settings, configure
 from rl_tui_agents.comparison.variants import parse_agents, setting_named
-from rl_tui_agents.debugging.breakpoints import Breakpoint, parse_breakpoint
-from rl_tui_agents.debugging.saved_runs import names_code
 from rl_tui_agents.files import expand, read_text
-from rl_tui_agents.parsing import Setting, one_of, real
+from rl_tui_agents.parsing import checked, one_of, real
+from rl_tui_agents.storage.saved_runs import names_code
+from rl_tui_agents.timeline.breakpoints import Breakpoint, parse_breakpoint
 from rl_tui_agents.worlds.frozen_lake import names_a_map
 from rl_tui_agents.worlds.map_files import parse_map
 
@@ -18,10 +18,12 @@ OVERLAY_NAMES = ("q", "q*", "error", "visits", "not optimal")
 
 
 class Caption(NamedTuple):
+    """A text, and the moment of a run that it is about."""
+
     text: str
     agents: list[Settings]  # several stand side by side
-    route: list[Breakpoint]  # from step 0, one after the other
-    known: int  # how many of those the caption before has reached
+    route: tuple[Breakpoint, ...]  # from step 0, one after the other
+    stops_before: int  # how many of those the caption before has reached
     speed: float | None
     overlay: str
     plays: bool
@@ -29,6 +31,8 @@ class Caption(NamedTuple):
 
 
 class Lesson(NamedTuple):
+    """Captions, in order."""
+
     title: str
     captions: list[Caption]
 
@@ -39,10 +43,9 @@ def built_in() -> dict[str, Path]:
 
 
 def find_lesson(name: str) -> Path:
-    lessons, wanted = built_in(), name.strip().lower()
-    if path := (lessons | {str(number): path for number, path in enumerate(lessons.values(), start=1)}).get(
-        wanted
-    ):
+    lessons = built_in()
+    wanted = name.strip().lower()
+    if path := (lessons | {str(number): path for number, path in enumerate(lessons.values(), start=1)}).get(wanted):
         return path
     if not expand(name).exists():
         raise InputError(f"a lesson is a file or one of {', '.join(lessons)}, not {name!r}")
@@ -50,7 +53,8 @@ def find_lesson(name: str) -> Path:
 
 
 def read_lesson(path: Path) -> Lesson:
-    text, place = read_text(path, limit=2**20), ""
+    text = read_text(path, limit=2**20)
+    place = ""
     try:
         data = tomllib.loads(text)
         _expect(data, title=str, settings=dict, captions=list)
@@ -99,22 +103,30 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
     )
     if not 0 < len(text := " ".join(entry.get("text", "").split())) <= LONGEST_CAPTION:
         raise InputError(f"its text must have 1 to {LONGEST_CAPTION} characters, not {len(text)}")
+    route: tuple[Breakpoint, ...]
     if before is None or {"settings", "agents"} & entry.keys():
-        agents, route = _agents(entry, choices | _settings(entry.get("settings", {}), folder)), []
+        agents = _agents(entry, choices | _settings(entry.get("settings", {}), folder))
+        route = ()
     else:
-        agents, route = before.agents, before.route
+        agents = before.agents
+        route = before.route
     until = entry.get("until", [])
     stops = [
-        Breakpoint("episode", agents[0].episodes)
-        if stop == "end"
-        else parse_breakpoint(str(stop), agents[0].world)
+        Breakpoint("episode", agents[0].episodes) if stop == "end" else parse_breakpoint(str(stop), agents[0].world)
         for stop in ([until] if isinstance(until, str) else until)
     ]
-    speed = Setting("speed", None, real(1), "", "").check(entry.get("speed"))
-    overlay = Setting("overlay", "q", one_of(OVERLAY_NAMES), "", "").check(entry.get("overlay", "q"))
-    curves = Setting("curves", "", one_of(("greedy", "played")), "", "").check(entry.get("curves", "greedy"))
+    speed = checked("speed", real(1), entry["speed"]) if "speed" in entry else None
+    overlay = checked("overlay", one_of(OVERLAY_NAMES), entry.get("overlay", "q"))
+    curves = checked("curves", one_of(("greedy", "played")), entry.get("curves", "greedy"))
     return Caption(
-        text, agents, route + stops, len(route), speed, overlay, entry.get("play", False), curves == "played"
+        text,
+        agents,
+        (*route, *stops),
+        len(route),
+        speed,
+        overlay,
+        entry.get("play", False),
+        curves == "played",
     )
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from rl_tui.lessons import OVERLAY_NAMES, Caption, Lesson, refuse_code
 from rl_tui_agents import Settings
-from rl_tui_agents.debugging.breakpoints import parse_breakpoint
 from rl_tui_agents.parsing import one_of, real, switch, whole
+from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 
 
 def as_data(lesson: Lesson) -> dict[str, Any]:
@@ -14,7 +14,7 @@ def as_data(lesson: Lesson) -> dict[str, Any]:
             "text": caption.text,
             "agents": [settings.as_dict() for settings in caption.agents],
             "route": [stop.spell(caption.agents[0].world) for stop in caption.route],
-            "reached_before": caption.known,
+            "reached_before": caption.stops_before,
             "speed": caption.speed,
             "overlay": caption.overlay,
             "play": caption.plays,
@@ -36,7 +36,7 @@ def _caption(entry: dict[str, Any]) -> Caption:
     return Caption(
         str(entry["text"]),
         agents,
-        route,
+        tuple(route),
         whole(0, len(route))(entry["reached_before"]),
         None if entry["speed"] is None else real(1)(entry["speed"]),
         one_of(OVERLAY_NAMES)(entry["overlay"]),

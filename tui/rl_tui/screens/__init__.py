@@ -1,1 +1,1 @@
-"""The main screen, its keys, and the dialogs behind them."""
+"""The screens: which panels each has, where they go, and what its keys do."""

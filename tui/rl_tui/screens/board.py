@@ -1,7 +1,7 @@
 """A screen of panels, each at a place that is worked out from the terminal's size."""
 
 from collections.abc import Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import ComposeResult
@@ -10,14 +10,15 @@ from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Static
 
-from rl_tui.control.frame import Frame
-from rl_tui.screens.dialog import Message
+from rl_tui.dialogs.dialog import Message
 from rl_tui.screens.layout import SMALLEST, Layout
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
 
 
 class Board(Screen[None]):
+    """What the screens share: placing their panels, and drawing them again."""
+
     DEFAULT_CSS = """
     Board { overflow: hidden; }
     Board > Panel { position: absolute; }
@@ -26,15 +27,16 @@ class Board(Screen[None]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help")]
 
-    def __init__(self, look: Look, frame: Frame, panels: Mapping[str, Panel]) -> None:
+    def __init__(self, look: Look, panels: Mapping[str, Panel[Any]]) -> None:
         super().__init__()
-        self.look, self.frame, self.panels = look, frame, panels
+        self.look = look
+        self.panels = panels
         self._too_small = Static(markup=False)
         self._placed: Layout | None = None
 
     @property
     def is_still(self) -> bool:
-        return self.frame.paused
+        return True
 
     def lay_out(self, size: Size) -> Layout:
         """Where the panels go; those left out are hidden."""
@@ -42,9 +44,7 @@ class Board(Screen[None]):
 
     def commands(self) -> list[tuple[str, str, str]]:
         """Title, key and action of all that the screen can do."""
-        described = [
-            binding for binding in self.BINDINGS if isinstance(binding, Binding) and binding.description
-        ]
+        described = [binding for binding in self.BINDINGS if isinstance(binding, Binding) and binding.description]
         return [(binding.description, binding.key.split(",")[0], binding.action) for binding in described]
 
     async def action_help(self) -> None:
@@ -52,22 +52,16 @@ class Board(Screen[None]):
         await self.app.push_screen(Message(self.look, "Help", Text("\n").join(lines)))
 
     def compose(self) -> ComposeResult:
-        self.show(self.frame)
+        self._place_panels()
         yield from self.panels.values()
         yield self._too_small
 
     def on_resize(self) -> None:
-        self.show(self.frame)
+        self.redraw()
 
-    def show(self, frame: Frame) -> None:
-        self.frame = frame
+    def redraw(self) -> None:
         for name in self._place_panels():
-            self.panels[name].show(frame)
-
-    def restyle(self, look: Look) -> None:
-        self.look = look
-        for panel in self.panels.values():
-            panel.restyle(look)
+            self.panels[name].redraw()
 
     def _place_panels(self) -> Layout:
         width, height = self.app.size

@@ -1,60 +1,34 @@
-"""The screen of a comparison, and the dialog that starts one."""
+"""The screen of a comparison."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 
 from rl_tui import export
-from rl_tui.control.frame import Frame
+from rl_tui.dialogs.exporting import export_prompt, in_background
 from rl_tui.screens.board import Board
-from rl_tui.screens.exporting import export_prompt, in_background
-from rl_tui.screens.form import Field, Form
 from rl_tui.screens.layout import Layout
-from rl_tui.widgets.comparison import MOST_ROWS, Curves, Standing, Table
+from rl_tui.widgets.comparison import MOST_ROWS, StudyView, draw_curves, draw_table
 from rl_tui.widgets.look import Look
-from rl_tui_agents import ALGORITHMS, InputError, Settings, solve
-from rl_tui_agents.comparison.study import MOST_RUNS, Study
+from rl_tui.widgets.panel import Panel
+from rl_tui_agents import InputError, Settings, solve
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
-from rl_tui_agents.comparison.variants import plan_variants, split_list
-from rl_tui_agents.parsing import Setting, whole
-from rl_tui_agents.planning.evaluation import merit
+from rl_tui_agents.evaluation.exact import merit
 
 _LOOK_SECONDS = 0.3
 
 
-def study_form(look: Look, choices: dict[str, Any], on_show: list[str]) -> Form[Study]:
-    algos = on_show if len(on_show) > 1 else [*on_show, *list(ALGORITHMS)[:3]]
-    fields = {
-        "algo": Field(
-            "algorithms",
-            ",".join(dict.fromkeys(algos)),
-            f"Any of {', '.join(ALGORITHMS)}.",
-        ),
-        "seeds": Field("seeds", "20", "Runs of each, with seeds from 0."),
-        "episodes": Field(
-            "episodes", str(choices.get("episodes", "")), "Empty gives each algorithm its own budget."
-        ),
-        "sweep": Field("sweep", "", "Values of any setting to try, such as alpha=0.1,0.5."),
-    }
-
-    def read(lines: dict[str, str]) -> Study:
-        shared = {
-            name: value for name, value in (choices | {"episodes": lines["episodes"]}).items() if value != ""
-        }
-        seeds = Setting("seeds", 1, whole(1, MOST_RUNS), "", "").check(lines["seeds"])
-        return Study(plan_variants(shared, split_list(lines["algo"]), filter(None, [lines["sweep"]])), seeds)
-
-    return Form(look, "Compare over many seeds", "start", fields, read)
-
-
 class ComparisonScreen(Board):
+    """Curves and a table that fill in while a study runs."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "choose(-1, 0)", "Previous agent", priority=True),
         Binding("down", "choose(1, 0)", "Next agent", priority=True),
@@ -72,22 +46,23 @@ class ComparisonScreen(Board):
     def __init__(
         self,
         look: Look,
-        frame: Frame,
-        standing: Standing,
+        view: StudyView,
         debug: Callable[[Settings], object],
         new: Callable[[], object],
         q_quits: bool = False,
     ) -> None:
-        super().__init__(look, frame, {"curves": Curves(look, standing), "table": Table(look, standing)})
-        self._standing, self._debug, self._new, self._q_quits = standing, debug, new, q_quits
-        standing.results = standing.results or standing.study.results()
+        super().__init__(look, {"curves": Panel(draw_curves, lambda: view), "table": Panel(draw_table, lambda: view)})
+        self._view = view
+        self._debug = debug
+        self._new = new
+        self._q_quits = q_quits
 
     @property
     def is_still(self) -> bool:
-        return not self._standing.study.is_running
+        return not self._view.study.is_running
 
     def lay_out(self, size: Size) -> Layout:
-        table_height = min(MOST_ROWS, len(self._standing.results)) + 3
+        table_height = min(MOST_ROWS, len(self._view.results)) + 3
         return dict(zip(("curves", "table"), size.region.split_horizontal(-table_height), strict=True))
 
     def on_mount(self) -> None:
@@ -95,50 +70,50 @@ class ComparisonScreen(Board):
         Thread(target=self._find_best, daemon=True).start()
 
     def _find_best(self) -> None:
-        first, *others = (result.settings for result in self._standing.results)
+        first, *others = (result.settings for result in self._view.results)
         if all((other.world_choices, other.gamma) == (first.world_choices, first.gamma) for other in others):
             try:
-                self._standing.best = merit(first.world, solve(first.world, first.gamma).score)
+                self._view.best = merit(first.world, solve(first.world, first.gamma).score)
             except InputError:
                 return
             self.call_later(self._say, "")
 
     def _keep_looking(self) -> None:
         """On a thread, and the less often the longer it takes."""
-        study, was_running = self._standing.study, True
+        study = self._view.study
+        was_running = True
         while was_running and self.is_attached:
-            began, was_running = time.perf_counter(), study.is_running
+            began = time.perf_counter()
+            was_running = study.is_running
             self.call_later(self._show_results, [result.worked_out() for result in study.results()])
             study.wait(max(_LOOK_SECONDS, 10 * (time.perf_counter() - began)))
 
     def _show_results(self, results: list[Result]) -> None:
-        self._standing.results = results
-        self.show(self.frame)
+        self._view.results = results
+        self.redraw()
 
     def _say(self, notice: str) -> None:
-        self._standing.notice = notice
-        self.show(self.frame)
+        self._view.notice = notice
+        self.redraw()
 
     def action_choose(self, rows: int, ranks: int) -> None:
-        standing = self._standing
-        standing.row = (standing.row + rows) % len(standing.results)
-        standing.rank = (
-            0 if rows else (standing.rank + ranks) % max(1, len(standing.results[standing.row].trials))
-        )
+        view = self._view
+        view.row = (view.row + rows) % len(view.results)
+        view.rank = 0 if rows else (view.rank + ranks) % max(1, len(view.results[view.row].trials))
         self._say("")
 
     def action_next_metric(self) -> None:
         names = list(METRICS)
-        self._standing.metric = names[(names.index(self._standing.metric) + 1) % len(names)]
+        self._view.metric = names[(names.index(self._view.metric) + 1) % len(names)]
         self._say("")
 
     def action_stop(self) -> None:
-        self._standing.study.cancel()
+        self._view.study.cancel()
         self._say("")
 
     def action_open(self) -> None:
-        if trial := self._standing.chosen:
-            self._debug(replace(self._standing.results[self._standing.row].settings, seed=trial.seed))
+        if trial := self._view.chosen:
+            self._debug(replace(self._view.results[self._view.row].settings, seed=trial.seed))
             self.dismiss()
 
     def action_new(self) -> None:
@@ -152,12 +127,8 @@ class ComparisonScreen(Board):
             self.dismiss()
 
     async def action_export(self) -> None:
-        def write(path: Path | None) -> None:
-            if path:
-                in_background(
-                    self, path, lambda: export.write_curves(path, self._standing.study.results()), self._say
-                )
+        def write(path: Path) -> None:
+            export.write_curves(path, self._view.study.results())
 
-        await self.app.push_screen(
-            export_prompt(self.look, "Every seed's curves, or a figure", "comparison", export.CURVES), write
-        )
+        prompt = export_prompt(self.look, "comparison", "Every seed's curves, or a figure", export.CURVES)
+        await self.app.push_screen(prompt, partial(in_background, self, write, self._say))

@@ -3,11 +3,13 @@
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-from rl_tui.widgets.grid import DIRECTIONS
+from rl_tui_agents.worlds.grids import DIRECTIONS
 from rl_tui_agents.worlds.world import World
 
 
 class Cursor(NamedTuple):
+    """The cell that the inspector shows."""
+
     state: int
     action: int
     on_table: bool = False
@@ -16,16 +18,10 @@ class Cursor(NamedTuple):
         dx, dy = DIRECTIONS[arrow]
         if self.state >= world.n_states or self.action >= world.n_actions:  # the world has been changed
             return Cursor(world.first_start, 0)
-        if world.rows and not self.on_table:
-            row, column = divmod(self.state, world.width)
-            row, column = _within(row + dy, len(world.rows)), _within(column + dx, world.width)
-            return self._replace(state=row * world.width + column)
+        if world.grid and not self.on_table:
+            return self._replace(state=world.grid.neighbour(self.state, arrow))
         if dx:
             return self._replace(action=(self.action + dx) % world.n_actions)
         rows = world.playable
         place = bisect_right(rows, self.state) if dy > 0 else bisect_left(rows, self.state) - 1
-        return self._replace(state=rows[_within(place, len(rows))])
-
-
-def _within(index: int, length: int) -> int:
-    return max(0, min(index, length - 1))
+        return self._replace(state=rows[max(0, min(place, len(rows) - 1))])

@@ -1,79 +1,171 @@
-"""The main screen: its keys, and the actions that only change the view."""
+"""The main screen: its panels, and what the user has chosen to see in them."""
 
+import asyncio
+from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from inspect import isawaitable
+from pathlib import Path
+from typing import Any
 
-from textual.binding import BindingType
+from textual.actions import SkipAction
+from textual.binding import Binding
+from textual.geometry import Size
 
-from rl_tui.control import starting
-from rl_tui.control.editing import take_up_lake
-from rl_tui.control.session import Session
-from rl_tui.screens.comparing import ComparingScreen
-from rl_tui.screens.editor import EditorScreen
-from rl_tui.screens.help import Help
-from rl_tui.screens.keys import COMMANDS, KEYS, bindings
-from rl_tui.screens.picker import Picker
-from rl_tui.screens.planning import PlanningScreen
-from rl_tui.screens.settings import settings_form
-from rl_tui.screens.sheet import SheetDialog, pause_for_sheet
-from rl_tui.wording import sentence
-from rl_tui_agents import InputError
+from rl_tui.dialogs.dialog import Dialog
+from rl_tui.lessons import OVERLAY_NAMES
+from rl_tui.screens.board import Board
+from rl_tui.screens.cursor import Cursor
+from rl_tui.screens.layout import Layout, lay_out
+from rl_tui.session.worker import Worker
+from rl_tui.terminal.display import add_bindings
+from rl_tui.views.panels import AgentView, Frame
+from rl_tui.widgets import bars, inspector, side_by_side, texts
+from rl_tui.widgets.comparison import StudyView
+from rl_tui.widgets.lake import Lake
+from rl_tui.widgets.look import Look
+from rl_tui.widgets.overlays import OVERLAYS, chosen_overlay
+from rl_tui.widgets.panel import Panel
+from rl_tui.widgets.picture import draw_picture
+from rl_tui.widgets.q_table import QTable
+from rl_tui.widgets.scores import draw_scores
+from rl_tui.widgets.update import draw_update
+from rl_tui_agents.comparison.variants import MOST_AGENTS
+
+_PATIENCE_SECONDS = 2.0
 
 
-class MainScreen(ComparingScreen):
-    BINDINGS: ClassVar[list[BindingType]] = [*bindings(KEYS)]
+class Key:
+    """A key of the main screen. It sends the command of that name, or calls that function with the screen."""
+
+    def __init__(self, keys: str, title: str, does: str | Callable[..., object], *arguments: object) -> None:
+        self.names = keys.split()
+        self.shown = {"full_stop": ".", "comma": ","}.get(self.names[0], self.names[0])
+        self.title = title
+        self.does = does
+        self.arguments = arguments
+
+
+class MainScreen(Board):
+    """It shows the worker's frames, and passes keys on."""
+
+    def __init__(self, look: Look, worker: Worker[Frame], keys: list[Key]) -> None:
+        self.worker = worker
+        self.frame = worker.newest
+        self.overlay = "Q"
+        self.shows_played = False
+        self.cursor: Cursor | None = None
+        self.study: StudyView | None = None
+        self.saved_as: Path | None = None
+        self.lake = self._new_lake()
+        self.table = QTable()
+        self._timeline = bars.StatusBar()
+        self._keys = keys
+        super().__init__(look, self._make_panels())
+        # With priority, a key is acted on as it arrives, and no frame can get in before it.
+        add_bindings(
+            self,
+            [Binding(name, f"key({index})", priority=True) for index, key in enumerate(keys) for name in key.names],
+        )
+        self._follow_caption()
+
+    def _new_lake(self) -> Lake:
+        return Lake(lambda view, look: chosen_overlay(self.overlay, view, look))
+
+    def _make_panels(self) -> dict[str, Panel[Any]]:
+        def draw_agent(index: int) -> Panel[AgentView]:
+            draw = partial(side_by_side.draw_agent, self._new_lake(), index)
+            return Panel(draw, lambda: dict(enumerate(self.frame.agents)).get(index))
+
+        return {
+            "title": Panel(bars.draw_title, lambda: self.frame.title),
+            "lake": Panel(self.lake.draw, lambda: self.frame.agents[0].world, self._click_lake),
+            "picture": Panel(draw_picture, lambda: self.frame.agents[0].world),
+            "table": Panel(self.table.draw, lambda: self.frame.table, self._click_table, self.scroll_table),
+            "success": Panel(draw_scores, lambda: self.frame.agents[0].scores),
+            "update": Panel(draw_update, lambda: self.frame.update),
+            "state": Panel(inspector.draw_state, lambda: self.frame.inspector),
+            "cell": Panel(inspector.draw_cell, lambda: self.frame.inspector),
+            "status": Panel(self._timeline.draw, lambda: self.frame.status, self._click_timeline),
+            "keys": Panel(bars.draw_keys, lambda: (self.frame.keys, bool(self.cursor and self.cursor.on_table))),
+            "caption": Panel(texts.draw_caption, lambda: self.frame.caption),
+            "output": Panel(texts.draw_output, lambda: self.frame.output),
+            "curves": Panel(side_by_side.draw_curves, lambda: (self.frame.agents, self.shows_played)),
+            **{f"agent {index}": draw_agent(index) for index in range(MOST_AGENTS)},
+        }
+
+    @property
+    def is_still(self) -> bool:
+        return self.frame.title.is_paused
+
+    def lay_out(self, size: Size) -> Layout:
+        return lay_out(size, self.frame)
+
+    def show(self, frame: Frame) -> None:
+        has_turned = frame.caption != self.frame.caption
+        self.frame = frame
+        if has_turned:
+            self._follow_caption()
+        self.redraw()
+
+    def _follow_caption(self) -> None:
+        if caption := self.frame.caption:
+            self.overlay = list(OVERLAYS)[OVERLAY_NAMES.index(caption.overlay)]
+            self.shows_played = caption.shows_played
+
+    # Keys and clicks
 
     def commands(self) -> list[tuple[str, str, str]]:
-        return [(key.title, key.shown, key.action) for key in KEYS]
+        return [(key.title, key.shown, f"key({index})") for index, key in enumerate(self._keys)]
 
-    def action_command(self, title: str) -> None:
-        self.worker.send(COMMANDS[title])
+    async def action_key(self, index: int) -> None:
+        key = self._keys[index]
+        if isinstance(key.does, str):
+            self.worker.send(key.does, *key.arguments)
+        elif isawaitable(result := key.does(self, *key.arguments)):
+            await result
 
-    def action_overlay(self, direction: int) -> None:
-        if not self.frame.world.rows:
-            self.say("Overlays are for worlds that are grids.")
-        self.lake.cycle_overlay(direction)
-        self.show(self.frame)
+    def _click_lake(self, x: int, y: int) -> None:
+        if (state := self.lake.state_at(self.frame.world, x, y)) is not None:
+            self.inspect(Cursor(state, int(self.frame.agents[0].world.q[state].argmax())))
 
-    def action_scroll_table(self, pages: int) -> None:
-        self.table.scroll_pages(pages)
+    def _click_table(self, x: int, y: int) -> None:
+        if cell := self.table.cell_at(x, y):
+            self.inspect(Cursor(*cell, on_table=True))
 
-    def action_follow(self) -> None:
-        self.table.follow()
+    def _click_timeline(self, x: int, y: int) -> None:
+        if (step := self._timeline.step_at(self.frame.status, x)) is not None:
+            self.worker.send("jump_to_step", step)
 
-    async def action_help(self) -> None:
-        await self.open(Help(self.look))
+    def scroll_table(self, rows: int) -> None:
+        self.table.scroll(rows)
+        self.redraw()
 
-    async def action_settings(self) -> None:
-        await self.open(settings_form(self.look, self.frame.settings), starting.reconfigure)
+    def inspect(self, cursor: Cursor | None) -> None:
+        self.cursor = cursor
+        self.table.follows_agent = True
+        self.worker.send("inspect", cursor and cursor[:2])
 
-    async def action_sheet(self) -> None:
-        await self.open(SheetDialog(self.look, self.worker, await self.ask(pause_for_sheet)))
+    # Talking to the worker
 
-    async def action_planning(self) -> None:
-        if not self.frame.world.known:
-            self.say("Planning needs a table of transitions, and this world has no faithful one.")
-            return
-        self.worker.send(Session.halt)
-        await self.app.push_screen(PlanningScreen(self.look, self.frame))
+    def say(self, notice: str) -> None:
+        self.worker.send("say", notice)
 
-    async def action_edit_lake(self) -> None:
-        def accept(choices: dict[str, Any], keep_table: bool) -> None:
-            self.worker.send(partial(take_up_lake, choices=choices, keep_table=keep_table))
-
+    async def ask(self, question: str) -> Any:
+        """Later keys wait for the answer, so that they reach the dialog that it leads to."""
         try:
-            editor = EditorScreen(self.look, self.frame, accept)
-        except InputError as error:
-            self.say(sentence(error))
-            return
-        self.worker.send(Session.halt)
-        await self.app.push_screen(editor)
+            answer = await asyncio.wait_for(asyncio.wrap_future(self.worker.send(question)), _PATIENCE_SECONDS)
+        except TimeoutError:
+            answer = None
+        if answer is None:
+            raise SkipAction  # the worker is stuck, or has said why it refuses
+        return answer
 
-    def action_zoom(self) -> None:
-        if not self.lake.toggle_zoom():
-            self.say("This is for a lake that is too large to show whole.")
+    async def open(self, dialog: Dialog[Any], then: str | Callable[[Any], object] = "") -> None:
+        """If the dialog ends with a choice, `then` is given it. A text names a command."""
 
-    async def action_pick_algorithm(self) -> None:
-        await self.open(
-            Picker(self.look, self.frame), lambda session, picked: starting.switch(session, *picked)
-        )
+        def closed(choice: object) -> object:
+            if choice is None or not then:
+                return None
+            return self.worker.send(then, choice) if isinstance(then, str) else then(choice)
+
+        await self.app.push_screen(dialog, closed)  # type: ignore[arg-type]

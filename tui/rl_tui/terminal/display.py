@@ -11,28 +11,35 @@ from rich.console import RenderableType
 from textual import events
 from textual._compositor import ChopsUpdate, LayoutUpdate
 from textual.app import App
+from textual.binding import Binding, BindingsMap
 from textual.screen import Screen
 
 from rl_tui.terminal.input_queue import InputQueue
 from rl_tui.terminal.painter import Painter
 
-_BEGIN_FRAME, _END_FRAME = "\x1b[?2026h", "\x1b[?2026l"
+_BEGIN_FRAME = "\x1b[?2026h"
+_END_FRAME = "\x1b[?2026l"
 _TAKE_TURNS = (events.Key, events.Paste, events.MouseDown, events.MouseUp)
 _RETRY_SECONDS = 0.05
 _SMALL_FRAME_BYTES = 4096  # not worth tearing
 _STILL_PICTURE_BYTES = 16_384  # nothing follows it, so it can wait in a queue
 
 
+def add_bindings(screen: Screen[Any], bindings: list[Binding]) -> None:
+    """Textual itself takes them only from a class."""
+    screen._bindings = BindingsMap.merge([BindingsMap(bindings), screen._bindings])
+
+
 class TerminalApp(App[None]):
+    """It also lets keys take turns."""
+
     def __init__(self, ascii_only: bool = False) -> None:
         super().__init__()
         if os.name == "posix":
             from rl_tui.terminal.driver import Driver
 
             self.driver_class = Driver
-        self.colours = (
-            None if os.environ.get("NO_COLOR") else self.console._color_system or ColorSystem.STANDARD
-        )
+        self.colours = None if os.environ.get("NO_COLOR") else self.console._color_system or ColorSystem.STANDARD
         del self._filters[1:]  # Textual's own answer to NO_COLOR is shades of grey
         self.painter = Painter(self.colours, ascii_only)
         self._when_painted: Callable[[], object] | None = None
@@ -103,11 +110,7 @@ class TerminalApp(App[None]):
         if is_ours:
             driver.on_room = self.paint
         room = (driver.room() if is_ours else math.inf) + _STILL_PICTURE_BYTES * self.is_still
-        if (
-            room > 0
-            and not self._batch_count
-            and (lines := self.painter.flush(max(room, _SMALL_FRAME_BYTES)))
-        ):
+        if room > 0 and not self._batch_count and (lines := self.painter.flush(max(room, _SMALL_FRAME_BYTES))):
             lines = [_BEGIN_FRAME, *lines, _END_FRAME] if self._sync_available else lines
             if is_ours:
                 driver.send_frame(lines)

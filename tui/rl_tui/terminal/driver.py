@@ -26,6 +26,8 @@ _PARTING_SECONDS = 0.4
 
 
 class Driver(LinuxDriver):
+    """It writes on a thread of its own, and asks the link how much."""
+
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
         self.on_room: Callable[[], object] = lambda: None
@@ -59,11 +61,7 @@ class Driver(LinuxDriver):
     def room(self) -> float:
         """The bytes that may be sent now."""
         with self._lock:
-            return (
-                self._link.room(time.monotonic())
-                if self._is_active and self._outbox.qsize() < 2
-                else -math.inf
-            )
+            return self._link.room(time.monotonic()) if self._is_active and self._outbox.qsize() < 2 else -math.inf
 
     def send_frame(self, lines: list[str]) -> None:
         with self._lock:
@@ -95,7 +93,9 @@ class Driver(LinuxDriver):
             super()._sigcont_application()
 
     def start_application_mode(self) -> None:
-        self._loop, self._link, keys_before = asyncio.get_running_loop(), Link(), self._key_thread
+        self._loop = asyncio.get_running_loop()
+        self._link = Link()
+        keys_before = self._key_thread
         super().start_application_mode()  # type: ignore[no-untyped-call]
         self._is_active = self._key_thread is not keys_before  # it declines in the background
         if self._is_active:
@@ -114,7 +114,8 @@ class Driver(LinuxDriver):
     # Input
 
     def run_input_thread(self) -> None:
-        parser, keyboard = XTermParser(), Keyboard()
+        parser = XTermParser()
+        keyboard = Keyboard()
         decode = codecs.getincrementaldecoder("utf-8")("ignore").decode
         while not self.exit_event.is_set() and not self._is_lost:
             text = keyboard.filter(decode(self._read()), time.monotonic())

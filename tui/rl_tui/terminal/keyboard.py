@@ -2,7 +2,8 @@
 
 import re
 
-PASTE_START, PASTE_END = "\x1b[200~", "\x1b[201~"
+PASTE_START = "\x1b[200~"
+PASTE_END = "\x1b[201~"
 LONGEST_PASTE = 1000
 
 _KEY = re.compile(r"\x1b(?:\[[ -?]*[@-~]?|O.)?|.", re.DOTALL)
@@ -11,7 +12,8 @@ _ESCAPE_KEY = "\x1b[27u"  # spelled so that it cannot be taken for Alt
 _REPLY = re.compile(r"\x1b\[\d+;\d+R")
 _FASTER_THAN_TYPING = 256  # characters in one read
 _PAUSE_SECONDS = 0.1
-_REPEATS_AT_ONCE, _REPEATS_A_SECOND = 100, 60
+_REPEATS_AT_ONCE = 100
+_REPEATS_A_SECOND = 60
 _CTRL_C = "\x03"
 
 
@@ -46,7 +48,8 @@ class Keyboard:
             self._flood_until = now + _PAUSE_SECONDS
             return "".join(key for key in keys if _REPLY.fullmatch(key) or key == _CTRL_C)
         earned = (now - self._last_time) * _REPEATS_A_SECOND
-        self._repeats_left, self._last_time = min(_REPEATS_AT_ONCE, self._repeats_left + earned), now
+        self._repeats_left = min(_REPEATS_AT_ONCE, self._repeats_left + earned)
+        self._last_time = now
         return "".join(key for key in keys if _REPLY.fullmatch(key) or self._lets_through(key))
 
     def _lets_through(self, key: str) -> bool:

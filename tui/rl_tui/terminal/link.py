@@ -10,14 +10,19 @@ from typing import NamedTuple
 
 QUERY = "\x1b[6n"
 
-_FIRST_WINDOW, _LEAST_WINDOW, _MOST_WINDOW = 4096, 1024, 256 * 1024  # bytes in flight
+_FIRST_WINDOW = 4096  # bytes in flight
+_LEAST_WINDOW = 1024
+_MOST_WINDOW = 256 * 1024
 _LEAST_PIECE = 2048  # bytes to a query, because some terminals are slow to answer one
-_SHORT_QUEUE, _LONG_QUEUE = 0.08, 0.13  # seconds on top of the quickest round trip
+_SHORT_QUEUE = 0.08  # seconds on top of the quickest round trip
+_LONG_QUEUE = 0.13
 _GIVE_UP_SECONDS = 2.0
 _QUERIES_TO_A_MUTE_TERMINAL = 16
 
 
 class _Sent(NamedTuple):
+    """Output whose arrival the terminal has not yet confirmed."""
+
     size: int
     time: float
 
@@ -48,7 +53,8 @@ class Link:
 
     def pack(self, lines: list[str], now: float) -> str:
         """The lines with queries between them. Several to a window, so that replies pace the sending."""
-        packed, size = [], 0
+        packed = []
+        size = 0
         for index, line in enumerate(lines, start=1):
             packed.append(line)
             size += len(line.encode(errors="replace"))
@@ -65,7 +71,8 @@ class Link:
         return QUERY
 
     def answered(self, now: float) -> None:
-        self._answers, self._last_heard = True, now
+        self._answers = True
+        self._last_heard = now
         if not self._in_flight:
             return
         sent = self._in_flight.popleft()
@@ -82,4 +89,5 @@ class Link:
 
     def _resize(self, factor: float, now: float) -> None:
         self._window = min(max(self._window * factor, _LEAST_WINDOW), _MOST_WINDOW)
-        self._was_full, self._last_resized = False, now
+        self._was_full = False
+        self._last_resized = now

@@ -32,12 +32,15 @@ class Pen(NamedTuple):
 
 
 class Line(NamedTuple):
+    """One row of the terminal."""
+
     characters: list[str]  # a wide character is followed by ""
     styles: list[Style]
 
 
 def _pen_for(style: Style, colours: ColorSystem | None) -> Pen:
-    ink, paper = style.color, style.bgcolor
+    ink = style.color
+    paper = style.bgcolor
     attributes = ";".join(code for name, code in _ATTRIBUTES.items() if getattr(style, name))
     if not colours:
         return Pen(attributes)
@@ -64,6 +67,8 @@ def _cells(text: str) -> list[str]:
 
 
 class Painter:
+    """It holds what the screen should show, and what it does show."""
+
     def __init__(self, colours: ColorSystem | None, ascii_only: bool = False) -> None:
         self._ascii_only = ascii_only
         self._pen_for = lru_cache(maxsize=4096)(partial(_pen_for, colours=colours))
@@ -93,9 +98,7 @@ class Painter:
         if y < len(self._wanted):
             line = self._wanted[y]
             room = max(0, min(len(styles), len(line.styles) - x))
-            line.characters[x : x + room] = (
-                map(lookalike, characters[:room]) if self._ascii_only else characters[:room]
-            )
+            line.characters[x : x + room] = map(lookalike, characters[:room]) if self._ascii_only else characters[:room]
             line.styles[x : x + room] = styles[:room]
             self._stale.add(y)
 
@@ -108,7 +111,9 @@ class Painter:
 
         The first and last lines go first, because they answer keys.
         """
-        sequences, pen, last = list[str](), None, len(self._wanted) - 1
+        sequences = list[str]()
+        pen = None
+        last = len(self._wanted) - 1
         for y in sorted(self._stale, key=lambda y: (0 < y < last - 1, y)):
             if room <= 0:
                 break
@@ -123,10 +128,12 @@ class Painter:
         return sequences
 
     def _send_line(self, y: int, pen: Pen | None, output: list[str]) -> Pen | None:
-        (characters, styles), shown = self._wanted[y], self._shown[y]
+        (characters, styles) = self._wanted[y]
+        shown = self._shown[y]
         # Comparing styles by identity is quick. Equal ones that are not identical are caught below.
         suspect = map(or_, map(ne, characters, shown.characters), map(is_not, styles, shown.styles))
-        cursor, style = -_WORTH_A_JUMP, None
+        cursor = -_WORTH_A_JUMP
+        style = None
         for x in compress(count(), suspect):
             if not characters[x] or (characters[x] == shown.characters[x] and styles[x] == shown.styles[x]):
                 continue

@@ -1,5 +1,6 @@
 """A grid of styled characters."""
 
+import textwrap
 from collections.abc import Iterable
 from itertools import groupby
 
@@ -22,7 +23,9 @@ class Canvas:
     """Whatever falls outside is left out. Every character must be one cell wide."""
 
     def __init__(self, width: int, height: int, look: Look) -> None:
-        self.width, self.height, self.look = width, height, look
+        self.width = width
+        self.height = height
+        self.look = look
         self.characters = [[" "] * width for _ in range(height)]
         self.styles = [[look.text] * width for _ in range(height)]
 
@@ -32,7 +35,8 @@ class Canvas:
             text = self.look.spell(text)
         end = x + len(text)
         if x < 0 or end > self.width:
-            text, x = text[max(0, -x) : max(0, self.width - x)], max(0, x)
+            text = text[max(0, -x) : max(0, self.width - x)]
+            x = max(0, x)
         if text and 0 <= y < self.height:
             self.characters[y][x:end] = text
             self.styles[y][x:end] = [style] * len(text)
@@ -42,6 +46,10 @@ class Canvas:
         for text, style in pieces:
             x = self.put(x, y, text, style)
         return x
+
+    def paragraph(self, x: int, y: int, text: str, style: Style) -> None:
+        for row, line in enumerate(textwrap.wrap(self.look.spell(narrow(text)), self.width - x - 1), start=y):
+            self.put(x, row, line, style)
 
     def width_of(self, pieces: Iterable[Piece]) -> int:
         return sum(len(self.look.spell(text)) for text, _ in pieces)
@@ -57,7 +65,10 @@ class Canvas:
             self.write_right(y, [(" ", self.look.text), *right])
 
     def strip(self, y: int) -> Strip:
-        text, styles, segments, x = "".join(self.characters[y]), self.styles[y], [], 0
+        text = "".join(self.characters[y])
+        styles = self.styles[y]
+        segments = []
+        x = 0
         for _, run in groupby(map(id, styles)):
             end = x + len(list(run))
             segments.append(Segment(text[x:end], styles[x]))

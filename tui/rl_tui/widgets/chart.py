@@ -18,6 +18,8 @@ _DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
 
 
 class Axes(NamedTuple):
+    """Where a chart lies, and the values at its edges."""
+
     area: Region
     x_max: float
     y_min: float
@@ -63,7 +65,8 @@ def draw_axes(
     as_percent: bool,
     unit: str = "episodes",
 ) -> Axes:
-    look, area = canvas.look, box.shrink((0, 0, 1, _LABEL_WIDTH + 1))
+    look = canvas.look
+    area = box.shrink((0, 0, 1, _LABEL_WIDTH + 1))
     for y in area.line_range:
         canvas.put(area.x - 1, y, "│", look.rule)
     canvas.put(box.x, area.bottom - 1, _label(span[0], as_percent), look.dim)
@@ -76,29 +79,23 @@ def draw_axes(
 
 def draw_level(canvas: Canvas, axes: Axes, value: float, as_percent: bool) -> None:
     """A dotted line across, for what is aimed at."""
-    canvas.put(
-        axes.area.x - _LABEL_WIDTH - 1, axes.row_of(value), _label(value, as_percent), canvas.look.good
-    )
-    draw_line(
-        canvas, axes, np.array([0, axes.x_max]), np.array([value, value]), canvas.look.good, dotted=True
-    )
+    canvas.put(axes.area.x - _LABEL_WIDTH - 1, axes.row_of(value), _label(value, as_percent), canvas.look.good)
+    draw_line(canvas, axes, np.array([0, axes.x_max]), np.array([value, value]), canvas.look.good, dotted=True)
 
 
-def draw_line(
-    canvas: Canvas, axes: Axes, xs: Ints, ys: Floats, style: Style, *, dotted: bool = False
-) -> None:
+def draw_line(canvas: Canvas, axes: Axes, xs: Ints, ys: Floats, style: Style, *, dotted: bool = False) -> None:
     """Points that are not finite are skipped. A later line hides an earlier one in the cells they share."""
-    known = np.isfinite(ys)
-    if not known.any() or not axes.area:
+    is_finite = np.isfinite(ys)
+    if not is_finite.any() or not axes.area:
         return
     left, top, width, height = axes.area
     columns = np.linspace(0, axes.x_max, 2 * width)
-    rows = axes.dot_rows(np.interp(columns, xs[known], ys[known]))
+    rows = axes.dot_rows(np.interp(columns, xs[is_finite], ys[is_finite]))
     before = np.concatenate([rows[:1], rows[:-1]])
     ladder = np.arange(4 * height)[:, np.newaxis]
     # Each column reaches up or down to its neighbour, so that a steep line has no gaps.
     dots = (ladder == rows) | ((ladder > np.minimum(rows, before)) & (ladder < np.maximum(rows, before)))
-    dots &= columns <= xs[known][-1]
+    dots &= columns <= xs[is_finite][-1]
     if dotted:
         dots[:, 1::2] = False
     cells = np.einsum("yaxb,ab->yx", dots.reshape(height, 4, width, 2), _DOT_BITS)
@@ -108,10 +105,10 @@ def draw_line(
 
 def draw_band(canvas: Canvas, axes: Axes, xs: Ints, bounds: Floats, style: Style) -> None:
     """A shade between two curves."""
-    if not (known := np.isfinite(bounds).all(axis=0)).any() or not axes.area:
+    if not (is_finite := np.isfinite(bounds).all(axis=0)).any() or not axes.area:
         return
     columns = np.linspace(0, axes.x_max, axes.area.width)
-    bottoms, tops = (axes.dot_rows(np.interp(columns, xs[known], bound[known])) // 4 for bound in bounds)
+    bottoms, tops = (axes.dot_rows(np.interp(columns, xs[is_finite], bound[is_finite])) // 4 for bound in bounds)
     for x in np.flatnonzero(columns <= xs[-1]).tolist():
         for y in range(tops[x], bottoms[x] + 1):
             canvas.put(axes.area.x + x, axes.area.y + y, "░", style)
@@ -122,9 +119,7 @@ def mark_ends(canvas: Canvas, axes: Axes, curves: dict[int, tuple[Ints, Floats]]
     by_column = defaultdict(list)
     for index, (xs, ys) in curves.items():
         if np.isfinite(ys[-1]) and axes.area:
-            by_column[axes.area.x + int(xs[-1] / (axes.x_max or 1) * axes.area.width)].append(
-                (-ys[-1], index)
-            )
+            by_column[axes.area.x + int(xs[-1] / (axes.x_max or 1) * axes.area.width)].append((-ys[-1], index))
     for x, ends in by_column.items():
         y = axes.area.y - 1
         for place, (negated, index) in enumerate(sorted(ends)):
@@ -136,6 +131,4 @@ def mark_floor(canvas: Canvas, axes: Axes, values: Floats) -> None:
     """Say so where lower values are drawn on the bottom line."""
     if (values < axes.y_min).any():
         label = f"<{number(axes.y_min, _LABEL_WIDTH - 1, 0)}"
-        canvas.put(
-            axes.area.x - _LABEL_WIDTH - 1, axes.area.bottom - 1, label.rjust(_LABEL_WIDTH), canvas.look.dim
-        )
+        canvas.put(axes.area.x - _LABEL_WIDTH - 1, axes.area.bottom - 1, label.rjust(_LABEL_WIDTH), canvas.look.dim)

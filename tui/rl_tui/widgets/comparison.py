@@ -1,13 +1,11 @@
 """The panels of a comparison."""
 
-import textwrap
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from textual.geometry import Region
 
-from rl_tui.control.frame import Frame
 from rl_tui.results_table import ResultsTable
 from rl_tui.widgets.bars import spell_hints
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
@@ -21,7 +19,6 @@ from rl_tui.widgets.chart import (
     merit_range,
 )
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.panel import Panel
 from rl_tui.wording import metric_title, spell_merit
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.summary import SPREAD, Result
@@ -34,11 +31,11 @@ MOST_ROWS = 6
 
 
 @dataclass
-class Standing:
+class StudyView:
     """A study as it was last looked at, and what the user has chosen in it."""
 
     study: Study
-    results: list[Result] = field(default_factory=list)
+    results: list[Result]
     best: float | None = None  # the optimum's score, where all variants share it
     metric: str = "greedy"
     row: int = 0
@@ -62,91 +59,79 @@ class Standing:
         return range(len(self.results))[first : first + MOST_ROWS]
 
 
-class _Part(Panel):
-    def __init__(self, look: Look, standing: Standing) -> None:
-        super().__init__(look)
-        self.standing = standing
+def draw_curves(canvas: Canvas, view: StudyView) -> None:
+    look = canvas.look
+    study = view.study
+    chosen = view.results[view.row]
+    metric = view.metric
+    world = chosen.settings.world
+    done = sum(len(result.trials) for result in view.results)
+    is_settled = not study.is_running and done == study.done
+    state = "running" if not is_settled else "stopped" if study.is_cancelled else "done"
+    shared = "".join(f" {option}={value}" for option, value in view.shared.items())
+    canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
+    canvas.write_right(
+        0,
+        [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
+        1,
+    )
+    note = f"means; {SPREAD[1] - SPREAD[0]}% of {view.row + 1}'s seeds lie in the shade "
+    canvas.heading([(metric_title(world, metric), look.strong)], [(note, look.dim)], x=1, y=1)
+
+    shown = [index for index in view.rows_in_view if view.results[index].trials]
+    if chosen.failure:
+        canvas.paragraph(1, 3, chosen.failure, look.bad)
+        return
+    if not chosen.trials:
+        canvas.put(1, 3, "Starting. An algorithm's very first run also compiles it." * study.is_running, look.dim)
+        return
+    means = {index: view.results[index].mean_curve(metric) for index in shown}
+    spread = chosen.spread(metric)
+    values = np.concatenate([*means.values(), *spread])
+    as_percent = metric == "greedy" and world.counts_successes
+    aim = {"greedy": view.best, "start_bias": 0.0}.get(metric)
+    if metric == "greedy" or (metric == "played_return" and not world.counts_successes):
+        span = merit_range(world, aim, values)
+    else:
+        span = values[np.isfinite(values)].min(initial=0), values[np.isfinite(values)].max(initial=0)
+    episodes = {index: view.results[index].trials[0].episodes for index in shown}
+    box = Region(0, 2, canvas.width - 2, canvas.height - 2)
+    axes = draw_axes(canvas, box, max(marks[-1] for marks in episodes.values()), span, as_percent)
+    draw_band(canvas, axes, episodes[view.row], spread, look.rule)
+    if aim is not None:
+        draw_level(canvas, axes, aim, as_percent)
+    shown.sort(key=lambda index: index == view.row)
+    for index in shown:
+        draw_line(canvas, axes, episodes[index], means[index], look.series(index))
+    mark_ends(canvas, axes, {index: (episodes[index], means[index]) for index in shown})
+    mark_floor(canvas, axes, values)
 
 
-class Curves(_Part):
-    def draw(self, canvas: Canvas, frame: Frame) -> None:
-        look, standing, study = self.look, self.standing, self.standing.study
-        chosen, metric = standing.results[standing.row], standing.metric
-        world = chosen.settings.world
-        done = sum(len(result.trials) for result in standing.results)
-        is_settled = not study.is_running and done == study.done
-        state = "running" if not is_settled else "stopped" if study.is_cancelled else "done"
-        shared = "".join(f" {option}={value}" for option, value in standing.shared.items())
-        canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
-        canvas.write_right(
-            0,
-            [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
-            1,
-        )
-        note = f"means; {SPREAD[1] - SPREAD[0]}% of {standing.row + 1}'s seeds lie in the shade "
-        canvas.heading([(metric_title(world, metric), look.strong)], [(note, look.dim)], x=1, y=1)
-
-        shown = [index for index in standing.rows_in_view if standing.results[index].trials]
-        if chosen.failure:
-            for y, line in enumerate(textwrap.wrap(narrow(chosen.failure), canvas.width - 2), start=3):
-                canvas.put(1, y, line, look.bad)
-            return
-        if not chosen.trials:
-            canvas.put(
-                1, 3, "Starting. An algorithm's very first run also compiles it." * study.is_running, look.dim
-            )
-            return
-        means, spread = (
-            {index: standing.results[index].mean_curve(metric) for index in shown},
-            chosen.spread(metric),
-        )
-        values = np.concatenate([*means.values(), *spread])
-        as_percent, aim = (
-            metric == "greedy" and world.counts_successes,
-            {"greedy": standing.best, "start_bias": 0.0}.get(metric),
-        )
-        if metric == "greedy" or (metric == "played_return" and not world.counts_successes):
-            span = merit_range(world, aim, values)
-        else:
-            span = values[np.isfinite(values)].min(initial=0), values[np.isfinite(values)].max(initial=0)
-        episodes = {index: standing.results[index].trials[0].episodes for index in shown}
-        box = Region(0, 2, canvas.width - 2, canvas.height - 2)
-        axes = draw_axes(canvas, box, max(marks[-1] for marks in episodes.values()), span, as_percent)
-        draw_band(canvas, axes, episodes[standing.row], spread, look.rule)
-        if aim is not None:
-            draw_level(canvas, axes, aim, as_percent)
-        shown.sort(key=lambda index: index == standing.row)
-        for index in shown:
-            draw_line(canvas, axes, episodes[index], means[index], look.series(index))
-        mark_ends(canvas, axes, {index: (episodes[index], means[index]) for index in shown})
-        mark_floor(canvas, axes, values)
+def draw_table(canvas: Canvas, view: StudyView) -> None:
+    look = canvas.look
+    table = ResultsTable(view.results, canvas.width - 4)
+    canvas.put(4, 0, table.heading.replace("±", look.plus_minus), look.dim)
+    for y, index in enumerate(view.rows_in_view, start=1):
+        is_chosen = index == view.row
+        line = narrow(table.row(view.results[index]))
+        canvas.put(0, y, f"{'›' * is_chosen + str(index + 1):>3}", look.series(index))
+        canvas.put(4, y, line.replace("±", look.plus_minus), look.strong if is_chosen else look.text)
+    canvas.write(1, canvas.height - 2, _seed(view, look))
+    hints = [("↑↓", "agent"), ("←→", "seed"), ("enter", "debug it"), ("k", "metric"), ("X", "export")]
+    hints += [("space", "stop") if view.study.is_running else ("n", "new"), ("esc", "close")]
+    notice = view.notice
+    canvas.write(1, canvas.height - 1, [(narrow(notice), look.notice)] if notice else spell_hints(hints, look))
 
 
-class Table(_Part):
-    def draw(self, canvas: Canvas, frame: Frame) -> None:
-        look, standing = self.look, self.standing
-        table = ResultsTable(standing.results, canvas.width - 4)
-        canvas.put(4, 0, table.heading.replace("±", look.plus_minus), look.dim)
-        for y, index in enumerate(standing.rows_in_view, start=1):
-            is_chosen, line = index == standing.row, narrow(table.row(standing.results[index]))
-            canvas.put(0, y, f"{'›' * is_chosen + str(index + 1):>3}", look.series(index))
-            canvas.put(4, y, line.replace("±", look.plus_minus), look.strong if is_chosen else look.text)
-        canvas.write(1, canvas.height - 2, self._seed())
-        hints = [("↑↓", "agent"), ("←→", "seed"), ("enter", "debug it"), ("k", "metric"), ("X", "export")]
-        hints += [("space", "stop") if standing.study.is_running else ("n", "new"), ("esc", "close")]
-        notice = standing.notice
-        canvas.write(
-            1, canvas.height - 1, [(narrow(notice), look.notice)] if notice else spell_hints(hints, look)
-        )
-
-    def _seed(self) -> list[Piece]:
-        standing, result = self.standing, self.standing.results[self.standing.row]
-        if not (trial := standing.chosen):
-            return []
-        rank, total = min(standing.rank + 1, len(result.trials)), len(result.trials)
-        place = "the worst" if rank == 1 else "the best" if rank == total else f"number {rank} from the worst"
-        score = spell_merit(result.settings.world, trial.final("greedy"))
-        return [
-            (f"Seed {trial.seed}", self.look.series(standing.row)),
-            (f" scores {score}, {place} of {narrow(result.label)}.", self.look.text),
-        ]
+def _seed(view: StudyView, look: Look) -> list[Piece]:
+    result = view.results[view.row]
+    if not (trial := view.chosen):
+        return []
+    rank = min(view.rank + 1, len(result.trials))
+    total = len(result.trials)
+    place = "the worst" if rank == 1 else "the best" if rank == total else f"number {rank} from the worst"
+    score = spell_merit(result.settings.world, trial.final("greedy"))
+    return [
+        (f"Seed {trial.seed}", look.series(view.row)),
+        (f" scores {score}, {place} of {narrow(result.label)}.", look.text),
+    ]

@@ -2,14 +2,12 @@
 
 import textwrap
 
-import numpy as np
-
-from rl_tui.control.frame import Frame
+from rl_tui.views.edited_lake import EditorView
+from rl_tui.views.panels import WorldView
 from rl_tui.widgets.bars import spell_hints
-from rl_tui.widgets.canvas import Canvas, narrow
-from rl_tui.widgets.lake import Lake
+from rl_tui.widgets.canvas import Canvas
+from rl_tui.widgets.look import Look
 from rl_tui.widgets.overlays import Overlay, values_overlay
-from rl_tui.widgets.panel import Panel
 from rl_tui_agents.notation import number, percent
 
 _KEYS: tuple[list[tuple[str, str]], ...] = (
@@ -24,43 +22,31 @@ _KEYS: tuple[list[tuple[str, str]], ...] = (
 )
 
 
-class DraftLake(Lake):
-    cursor = 0
-
-    def cursor_in(self, frame: Frame) -> int:
-        return self.cursor
-
-    def choose_overlay(self, frame: Frame) -> tuple[str, Overlay]:
-        if optimum := frame.optimum:
-            low, high = min(0, optimum.v.min()), max(0, optimum.v.max())
-            return "its optimum", values_overlay(self.look.values, optimum.q, low, high, optimum.optimal)
-        nothing = np.zeros((frame.world.n_states, frame.world.n_actions))
-        overlay = values_overlay(self.look.values, nothing, 0, 1, nothing > 0)
-        return "its optimum", overlay._replace(label=lambda *_: "", action_label=None)
+def optimum_overlay(view: WorldView, look: Look) -> tuple[str, Overlay]:
+    if optimum := view.optimum:
+        low = min(0, optimum.v.min())
+        return "its optimum", values_overlay(look.values, optimum.q, low, max(0, optimum.v.max()), optimum.optimal)
+    blank = values_overlay(look.values, view.q, 0, 1, view.q > 0)
+    return "its optimum", blank._replace(label=lambda *_: "", action_label=None)
 
 
-class EditorNotes(Panel):
-    grip = 1.0
-
-    def draw(self, canvas: Canvas, frame: Frame) -> None:
-        look, world = self.look, frame.world
-        canvas.heading([("Lake editor", look.strong)], [(f"{len(world.rows)}×{world.width}", look.text)])
-        ice = (
-            "Dry ice: every move goes as meant."
-            if self.grip == 1
-            else f"Grip: {self.grip:.0%} of moves go as meant."
-        )
-        canvas.put(0, 1, ice, look.text)
-        if frame.optimum:
-            success, value = (
-                percent(frame.optimum.score.success_rate),
-                number(world.at_start(frame.optimum.v)),
-            )
-            canvas.write(0, 2, [(f"optimal {success}", look.good), (f"  V*(start) {value}", look.dim)])
-        elif not frame.trouble:
-            canvas.put(0, 2, "optimal ...", look.dim)
-        message, style = (frame.notice, look.notice) if frame.notice else (frame.trouble, look.bad)
-        for y, line in enumerate(textwrap.wrap(narrow(message), canvas.width - 1)[:5], start=4):
-            canvas.put(0, y, line, style)
-        for y, hints in enumerate(_KEYS, start=10):
-            canvas.write(0, y, spell_hints(hints, look))
+def draw_notes(canvas: Canvas, view: EditorView) -> None:
+    look = canvas.look
+    world = view.world
+    canvas.heading([("Lake editor", look.strong)], [(f"{len(view.lake.rows)}×{len(view.lake.rows[0])}", look.text)])
+    ice = (
+        "Dry ice: every move goes as meant."
+        if view.lake.grip == 1
+        else f"Grip: {view.lake.grip:.0%} of moves go as meant."
+    )
+    canvas.put(0, 1, ice, look.text)
+    if view.optimum:
+        success = percent(view.optimum.score.success_rate)
+        value = number(world.at_start(view.optimum.v))
+        canvas.write(0, 2, [(f"optimal {success}", look.good), (f"  V*(start) {value}", look.dim)])
+    elif not view.trouble:
+        canvas.put(0, 2, "optimal ...", look.dim)
+    message, style = (view.notice, look.notice) if view.notice else (view.trouble, look.bad)
+    canvas.paragraph(0, 4, textwrap.shorten(message, 4 * canvas.width), style)
+    for y, hints in enumerate(_KEYS, start=10):
+        canvas.write(0, y, spell_hints(hints, look))

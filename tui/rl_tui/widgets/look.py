@@ -15,6 +15,8 @@ from rl_tui.widgets import palettes
 
 @dataclass(frozen=True, eq=False)
 class Look:
+    """The styles in use, by meaning."""
+
     text: Style
     dim: Style
     rule: Style
@@ -71,8 +73,7 @@ class Look:
             return text
         plain = text.plain
         spans = [
-            Span(len(spell_out(plain[:start])), len(spell_out(plain[:end])), style)
-            for start, end, style in text.spans
+            Span(len(spell_out(plain[:start])), len(spell_out(plain[:end])), style) for start, end, style in text.spans
         ]
         return Text(spell_out(plain), text.style, spans=spans)
 
@@ -101,14 +102,10 @@ def lower_edge(tile: Style, background: Style) -> Style:
 def _blended_ramp(stops: str, between: int) -> tuple[Style, ...]:
     colours = [Color.parse(stop).get_truecolor() for stop in stops.split()]
     shades = [
-        blend_rgb(low, high, part / (between + 1))
-        for low, high in pairwise(colours)
-        for part in range(between + 1)
+        blend_rgb(low, high, part / (between + 1)) for low, high in pairwise(colours) for part in range(between + 1)
     ]
     return tuple(
-        Style.parse(
-            f"{'#000000' if 0.3 * r + 0.59 * g + 0.11 * b > 118 else '#eeeeee'} on #{r:02x}{g:02x}{b:02x}"
-        )
+        Style.parse(f"{'#000000' if 0.3 * r + 0.59 * g + 0.11 * b > 118 else '#eeeeee'} on #{r:02x}{g:02x}{b:02x}")
         for r, g, b in [*shades, colours[-1]]
     )
 
@@ -125,8 +122,10 @@ def _theme(name: str, styles: dict[str, Style], is_light: bool, has_colour: bool
         assert colour
         return colour.name if colour.type == ColorType.TRUECOLOR else f"ansi_{colour.name}"
 
-    ink, paper = css(styles["text"].color), css(styles["text"].bgcolor)
-    chosen_ink, chosen_paper = css(styles["read"].color), css(styles["read"].bgcolor)
+    ink = css(styles["text"].color)
+    paper = css(styles["text"].bgcolor)
+    chosen_ink = css(styles["read"].color)
+    chosen_paper = css(styles["read"].bgcolor)
     variables = {
         "ansi-foreground": ink,
         "ansi-background": paper,
@@ -156,10 +155,8 @@ def _theme(name: str, styles: dict[str, Style], is_light: bool, has_colour: bool
 @cache
 def make_look(colours: ColorSystem | None, is_light: bool = False, ascii_only: bool = False) -> Look:
     if colours in (ColorSystem.TRUECOLOR, ColorSystem.EIGHT_BIT):
-        palette, between = (
-            palettes.LIGHT if is_light else palettes.DARK,
-            2 * (colours == ColorSystem.TRUECOLOR),
-        )
+        palette = palettes.LIGHT if is_light else palettes.DARK
+        between = 2 * (colours == ColorSystem.TRUECOLOR)
         ramps = {name: _blended_ramp(stops, between) for name, stops in palette.ramps.items()}
     else:
         palette = palettes.NO_COLOUR if not colours else palettes.LIGHT_16 if is_light else palettes.DARK_16

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 
 class Palette(NamedTuple):
+    """The colours for one kind of terminal."""
+
     paper: str
     styles: dict[str, str]
     ramps: dict[str, str]  # backgrounds, from least to most
@@ -135,9 +137,7 @@ NO_COLOUR = Palette(
     "default",
     dict.fromkeys(["text", "dim", "rule", "notice", "written_ink", "read_ink", "hole"], "default")
     | dict.fromkeys(["strong", "key", "good", "bad", "trail", "goal"], "bold default")
-    | dict.fromkeys(
-        ["badge", "written", "cursor", "agent", "won", "fell", "timed_out"], "bold reverse default"
-    )
+    | dict.fromkeys(["badge", "written", "cursor", "agent", "won", "fell", "timed_out"], "bold reverse default")
     | {"read": "bold underline default"},
     dict.fromkeys(["values", "errors", "visits"], "default default"),
 )

@@ -1,17 +1,20 @@
-"""The widget that shows a canvas."""
+"""The one widget of the screens. It shows whatever its function draws on a canvas."""
 
+from collections.abc import Callable
+from typing import Any, Generic, TypeVar
+
+from textual import events
 from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
-from rl_tui.control.frame import Frame
-from rl_tui.terminal.display import TerminalApp
 from rl_tui.widgets.canvas import Canvas
-from rl_tui.widgets.look import Look
+
+View = TypeVar("View")
 
 
-class Panel(Widget):
-    """Draws each frame afresh. Nothing on its screen may overlap it.
+class Panel(Widget, Generic[View]):
+    """Draws its view afresh each time. Nothing on its screen may overlap it.
 
     Textual lays it out, and asks for its lines when the screen changes. New frames go straight to the
     painter instead, which halves their cost and so keeps keys quick.
@@ -19,41 +22,50 @@ class Panel(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self, look: Look) -> None:
+    def __init__(
+        self,
+        draw: Callable[[Canvas, View], object],
+        view: Callable[[], View | None],
+        click: Callable[[int, int], object] = lambda x, y: None,
+        wheel: Callable[[int], object] = lambda rows: None,
+    ) -> None:
         super().__init__()
-        self.look = look
-        self.frame: Frame | None = None
-        self._canvas = Canvas(0, 0, look)
+        self._draw = draw
+        self._view = view
+        self._click = click
+        self._wheel = wheel
+        self._canvas: Canvas | None = None
 
-    def draw(self, canvas: Canvas, frame: Frame) -> None:
-        raise NotImplementedError
+    def on_click(self, click: events.Click) -> None:
+        self._click(click.x, click.y)
 
-    def restyle(self, look: Look) -> None:
-        self.look = look
-        self.redraw()
+    def on_mouse_scroll_down(self) -> None:
+        self._wheel(1)
 
-    def show(self, frame: Frame) -> None:
-        self.frame = frame
-        self.redraw()
+    def on_mouse_scroll_up(self) -> None:
+        self._wheel(-1)
 
     def redraw(self) -> None:
-        old, new = self._canvas, self._draw_canvas()
-        if not (new.width and self.screen.is_active and isinstance(self.app, TerminalApp)):
+        old = self._canvas
+        self._canvas = None
+        if not (self.size and self.screen.is_active):
             return
+        app: Any = self.app
+        new = self._current_canvas()
         left, top = self.region.offset
         for y, line in enumerate(zip(new.characters, new.styles, strict=True)):
-            if old.height != new.height or line != (old.characters[y], old.styles[y]):
-                self.app.painter.draw(left, top + y, *line)
-        self.app.paint_soon()
+            if not old or old.height != new.height or line != (old.characters[y], old.styles[y]):
+                app.painter.draw(left, top + y, *line)
+        app.paint_soon()
 
-    def _draw_canvas(self) -> Canvas:
-        self._canvas = Canvas(*self.size, self.look)
-        if self.frame and self.size:
-            self.draw(self._canvas, self.frame)
+    def _current_canvas(self) -> Canvas:
+        if not self._canvas or self.size != (self._canvas.width, self._canvas.height):
+            screen: Any = self.screen
+            self._canvas = Canvas(*self.size, screen.look)
+            if self.size and (view := self._view()) is not None:
+                self._draw(self._canvas, view)
         return self._canvas
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        canvas = (
-            self._canvas if self.size == (self._canvas.width, self._canvas.height) else self._draw_canvas()
-        )
+        canvas = self._current_canvas()
         return [canvas.strip(y).crop(crop.x, crop.right) for y in crop.line_range if y < canvas.height]

@@ -5,42 +5,43 @@ from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
-from rl_tui.control.frame import Frame
+from rl_tui.views.panels import WorldView
 from rl_tui.widgets.canvas import Canvas, narrow
-from rl_tui.widgets.panel import Panel
+from rl_tui.widgets.look import Look
 from rl_tui_agents.notation import number
 
 _NO_CONSOLE = Console(color_system=None, width=80)
 
 
-def picture_width(frame: Frame) -> int:
-    return max([20, *(cell_len(line) + 1 for line in Text.from_ansi(frame.picture).plain.splitlines())]) + 2
+def picture_width(view: WorldView) -> int:
+    return max([20, *(cell_len(line) + 1 for line in Text.from_ansi(view.picture).plain.splitlines())]) + 2
 
 
-class Picture(Panel):
-    def draw(self, canvas: Canvas, frame: Frame) -> None:
-        look, lines = self.look, Text.from_ansi(frame.picture.expandtabs()).split()
-        state = frame.inspection.state if frame.inspection else frame.agent
-        canvas.heading([(f"State {state}", look.strong)], x=1)
-        canvas.put(canvas.width - 1, 0, " ", look.text)
-        for y, line in enumerate(lines, start=1):
-            x = 1
-            for text, style, _ in line.render(_NO_CONSOLE):
-                text = "@" if len(text) == 1 and style and style.bgcolor else text
-                x = canvas.put(x, y, narrow(text), self._restyled(style))
+def draw_picture(canvas: Canvas, view: WorldView) -> None:
+    look = canvas.look
+    lines = Text.from_ansi(view.picture.expandtabs()).split()
+    state = view.agent if view.cursor is None else view.cursor
+    canvas.heading([(f"State {state}", look.strong)], x=1)
+    canvas.put(canvas.width - 1, 0, " ", look.text)
+    for y, line in enumerate(lines, start=1):
+        x = 1
+        for text, style, _ in line.render(_NO_CONSOLE):
+            text = "@" if len(text) == 1 and style and style.bgcolor else text
+            x = canvas.put(x, y, narrow(text), _restyled(style, look))
 
-        values, names = frame.q[state], frame.world.action_names
-        for action, arrow in enumerate(frame.world.arrows):
-            is_best = bool(values[action] == values.max() > values.min())
-            name = "" if names[action].isdigit() else names[action]
-            row = f"{arrow} {name:<9}{number(values[action], 7):>7}{'*' * is_best}"
-            canvas.put(1, len(lines) + 2 + action, row, look.strong if is_best else look.dim)
+    values = view.q[state]
+    names = view.world.action_names
+    for action, arrow in enumerate(view.world.symbols):
+        is_best = bool(values[action] == values.max() > values.min())
+        name = "" if names[action].isdigit() else names[action]
+        row = f"{arrow} {name:<9}{number(values[action], 7):>7}{'*' * is_best}"
+        canvas.put(1, len(lines) + 2 + action, row, look.strong if is_best else look.dim)
 
-    def _restyled(self, style: Style | None) -> Style:
-        """In the app's own styles, so that it reads on any terminal."""
-        look = self.look
-        if style and style.bgcolor:
-            return look.won if style.bgcolor.number == 2 else look.agent
-        if style and style.color:
-            return look.read if style.bold else look.written_ink + Style(underline=True)
-        return look.text
+
+def _restyled(style: Style | None, look: Look) -> Style:
+    """In the app's own styles, so that it reads on any terminal."""
+    if style and style.bgcolor:
+        return look.won if style.bgcolor.number == 2 else look.agent
+    if style and style.color:
+        return look.read if style.bold else look.written_ink + Style(underline=True)
+    return look.text

@@ -5,36 +5,45 @@ from itertools import compress
 
 from rich.style import Style
 
-from rl_tui.control.frame import Frame
+from rl_tui.views.panels import WorldView
 from rl_tui.widgets.canvas import Canvas
-from rl_tui.widgets.grid import DIRECTIONS, Grid
 from rl_tui.widgets.look import Look, bold, faded, lower_edge
 from rl_tui.widgets.overlays import Overlay
-from rl_tui_agents.training import events
-from rl_tui_agents.worlds.world import NO_STANDING
+from rl_tui.widgets.placing import Placing
+from rl_tui_agents.experience import events
+from rl_tui_agents.worlds.grids import DIRECTIONS, Grid
 
 _WIDE_ENOUGH_FOR_ACTIONS = 11
 
 
 class Tile:
-    def __init__(self, canvas: Canvas, grid: Grid, frame: Frame, overlay: Overlay, state: int) -> None:
-        self.canvas, self.grid, self.frame, self.overlay, self.state = canvas, grid, frame, overlay, state
-        self.x, self.y = grid.corner(frame.world, state)
-        self.width, self.height = grid.tile_width, grid.tile_height
-        self.kind = frame.world.tiles[state]
-        self.has_agent = frame.shows_agent and state == frame.agent
-        self.ending = frame.last_step.events & events.EPISODE_END if self.has_agent and frame.last_step else 0
+    """The drawing of one state."""
+
+    def __init__(
+        self, canvas: Canvas, grid: Grid, placing: Placing, view: WorldView, overlay: Overlay, state: int
+    ) -> None:
+        self.canvas = canvas
+        self.placing = placing
+        self.view = view
+        self.overlay = overlay
+        self.state = state
+        self.x, self.y = placing.corner(grid, state)
+        self.width = placing.tile_width
+        self.height = placing.tile_height
+        self.kind = grid.tiles[state]
+        self.has_agent = view.shows_agent and state == view.agent
+        self.ending = view.last_step.events & events.EPISODE_END if self.has_agent and view.last_step else 0
         self.style = self._style(canvas.look)
-        self.arrows = "".join(compress(frame.world.arrows, overlay.arrows[state].tolist()))
-        undecided = len(self.arrows) == frame.world.n_actions and not self.has_agent
+        self.arrows = "".join(compress(view.world.symbols, overlay.marked[state].tolist()))
+        undecided = len(self.arrows) == view.world.n_actions and not self.has_agent
         self.arrow_style = faded(self.style) if undecided else bold(self.style)
 
     def _style(self, look: Look) -> Style:
         if self.has_agent:
-            endings = {events.GOAL: look.won, events.HOLE: look.fell, events.TIMEOUT: look.timed_out}
+            endings = {events.SUCCESS: look.won, events.FAILURE: look.fell, events.TIMEOUT: look.timed_out}
             return endings.get(self.ending, look.agent)
-        if self.kind in NO_STANDING:
-            return look.goal if self.kind == "G" else look.hole
+        if not self.kind.can_act:
+            return look.goal if self.kind.is_goal else look.hole
         ramp = self.overlay.ramp
         return ramp[math.ceil(float(self.overlay.heat[self.state]) * (len(ramp) - 1))]
 
@@ -43,11 +52,11 @@ class Tile:
             self.canvas.put(self.x, self.y + row, " " * self.width, self.style)
             if not self.canvas.look.has_colour:
                 self.canvas.put(self.x + self.width, self.y + row, "│", self.canvas.look.rule)
-        if self.grid.down > 1:
+        if self.placing.down > 1:
             look = self.canvas.look
             mark, style = ("▀", lower_edge(self.style, look.text)) if look.has_colour else ("─", look.rule)
             self.canvas.put(self.x, self.y + self.height, mark * self.width, style)
-        if self.kind in NO_STANDING or self.ending:
+        if not self.kind.can_act or self.ending:
             self._draw_end()
         elif self.height < 3:
             self._draw_small()
@@ -59,12 +68,12 @@ class Tile:
             self._centre(self.height // 2 - 1, "(@)" if self.has_agent else "")
         if self.height >= 3:
             self._put(0, 0, str(self.state), faded(self.style))
-            self._put(self.width - 1, 0, "S" if self.kind == "S" else "")
+            self._put(self.width - 1, 0, "S" if self.kind.is_start else "")
 
     def _draw_end(self) -> None:
         middle = self.height // 2
         if self.ending:
-            word, mark = {events.GOAL: ("GOAL!", "@ G"), events.HOLE: ("fell in", "@ H")}.get(
+            word, mark = {events.SUCCESS: ("GOAL!", "@ G"), events.FAILURE: ("fell in", "@ H")}.get(
                 self.ending, ("time up", "@ T")
             )
             if self.height >= 2 and self.width >= len(word):
@@ -72,10 +81,10 @@ class Tile:
                 self._centre(min(middle + 1, self.height - 1), word)
             else:
                 self._centre(middle, mark if self.width >= 3 else mark.replace(" ", ""))
-        elif self.kind == "G":
+        elif self.kind.is_goal:
             self._centre(middle, "GOAL" if self.width % 2 == 0 else "G O A L" if self.width >= 9 else "G")
-        elif self.kind == "C":
-            self._centre(middle, "cliff" if self.width >= 5 else "C")
+        elif self.kind.sends_to_start:
+            self._centre(middle, self.kind.name if self.width >= len(self.kind.name) else self.kind.letter)
         else:
             self._centre(middle, "≈" * max(1, self.width - 2))
             if self.height >= 3:
@@ -83,24 +92,25 @@ class Tile:
                 self._centre(middle - 1, "≈" * (self.width - 6))
 
     def _draw_small(self) -> None:
-        arrows, label = self.arrows, self.overlay.label(self.state, self.width)
-        mark = "@" if self.has_agent else "S" if self.kind == "S" and len(arrows) < self.width else ""
+        arrows = self.arrows
+        label = self.overlay.label(self.state, self.width)
+        mark = "@" if self.has_agent else "S" if self.kind.is_start and len(arrows) < self.width else ""
         if self.height == 1 and self.overlay.label_first:
             self._centre(0, mark if self.has_agent else label)
         else:
-            self._centre(
-                0, mark + arrows if len(mark + arrows) <= self.width else mark or "+", self.arrow_style
-            )
+            self._centre(0, mark + arrows if len(mark + arrows) <= self.width else mark or "+", self.arrow_style)
         if self.height == 2:
             self._centre(1, label)
 
     def _draw_actions(self) -> None:
         """Each action's number lies in its own direction from the centre."""
         assert self.overlay.action_label
-        arrows, middle = self.arrows, self.height // 2
+        arrows = self.arrows
+        middle = self.height // 2
         room = min(5, (self.width - max(3, len(arrows))) // 2)
-        inset, reach = int(self.width >= 17), max(1, middle - 1)
-        for action, arrow in enumerate(self.frame.world.arrows):
+        inset = int(self.width >= 17)
+        reach = max(1, middle - 1)
+        for action, arrow in enumerate(self.view.world.symbols):
             label = self.overlay.action_label(self.state, action, room)
             style = self.arrow_style if arrow in arrows else self.style
             dx, dy = DIRECTIONS[arrow]

@@ -1,1 +1,0 @@
-"""Going back and forth in a run, stopping it, explaining it and saving it."""

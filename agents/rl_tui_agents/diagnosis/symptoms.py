@@ -1,0 +1,222 @@
+"""The usual signs of poor learning, looked for in a world whose tables are known.
+
+A finding says what is so. What to do about it is left to `remedies`, which tries it first.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rl_tui_agents.basics import Ints
+from rl_tui_agents.diagnosis.finding import Finding, fares, healthy_from
+from rl_tui_agents.evaluation.exact import merit, score_policies, score_policy, score_random_play
+from rl_tui_agents.notation import number, percent, plural, rate
+from rl_tui_agents.planning.greedy_walk import is_optimal
+from rl_tui_agents.planning.reach import best_success_rate, goal_trouble, reachable, trapped
+from rl_tui_agents.policies.epsilon_greedy import EPSILON_GREEDY
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.schedules import value_at
+
+_DIVERGED = 5  # times the largest possible return
+_UNLUCKY = 1e-4  # so small a chance of having found nothing is an alarm
+_LOW_EPSILON = 0.1
+_HIGH_ALPHA = 0.25
+_SWING = 0.15  # between recent scores, as a share of the optimum's
+_RECENT_POINTS = 16  # of the learning curve
+_FEW_REWARDS = 30
+_ONE_WAY_MOVES = 100
+_ONE_WAY_SHARE = 0.6
+_MORE_TIMEOUTS = 0.25  # than the optimum has
+_MANY_UNTRIED = 0.1  # of all pairs
+_STATES_TRIED = 50  # in the search for the one wrong action that costs most
+
+
+def _some(items: list[str]) -> str:
+    return ", ".join(items[:5]) + (" and more" if len(items) > 5 else "")
+
+
+class Symptoms:
+    """One run as it stands, beside the optimum."""
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+        self.world = run.world
+        self.model = run.world.model
+        self.score = run.score()
+        self.optimum = run.optimum
+        self.merit = merit(self.world, self.score)
+        self.best = merit(self.world, self.optimum.score)
+        self.healthy_from = healthy_from(self.world, self.best)
+        self.finished = run.episodes >= run.settings.episodes
+        self.rewarded = bool(run.now["first_reward_step"])
+        self.standing = (
+            f"The greedy policy {fares(self.world, self.merit)}, and the optimum {fares(self.world, self.best)}."
+        )
+
+    def findings(self) -> list[Finding]:
+        if decisive := [*self._divergence(), *self._hopeless_goal()]:
+            return decisive
+        found = [*self._short_sight(), *self._high_alpha()]
+        if self.merit >= self.healthy_from:
+            return found or [self._good_news()]
+        found += [*self._scarce_reward(), *self._early_decay(), *self._one_way_ties()]
+        found += [*self._loop(), *self._untried_pairs()]
+        if self.finished and self.merit < self.best:
+            return [*found, self._falling_short()]
+        if self.rewarded and not self.finished and not any(finding.is_alarm for finding in found):
+            progress = f"{self.run.episodes:,} of {self.run.settings.episodes:,} episodes are done."
+            found.append(Finding("learning", False, "Still learning", f"{self.standing} {progress}"))
+        return found or [Finding("standing", False, "Nothing stands out", self.standing)]
+
+    def _divergence(self) -> Iterator[Finding]:
+        run = self.run
+        reward = abs(self.model.reward)
+        ends = self.model.terminated
+        horizon = 1 / max(1 - run.settings.gamma, 1e-6)
+        possible = reward[ends].max(initial=0) + horizon * reward[~ends].max(initial=0)
+        at_first = min(abs(run.records.curve.q[0]).max(), 1e300)
+        size = np.nan_to_num(abs(run.q), nan=np.inf, posinf=np.inf)
+        if size.max() > _DIVERGED * max(possible, at_first, 1):
+            state, action = np.unravel_index(size.argmax(), size.shape)
+            detail = (
+                f"Q({state},{self.world.symbols[action]}) is {number(run.q[state, action], 9)}, "
+                f"but no return in this world is beyond ±{possible:.3g}."
+            )
+            yield Finding("diverging", True, "The values are diverging", detail)
+
+    def _hopeless_goal(self) -> Iterator[Finding]:
+        if trouble := goal_trouble(self.world):
+            yield Finding("unreachable", True, *trouble)
+
+    def _short_sight(self) -> Iterator[Finding]:
+        if not self.world.counts_successes or self.best >= 0.5:
+            return
+        possible = best_success_rate(self.model)
+        if self.best < possible / 2:
+            detail = (
+                f"At γ {self.run.settings.gamma:g} even the optimum wins only {percent(self.best)} of "
+                f"episodes, where {percent(possible)} is possible."
+            )
+            title = "With these rewards and this γ, the goal is hardly worth reaching"
+            yield Finding("short-sighted", True, title, detail)
+
+    def _high_alpha(self) -> Iterator[Finding]:
+        run = self.run
+        planned = run.settings.episodes
+        final = run.pins.get("alpha") or value_at(run.settings.alpha, max(run.episodes, planned), planned)
+        has_chance = ((self.model.probability > 0) & (self.model.probability < 1)).any()
+        if not (run.algorithm.has_step_size and has_chance):
+            return
+        if final < _HIGH_ALPHA or run.now["successes"] < _FEW_REWARDS:
+            return
+        policies = run.records.curve.q[: run.now["curve_points"]][-_RECENT_POINTS:].argmax(axis=2)
+        lately = [self.merit, *(merit(self.world, score) for score in score_policies(self.model, policies))]
+        if min(lately) < self.healthy_from and max(lately) - min(lately) > _SWING * abs(self.best):
+            where = "slippery ice" if self.world.counts_successes else "a world with chance in it"
+            detail = (
+                f"At α {rate(final)}, one lucky or unlucky step replaces {final:.0%} of a value, so the "
+                f"values never settle: lately the greedy policy {fares(self.world, min(lately))} at worst, "
+                f"and {fares(self.world, max(lately))} at best."
+            )
+            yield Finding("high-alpha", True, f"α is too high for {where}", detail)
+
+    def _good_news(self) -> Finding:
+        if is_optimal(self.world, self.run.q, self.optimum, self.score):
+            return Finding("optimal", False, "This is already optimal", self.standing)
+        return Finding("healthy", False, "Learning has gone well", self.standing)
+
+    def _scarce_reward(self) -> Iterator[Finding]:
+        run = self.run
+        wins = int(run.now["successes"])
+        if wins >= _FEW_REWARDS or not self.model.success.any():
+            return
+        chance = score_random_play(self.model).success_rate
+        odds = f"1 episode in {1 / chance:,.0f}" if chance > 1e-12 else "practically no episode"
+        luck = f"Random play reaches the goal in {odds}"
+        episodes = plural(run.episodes, "episode")
+        if not wins:
+            nothing = (1 - chance) ** run.episodes
+            is_hopeless = not self.rewarded and chance * run.settings.episodes < 0.5
+            title = "The goal has not been reached yet" if self.rewarded else "No reward has been seen yet"
+            detail = f"{luck}, so in {episodes} it would have found it with a chance of {percent(1 - nothing)}."
+            yield Finding("no-reward", self.finished or nothing < _UNLUCKY or is_hopeless, title, detail)
+        elif not self.model.reward[~self.model.success].any():  # elsewhere, other steps teach too
+            title = "Too few rewards to learn from" if self.finished else "Rewards are still few"
+            detail = f"The goal was reached in {wins} of {episodes}. {luck}."
+            yield Finding("few-rewards", self.finished, title, detail)
+
+    def _early_decay(self) -> Iterator[Finding]:
+        run = self.run
+        start = run.settings.epsilon.start
+        epsilon = float(run.now["first_reward_epsilon"]) if self.rewarded else run.parameters.epsilon
+        if epsilon < _LOW_EPSILON and epsilon < start / 2:
+            then = f"was {rate(epsilon)} at the first reward, in episode {run.now['first_reward_episode']:,}"
+            detail = f"It began at {rate(start)} and {then if self.rewarded else f'is down to {rate(epsilon)}'}."
+            yield Finding("early-decay", True, "ε decayed before the first reward", detail)
+
+    def _one_way_ties(self) -> Iterator[Finding]:
+        run = self.run
+        if (run.settings.ties == "random" and not run.host) or run.settings.explorer is not EPSILON_GREEDY:
+            return
+        visits = run.records.visits[run.q.min(axis=1) == run.q.max(axis=1)]
+        if visits.sum() < _ONE_WAY_MOVES:
+            return
+        shares = visits.sum(axis=0) / visits.sum()
+        if shares.max() > max(_ONE_WAY_SHARE, 1.5 / self.world.n_actions):
+            detail = (
+                f"Where all values are equal the agent takes {self.world.symbols[shares.argmax()]}, "
+                f"which was {shares.max():.0%} of its {visits.sum():,} moves in such states."
+            )
+            yield Finding("one-way-ties", True, "Ties always break one way", detail)
+
+    def _loop(self) -> Iterator[Finding]:
+        if not self.rewarded or self.score.timeout_rate < self.optimum.score.timeout_rate + _MORE_TIMEOUTS:
+            return
+        policy = self.run.policy
+        stuck = trapped(self.model, policy)
+        detail = f"It runs out of time in {percent(self.score.timeout_rate)} of episodes."
+        if stuck:
+            places = [f"{state} ({self.world.symbols[policy[state]]})" for state in stuck]
+            detail += f" It can never end an episode from state {_some(places)}."
+        if stuck and self.run.settings.gamma == 1 and not self.model.reward[stuck, policy[stuck]].any():
+            detail += " At γ 1, waiting there costs nothing."
+        title = "The greedy policy goes round in circles" if stuck else "The greedy policy is too slow"
+        yield Finding("loop", self.finished, title, detail)
+
+    def _untried_pairs(self) -> Iterator[Finding]:
+        """A few untried pairs are to blame only if knowing them would mend the policy."""
+        states = np.array(reachable(self.model))
+        untried = self.run.records.visits[states] == 0
+        if not (untried.any() and self.run.episodes):
+            return
+        missed = states[(untried & self.optimum.optimal[states]).any(axis=1)]
+        would_mend = merit(self.world, score_policy(self.model, self._corrected(missed))) >= self.healthy_from
+        if would_mend or untried.mean() >= _MANY_UNTRIED:
+            pairs = [f"{self.world.symbols[action]} in {states[place]}" for place, action in np.argwhere(untried)[:6]]
+            detail = f"{untried.sum():,} of {untried.size:,} state-action pairs have no visit: {_some(pairs)}."
+            yield Finding("untried", self.finished, "Some actions have never been tried", detail)
+
+    def _corrected(self, states: Ints | int) -> Ints:
+        policy = self.run.policy
+        policy[states] = self.optimum.policy[states]
+        return policy
+
+    def _falling_short(self) -> Finding:
+        detail = self.standing + self._costliest_mistake()
+        return Finding("falling-short", True, "The policy falls short of the optimum", detail)
+
+    def _costliest_mistake(self) -> str:
+        """Empty unless one action accounts for half of the shortfall."""
+        policy = self.run.policy
+        wrong = [state for state in reachable(self.model, policy) if policy[state] != self.optimum.policy[state]]
+        if not 0 < len(wrong) <= _STATES_TRIED:
+            return ""
+        scores = score_policies(self.model, np.array([self._corrected(state) for state in wrong]))
+        mended, state = max(zip((merit(self.world, score) for score in scores), wrong, strict=True))
+        if mended <= (self.merit + self.best) / 2:
+            return ""
+        arrows = self.world.symbols
+        return (
+            f" With {arrows[self.optimum.policy[state]]} in place of {arrows[policy[state]]} "
+            f"in state {state}, and no other change, it {fares(self.world, mended)}."
+        )

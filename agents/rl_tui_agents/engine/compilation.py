@@ -1,0 +1,129 @@
+"""Turning the loop into machine code. Only this module imports numba, and only when asked."""
+
+import gc
+import inspect
+import re
+import threading
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rl_tui_agents.engine import COMPILABLE
+from rl_tui_agents.engine.cache import CORE, cache_folder
+
+Loop = Callable[..., Any]
+
+# The loop creates no arrays, so it can do without numba's reference counting, which is slow.
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_ADVICE = "make no arrays, use max_value(q, state) for a row's maximum, and mark helpers @compilable"
+
+
+class CannotCompile(Exception):
+    """A rule uses something that numba cannot compile. The message is one line."""
+
+
+class Variant(NamedTuple):
+    """One build of the loop. The methods are part of it, so that a replaced rule never gets stale code."""
+
+    name: str
+    methods: tuple[Any, ...]
+    is_compilable: bool
+
+    @classmethod
+    def of(cls, *classes: type, sizes: str) -> "Variant":
+        methods = tuple(method for each in classes for method in _methods(each).values())
+        name = "-".join([*(each.__name__ for each in classes), sizes])
+        return cls(name, methods, all(each in COMPILABLE for each in classes))
+
+    @property
+    def lean(self) -> "Variant":
+        """The same without breakpoints, which compiles sooner."""
+        return self._replace(name=f"{self.name}-lean")
+
+    @property
+    def is_built_in(self) -> bool:
+        """The cache knows when the core's own files change, but nothing of other code."""
+        return all(CORE in Path(method.__code__.co_filename).parents for method in self.methods)
+
+
+_lock = threading.Lock()
+_compiled: dict[Variant, Loop | None] = {}  # None where it has been tried in vain
+_taught: dict[Any, dict[str, Any]] = {}  # what numba knows of, and each class's methods at that time
+
+
+def compiled_loop(variant: Variant) -> Loop | None:
+    """If it is ready. Never waits."""
+    return _compiled.get(variant)
+
+
+def compile_loop(variant: Variant, source: Loop, sample_arguments: tuple[Any, ...]) -> None:
+    """Compile for arguments of the sample's types: seconds at first, then a load from the cache."""
+    if not variant.is_compilable:
+        return
+    import numba
+
+    with _lock:
+        if variant in _compiled or numba.config.DISABLE_JIT:
+            return
+        _teach_numba()
+        users_folder = numba.config.CACHE_DIR
+        thresholds = gc.get_threshold()
+        gc.set_threshold(0)  # looking for garbage would take a tenth of the time
+        try:
+            known = [method for methods in _taught.values() for method in methods.values()]
+            if not set(variant.methods) <= set(known):
+                raise CannotCompile("a method was replaced after numba had seen it; make a new class instead")
+            with cache_folder(variant.name) if variant.is_built_in else nullcontext() as folder:
+                numba.config.CACHE_DIR = str(folder)
+                loop = numba.njit(source, nogil=True, cache=folder is not None, **_OPTIONS)
+                # Every run has the same types, so calling the result directly saves checking them each time.
+                _compiled[variant] = loop.compile(tuple(map(numba.typeof, sample_arguments)))
+        except Exception as error:
+            _compiled[variant] = None
+            raise CannotCompile(_in_one_line(error, variant)) from error
+        finally:
+            numba.config.CACHE_DIR = users_folder
+            gc.set_threshold(*thresholds)
+
+
+def _methods(kind: type) -> dict[str, Any]:
+    """Without those that NamedTuple supplies."""
+    members = inspect.getmembers(kind, inspect.isfunction)
+    return {name: method for name, method in members if "__" not in name and name not in ("_asdict", "_replace")}
+
+
+def _teach_numba() -> None:
+    """numba knows named tuples but not their methods, so each is registered under a name of its own."""
+    from numba import extending, types
+    from numba.core.typing.templates import AttributeTemplate, infer_getattr
+
+    def find_method(template: Any, kind: Any, name: str) -> Any:
+        method = _taught.get(kind.instance_class, {}).get(name)
+        return method and template.context.resolve_getattr(kind, f"method_{id(method)}")
+
+    if not _taught:
+        infer_getattr(
+            type("Methods", (AttributeTemplate,), {"key": types.BaseNamedTuple, "generic_resolve": find_method})
+        )
+    options = {"forceinline": True, **_OPTIONS}
+    for code in [each for each in COMPILABLE if each not in _taught]:
+        _taught[code] = _methods(code) if isinstance(code, type) else {}
+        if not isinstance(code, type):
+            extending.register_jitable(**options)(code)
+        for method in _taught[code].values():
+            register = extending.overload_method(
+                types.BaseNamedTuple, f"method_{id(method)}", jit_options=options, strict=False
+            )
+            register(wraps(method)(lambda *_, method=method, **__: method))
+
+
+def _in_one_line(error: Exception, variant: Variant) -> str:
+    """numba's own account runs to a hundred lines. The first place that it names in our code is the cause."""
+    if isinstance(error, CannotCompile):
+        return str(error)
+    files = [method.__code__.co_filename for method in variant.methods]
+    places = re.findall(r" at (\S.*\.py) \((\d+)\)", str(error))
+    where = next((f"{Path(file).name}, line {line}" for file, line in places if file in files), variant.name)
+    return f"{where} cannot be compiled, so it runs slowly; {_ADVICE}"

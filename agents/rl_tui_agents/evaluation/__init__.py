@@ -1,0 +1,1 @@
+"""How good a fixed policy is: exactly, or by playing it."""

@@ -1,0 +1,95 @@
+"""The container of a saved run: a zip file of one JSON manifest and .npy arrays. It holds no pickle."""
+
+import errno
+import json
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.files import replacing
+
+FORMAT = "rl-tui run"
+VERSION = 2
+MAX_BYTES = 512 * 2**20  # on disk, and unpacked
+
+_MANIFEST = "manifest.json"
+_MAX_MANIFEST_BYTES = 64 * 2**20
+_ZIP_SIGNATURE = b"PK\x03\x04"
+
+
+def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+    if sum(array.nbytes for array in arrays.values()) > 0.8 * MAX_BYTES:
+        raise OSError(errno.EFBIG, f"a saved run may hold {MAX_BYTES // 2**20} MB at most")
+    with (
+        replacing(path) as file,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+
+
+def is_saved_run(path: Path) -> bool:
+    """Whole or damaged, and of any version."""
+    with path.open("rb") as file:
+        start = file.read(64)
+    return start.startswith(_ZIP_SIGNATURE) and _MANIFEST.encode() in start
+
+
+class Archive:
+    """An open file whose size and version have been checked."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        if _MANIFEST not in archive.namelist():
+            raise InputError("it is not a run saved by rl-tui")
+        unpacked = sum(member.file_size for member in archive.infolist())
+        if unpacked > MAX_BYTES or archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
+            raise InputError(f"it unpacks to {unpacked / 2**20:,.0f} MB, which is too large for a saved run")
+        self.manifest = json.loads(archive.read(_MANIFEST))
+        if not isinstance(self.manifest, dict) or self.manifest.get("format") != FORMAT:
+            raise InputError("it is not a run saved by rl-tui")
+        if (version := self.manifest["version"]) > VERSION:
+            raise InputError(f"a newer rl-tui saved it, in format {version}; this one reads up to {VERSION}")
+
+    def array(self, name: str, like: NDArray[Any], count: int) -> NDArray[Any]:
+        """`count` arrays like this one. The header must say so before memory is set aside for them."""
+        shape = (count, *like.shape)
+        with self._archive.open(f"{name}.npy") as member:
+            np.lib.format.read_magic(member)
+            found, is_transposed, kind = np.lib.format.read_array_header_1_0(member)
+            # Dyna-Q has a slot for each outcome. Format 1 gave fewer to a lake that it took for no grid.
+            lacks_slots = len(shape) == 4 and found[:-1] == shape[:-1] and found[-1] < shape[-1]
+            is_of_its_kind = kind == like.dtype or (kind.names and like.dtype.names and not kind.hasobject)
+            if is_transposed or not is_of_its_kind or not (found == shape or lacks_slots):
+                raise ValueError(f"{name} has the wrong shape or type")
+            array = np.frombuffer(member.read(), kind).reshape(found)
+        return np.pad(array, [(0, 0)] * 3 + [(0, shape[-1] - found[-1])]) if lacks_slots else array
+
+
+@contextmanager
+def open_archive(path: Path) -> Iterator[Archive]:
+    """Whatever is wrong with the file, here or in the caller's block, becomes one InputError."""
+    try:
+        if path.exists() and not path.is_file():
+            raise InputError("it is not an ordinary file")
+        with path.open("rb") as file:
+            if (size := path.stat().st_size) > MAX_BYTES:
+                raise InputError(f"it is too large: {size / 2**20:,.0f} MB, and the limit is {MAX_BYTES // 2**20} MB")
+            if file.read(4) != _ZIP_SIGNATURE:
+                raise InputError("it is not a run saved by rl-tui" if size else "it is empty")
+            with zipfile.ZipFile(file) as archive:
+                yield Archive(archive)
+    except InputError as error:
+        raise InputError(f"cannot open {path}: {error}") from None
+    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
+        raise InputError(f"cannot open {path}: {error.strerror}") from None
+    except Exception as error:  # damage can trip zipfile, zlib, json or numpy in any number of ways
+        raise InputError(f"cannot open {path}: it is damaged or cut short ({error})") from error

@@ -1,0 +1,1 @@
+"""Going back and forth in a run, and stopping it."""

@@ -1,0 +1,222 @@
+"""Breakpoints: a small fixed vocabulary of conditions, and running until one of them is met."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from rl_tui_agents.algorithms import ALGORITHMS
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.diagnosis.agent_checks import last_case
+from rl_tui_agents.diagnosis.mistakes import RULES
+from rl_tui_agents.experience import events
+from rl_tui_agents.experience.steps import Step
+from rl_tui_agents.parsing import real, whole
+from rl_tui_agents.planning.greedy_walk import is_optimal, new_walk, plays_optimally
+from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.watch import NEVER, Watch
+from rl_tui_agents.worlds.world import World
+
+
+class Condition(NamedTuple):
+    """A kind of breakpoint. Its texts may hold {value} and {action}."""
+
+    meaning: str
+    event: int = 0  # that the loop has to watch for
+    argument: str = ""  # how it is spelled after the name
+    fits: Callable[["Breakpoint", World], bool] = lambda point, world: True
+    also: Callable[["Breakpoint", Run, Step], bool] = lambda point, run, step: True  # besides the event
+    meaning_off_a_grid: str = ""
+    is_a_moment: bool = False  # every run comes to it, and only once
+
+
+def _differs(point: "Breakpoint", run: Run, step: Step) -> bool:
+    case = last_case(run)
+    return bool(case.differs_from(case.expected(point.rule)))
+
+
+CONDITIONS = {
+    "first-reward": Condition("the first reward", events.FIRST_REWARD),
+    "goal": Condition(
+        "the agent reaches the goal",
+        events.SUCCESS,
+        meaning_off_a_grid="an episode ends with a positive reward",
+    ),
+    "hole": Condition(
+        "the agent falls into a hole",
+        events.FAILURE,
+        meaning_off_a_grid="an episode ends without a positive reward",
+    ),
+    "timeout": Condition("an episode times out", events.TIMEOUT),
+    "slip": Condition("the agent slips", events.SLIP, fits=lambda point, world: world.grid is not None),
+    "value-change": Condition("a Q-value changes", events.VALUE_CHANGE),
+    "policy-change": Condition("the greedy policy changes", events.POLICY_CHANGE),
+    "optimal": Condition("the policy becomes optimal", events.OPTIMAL, fits=lambda point, world: world.has_model),
+    "not-finite": Condition("a value is not finite", events.NOT_FINITE),
+    **{
+        f"differs={rule}": Condition(f"your agent's update is not {ALGORITHMS[rule].title}'s", also=_differs)
+        for rule in RULES
+    },
+    "state": Condition(
+        "the agent comes to state {value}",
+        events.STATE,
+        "={value}",
+        lambda point, world: point.value < world.n_states,
+        lambda point, run, step: point.value in (step.transition.next_state, _start_of(step)),
+    ),
+    "pair": Condition(
+        "the agent plays {action.symbol} in state {value}",
+        events.PAIR,
+        "={value},{action.name}",
+        lambda point, world: point.value in world.playable and point.action < world.n_actions,
+        lambda point, run, step: step.transition[:2] == (point.value, point.action),
+    ),
+    "episode": Condition(
+        "episode {value:,} ends",
+        argument="={value}",
+        also=lambda point, run, step: run.episodes == point.value and run.now["episode_steps"] == 0,
+        is_a_moment=True,
+    ),
+    "step": Condition(
+        "step {value:,} is taken",
+        0,
+        "={value}",
+        also=lambda point, run, step: run.steps == point.value,
+        is_a_moment=True,
+    ),
+    "td": Condition(
+        "the TD error is beyond ±{value:g}",
+        events.LARGE_TD_ERROR,
+        ">{value}",
+        also=lambda point, run, step: step.update is not None and abs(step.update.td_error) > point.value,
+    ),
+}
+PLAIN_CONDITIONS = [name for name, condition in CONDITIONS.items() if not condition.argument]
+WITH_NUMBERS = "state=N, pair=N,ACTION, episode=N, step=N, td>X"
+_WITH_NUMBER = re.compile(r"(state|pair|episode|step)\s*[=: ]\s*(.+)|(td)\s*[>=:]\s*(.+)")
+
+
+def _start_of(step: Step) -> int | None:
+    return step.transition.state if step.transition.is_first else None
+
+
+class Breakpoint(NamedTuple):
+    """A condition, by its name, with its numbers."""
+
+    kind: str
+    value: float = 0  # a state, a count or a TD error
+    action: int = 0
+
+    @property
+    def condition(self) -> Condition:
+        return CONDITIONS[self.kind]
+
+    @property
+    def rule(self) -> str:
+        """The one that a user's agent is held to, if any."""
+        return self.kind.partition("differs=")[2]
+
+    def spell(self, world: World) -> str:
+        """As `parse_breakpoint` reads it."""
+        return self.kind + self.condition.argument.format(value=self.value, action=world.actions[self.action])
+
+    def describe(self, world: World) -> str:
+        meaning = (not world.grid and self.condition.meaning_off_a_grid) or self.condition.meaning
+        return meaning.format(value=self.value, action=world.actions[self.action])
+
+    def fits(self, world: World) -> bool:
+        """It may have been set in another world."""
+        return self.condition.fits(self, world)
+
+    def is_met(self, run: Run, step: Step, fired: int) -> bool:
+        return fired & self.condition.event == self.condition.event and self.condition.also(self, run, step)
+
+
+def parse_breakpoint(text: str, world: World) -> Breakpoint:
+    name = text.strip().lower().replace("_", "-").replace("time-out", "timeout")
+    if (plain := name.replace(" ", "-")) in PLAIN_CONDITIONS:
+        if plain == "optimal" and not world.has_model:
+            raise InputError(f"the optimum of {world.title} is not known, so there is no breakpoint on it")
+        return Breakpoint(plain)
+    match = _WITH_NUMBER.fullmatch(name)
+    if not match:
+        raise InputError(f"a breakpoint is one of {', '.join(PLAIN_CONDITIONS)}, {WITH_NUMBERS}; not {text!r}")
+    kind = match[1] or match[3]
+    value = match[2] or match[4]
+    try:
+        if kind == "td":
+            return Breakpoint(kind, real(0)(value))
+        if kind in ("step", "episode"):
+            return Breakpoint(kind, whole(1, 10**15)(value))
+        return _parse_place(kind, value, world)
+    except InputError as error:
+        raise InputError(f"in the breakpoint {text!r}, the {kind} {error}") from None
+
+
+def _parse_place(kind: str, value: str, world: World) -> Breakpoint:
+    state_text, *rest = re.split(r"\s*[,:\s]\s*", value, maxsplit=1)
+    state = whole(0, world.n_states - 1)(state_text)
+    if kind == "state" and not rest:
+        return Breakpoint(kind, state)
+    if state not in world.playable:
+        raise InputError(f"needs a state in which the agent acts, and episodes end in {state}")
+    for action, arrow in enumerate(world.symbols):
+        if rest and rest[0] in (str(action), arrow.lower(), world.action_names[action]):
+            return Breakpoint("pair", state, action)
+    names = ", ".join(world.action_names)
+    raise InputError(f"needs an action after the state: one of {names}")
+
+
+def _watch_for(breakpoints: list[Breakpoint], run: Run) -> Watch | None:
+    armed = sum({breakpoint.condition.event for breakpoint in breakpoints})
+    if not armed:
+        return None
+    watch = run.new_watch(armed)
+    for kind, value, action in breakpoints:
+        if kind == "state":
+            watch.states[int(value)] = True
+        elif kind == "pair":
+            watch.pair_visits[int(value), action] = 0
+        elif kind == "td":
+            watch = watch._replace(td_limit=min(watch.td_limit, float(value)))
+        elif kind == "optimal":
+            watch = watch._replace(walk=new_walk(run.world.model, run.optimum.optimal))
+    return watch
+
+
+def _is_optimal(run: Run) -> bool:
+    return is_optimal(run.world, run.q, run.optimum, run.score())
+
+
+def advance_to_breakpoint(
+    timeline: Timeline, breakpoints: Iterable[Breakpoint], steps: int, until_episode: int = NEVER
+) -> list[Breakpoint]:
+    """As `Timeline.advance`, but it stops on the first step that meets breakpoints, and returns those."""
+    run = timeline.run
+    began = timeline.run.steps
+    armed = [point for point in breakpoints if point.fits(run.world) and (run.host or not point.rule)]
+    if steps > 1 and any(point.rule for point in armed):
+        met: list[Breakpoint] = []
+        while not met and run.steps < began + steps and run.episodes < until_episode:
+            met = advance_to_breakpoint(timeline, armed, 1, until_episode)
+        return met
+    for kind, value, _ in armed:
+        if kind == "step" and value > run.steps:
+            steps = min(steps, int(value) - run.steps)
+        elif kind == "episode" and value > run.episodes:
+            until_episode = min(until_episode, int(value))
+        elif kind == "optimal" and (edit := timeline.next_edit()) > run.steps:
+            steps = min(steps, edit - run.steps)  # from there on, another policy is optimal
+    watch = _watch_for(armed, run)
+    needs_score = watch and watch.armed & events.OPTIMAL and run.optimum.ties_matter
+    was_optimal = needs_score and _is_optimal(run)
+    if watch and needs_score and not was_optimal and plays_optimally(run.world.model, run.q, run.optimum):
+        watch = watch._replace(armed=watch.armed | events.POLICY_CHANGE)  # a tie may yet break the right way
+    fired = timeline.advance(steps, until_episode, watch)
+    if needs_score and fired & (events.OPTIMAL | events.POLICY_CHANGE):
+        fired &= ~events.OPTIMAL
+        fired |= events.OPTIMAL * (not was_optimal and _is_optimal(run))
+    if not armed or run.steps == began:
+        return []
+    [last] = run.recent_steps(1)
+    return [breakpoint for breakpoint in armed if breakpoint.is_met(run, last, fired)]

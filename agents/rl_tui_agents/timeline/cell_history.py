@@ -1,0 +1,87 @@
+"""The past of one cell of the Q-table, found by replaying, so that learning pays nothing for it."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from rl_tui_agents.experience import events
+from rl_tui_agents.experience.steps import Step
+from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.training.run import Run
+
+_FIRST_LOOK_BACK = 48
+
+
+class Write(NamedTuple):
+    """One step's change to a cell."""
+
+    step: int
+    table: int
+    old: float
+    new: float
+    via: int | None  # the next state, where that step played this very cell
+
+
+def _write_of(step: Step) -> Write:
+    assert step.update
+    return Write(step.number, step.update.wrote.table, step.update.old, step.update.new, step.transition.next_state)
+
+
+def logged_writes(run: Run, state: int, action: int) -> list[Write]:
+    """Those that can be told from the step log, oldest first."""
+    if run.touched:
+        return []
+    return [_write_of(step) for step in run.recent_steps() if step.transition[:2] == (state, action)]
+
+
+def recent_writes(timeline: Timeline, state: int, action: int, count: int) -> list[Write]:
+    """The last steps that wrote the cell, however long ago, oldest first."""
+    if not timeline.run.world.is_replayable:
+        return logged_writes(timeline.run, state, action)[-count:]
+    if timeline.run.touched:
+        return _recent_changes(timeline, (state, action), count)
+    logged = logged_writes(timeline.run, state, action)[-count:]
+    visits = int(timeline.run.records.visits[state, action])
+    missing = range(max(0, visits - count) + 1, visits - len(logged) + 1)
+    if not missing:
+        return logged
+    scout = timeline.copy()
+    watch = timeline.run.new_watch(events.PAIR)
+    found = list[Write]()
+    for visit in missing:
+        after = bisect_left(scout.checkpoints, visit, key=lambda point: point.arrays["visits"][state, action])
+        before = scout.checkpoints[after - 1].steps
+        if not found or scout.run.steps < before:
+            scout.seek(before)
+        scout.prepare_replay(scout.checkpoints[after].steps if after < len(scout.checkpoints) else scout.end)
+        watch.pair_visits[state, action] = visit
+        scout.advance(scout.end - scout.run.steps, watch=watch)
+        found += map(_write_of, scout.run.recent_steps(1))
+    return found + logged
+
+
+def _recent_changes(timeline: Timeline, cell: tuple[int, int], count: int) -> list[Write]:
+    """Replays ever longer stretches, going backwards, and skips those that left the value as it was."""
+    scout = timeline.copy()
+    end = timeline.run.steps
+    length = _FIRST_LOOK_BACK
+    found = list[Write]()
+    run = scout.run
+    watch = scout.run.new_watch(events.CELL_CHANGE)._replace(cell=cell)
+    value_at_end = run.q[cell]
+    while end and len(found) < count:
+        earlier = [point for point in scout.checkpoints if point.steps < end]
+        if earlier[-1].arrays["agent.q"][cell] == value_at_end:
+            end = earlier[-1].steps
+            continue
+        start = max(earlier[-1].steps, end - length)
+        scout.seek(start)
+        old = value_at_end = run.q[cell]
+        stretch = []
+        while scout.advance(end - run.steps, watch=watch):
+            moved = run.recent_steps(1)[0].transition
+            stretch.append(Write(run.steps, 0, old, run.q[cell], moved.next_state if moved[:2] == cell else None))
+            old = run.q[cell]
+        found = stretch + found
+        end = start
+        length = 4 * length
+    return found[-count:]

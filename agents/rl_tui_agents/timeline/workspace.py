@@ -1,0 +1,125 @@
+"""Every algorithm's runs, and how the user had things set: all that a saved run holds."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.notation import plural
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+from rl_tui_agents.timeline.history import History
+from rl_tui_agents.timeline.timeline import MAX_CHECKPOINTS, Timeline
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.settings import Settings, configure, preset_settings
+
+_BYTES_OFF_SHOW = 8e6  # of checkpoints, so that all algorithms' together stay within 200 MB
+
+
+@dataclass
+class Workspace:
+    """The runs that are open."""
+
+    choices: dict[str, Any]  # the user's own settings, from which further algorithms start
+    algo: str
+    histories: dict[str, History]
+    breakpoints: list[Breakpoint] = field(default_factory=list)
+    paused: bool = False
+    speed: float | None = None  # None is automatic
+    other_agents: list[Timeline] = field(default_factory=list)  # side by side with the run on show
+    lesson: dict[str, Any] | None = None  # the one that is open, as plain data
+
+    @classmethod
+    def fresh(cls, preset: str | None = None, q: Floats | None = None, **choices: Any) -> "Workspace":
+        settings = configure(preset, **choices)
+        run = Run(settings, q)
+        checked = settings.as_dict()
+        choices = {name: checked.get(name, value) for name, value in {**preset_settings(preset), **choices}.items()}
+        return cls(choices, settings.algo, {settings.algo: History(Timeline(run))})
+
+    @property
+    def timeline(self) -> Timeline:
+        return self.histories[self.algo].timeline
+
+    @property
+    def on_show(self) -> list[Timeline]:
+        return [self.timeline, *self.other_agents]
+
+    @property
+    def timelines(self) -> list[Timeline]:
+        return [each for history in self.histories.values() for each in (history.timeline, *history.shelved)]
+
+    @property
+    def is_worth_saving(self) -> bool:
+        return any(each.has_steps and each.run.world.is_replayable for each in self.timelines)
+
+    @property
+    def fitting_breakpoints(self) -> list[Breakpoint]:
+        """Those that can fire in the world on show."""
+        return [point for point in self.breakpoints if point.fits(self.timeline.run.world)]
+
+    def require_saving(self) -> None:
+        if not any(timeline.run.world.is_replayable for timeline in self.timelines):
+            self.timeline.require_replay("saving")
+
+    def savable(self) -> "Workspace":
+        """Without the runs in worlds that do not repeat themselves."""
+        self.require_saving()
+        histories = {}
+        for algo, history in self.histories.items():
+            kept = [each for each in (*history.shelved, history.timeline) if each.run.world.is_replayable]
+            if kept:
+                histories[algo] = History(kept[-1], kept[:-1])
+        if self.timeline.run.world.is_replayable:
+            return replace(self, histories=histories)
+        algo = self.algo if self.algo in histories else next(reversed(histories))
+        choices = self.choices | histories[algo].timeline.run.settings.world_choices
+        return replace(self, choices=choices, algo=algo, histories=histories, other_agents=[])
+
+    @property
+    def left_out_of_saves(self) -> str:
+        """A sentence, or nothing where every run can be saved."""
+        worlds = [each.run.world for each in self.timelines if not each.run.world.is_replayable]
+        if not worlds:
+            return ""
+        return f"Left out: {plural(len(worlds), 'run')} in {worlds[0].title}, which does not repeat itself."
+
+    def settings_for(self, algo: str) -> Settings:
+        """In the world that is on show."""
+        own = self.histories[algo].timeline.run.settings.as_dict() if algo in self.histories else self.choices
+        return configure(**{**own, "algo": algo, **self.timeline.run.settings.world_choices})
+
+    def select(self, algo: str) -> None:
+        """An algorithm whose run is in another world starts anew, and that run is shelved."""
+        settings = self.settings_for(algo)
+        if algo not in self.histories:
+            self.histories[algo] = History(Timeline(Run(settings)))
+        elif not self.histories[algo].timeline.run.world.is_same_as(settings.world):
+            self.histories[algo].replace(Run(settings))
+        self.histories[algo].timeline.wake()
+        self._turn_to(algo)
+
+    def _turn_to(self, algo: str) -> None:
+        if algo != self.algo:
+            self.timeline.thin(MAX_CHECKPOINTS, _BYTES_OFF_SHOW)
+        self.algo = algo
+
+    def start(self, run: Run) -> None:
+        """Put it on show, and shelve the run that its algorithm had."""
+        self._turn_to(run.settings.algo)
+        if self.algo in self.histories:
+            self.histories[self.algo].replace(run)
+        else:
+            self.histories[self.algo] = History(Timeline(run))
+
+    def copy(self) -> "Workspace":
+        """Quick, and safe to save on another thread while this one goes on."""
+        histories = {
+            algo: History(history.timeline.copy(), [timeline.copy() for timeline in history.shelved])
+            for algo, history in self.histories.items()
+        }
+        return replace(
+            self,
+            other_agents=[other.copy() for other in self.other_agents],
+            choices=dict(self.choices),
+            histories=histories,
+            breakpoints=list(self.breakpoints),
+        )

@@ -1,0 +1,94 @@
+"""Learning curves and recent results, worked out from what a run has recorded."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.evaluation.exact import Score, merit, score_policies
+from rl_tui_agents.evaluation.sampled import score_somehow
+from rl_tui_agents.training.recorder import RECENT_EPISODES
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.worlds.world import World
+
+_CACHE_BYTES = 20e6
+_STATES_AT_ONCE = 16_384
+
+
+class LearningCurve(NamedTuple):
+    """In success rates on a lake, and in returns elsewhere."""
+
+    episodes: Ints
+    greedy: Floats  # the exact score of the greedy policy; NaN where not yet scored, or without tables
+    played: Floats  # over about the last hundred episodes, exploration included
+
+
+class Scorer:
+    """Scores each policy only once: most updates leave the policy as it was."""
+
+    def __init__(self) -> None:
+        self._scores: dict[tuple[World, bytes], Score] = {}
+
+    def score(self, world: World, policy: Ints) -> Score:
+        score = self.score_some(world, policy[np.newaxis], 1)[0]
+        assert score is not None
+        return score
+
+    def score_some(self, world: World, policies: Ints, limit: int | None) -> list[Score | None]:
+        """Works out at most `limit` new scores, so that a caller can spread the cost; the rest are None."""
+        if len(self._scores) * (world.n_states + 300) > _CACHE_BYTES:
+            self._scores = {}
+        scored = self._scores
+        keys = [(world, policy.tobytes()) for policy in policies.astype(np.uint8)]
+        new = list({key: index for index, key in enumerate(keys) if key not in scored}.values())[:limit]
+        at_once = max(1, _STATES_AT_ONCE // world.n_states)
+        for some in (new[first : first + at_once] for first in range(0, len(new), at_once)):
+            scores = (
+                score_policies(world.model, policies[some])
+                if world.has_model
+                else [score_somehow(world, policies[index]) for index in some]
+            )
+            scored.update(zip((keys[index] for index in some), scores, strict=True))
+        return [scored.get(key) for key in keys]
+
+
+def curve_policies(run: Run, first: int = 0) -> list[tuple[World, Ints]]:
+    """The greedy policy at each point of the curve from `first`, with the world as it was then."""
+    points = slice(first, run.now["curve_points"])
+    versions = run.records.curve.world_version[points].tolist()
+    worlds = {version: run.versions[version].world for version in set(versions)}
+    return list(zip(map(worlds.__getitem__, versions), run.records.curve.q[points].argmax(axis=2), strict=True))
+
+
+def greedy_merits(policies: list[tuple[World, Ints]], scorer: Scorer, limit: int | None = None) -> Floats:
+    merits = np.full(len(policies), np.nan)
+    points_of = defaultdict(list)
+    for point, (world, _) in enumerate(policies):
+        points_of[world].append(point)
+    for world, points in points_of.items():
+        if world.has_model:
+            scores = scorer.score_some(world, np.array([policies[point][1] for point in points]), limit)
+            merits[points] = [np.nan if score is None else merit(world, score) for score in scores]
+    return merits
+
+
+def played_means(run: Run, of_successes: bool) -> tuple[Ints, Floats]:
+    """The marked episodes so far, and the mean since the last mark that is a hundred episodes back."""
+    points = int(run.now["curve_points"])
+    episodes = run.records.curve.episodes[:points]
+    totals = run.records.curve.successes if of_successes else run.records.curve.total_return
+    since = (np.searchsorted(episodes, episodes - RECENT_EPISODES, side="right") - 1).clip(0)
+    means = (totals[:points] - totals[since]) / (episodes - episodes[since]).clip(1)
+    means[0] = 0 if of_successes else np.nan
+    return episodes, means
+
+
+def learning_curve(run: Run, scorer: Scorer | None = None) -> LearningCurve:
+    episodes, played = played_means(run, run.world.counts_successes)
+    return LearningCurve(episodes, greedy_merits(curve_policies(run), scorer or Scorer()), played)
+
+
+def recent_mean(run: Run, field: str) -> float | None:
+    """The mean "success" or "return" of the last hundred episodes; None before the first has ended."""
+    return float(run.records.recent_episodes[field][: run.episodes].mean()) if run.episodes else None

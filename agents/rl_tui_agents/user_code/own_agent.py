@@ -1,0 +1,91 @@
+"""A user's agent as an algorithm like any other. What it did is told from how its table changed."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from numpy.random import Generator
+
+from rl_tui_agents.algorithms.base import Algorithm, Setup
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.steps import NO_CELL, Cell, Choice, Q, Transition, Update, report
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, sign
+from rl_tui_agents.notation import number, plural
+from rl_tui_agents.policies.base import with_reason
+from rl_tui_agents.user_code.host import Host
+
+_CELLS_SHOWN = 2
+
+
+class OwnAgent(NamedTuple):
+    """It stands for a user's agent, and is its own policy. `q` is a copy of that agent's table."""
+
+    q: Floats
+    before: Floats  # the last update
+    touched: Cells
+    host: Host
+
+    def start(self, keeps_own_values: bool) -> None:
+        self.host.start()
+        if not keeps_own_values:
+            self.host.set_values(self.q)
+        self.q[:] = self.before[:] = self.host.values()
+
+    def choose(self, q: Floats, state: int, epsilon: float, rng: Generator) -> Choice:
+        return with_reason(q, state, self.host.act(state, epsilon))
+
+    def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
+        after = self.host.learn(step, alpha)
+        self.before[:] = self.q
+        self.q[:] = after
+        states, actions = (after != self.before).nonzero()
+        self.touched.length[0] = len(states)
+        self.touched.states[: len(states)] = states
+        self.touched.actions[: len(states)] = actions
+        return report((after[step.state, step.action] - step.value) / (alpha or 1), 0.0, read=NO_CELL)
+
+
+def explain(agent: OwnAgent, facts: Facts) -> Explanation:
+    step, update, alpha, gamma, *_ = facts
+    played = (step.state, step.action)
+    changed = sorted(agent.touched.listed(), key=lambda pair: pair != played)
+    terms: list[Term] = []
+    for pair in changed[:_CELLS_SHOWN] or [played]:
+        old = Term(f"{facts.name(Cell(Q, *pair))} was", number(agent.before[pair], 7))
+        terms += [old, Term("is now", number(agent.q[pair], 7), Role.WRITTEN), sign(" ")]
+    ahead = agent.before[step.next_state] * (not step.terminated)
+    figures = tuple(
+        Term(f"{name} gives", number(update.old + alpha * (step.reward + gamma * future - update.old), 7))
+        for name, future in (("Q-learning", ahead.max()), ("SARSA", ahead[step.next_action]))
+    )
+    others = {pair: 1.0 for pair in changed if pair != played}
+    remark = f"it changed {plural(len(changed), 'cell')}" if changed else "it changed nothing"
+    written = update.wrote if played in changed else None
+    return Explanation(tuple(terms), figures, remark, written, touched=others, touched_by="changed")
+
+
+def sheet(agent: OwnAgent, symbols: str) -> Sheet:
+    width = max((len(line) for _, line in agent.host.output), default=0)
+    rows = [(step, line.ljust(width)) for step, line in reversed(agent.host.output)]
+    return Sheet("What it has printed, newest first.", ("step", ""), list(rows))
+
+
+@cache
+def own_algorithm(path: str) -> Algorithm:
+    """The file does not run until `OwnAgent.start`."""
+
+    def make(q: Floats, setup: Setup) -> OwnAgent:
+        return OwnAgent(q, q.copy(), no_cells(q.size), Host(path, (len(q), q.shape[1]), setup.gamma, setup.rng))
+
+    return Algorithm(
+        name=Path(path).name,
+        title=Path(path).name,
+        summary="Your own agent. ctrl+r loads the file again.",
+        on_policy=None,
+        make=make,
+        explain=explain,
+        sheet=sheet,
+        needs_next_action=True,
+        own_policy=lambda agent: agent,
+    )

@@ -1,0 +1,60 @@
+"""Telling what an environment is from what it holds, so that copies and subclasses keep their looks."""
+
+import re
+import string
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from gymnasium.envs.toy_text import BlackjackEnv, TaxiEnv
+
+from rl_tui_agents.worlds.grids import Grid
+from rl_tui_agents.worlds.world import Action, World, moves
+
+ACTION_SYMBOLS = string.digits + string.ascii_uppercase
+_TAXI = tuple(map(Action, "↓↑→←PD", ("south", "north", "east", "west", "pickup", "dropoff")))
+_BLACKJACK = (Action("S", "stick"), Action("H", "hit"))
+
+
+def with_names(world: World, env: Any) -> World:
+    """`env` is unwrapped, here and below."""
+    if isinstance(env, TaxiEnv) and world.n_actions == len(_TAXI):
+        return replace(world, actions=_TAXI)
+    if isinstance(env, BlackjackEnv) and world.n_actions == len(_BLACKJACK):
+        return replace(world, actions=_BLACKJACK, state_parts=("player's sum", "dealer shows", "usable ace"))
+    return world
+
+
+def with_claimed_grid(world: World, env: Any) -> World:
+    """Gymnasium's lake keeps its letters in `desc`, and its cliff a mask in `_cliff`."""
+
+    def covers_the_states(name: str) -> bool:
+        array = getattr(env, name, None)
+        return isinstance(array, np.ndarray) and array.ndim == 2 and array.size == world.n_states
+
+    if world.n_actions == 4 and covers_the_states("desc") and "G" in env.desc.astype("U1"):
+        rows = tuple(re.sub("[^SHG]", "F", "".join(row)) for row in env.desc.astype("U1"))
+        return replace(world, grid=Grid("Lake", rows), actions=moves("←↓→↑"), counts_successes=True)
+    if world.n_actions == 4 and covers_the_states("_cliff"):
+        tiles = np.where(env._cliff, "C", "F")
+        tiles.flat[-1] = "G"
+        tiles.flat[np.flatnonzero(getattr(env, "initial_state_distrib", []))] = "S"
+        return replace(world, grid=Grid("Cliff", tuple(map("".join, tiles))), actions=moves("↑→↓←"))
+    return world
+
+
+def grid_fits(grid: Grid, arrows: str, steps: Iterable[tuple[int, int, int, bool, float]]) -> bool:
+    """Whether these (state, action, next state, terminated, weight) are what the picture promises.
+
+    No episode goes on from a hole, a cliff or a goal, and no action mostly goes against its arrow.
+    """
+    forwards = [0.0] * len(arrows)
+    for state, action, next_state, terminated, weight in steps:
+        if not (terminated or grid.tiles[next_state].can_act):
+            return False
+        if state != next_state == grid.arrival(state, arrows[action]):
+            forwards[action] += weight
+        elif state != next_state == grid.arrival(state, arrows[action - 2]):
+            forwards[action] -= weight
+    return min(forwards) >= 0

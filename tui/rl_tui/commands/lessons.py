@@ -1,0 +1,71 @@
+"""Going through a lesson. Each caption shows the same moment, whatever the user has done in between."""
+
+from rl_tui.commands.running import toggle_playback
+from rl_tui.commands.starting import show_agents
+from rl_tui.lessons import Lesson
+from rl_tui.lessons.saving import as_data, from_data
+from rl_tui.session.session import OpenLesson, Session
+from rl_tui_agents import InputError
+from rl_tui_agents.comparison.variants import shared_choices
+from rl_tui_agents.parsing import switch, whole
+
+
+def open_lesson(session: Session, lesson: Lesson) -> None:
+    session.lesson = OpenLesson(lesson, 0, session.run)
+    turn_page(session, 0)
+
+
+def resume_lesson(session: Session) -> None:
+    """Open the lesson of a saved run, if it has one."""
+    saved = session.workspace.lesson
+    if saved is None:
+        return
+    try:
+        lesson = from_data(saved)
+        index = whole(0, len(lesson.captions) - 1)(saved["caption"])
+        has_arrived = switch(saved["has_arrived"])
+    except (InputError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"the lesson in this saved run is damaged ({error})") from error
+    session.lesson = OpenLesson(lesson, index, session.run)
+    if not has_arrived:
+        turn_page(session, 0)
+
+
+def turn_page(session: Session, pages: int) -> None:
+    place = session.lesson
+    if not place:
+        raise InputError("no lesson is open. rl-tui lesson lists them")
+    if not 0 <= place.index + pages < len(place.lesson.captions):
+        raise InputError("that was the last caption. Every key still works" if pages > 0 else "this is the first")
+    place.index += pages
+    caption = place.caption
+    on_show = [timeline.run.settings for timeline in session.workspace.on_show]
+    if session.run is not place.run or session.timeline.is_steered or on_show != caption.agents:
+        show_agents(session, caption.agents, "")
+        session.workspace.choices = shared_choices(caption.agents)
+        place.run = session.run
+        place.reached = {(): 0}
+    session.halt()
+    done = max(length for length in range(caption.stops_before + 1) if caption.route[:length] in place.reached)
+    session.timeline.seek(place.reached[caption.route[:done]])
+    _go_on(session, place, done)
+
+
+def _go_on(session: Session, place: OpenLesson, done: int) -> None:
+    """From the end of the first `done` stops of the caption's route."""
+    caption = place.caption
+    has_arrived = done == len(caption.route)
+    place.reached[caption.route[:done]] = session.run.steps
+    session.workspace.lesson = as_data(place.lesson) | {"caption": place.index, "has_arrived": has_arrived}
+    session.say("")
+    if has_arrived:
+        if caption.plays:
+            toggle_playback(session)
+        return
+    stop = caption.route[done]
+    passed = {"step": session.run.steps, "episode": session.run.episodes}
+    if session.finished or stop.value <= passed.get(stop.kind, -1):
+        _go_on(session, place, done + 1)
+    else:
+        speed = caption.speed if done >= caption.stops_before else None
+        session.run_until(stop, speed, lambda: _go_on(session, place, done + 1))

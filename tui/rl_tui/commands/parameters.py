@@ -1,0 +1,45 @@
+"""Moving ε and α by keys, a notch at a time."""
+
+from rl_tui.session.session import NEW_FUTURE, Session
+from rl_tui_agents import InputError
+from rl_tui_agents.timeline.timeline import Kind
+
+SYMBOLS = {"epsilon": "ε", "alpha": "α"}
+_NOTCH = 0.05
+_FINE_NOTCHES = (0.0, 0.001, 0.002, 0.005, 0.01, 0.02, _NOTCH)
+
+
+def _nudge_epsilon(value: float, direction: int, highest: float = 1.0) -> float:
+    """By 0.05, and by less below 0.05."""
+    coarse = round(value + direction * _NOTCH, 2)
+    if min(value, coarse) >= _NOTCH:
+        return min(coarse, highest)
+    if direction > 0:
+        return min(notch for notch in _FINE_NOTCHES if notch > value)
+    return max((notch for notch in _FINE_NOTCHES if notch < value), default=0.0)
+
+
+def _nudge_alpha(value: float, direction: int) -> float:
+    """As ε, but never down to 0, where nothing would be learned."""
+    return _nudge_epsilon(value, direction) or value
+
+
+def adjust(session: Session, name: Kind, direction: int) -> None:
+    """Move ε or α a notch up or down, and pin it there."""
+    parameters = session.run.parameters
+    if name == Kind.ALPHA and not session.run.algorithm.has_step_size:
+        raise InputError(f"{session.run.algorithm.title} has no step size")
+    if name == Kind.EPSILON:
+        value = _nudge_epsilon(parameters.epsilon, direction, session.run.settings.explorer.max_epsilon)
+    else:
+        value = _nudge_alpha(parameters.alpha, direction)
+    key = "e" if name == Kind.EPSILON else "E"
+    _pin(session, name, value, f"{SYMBOLS[name]} is pinned. Press {key} to return it to its schedule.")
+
+
+def unpin(session: Session, name: Kind) -> None:
+    _pin(session, name, None, f"{SYMBOLS[name]} follows its schedule, {getattr(session.run.settings, name)}.")
+
+
+def _pin(session: Session, name: Kind, value: float | None, notice: str) -> None:
+    session.say(NEW_FUTURE if session.history.change(name, value) else notice)

@@ -1,0 +1,65 @@
+"""Commands that answer with what a dialog needs."""
+
+import shlex
+from typing import Any
+
+from rl_tui.session.session import Session
+from rl_tui_agents import Run
+from rl_tui_agents.comparison.variants import spell_agent
+from rl_tui_agents.experience.steps import Step
+from rl_tui_agents.explain.terms import Sheet
+from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.timeline.workspace import Workspace
+
+
+def episodes_by_algorithm(session: Session) -> dict[str, int]:
+    return {name: history.timeline.run.episodes for name, history in session.workspace.histories.items()}
+
+
+def choices_in_force(session: Session) -> dict[str, Any]:
+    """Those that further agents would share with the one on show."""
+    settings = session.run.settings
+    return session.workspace.choices | settings.world_choices | {"seed": settings.seed}
+
+
+def copy_runs(session: Session) -> list[Run]:
+    return [timeline.copy().run for timeline in session.workspace.on_show]
+
+
+def copy_workspace(session: Session) -> Workspace:
+    session.workspace.require_saving()
+    return session.workspace.copy()
+
+
+def pause_for_log(session: Session) -> list[Step]:
+    session.halt()
+    return session.run.recent_steps()
+
+
+def pause_for_sheet(session: Session) -> Sheet:
+    session.halt()
+    run = session.run
+    if not run.algorithm.sheet:
+        return Sheet(f"{run.algorithm.title} keeps nothing but the values in the table.", (), [])
+    sheet = run.algorithm.sheet(run.agent, run.world.symbols)
+    return sheet._replace(title=f"Step {run.steps:,}. {sheet.title}")
+
+
+def command_line(session: Session) -> tuple[str, bool]:
+    """The command for the settings as they stand, and whether it also gives this very run."""
+    workspace = session.workspace
+    first, *others = (each.run.settings.changed(each.run.pins) for each in workspace.on_show)
+    words = []
+    for other in others:
+        words += ["--versus", spell_agent(other, first.as_choices())]
+    for point in workspace.fitting_breakpoints:
+        words += ["--break", point.spell(session.run.world)]
+    command = f"rl-tui {first.as_options()} {shlex.join(words)}".strip()
+    return command, all(map(_follows_from_its_settings, workspace.on_show))
+
+
+def _follows_from_its_settings(timeline: Timeline) -> bool:
+    run = timeline.run
+    is_longer = max(timeline.budget, timeline.end_episodes) > run.settings.episodes
+    has_own_chance = not run.world.is_replayable or (run.host and run.host.has_own_randomness)
+    return not (timeline.is_steered or is_longer or has_own_chance)

@@ -1,0 +1,91 @@
+"""Commands that pause, step and pace the run."""
+
+from rl_tui.session.pace import next_speed
+from rl_tui.session.playback import Playback
+from rl_tui.session.session import FINISHED, NEW_FUTURE, Session
+from rl_tui_agents import InputError
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+from rl_tui_agents.timeline.timeline import Kind
+
+
+def say(session: Session, notice: str) -> None:
+    session.say(notice)
+
+
+def halt(session: Session) -> None:
+    session.halt()
+
+
+def toggle_pause(session: Session) -> None:
+    journey = session.journey if session.lesson else None  # a caption still has to get where it is going
+    session.set_paused(not session.paused)
+    session.journey = journey
+    if session.finished and not (session.paused or session.playback or journey):
+        session.halt()
+        session.say(FINISHED)
+
+
+def step(session: Session, most: int = 1) -> None:
+    """It never goes past the end of an episode."""
+    session.set_paused(True)
+    if session.playback:
+        session.playback.advance(most, to_episode_end=True)
+    else:
+        session.learn(most, session.run.episodes + 1)
+
+
+def step_episode(session: Session) -> None:
+    step(session, session.run.world.max_steps)
+
+
+def drive(session: Session, key: str) -> None:
+    """An action is given by its arrow or its number."""
+    symbols = session.run.world.symbols
+    action = int(key) if key.isdigit() else symbols.find(key)
+    if not 0 <= action < len(symbols):
+        raise InputError(
+            f"drive with the keys 0 to {min(9, len(symbols) - 1)}, for the actions {' '.join(symbols[:10])}"
+        )
+    session.halt()
+    has_forked = session.history.change(Kind.ACTION, action)
+    step(session)
+    if has_forked:
+        session.say(NEW_FUTURE)
+
+
+def run_until_change(session: Session) -> None:
+    session.halt()
+    session.run_until(Breakpoint("value-change"))
+
+
+def set_speed(session: Session, speed: float | None) -> None:
+    """None is automatic."""
+    session.workspace.speed = speed
+    if session.journey and speed:
+        session.journey = session.journey._replace(speed=speed)
+    session.pace.reset()
+
+
+def shift_speed(session: Session, direction: int) -> None:
+    set_speed(session, next_speed(session.speed, direction))
+
+
+def toggle_playback(session: Session) -> None:
+    session.playback = None if session.playback else Playback(session.run)
+    session.set_paused(not session.playback)
+
+
+def train_further(session: Session) -> None:
+    session.playback = None
+    session.set_paused(False)
+    if session.finished:
+        session.timeline.budget = session.run.episodes + session.run.settings.episodes
+        session.say(f"Training further, to episode {session.timeline.budget:,}.")
+
+
+def set_breakpoints(session: Session, breakpoints: list[Breakpoint]) -> None:
+    session.workspace.breakpoints = breakpoints
+
+
+def inspect(session: Session, cell: tuple[int, int] | None) -> None:
+    session.inspected = cell

@@ -1,0 +1,119 @@
+"""Commands that move through a run's time."""
+
+from collections.abc import Callable
+
+from rl_tui.session.session import Session
+from rl_tui.wording import REPLAY_DIFFERS
+from rl_tui_agents import InputError
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+from rl_tui_agents.timeline.cell_history import recent_writes
+from rl_tui_agents.timeline.timeline import SLOW_REPLAY
+from rl_tui_agents.user_code.agent_files import reloading
+from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
+
+
+def back(session: Session) -> None:
+    _go_back_to(session, Breakpoint("step", session.run.steps - 1))
+
+
+def back_episode(session: Session) -> None:
+    """To the start of this episode, or from there to the start of the one before."""
+    run = session.run
+    _go_back_to(session, Breakpoint("episode", run.episodes - int(run.now["episode_steps"] == 0)))
+
+
+def _go_back_to(session: Session, place: Breakpoint) -> None:
+    if not session.run.steps:
+        session.say("This is the start of the run.")
+    jump(session, place)
+
+
+def jump(session: Session, place: Breakpoint, then: Callable[[], object] | None = None) -> None:
+    """To a step or the end of an episode. One that is far off is run to, so that keys still work."""
+    timeline = session.timeline
+    run = session.run
+    number = max(0, int(place.value))
+    session.halt()
+    remembered = [step for step in run.recent_steps() if step.number == number] if run.host else []
+    if place.kind == "step":
+        timeline.approach(number)
+        has_happened = number <= timeline.end
+        latest = number
+    else:
+        has_happened = number <= timeline.end_episodes
+        latest = timeline.approach_episode(number)
+    if not has_happened or (latest - run.steps > SLOW_REPLAY and not run.is_compiled):
+        session.say(f"Running to {place.kind} {number:,}. Press space to stop.")
+        session.run_until(place, then=then)
+        return
+    (timeline.seek if place.kind == "step" else timeline.seek_episode)(number)
+    if (
+        place.kind == "step"
+        and remembered
+        and repr(remembered[0].transition) != repr(run.recent_steps(1)[0].transition)
+    ):
+        session.say(f"The agent {OWN_RANDOMNESS}.")
+    if then:
+        then()
+
+
+def catch_up(session: Session) -> None:
+    """A user's agent that had to start again replays to where it was."""
+
+    def arrived() -> None:
+        session.say(f"Replayed to step {session.run.steps:,}." if session.run.steps else "")
+        if session.timeline.left_the_saved_run:
+            session.say(REPLAY_DIFFERS, lasting=True)
+        session.timeline.saved_q = None
+        if session.run.host and session.run.host.choice_of_class:
+            session.say(f"{session.run.host.choice_of_class}, which runs now.", lasting=True)
+
+    if session.timeline.to_replay:
+        jump(session, Breakpoint("step", session.timeline.to_replay), arrived)
+    elif session.run.host:
+        arrived()
+
+
+def reload_agent(session: Session) -> None:
+    timeline = session.timeline
+    if not (host := timeline.run.host):
+        raise InputError("this is for an agent of your own; rl-tui new-agent writes one to start from")
+    step = max(timeline.run.steps, timeline.to_replay)
+    with reloading(host.path):
+        session.history.replace(timeline.afresh(step))
+    session.halt()
+    catch_up(session)
+
+
+def jump_to_step(session: Session, step: int) -> None:
+    jump(session, Breakpoint("step", step))
+
+
+def jump_to_end(session: Session) -> None:
+    jump_to_step(session, max(session.timeline.end, session.timeline.to_replay))
+
+
+def jump_to_last_write(session: Session, state: int, action: int) -> None:
+    """From a step that itself wrote the cell, this goes to the write before."""
+    cell = f"Q({state},{session.run.world.symbols[action]})"
+    writes = [write.step for write in recent_writes(session.timeline, state, action, 2)]
+    if earlier := [number for number in writes if number < session.run.steps]:
+        notice = f"Step {earlier[-1]:,} wrote {cell}. Enter goes to the write before."
+        jump(session, Breakpoint("step", earlier[-1]), lambda: session.say(notice))
+    else:
+        session.say(f"No earlier step wrote {cell}.")
+
+
+def toggle_bookmark(session: Session) -> None:
+    marked = session.timeline.toggle_bookmark()
+    session.say(f"Step {session.run.steps:,} is {'bookmarked; M comes back' if marked else 'no longer bookmarked'}.")
+
+
+def next_bookmark(session: Session) -> None:
+    bookmarks = session.timeline.bookmarks
+    if not bookmarks:
+        session.say("There is no bookmark yet. Press m to set one.")
+        return
+    step = next((step for step in bookmarks if step > session.run.steps), bookmarks[0])
+    notice = f"Bookmark {bookmarks.index(step) + 1} of {len(bookmarks)}."
+    jump(session, Breakpoint("step", step), lambda: session.say(notice))

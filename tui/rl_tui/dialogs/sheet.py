@@ -1,0 +1,66 @@
+"""What an agent keeps besides its Q-values, as a list that can be stepped."""
+
+import asyncio
+from typing import Any, ClassVar
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.widgets import Static
+
+from rl_tui.dialogs.dialog import Dialog
+from rl_tui.session.worker import Worker
+from rl_tui.widgets.look import Look
+from rl_tui_agents.explain.terms import Sheet
+from rl_tui_agents.notation import number
+
+_MOST_ROWS = 300
+
+
+def _spell(value: str | float) -> str:
+    return value if isinstance(value, str) else f"{value:,}" if isinstance(value, int) else number(value, 8, 4)
+
+
+class SheetDialog(Dialog[None]):
+    """It stays open while the run is stepped."""
+
+    DEFAULT_CSS = "SheetDialog > Vertical { height: 100%; } SheetDialog VerticalScroll { height: 1fr; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("n", "step(True)"),
+        Binding("b", "step(False)"),
+        Binding("w", "dismiss"),
+    ]
+    heading = "Inside the agent"
+    hints = "n step · b back · ↑↓ scroll · esc close"
+
+    def __init__(self, look: Look, worker: Worker[Any], sheet: Sheet) -> None:
+        super().__init__(look)
+        self._worker = worker
+        self._sheet = sheet
+        self._head = Static()
+        self._body = Static()
+
+    def contents(self) -> ComposeResult:
+        self._show(self._sheet)
+        yield self._head
+        with VerticalScroll():
+            yield self._body
+
+    def action_step(self, forwards: bool) -> None:
+        async def show_answer() -> None:
+            while self._worker.is_busy:  # going back may take a replay
+                await asyncio.sleep(0.002)
+            self._show(await asyncio.wrap_future(self._worker.send("pause_for_sheet")) or self._sheet)
+
+        self._worker.send("step" if forwards else "back")
+        self.run_worker(show_answer(), exclusive=True)
+
+    def _show(self, sheet: Sheet) -> None:
+        rows = [[self.look.spell(_spell(value)) for value in row] for row in [sheet.columns, *sheet.rows[:_MOST_ROWS]]]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        names, *lines = ("  ".join(map(str.rjust, row, widths)) for row in rows)
+        if len(sheet.rows) > _MOST_ROWS:
+            lines.append(f"and {len(sheet.rows) - _MOST_ROWS:,} more")
+        self._head.update(Text.assemble(self.look.spell(sheet.title), "\n", (names, self.look.dim)))
+        self._body.update(Text("\n".join(lines), no_wrap=True))

@@ -1,0 +1,237 @@
+"""The thread that owns the session. Commands go in by a queue, and frames come out when asked for."""
+
+import queue
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from typing import Any, Generic, Protocol, TypeVar
+
+from rl_tui.session.background_compiler import BackgroundCompiler
+from rl_tui.session.background_saver import BackgroundSaver
+from rl_tui.session.session import Command, Session
+from rl_tui.wording import sentence
+from rl_tui_agents import InputError
+from rl_tui_agents.training.run import WORTH_COMPILING
+from rl_tui_agents.user_code import calls
+from rl_tui_agents.user_code.blame import UserCodeError
+
+
+class Picture(Protocol):
+    """All that the worker needs to know of a frame."""
+
+    @property
+    def is_complete(self) -> bool: ...
+
+
+Frame = TypeVar("Frame", bound=Picture)
+
+_FRAME_SECONDS = 1 / 32
+_CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
+_SHORTEST_NAP = 0.004
+_LONGEST_NOTICE = 77
+_FOLLOWER_STEPS_AT_ONCE = 300
+_WAITING_SECONDS = 0.15  # between frames that only wait for a score
+_INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
+
+
+class Worker(Generic[Frame]):
+    """It does the commands that it is sent, lets time pass for the session, and makes frames."""
+
+    def __init__(
+        self,
+        session: Session,
+        commands: Mapping[str, Command],
+        make_frame: Callable[[], Frame],
+        on_frame: Callable[[], object],
+        on_error: Callable[[Exception], object],
+    ) -> None:
+        """Both callbacks are called on the worker's thread. After `on_frame`, read `newest`."""
+        self._session = session
+        self._commands = commands
+        self._make_frame = make_frame
+        self._on_frame = on_frame
+        self._on_error = on_error
+        self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
+        self._thread = threading.Thread(target=self._work, name="rl-tui worker", daemon=True)
+        self._asked_to_stop = self._stopping = False
+        # How many commands were sent, applied, and shown in a frame.
+        self._sent = 0
+        self._applied = 0
+        self._shown = 0
+        self.busy_since = time.monotonic()
+        self._frame_wanted = False
+        self._next_frame = 0.0
+        self._chunks: defaultdict[object, int] = defaultdict(lambda: 16)
+        self.compiler = BackgroundCompiler(lambda error: self._jobs.put(partial(_raise, error)))
+        self.saver = BackgroundSaver(lambda notice: self._jobs.put(partial(self._announce, notice)))
+        self.newest: Frame = self._make_frame()
+        self._changed = not self.newest.is_complete
+
+    def start(self) -> None:
+        if not self._thread.ident:
+            self._thread.start()
+
+    def stop(self) -> bool:
+        """Finish the commands already sent, and end. Returns whether it did, leaving the session whole."""
+        if not self._asked_to_stop:
+            self._asked_to_stop = True
+            self._jobs.put(partial(setattr, self, "_stopping", True))
+            self.start()
+            self._thread.join(timeout=0.3)
+            self._end_hang(patience=0.25)
+            self._thread.join(timeout=0.7)
+        self.compiler.stop()
+        return not self._thread.is_alive()
+
+    def send(self, command: str, *arguments: object) -> Future[Any]:
+        """It is answered with a frame at once. While a user's agent hangs, it only ends that."""
+        answer: Future[Any] = Future()
+        answer.set_running_or_notify_cancel()
+        if not self._end_hang(calls.PATIENCE_SECONDS):
+            if not self.is_busy:
+                self.busy_since = time.monotonic()
+            self._sent += 1
+            self._jobs.put(partial(self._apply, self._commands[command], arguments, answer))
+        return answer
+
+    @property
+    def is_busy(self) -> bool:
+        """Until `newest` shows all that the commands so far have asked for."""
+        return not self._stopping and self._shown < self._sent
+
+    @property
+    def is_breaking_new_ground(self) -> bool:
+        """Whether it travels through steps never taken before, which is running like any other."""
+        timeline = self._session.timeline
+        return self._session.is_travelling and not (timeline.in_past or timeline.to_replay)
+
+    @property
+    def hang(self) -> str:
+        """Where a user's agent is stuck, if it is."""
+        return calls.describe_hang(self._thread)
+
+    def _end_hang(self, patience: float) -> bool:
+        if hangs := bool(calls.describe_hang(self._thread, patience)):
+            calls.interrupt(self._thread)
+        return hangs
+
+    def want_frame(self) -> None:
+        """Ask for one frame, when there is something new to show and the last is old enough."""
+        self._jobs.put(partial(setattr, self, "_frame_wanted", True))
+
+    def _apply(self, command: Command, arguments: tuple[object, ...], answer: Future[Any]) -> None:
+        self._applied += 1
+        self._announce("")
+        self.saver.note_change()
+        result = None
+        try:
+            result = command(self._session, *arguments)
+            self._session.followers.follow(_FOLLOWER_STEPS_AT_ONCE, self._session.playback)
+        except InputError as refusal:
+            if isinstance(refusal, UserCodeError) or len(str(refusal)) > _LONGEST_NOTICE:
+                raise
+            self._session.say(sentence(refusal))
+        finally:
+            answer.set_result(result)
+
+    def _announce(self, notice: str) -> None:
+        self._hurry_frame()
+        self._session.say(notice)
+
+    def _hurry_frame(self) -> None:
+        self._changed = self._frame_wanted = True
+        self._next_frame = 0.0
+
+    def _work(self) -> None:
+        last_tick = time.perf_counter()
+        self._guard(partial(self._tick, 0.0))
+        while not self._stopping:
+            was_paused = self._session.paused
+            self._guard(self._do_jobs)
+            self._guard(self._publish)
+            now = time.perf_counter()
+            self._guard(partial(self._tick, 0.0 if was_paused else now - last_tick))
+            self._guard(self._publish)
+            self._guard(partial(self.saver.autosave_if_due, self._session.workspace))
+            last_tick = now
+
+    def _guard(self, work: Callable[[], object]) -> None:
+        try:
+            work()
+        except Exception as error:
+            self._session.set_paused(True)
+            if self._session.followers.are_behind:  # or the same failure would come again at once
+                self._session.workspace.other_agents = []
+            if work != self._publish:  # a frame that cannot be taken is not tried again and again
+                self._announce("")
+                self._guard(self._publish)
+            self._on_error(error)
+
+    def _do_jobs(self) -> None:
+        """Wait for a job until steps fall due, and then do all that are waiting."""
+        wait = self._session.seconds_until_due()
+        # Plain Python holds the interpreter's lock, so it leaves gaps for the screen and the compiler.
+        if wait is not None and (wait > 0 or not self._is_compiled):
+            wait = max(wait, _SHORTEST_NAP)
+        waits = [wait, self.saver.seconds_until_due()]
+        if self._changed and self._frame_wanted:
+            waits.append(max(0.0, self._next_frame - time.perf_counter()))
+        with suppress(queue.Empty):
+            self._jobs.get(timeout=min((wait for wait in waits if wait is not None), default=None))()
+            while True:
+                self._jobs.get_nowait()()
+
+    @property
+    def _is_compiled(self) -> bool:
+        return all(each.run.is_compiled for each in self._session.workspace.on_show) and not self._session.playback
+
+    def _tick(self, seconds: float) -> None:
+        session = self._session
+        is_fast = not session.paused and (session.is_automatic or session.speed > _INTERPRETED_SPEED)
+        if is_fast or session.timeline.end > WORTH_COMPILING:  # going back in a long run replays a lot
+            for timeline in session.workspace.on_show:
+                self.compiler.request(timeline.run)
+        if (session.paused and not session.followers.are_behind) or self._stopping:
+            return
+        kind = (
+            *((each.run.variant.name, each.run.is_compiled, each.run.world) for each in session.workspace.on_show),
+            bool(session.playback),
+        )
+        limit = self._chunks[kind]
+        notice = session.notice
+        began = time.perf_counter()
+        was_playing = bool(session.playback)
+        was_travelling = session.is_travelling
+        steps = session.tick(seconds, limit)
+        took = time.perf_counter() - began
+        if steps == limit or took > _CHUNK_SECONDS:
+            self._chunks[kind] = max(1, int(limit * min(2.0, max(0.5, _CHUNK_SECONDS / took))))
+        if was_travelling and not session.is_travelling:
+            self._hurry_frame()
+        self._changed |= bool(steps) or notice != session.notice
+        if steps and not was_playing:
+            self.saver.note_change()
+
+    def _publish(self) -> None:
+        now = time.perf_counter()
+        if self._changed and self._frame_wanted and now >= self._next_frame:
+            self._changed = self._frame_wanted = False
+            on_time = now - self._next_frame < _FRAME_SECONDS / 2
+            self._next_frame = (self._next_frame if on_time else now) + _FRAME_SECONDS
+            try:
+                self.newest = self._make_frame()
+            finally:
+                if not self._session.is_travelling:
+                    self._shown = self._applied
+            self._changed = not self.newest.is_complete
+            if self._changed and self._session.paused and not self._session.run.world.is_quick:
+                self._next_frame += _WAITING_SECONDS
+            self._on_frame()
+
+
+def _raise(error: Exception) -> None:
+    raise error

@@ -1,0 +1,73 @@
+"""A lake that is being edited."""
+
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from rl_tui_agents import InputError, Settings
+from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.worlds.frozen_lake import LAKE_IDS, USUAL_SUCCESS_RATE, rows_of
+from rl_tui_agents.worlds.grids import Grid
+from rl_tui_agents.worlds.map_files import LARGEST
+from rl_tui_agents.worlds.world import World
+
+_GRIPS = (0.0, 0.1, 0.2, USUAL_SUCCESS_RATE, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
+_NEXT_TILE = dict(zip("FHGS", "HGSF", strict=True))
+
+
+@dataclass(frozen=True)
+class EditedLake:
+    """Tiles and ice, which need not make a valid lake yet."""
+
+    rows: tuple[str, ...]
+    grip: float  # the chance that a move goes as meant
+
+    @classmethod
+    def of(cls, settings: Settings) -> "EditedLake":
+        if settings.env not in LAKE_IDS or settings.env_args or not settings.world.grid:
+            raise InputError("the editor is for lakes given by --map")
+        grip = USUAL_SUCCESS_RATE if settings.success_rate is None else settings.success_rate
+        return cls(settings.world.grid.rows, 1.0 if settings.slippery is False else grip)
+
+    @property
+    def grid(self) -> Grid:
+        return Grid("Lake", self.rows)
+
+    def choices(self) -> dict[str, Any]:
+        for letter, name in (("S", "start"), ("G", "goal")):
+            if not any(letter in row for row in self.rows):
+                raise InputError(f"the lake needs a {name}: press {letter.lower()}")
+        name = next((name for name in LAKE_IDS.values() if rows_of(name) == self.rows), "/".join(self.rows))
+        grip = None if self.grip in (1, USUAL_SUCCESS_RATE) else self.grip
+        return {"map": name, "slippery": False if self.grip == 1 else None, "success_rate": grip}
+
+    def as_file(self) -> str:
+        """A map file holds tiles alone, so the ice goes into a comment."""
+        ice = {1: " --no-slippery", USUAL_SUCCESS_RATE: ""}.get(self.grip, f" --success-rate {self.grip:g}")
+        return "\n".join([f"# rl-tui --map FILE{ice}", *self.rows, ""])
+
+    def painted(self, state: int, tile: str | None) -> "EditedLake":
+        """None takes the next kind of tile."""
+        (row, column) = divmod(state, len(self.rows[0]))
+        rows = list(self.rows)
+        rows[row] = rows[row][:column] + (tile or _NEXT_TILE[rows[row][column]]) + rows[row][column + 1 :]
+        return replace(self, rows=tuple(rows))
+
+    def resized(self, more_columns: int, more_rows: int) -> "EditedLake":
+        width, height = (
+            max(1, min(LARGEST, size)) for size in (len(self.rows[0]) + more_columns, len(self.rows) + more_rows)
+        )
+        return replace(self, rows=tuple(row[:width].ljust(width, "F") for row in (*self.rows, "")[:height]))
+
+    def with_grip(self, direction: int) -> "EditedLake":
+        beyond = [grip for grip in _GRIPS[::direction] if (grip - self.grip) * direction > 0]
+        return replace(self, grip=beyond[0]) if beyond else self
+
+
+class EditorView(NamedTuple):
+    """The lake as edited, and what has been worked out about it so far."""
+
+    lake: EditedLake
+    world: World
+    optimum: Optimum | None = None
+    trouble: str = ""
+    notice: str = ""

@@ -1,0 +1,157 @@
+"""Making the views of a session."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from rl_tui.session.playback import TRAIL_LENGTH, Playback
+from rl_tui.session.session import OpenLesson, Session
+from rl_tui.views import panels
+from rl_tui.views.inspection import Inspector
+from rl_tui.views.panels import AgentView, Frame, ScoreView, WorldView
+from rl_tui.views.scoring import LiveScorer, Scores
+from rl_tui_agents import Run
+from rl_tui_agents.comparison.variants import MOST_AGENTS, labels_for
+from rl_tui_agents.evaluation.exact import merit
+from rl_tui_agents.experience.steps import BY_HAND, REASONS, Step
+from rl_tui_agents.explain.terms import Explanation
+from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.training.results import LearningCurve, played_means, recent_mean
+from rl_tui_agents.worlds.pictures import Illustrator
+
+
+class FrameMaker:
+    """It keeps what is slow to work out from one frame to the next."""
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._scorers = [LiveScorer() for _ in range(MOST_AGENTS)]
+        self._inspector = Inspector()
+
+    def make(self) -> Frame:
+        session = self._session
+        run = session.run
+        on_show = session.workspace.on_show
+        scores = [
+            scorer.scores(each.run, each.changes[-1:]) for each, scorer in zip(on_show, self._scorers, strict=False)
+        ]
+        labels = _labels(*(each.run for each in on_show))
+        agents = [
+            _agent(session, each, score, label) for each, score, label in zip(on_show, scores, labels, strict=True)
+        ]
+        scene = agents[0].world
+        explanation = run.explain() if scene.trail and not session.playback else None
+        cell = _inspected(session)
+        scene = scene._replace(touched=explanation.touched if explanation else {}, cursor=cell[0] if cell else None)
+        if cell and not run.world.grid:
+            scene = scene._replace(picture=_illustrator(run.world).picture(cell[0], None))
+        tables = {label: table.copy() for label, table in run.algorithm.tables(run.agent).items()}
+        caption = _caption(session.lesson) if session.lesson else None
+        return Frame(
+            title=_title(session, is_side_by_side=len(agents) > 1 and not cell),
+            status=_status(session),
+            keys=panels.KeysView(
+                session.notice, session.paused, bool(run.host), bool(cell), bool(run.world.grid), caption
+            ),
+            agents=[agents[0]._replace(world=scene), *agents[1:]],
+            table=panels.TableView(run.world, tables, scene.visits, explanation, scene.last_step, scene.agent, cell),
+            update=_update(session, scene.last_step, explanation, scores[0]),
+            output=panels.OutputView(list(run.host.output) if run.host else [], run.steps),
+            inspector=self._inspector.view(session, *cell, scene.optimum) if cell else None,
+            caption=caption,
+            is_complete=all(each.is_complete for each in scores),
+        )
+
+
+def _inspected(session: Session) -> tuple[int, int] | None:
+    """The world may have shrunk since the cursor was put there."""
+    cell = session.inspected
+    return cell if cell and cell[0] < session.run.world.n_states and cell[1] < session.run.world.n_actions else None
+
+
+def _title(session: Session, is_side_by_side: bool) -> panels.TitleView:
+    run = session.run
+    agent = "Side by side" if is_side_by_side else run.algorithm.title
+    counters = (run.episodes, run.steps, session.timeline.end)
+    return panels.TitleView(agent, run.world.title, session.paused, bool(session.playback), *counters)
+
+
+def _status(session: Session) -> panels.StatusView:
+    run = session.run
+    pace = (session.speed, session.is_automatic, session.workspace.fitting_breakpoints)
+    timeline = (run.steps, session.timeline.end, list(session.timeline.bookmarks))
+    return panels.StatusView(run.settings, run.parameters, frozenset(run.pins), *pace, *timeline)
+
+
+def _caption(place: OpenLesson) -> panels.CaptionView:
+    shown = (place.caption.text, place.caption.overlay, place.caption.shows_played)
+    return panels.CaptionView(place.lesson.title, place.index + 1, len(place.lesson.captions), *shown)
+
+
+def _update(session: Session, step: Step | None, explanation: Explanation | None, scores: Scores) -> panels.UpdateView:
+    run = session.run
+    reason = REASONS[step.transition.reason] if step else ""
+    if step and explanation and step.transition.reason != BY_HAND:
+        reason = run.settings.explorer.explain(step.transition)
+    tally = None
+    if playback := session.playback:
+        success_rate = scores.greedy.success_rate if scores.greedy else None
+        tally = panels.Tally(playback.episodes, playback.successes, success_rate, session.finished)
+    introduction = f"{run.algorithm.title}: {run.algorithm.summary}"
+    awaits_reward = bool(run.steps and not run.now["first_reward_step"] and not run.q.any())
+    return panels.UpdateView(run.world, step, reason, explanation, tally, introduction, run.steps, awaits_reward)
+
+
+def _agent(session: Session, timeline: Timeline, scores: Scores, labels: tuple[str, str]) -> AgentView:
+    playback = session.playback if timeline is session.timeline else session.followers.playbacks.get(timeline)
+    scene = _world(timeline, playback, scores)._replace(speed=0.0 if session.paused else session.speed)
+    return AgentView(timeline.run.settings, *labels, scene, _scores(timeline, scores))
+
+
+def _world(timeline: Timeline, playback: Playback | None, scores: Scores) -> WorldView:
+    run = timeline.run
+    steps = list(playback.recent) if playback else run.recent_steps(TRAIL_LENGTH)
+    if not playback and timeline.next_edit() == run.steps:
+        steps = []  # they were taken on another lake
+    picture = ""
+    if steps and not run.world.grid:
+        picture = _illustrator(run.world).picture(
+            steps[-1].transition.next_state, playback.live if playback else run.live
+        )
+    overlays = run.algorithm.overlays(run.agent) | run.settings.explorer.overlays(
+        run.play.policy, run.parameters.epsilon
+    )
+    copies = {name: array.copy() for name, array in overlays.items()}
+    trail = tuple(step for step in steps if step.episode == steps[-1].episode)
+    return WorldView(run.world, run.q.copy(), run.records.visits.copy(), scores.optimum, copies, trail, picture=picture)
+
+
+def _scores(timeline: Timeline, scores: Scores) -> ScoreView:
+    run = timeline.run
+    world = run.world
+    greedy = merit(world, scores.greedy) if scores.greedy else None
+    best = merit(world, scores.optimum.score) if scores.optimum else None
+    episodes, played = played_means(run, world.counts_successes)
+    line = np.full(len(episodes) + 1, np.nan)
+    scored = scores.curve[: len(episodes)]
+    line[: len(scored)] = scored
+    if greedy is not None and world.has_model:
+        line[-1] = greedy
+    curve = LearningCurve(np.append(episodes, run.episodes), line, np.append(played, played[-1]))
+    lately = recent_mean(run, "success" if world.counts_successes else "return")
+    return ScoreView(
+        world, greedy, best, lately, scores.is_optimal, scores.trouble, curve, run.episodes, timeline.budget
+    )
+
+
+@lru_cache(maxsize=1)
+def _labels(*runs: Run) -> list[tuple[str, str]]:
+    """Each also in short: by the algorithm's name, or by its settings alone where it has twins."""
+    labels = []
+    for run, label in zip(runs, labels_for([run.settings for run in runs]), strict=True):
+        is_alone = sum(other.algorithm is run.algorithm for other in runs) == 1
+        labels.append((label, label.replace(run.algorithm.title, run.algorithm.name * is_alone, 1).strip()))
+    return labels
+
+
+_illustrator = lru_cache(maxsize=2)(Illustrator)

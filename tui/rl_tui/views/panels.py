@@ -1,0 +1,194 @@
+"""One view for each panel. They are copies, so the run can move on while they are drawn."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from rl_tui_agents import Settings
+from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.experience.steps import Step
+from rl_tui_agents.explain.terms import Explanation
+from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+from rl_tui_agents.timeline.cell_history import Write
+from rl_tui_agents.training.results import LearningCurve
+from rl_tui_agents.training.schedules import Parameters
+from rl_tui_agents.worlds.world import World
+
+
+class TitleView(NamedTuple):
+    """Who learns where, and how far it has got."""
+
+    agent: str
+    world: str
+    is_paused: bool
+    is_playing: bool
+    episodes: int
+    steps: int
+    end: int  # the latest step that the timeline has reached
+
+
+class StatusView(NamedTuple):
+    """The parameters, the speed and the timeline."""
+
+    settings: Settings
+    parameters: Parameters
+    pinned: frozenset[str]
+    speed: float
+    is_automatic: bool
+    breakpoints: list[Breakpoint]
+    steps: int
+    end: int
+    bookmarks: list[int]
+
+
+class CaptionView(NamedTuple):
+    """The present caption of a lesson."""
+
+    title: str
+    number: int
+    total: int
+    text: str
+    overlay: str
+    shows_played: bool
+
+
+class KeysView(NamedTuple):
+    """What decides which keys matter now."""
+
+    notice: str
+    is_paused: bool
+    can_reload: bool
+    is_inspecting: bool
+    has_grid: bool
+    caption: CaptionView | None
+
+
+class WorldView(NamedTuple):
+    """The world, with the agent and its values on it."""
+
+    world: World
+    q: Floats
+    visits: Ints
+    optimum: Optimum | None = None  # while it is not known
+    overlays: Mapping[str, NDArray[Any]] = {}  # the algorithm's and the policy's own
+    trail: tuple[Step, ...] = ()  # the latest steps of the episode on show
+    touched: Mapping[tuple[int, int], float] = {}
+    cursor: int | None = None
+    shows_agent: bool = True
+    speed: float = 0.0  # while it runs
+    picture: str = ""  # where there is no grid
+
+    @property
+    def last_step(self) -> Step | None:
+        return self.trail[-1] if self.trail else None
+
+    @property
+    def agent(self) -> int:
+        """The state in which the agent is drawn."""
+        return self.trail[-1].transition.next_state if self.trail else self.world.first_start
+
+
+class TableView(NamedTuple):
+    """The agent's tables, with the cells of the last update."""
+
+    world: World
+    tables: dict[str, NDArray[Any]]  # Q first
+    visits: Ints
+    explanation: Explanation | None
+    last_step: Step | None
+    agent: int
+    inspected: tuple[int, int] | None
+
+
+class ScoreView(NamedTuple):
+    """How good the policy is. What is None is not known, or not yet."""
+
+    world: World
+    greedy: float | None
+    best: float | None
+    played: float | None
+    is_optimal: bool
+    trouble: str
+    curve: LearningCurve
+    episodes: int
+    budget: int
+
+
+class Tally(NamedTuple):
+    """How greedy play has gone."""
+
+    episodes: int
+    successes: int
+    success_rate: float | None  # in the long run
+    is_finished: bool  # the training
+
+
+class UpdateView(NamedTuple):
+    """The last step, and what was learned from it."""
+
+    world: World
+    step: Step | None
+    reason: str  # why its action was chosen
+    explanation: Explanation | None
+    tally: Tally | None
+    introduction: str  # of the algorithm, for when there is no update
+    steps: int
+    awaits_reward: bool
+
+
+class InspectorView(NamedTuple):
+    """One state, and the past of one of its cells."""
+
+    world: World
+    state: int
+    action: int
+    q: Floats  # this state's row, like `visits`
+    visits: Ints
+    optimum: Optimum | None
+    episodes: Ints
+    values: Floats  # of the cell, after those episodes
+    updates: list[Write]  # newest first
+    tables: tuple[str, ...]
+    is_complete: bool  # older updates are not searched for while the run is racing
+
+
+class OutputView(NamedTuple):
+    """What a user's agent has printed."""
+
+    lines: list[tuple[int, str]]  # each with its step
+    steps: int
+
+
+class AgentView(NamedTuple):
+    """One of the agents on show."""
+
+    settings: Settings
+    label: str
+    short_label: str
+    world: WorldView
+    scores: ScoreView
+
+
+class Frame(NamedTuple):
+    """The views of the main screen at one moment."""
+
+    title: TitleView
+    status: StatusView
+    keys: KeysView
+    agents: list[AgentView]  # more than one stand side by side
+    table: TableView
+    update: UpdateView
+    output: OutputView
+    inspector: InspectorView | None
+    caption: CaptionView | None
+    is_complete: bool  # else a later frame will know more
+
+    @property
+    def world(self) -> World:
+        return self.table.world
+
+    @property
+    def settings(self) -> Settings:
+        return self.status.settings
