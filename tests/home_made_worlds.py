@@ -15,10 +15,7 @@ class Corridor(gymnasium.Env):
 
     def __init__(self, length=4, render_mode=None):
         self.length, self.render_mode = length, render_mode
-        self.observation_space, self.action_space = (
-            spaces.Discrete(length, start=10),
-            spaces.Discrete(2, start=-1),
-        )
+        self.observation_space, self.action_space = (spaces.Discrete(length, start=10), spaces.Discrete(2, start=-1))
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)

@@ -8,13 +8,4 @@ from rl_tui_agents.training.results import learning_curve
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings, configure
 
-__all__ = [
-    "ALGORITHMS",
-    "InputError",
-    "Run",
-    "Settings",
-    "configure",
-    "learning_curve",
-    "score_policy",
-    "solve",
-]
+__all__ = ["ALGORITHMS", "InputError", "Run", "Settings", "configure", "learning_curve", "score_policy", "solve"]

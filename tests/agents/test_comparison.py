@@ -78,11 +78,7 @@ def test_sweeps():
 
 
 def test_agents_are_read_and_labelled():
-    assert parse_agent("sarsa --alpha 0.1 initial-q = -1") == {
-        "algo": "sarsa",
-        "alpha": "0.1",
-        "initial_q": "-1",
-    }
+    assert parse_agent("sarsa --alpha 0.1 initial-q = -1") == {"algo": "sarsa", "alpha": "0.1", "initial_q": "-1"}
     agents = [configure(gamma=0.9, **parse_agent(line)) for line in ("sarsa", "sarsa alpha=0.1", "dyna-q")]
     assert labels_for(agents) == ["SARSA", "SARSA alpha=0.1", "Dyna-Q"]
     assert spell_agent(agents[1], {"gamma": 0.9}) == "sarsa alpha=0.1"

@@ -24,14 +24,7 @@ def agent_of(algo, q=Q, width=None, **own):
     return algorithm.make(
         q.copy(),
         Setup(
-            own,
-            max_steps=10,
-            most_outcomes=3,
-            width=width,
-            seed=0,
-            gamma=0.9,
-            rng=Draws(),
-            policy=EpsilonGreedy(True),
+            own, max_steps=10, most_outcomes=3, width=width, seed=0, gamma=0.9, rng=Draws(), policy=EpsilonGreedy(True)
         ),
     )
 

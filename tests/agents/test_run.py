@@ -21,12 +21,7 @@ from tests.reference import plain_q_learning
 def test_the_classic_recipe_bit_for_bit():
     run = make_run("classic-4x4").train()
     assert run.steps == 439_021
-    assert run.q[0].tolist() == [
-        0.5935330951119637,
-        0.5163078429166748,
-        0.5197068439266166,
-        0.5172576624504412,
-    ]
+    assert run.q[0].tolist() == [0.5935330951119637, 0.5163078429166748, 0.5197068439266166, 0.5172576624504412]
     assert run.world.spell(run.policy) == "←↑↑↑←←←←↑↓←←←→↓←"
     assert next(islice(running_scores(run.world, run.policy), 999, None))[1].success_rate == 0.734
 

@@ -78,12 +78,7 @@ def test_the_sample_of_format_1_opens_whole():
     run = workspace.timeline.run
     assert run.episodes == 10_000
     assert run.train().steps == 439_021
-    assert run.q[0].tolist() == [
-        0.5935330951119637,
-        0.5163078429166748,
-        0.5197068439266166,
-        0.5172576624504412,
-    ]
+    assert run.q[0].tolist() == [0.5935330951119637, 0.5163078429166748, 0.5197068439266166, 0.5172576624504412]
 
 
 def test_the_sample_holds_every_other_algorithm_of_its_time():

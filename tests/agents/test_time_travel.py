@@ -7,13 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    invariant,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
 from rl_tui.commands import running as commands
 from rl_tui.commands import starting, travelling
@@ -206,11 +200,7 @@ def test_the_updates_of_a_cell_are_found_however_old():
 
 @pytest.mark.parametrize("algo", [name for name, algorithm in ALGORITHMS.items() if make_run(algo=name).touched])
 def test_writes_by_other_steps_are_found_too(algo):
-    stepped, timeline, changes = (
-        make_run(algo=algo, **SETTINGS),
-        Timeline(make_run(algo=algo, **SETTINGS)),
-        [],
-    )
+    stepped, timeline, changes = (make_run(algo=algo, **SETTINGS), Timeline(make_run(algo=algo, **SETTINGS)), [])
     for _ in range(900):
         old = stepped.q[0, DOWN]
         stepped.advance(1)

@@ -56,10 +56,7 @@ def test_the_real_move_leads_to_the_next_state(slippery):
 
 
 def test_the_optimum_of_the_cliff_and_of_taxi():
-    cliff, taxi = (
-        solve(configure(env="CliffWalking-v1").world, 1),
-        solve(configure(env="Taxi-v4").world, 0.99),
-    )
+    cliff, taxi = (solve(configure(env="CliffWalking-v1").world, 1), solve(configure(env="Taxi-v4").world, 0.99))
     assert (cliff.start_value, cliff.score.expected_return, cliff.score.success_rate) == (-13, -13, 1)
     assert taxi.start_value == pytest.approx(6.327464, abs=1e-6)
     assert taxi.score.expected_return == pytest.approx(7.93, abs=0.005)
@@ -102,13 +99,7 @@ def test_hopeless_goals():
 
 @pytest.mark.parametrize(
     ("rewards", "gamma", "bound"),
-    [
-        ("1,0,0", 1, 1),
-        ("1,0,0.5", 0.9, 5),
-        ("-1,-2,-0.5", 0.9, -1),
-        ("-9,-9,-0.5", 0.9, -5),
-        ("2,7,-1", 1, 7),
-    ],
+    [("1,0,0", 1, 1), ("1,0,0.5", 0.9, 5), ("-1,-2,-0.5", 0.9, -1), ("-9,-9,-0.5", 0.9, -5), ("2,7,-1", 1, 7)],
 )
 def test_the_optimistic_bound(rewards, gamma, bound):
     run = make_run(algo="delayed-q", rewards=rewards, gamma=gamma)

@@ -59,10 +59,7 @@ def keys():
     ):
         with Terminal(*ENDLESS, "--speed", speed, "--map", lake, size=size) as terminal:
             yield Figure(
-                f"p95, speed {speed}, {lake} on {size[0]}×{size[1]}",
-                pause_latency(terminal),
-                "ms",
-                at_most=50,
+                f"p95, speed {speed}, {lake} on {size[0]}×{size[1]}", pause_latency(terminal), "ms", at_most=50
             )
     with (
         tempfile.TemporaryDirectory() as empty,

@@ -24,10 +24,7 @@ def compare(options):
 
 def peak_megabytes(options):
     """Of the command and its helpers together, counting shared pages in each."""
-    process, peak = (
-        psutil.Popen([COMMAND, "compare", "--json", *options.split()], stdout=subprocess.DEVNULL),
-        0,
-    )
+    process, peak = (psutil.Popen([COMMAND, "compare", "--json", *options.split()], stdout=subprocess.DEVNULL), 0)
     while process.poll() is None:
         with suppress(psutil.Error):
             peak = max(peak, sum(each.memory_info().rss for each in (process, *process.children())))
@@ -46,9 +43,7 @@ def comparison():
     ]
     yield Figure("3 algorithms × 100 seeds, the whole command, 2 jobs", median(two for _, two, _ in rounds), "s")
     yield Figure(
-        "  as a share of one run of the plain loop",
-        median(two / plain for _, two, plain in rounds),
-        at_most=1,
+        "  as a share of one run of the plain loop", median(two / plain for _, two, plain in rounds), at_most=1
     )
     yield Figure("  2 jobs against 1", median(one / two for one, two, _ in rounds), "×", at_least=1.7)
     yield Figure("3 × 1,000 seeds, all processes", peak_megabytes("--seeds 1000 --jobs 2"), "MB", at_most=500)
@@ -62,10 +57,7 @@ def comparison():
                 seconds.append(terminal.time_until_screen(title, "k", line=1))
                 terminal.read(0.07)
         yield Figure(
-            "keys p95 on its screen, with a thousand runs done",
-            1000 * np.percentile(seconds, 95),
-            "ms",
-            at_most=50,
+            "keys p95 on its screen, with a thousand runs done", 1000 * np.percentile(seconds, 95), "ms", at_most=50
         )
     rivals = [word for algo in ("sarsa", "double-q", "dyna-q") for word in ("--versus", algo)]
     with Terminal(*ENDLESS, "--speed", "max", *rivals) as terminal:

@@ -73,10 +73,7 @@ def history():
 
 def share_of_full_speed(conditions, lake):
     """Of a default run. Where a condition fires, the stretch that holds the stop is left out."""
-    bare, timeline = (
-        Run(configure(map=lake, max_steps=10_000)),
-        Timeline(Run(configure(map=lake, max_steps=10_000))),
-    )
+    bare, timeline = (Run(configure(map=lake, max_steps=10_000)), Timeline(Run(configure(map=lake, max_steps=10_000))))
     bare.compile()
     points, seconds = [parse_breakpoint(text, bare.world) for text in conditions], np.zeros(2)
     while bare.episodes < 20_000:
@@ -88,19 +85,11 @@ def share_of_full_speed(conditions, lake):
 
 
 def breakpoints():
-    for conditions in (
-        (),
-        ("timeout",),
-        ("td>9", "not-finite"),
-        ("optimal",),
-        ("timeout", "td>9", "optimal"),
-    ):
+    for conditions in ((), ("timeout",), ("td>9", "not-finite"), ("optimal",), ("timeout", "td>9", "optimal")):
         for lake in ("4x4", "8x8"):
             share = median(share_of_full_speed(conditions, lake) for _ in range(21))
             yield Figure(
-                f"{lake}, {', '.join(conditions) or 'no breakpoint'}: share of full speed",
-                share,
-                at_least=0.7,
+                f"{lake}, {', '.join(conditions) or 'no breakpoint'}: share of full speed", share, at_least=0.7
             )
 
 

@@ -31,15 +31,8 @@ def links():
     warm_cache()
     moments, rates = random.Random(0), {}
     with tempfile.TemporaryDirectory() as folder, ssh.ssh_server(folder) as server:
-        for name, rate, options in (
-            ("fast", None, ()),
-            ("30 KB/s", 30_000, ()),
-            ("30 KB/s, -C", 30_000, ("-C",)),
-        ):
-            with server.app(*FLAT_OUT, rate=rate, round_trip=0.05, ssh_options=("-t", *options)) as (
-                terminal,
-                *_,
-            ):
+        for name, rate, options in (("fast", None, ()), ("30 KB/s", 30_000, ()), ("30 KB/s, -C", 30_000, ("-C",))):
+            with server.app(*FLAT_OUT, rate=rate, round_trip=0.05, ssh_options=("-t", *options)) as (terminal, *_):
                 terminal.time_until("quit")
                 terminal.read(4)
                 least = None if rate else 30

@@ -26,12 +26,7 @@ async def test_bursts_of_keys_and_resizes_on_every_screen(opener, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     rng = random.Random(opener)
     async with running(episodes=20, speed=30.0) as app:
-        for keys in (
-            ["enter", "enter"],
-            ["escape", "escape"],
-            rng.choices(KEYS, k=6),
-            rng.choices(KEYS, k=6),
-        ):
+        for keys in (["enter", "enter"], ["escape", "escape"], rng.choices(KEYS, k=6), rng.choices(KEYS, k=6)):
             app.burst(*filter(None, [opener]), *keys)
             size = Size(*rng.choice(SIZES))
             app.app.post_message(events.Resize(size, size))

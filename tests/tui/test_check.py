@@ -46,11 +46,7 @@ def test_right_agents_pass(cli, tmp_path, rule, edits):
     [
         ("q-learning", [("0 if terminated else ", "")], "bootstrapping through termination"),
         ("q-learning", [("if terminated", "if terminated or truncated")], "not bootstrapping on truncation"),
-        (
-            "sarsa",
-            [SARSA, ("if terminated", "if terminated or truncated")],
-            "not bootstrapping on truncation",
-        ),
+        ("sarsa", [SARSA, ("if terminated", "if terminated or truncated")], "not bootstrapping on truncation"),
         ("q-learning", [("if terminated", "if truncated")], "terminated and truncated swapped"),
         ("sarsa", [], "max in SARSA"),
         ("q-learning", [SARSA], "next_action in Q-learning"),
@@ -88,10 +84,7 @@ def test_both_calculations_are_shown(cli, tmp_path):
         ([("< epsilon", "< max(epsilon, 0.05)")], "of its actions are not the best, where 0% should be"),
         ([("self.rng.random()", "np.random.random()")], "randomness other than its rng"),
         (
-            [
-                ("self.q[state].", "self.row(state)."),
-                ("self.q = ", "self.row = lambda s: self.q[s]; self.q = "),
-            ],
+            [("self.q[state].", "self.row(state)."), ("self.q = ", "self.row = lambda s: self.q[s]; self.q = ")],
             "shared state",
         ),
         ([("integers(4)", "integers(3)")], "never plays action 3"),

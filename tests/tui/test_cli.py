@@ -25,12 +25,7 @@ def test_the_summary_draws_the_policy(cli):
 
 def test_options_override_a_preset(cli):
     settings = cli("train --preset noisy-8x8 --episodes 3 --no-slippery --algo SARSA --json").json["settings"]
-    assert [settings[name] for name in ("episodes", "slippery", "algo", "alpha")] == [
-        3,
-        False,
-        "sarsa",
-        "0.628",
-    ]
+    assert [settings[name] for name in ("episodes", "slippery", "algo", "alpha")] == [3, False, "sarsa", "0.628"]
 
 
 def test_settings_spell_the_options_that_give_them(cli):

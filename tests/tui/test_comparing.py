@@ -102,10 +102,7 @@ def test_exports(cli, tmp_path):
 @pytest.mark.parametrize("ending", ["csv", "npy", "json"])
 def test_an_exported_table_opens_again(cli, tmp_path, ending):
     path = tmp_path / f"q.{ending}"
-    trained, scored = (
-        cli("train --preset classic-4x4 --json --export-q", path).json,
-        cli("score --json", path).json,
-    )
+    trained, scored = (cli("train --preset classic-4x4 --json --export-q", path).json, cli("score --json", path).json)
     assert (scored["q"], scored["policy"]) == (trained["q"], "←↑↑↑←←←←↑↓←←←→↓←")
     assert "74.0%, exact" in cli("score", path).out
     assert cli("train --epsilon 0 --alpha 0.001 --episodes 3 --json --q-table", path).json["policy"] == scored["policy"]

@@ -35,11 +35,7 @@ async def test_the_settings_dialog():
         await app.press("n", "S", "2", "enter")
         assert "Lambda must be between 0 and 1" in app.text
         await app.press("ctrl+u", *"0.25", "down", *"0.9", "enter")
-        assert (app.frame.settings.own["lambda_"], app.frame.settings.gamma, app.frame.title.steps) == (
-            0.25,
-            0.9,
-            0,
-        )
+        assert (app.frame.settings.own["lambda_"], app.frame.settings.gamma, app.frame.title.steps) == (0.25, 0.9, 0)
         await app.press("a")
         assert (app.frame.settings.algo, app.frame.settings.own["lambda_"]) == ("q-lambda", 0.25)
 

@@ -79,10 +79,7 @@ def test_suspending_and_fg():
 def test_stray_input():
     with after_three_steps() as terminal:
         terminal.send(b"\xff\xfe\xc3")
-        for paste in (
-            b"\x1b[200~" + b"quit and restart\n" * 20_000 + b"\x1b[201~",
-            b"quit and restart\n" * 200,
-        ):
+        for paste in (b"\x1b[200~" + b"quit and restart\n" * 20_000 + b"\x1b[201~", b"quit and restart\n" * 200):
             terminal.child.send(paste)
             terminal.read(0.5)
         terminal.send("n")

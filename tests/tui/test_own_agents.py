@@ -14,10 +14,7 @@ from tests.terminal import Terminal
 from tests.tui.pilots import running
 
 KEEPS_COUNT = (
-    (
-        "self.gamma, self.rng = gamma, rng",
-        "self.gamma, self.rng, self.seen, self.draw = gamma, rng, [], rng.random",
-    ),
+    ("self.gamma, self.rng = gamma, rng", "self.gamma, self.rng, self.seen, self.draw = gamma, rng, [], rng.random"),
     ("self.rng.random()", "self.draw()"),
     ("pass", "self.seen.append(state); self.q[15, 0] = len(self.seen)"),
 )
@@ -46,10 +43,7 @@ def test_next_action_is_the_one_played_next(tmp_path):
 @pytest.mark.parametrize(
     ("edits", "cause"),
     [
-        (
-            [("pass", "1 / 0")],
-            "mine.py, line 18: ZeroDivisionError: division by zero; in learn(state=0, action=",
-        ),
+        ([("pass", "1 / 0")], "mine.py, line 18: ZeroDivisionError: division by zero; in learn(state=0, action="),
         ([("pass", "raise SystemExit")], "line 18: SystemExit"),
         ([("pass", "oops(")], "line 18: SyntaxError"),
         (
@@ -59,10 +53,7 @@ def test_next_action_is_the_one_played_next(tmp_path):
         ([("terminated, truncated", "truncated, terminated")], "the signature must be learn"),
         ([("def act", "def choose")], "needs a method act(self, state, epsilon)"),
         ([("class Mine:", "class Other:\n    act = learn = 1\nclass Mine:")], "it has Mine and Other"),
-        (
-            [("(n_states, n_actions))", "(n_actions, n_states))")],
-            "shape (16, 4), states × actions, not (4, 16)",
-        ),
+        ([("(n_states, n_actions))", "(n_actions, n_states))")], "shape (16, 4), states × actions, not (4, 16)"),
         ([("self.q = ", "self.table = ")], "no attribute 'q'"),
         ([("np.zeros((n_states, n_actions))", "[[0.0] * n_actions] * n_states")], "one and the same list"),
         ([("self.q = ", "Mine.q = ")], "q belongs to the class"),

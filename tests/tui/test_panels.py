@@ -116,14 +116,5 @@ async def test_it_fits_and_survives_resizing(lake):
             if size == (50, 12):
                 assert "too small: 50×12" in app.text
             elif size != (1, 1):
-                for part in (
-                    "Double Q-learning",
-                    "PAUSED",
-                    "@",
-                    "G",
-                    "mean",
-                    "optimal",
-                    "TD error",
-                    "q quit",
-                ):
+                for part in ("Double Q-learning", "PAUSED", "@", "G", "mean", "optimal", "TD error", "q quit"):
                     assert part in app.text, (size, part)

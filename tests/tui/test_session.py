@@ -53,12 +53,7 @@ def test_a_preset_applies_to_the_other_algorithms_too():
     session = make_session(preset="noisy-8x8", gamma=0.5)
     starting.switch(session, "sarsa")
     settings = session.run.settings
-    assert (settings.algo, settings.map, settings.exploration, settings.gamma) == (
-        "sarsa",
-        "8x8",
-        "noise",
-        0.5,
-    )
+    assert (settings.algo, settings.map, settings.exploration, settings.gamma) == ("sarsa", "8x8", "noise", 0.5)
 
 
 def test_notches():

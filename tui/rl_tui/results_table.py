@@ -6,16 +6,7 @@ from rl_tui.wording import spell_merit
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.notation import count, number
 
-_WIDTHS = {
-    "seeds": 5,
-    "score": 14,
-    "optimum": 7,
-    "optimal": 7,
-    "episodes": 8,
-    "played": 7,
-    "error": 6,
-    "bias": 7,
-}
+_WIDTHS = {"seeds": 5, "score": 14, "optimum": 7, "optimal": 7, "episodes": 8, "played": 7, "error": 6, "bias": 7}
 _LEAST_LABEL_WIDTH = 8
 _GOOD_LABEL_WIDTH = 15
 _FIRST_TO_GO = ("seeds", "played")

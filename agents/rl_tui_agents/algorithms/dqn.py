@@ -129,12 +129,7 @@ def explain(agent: DeepQ, facts: Facts) -> Explanation:
     cells = zip(agent.batch["state"].tolist(), agent.batch["action"].tolist(), strict=True)
     remark = f"a batch of {len(errors)}; this is its largest error"
     return Explanation(
-        terms,
-        figures,
-        remark,
-        Cell(Q, state, action),
-        touched=dict.fromkeys(cells, 1.0),
-        touched_by="batch",
+        terms, figures, remark, Cell(Q, state, action), touched=dict.fromkeys(cells, 1.0), touched_by="batch"
     )
 
 

@@ -80,13 +80,7 @@ def explain(agent: GreedyGQ, facts: Facts) -> Explanation:
     future = "" if step.terminated else f" + {gamma:g} · {operand(update.future)}"
     return replace(
         explain_max(agent, facts),
-        terms=(
-            *lead,
-            error_term("δ", update.td_error),
-            Term(here, here, Role.WRITTEN),
-            *correction,
-            sign("]"),
-        ),
+        terms=(*lead, error_term("δ", update.td_error), Term(here, here, Role.WRITTEN), *correction, sign("]")),
         figures=(Term(facts.name(update.wrote), f"{number(update.old, 6)} to {number(update.new, 6)}"),),
         remark=f"the TD error δ is {step.reward:g}{future} − {operand(update.old)}",
         touched=dict.fromkeys(agent.touched.listed(), 1.0),

@@ -13,16 +13,7 @@ from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import NO_CELL, Cell, Q, Transition, Update, report
-from rl_tui_agents.explain.terms import (
-    Explanation,
-    Facts,
-    Role,
-    Sheet,
-    Term,
-    error_term,
-    operand,
-    step_towards,
-)
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, step_towards
 from rl_tui_agents.notation import number, plural
 
 

@@ -17,11 +17,7 @@ _T_FOR_FEW = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
 def t_quantile(freedom: int) -> float:
     """Student's, for a 95% interval: from a table, and then by its series in 1 / freedom."""
     z = NormalDist().inv_cdf(0.975)
-    terms = (
-        (z**3 + z) / 4,
-        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
-        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
-    )
+    terms = ((z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384)
     return _T_FOR_FEW.get(freedom) or z + sum(term / freedom**power for power, term in enumerate(terms, start=1))
 
 

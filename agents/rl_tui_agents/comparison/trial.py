@@ -6,13 +6,7 @@ import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError, Ints
 from rl_tui_agents.evaluation.exact import Score, merit
-from rl_tui_agents.training.results import (
-    Scorer,
-    curve_policies,
-    greedy_merits,
-    played_means,
-    recent_mean,
-)
+from rl_tui_agents.training.results import Scorer, curve_policies, greedy_merits, played_means, recent_mean
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.user_code.agent_files import forget_files

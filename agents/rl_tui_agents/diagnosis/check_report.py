@@ -98,12 +98,7 @@ def _difference(case: Case, rule: str) -> dict[str, Any]:
         "expected": float(expected[step[:2]]),
         "actual": float(case.after[step[:2]]),
         "other_changes": [
-            {
-                "state": cell[0],
-                "action": cell[1],
-                "old": float(case.before[cell]),
-                "new": float(case.after[cell]),
-            }
+            {"state": cell[0], "action": cell[1], "old": float(case.before[cell]), "new": float(case.after[cell])}
             for cell in case.differs_from(expected)
             if cell != step[:2]
         ],

@@ -32,9 +32,7 @@ class Case(NamedTuple):
         """Rounding does not count, so any algebraically equal form agrees."""
         precision = 1e-5 if self.dtype == np.float32 else 1e-10
         scale = max(
-            abs(self.step.reward),
-            abs(self.before[self.step[:2]]),
-            abs(self.before[self.step.next_state]).max(),
+            abs(self.step.reward), abs(self.before[self.step[:2]]), abs(self.before[self.step.next_state]).max()
         )
         cells = np.argwhere(~np.isclose(self.after, table, rtol=precision, atol=precision * scale))
         return [(state, action) for state, action in cells.tolist()]
@@ -97,10 +95,7 @@ def slips(case: Case, rule: str) -> Iterator[Slip]:
             f"int({calculation(case, shown)})",
         )
     yield looking_at(
-        "bootstrapping through termination",
-        "Nothing follows the end, so the target is r alone.",
-        ahead,
-        False,
+        "bootstrapping through termination", "Nothing follows the end, so the target is r alone.", ahead, False
     )
     yield looking_at(
         "not bootstrapping on truncation",
@@ -113,9 +108,7 @@ def slips(case: Case, rule: str) -> Iterator[Slip]:
         yield looking_at("max in SARSA", "That is Q-learning. SARSA reads q[next_state, next_action].", row.max())
     else:
         yield looking_at(
-            "next_action in Q-learning",
-            "That is SARSA. Q-learning reads the highest value.",
-            row[step.next_action],
+            "next_action in Q-learning", "That is SARSA. Q-learning reads the highest value.", row[step.next_action]
         )
         yield looking_at(
             "argmax for max", "The target needs the best value, not the best action's number.", row.argmax()
@@ -124,12 +117,7 @@ def slips(case: Case, rule: str) -> Iterator[Slip]:
     yield looking_at("a for a′", "The action just played is not the one to read in next_state.", row[step.action])
     for name, advice, new, form in (
         ("γ left out", "Multiply the future by gamma.", q + a * (r + f - q), "{q} + {a} × ({r} + {f} − {q})"),
-        (
-            "a wrong sign",
-            "Add α times (target − old).",
-            q - a * (r + g * f - q),
-            "{q} − {a} × ({r} + {g} × {f} − {q})",
-        ),
+        ("a wrong sign", "Add α times (target − old).", q - a * (r + g * f - q), "{q} − {a} × ({r} + {g} × {f} − {q})"),
         (
             "a wrong sign",
             "Subtract the old value from the target.",

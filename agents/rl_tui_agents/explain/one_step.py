@@ -3,24 +3,11 @@
 from typing import Any
 
 from rl_tui_agents.experience.steps import WHOLE_ROW, Cell, Q
-from rl_tui_agents.explain.terms import (
-    Explanation,
-    Facts,
-    Role,
-    Term,
-    error_term,
-    operand,
-    step_towards,
-    target_terms,
-)
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Term, error_term, operand, step_towards, target_terms
 
 
 def explain_one_step(
-    facts: Facts,
-    label: str = "",
-    remark: str = "",
-    read: tuple[Cell, ...] = (),
-    compared: tuple[Cell, ...] = (),
+    facts: Facts, label: str = "", remark: str = "", read: tuple[Cell, ...] = (), compared: tuple[Cell, ...] = ()
 ) -> Explanation:
     """Unless told otherwise, it names and marks the cells that the rule has reported."""
     step, update, *_ = facts

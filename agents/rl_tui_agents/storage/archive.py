@@ -26,10 +26,7 @@ _ZIP_SIGNATURE = b"PK\x03\x04"
 def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
     if sum(array.nbytes for array in arrays.values()) > 0.8 * MAX_BYTES:
         raise OSError(errno.EFBIG, f"a saved run may hold {MAX_BYTES // 2**20} MB at most")
-    with (
-        replacing(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:

@@ -38,14 +38,10 @@ def _differs(point: "Breakpoint", run: Run, step: Step) -> bool:
 CONDITIONS = {
     "first-reward": Condition("the first reward", events.FIRST_REWARD),
     "goal": Condition(
-        "the agent reaches the goal",
-        events.SUCCESS,
-        meaning_off_a_grid="an episode ends with a positive reward",
+        "the agent reaches the goal", events.SUCCESS, meaning_off_a_grid="an episode ends with a positive reward"
     ),
     "hole": Condition(
-        "the agent falls into a hole",
-        events.FAILURE,
-        meaning_off_a_grid="an episode ends without a positive reward",
+        "the agent falls into a hole", events.FAILURE, meaning_off_a_grid="an episode ends without a positive reward"
     ),
     "timeout": Condition("an episode times out", events.TIMEOUT),
     "slip": Condition("the agent slips", events.SLIP, fits=lambda point, world: world.grid is not None),

@@ -93,9 +93,7 @@ class Timeline:
                 if change.kind == Kind.ACTION:
                     run.force(int(change.value or 0))
             stop = min(
-                goal,
-                run.steps + (_MAX_GAP if run.is_compiled or (run.is_fast and not watch) else _MIN_GAP),
-                later,
+                goal, run.steps + (_MAX_GAP if run.is_compiled or (run.is_fast and not watch) else _MIN_GAP), later
             )
             run.set_replaying(self.in_past)
             if self.in_past:

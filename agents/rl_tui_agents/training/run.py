@@ -59,14 +59,7 @@ class Run:
         policy = settings.explorer.make(settings.ties == "random", visits)
         width = world.grid.width if world.grid else 0
         setup = Setup(
-            settings.own,
-            world.max_steps,
-            world.most_outcomes,
-            width,
-            settings.seed,
-            settings.gamma,
-            rng,
-            policy,
+            settings.own, world.max_steps, world.most_outcomes, width, settings.seed, settings.gamma, rng, policy
         )
         self.agent: Any = algorithm.make(first_values(settings, self.given_values), setup)
         self.q: Floats = self.agent.q

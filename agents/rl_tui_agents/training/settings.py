@@ -48,10 +48,7 @@ class Settings:
     map: str | None = _setting(None, frozen_lake.read_map, "MAP", "The lake: 4x4, 8x8, random:N or a file; else 4x4.")
     slippery: bool | None = _setting(None, switch, "", "Moves can go sideways; a lake's do unless told not to.")
     success_rate: float | None = _setting(
-        None,
-        frozen_lake.read_success_rate,
-        "P",
-        "The chance that a move on slippery ice goes as meant; else 1/3.",
+        None, frozen_lake.read_success_rate, "P", "The chance that a move on slippery ice goes as meant; else 1/3."
     )
     rewards: str | None = _setting(None, frozen_lake.read_rewards, "GOAL,HOLE,STEP", "A lake's rewards; else 1,0,0.")
     max_steps: int | None = _setting(None, whole(1, MOST_STEPS), "N", "Steps an episode; else as suits the world.")
@@ -150,10 +147,7 @@ def spell_options(values: Mapping[str, Any]) -> str:
         if isinstance(value, bool):
             words.append(f"--{option}" if value else f"--no-{option}")
         else:
-            words += [
-                f"--{option}",
-                str(value).removesuffix(".0") if isinstance(value, float) else str(value),
-            ]
+            words += [f"--{option}", str(value).removesuffix(".0") if isinstance(value, float) else str(value)]
     return shlex.join(words)
 
 

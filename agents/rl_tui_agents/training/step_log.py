@@ -13,8 +13,7 @@ _REALS = ("reward", "alpha", "epsilon", "bonus", "td_error", "future", "old", "n
 _SMALL = ("state", "action", "next_state", "next_action", "is_first", "reason", "move", "events")
 _CELLS = tuple(f"{cell}_{part}" for cell in ("read", "wrote") for part in Cell._fields)
 _ENTRY = np.dtype(
-    [("episode", "i8"), *((name, "f8") for name in _REALS), *((name, "i4") for name in _SMALL + _CELLS)],
-    align=True,
+    [("episode", "i8"), *((name, "f8") for name in _REALS), *((name, "i4") for name in _SMALL + _CELLS)], align=True
 )
 
 

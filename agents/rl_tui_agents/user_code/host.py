@@ -118,13 +118,7 @@ class Host:
 
     def learn(self, step: Transition, alpha: float) -> Floats:
         """The agent is given plain Python values. Returns its Q-values afterwards."""
-        moved = (
-            int(step.state),
-            int(step.action),
-            float(step.reward),
-            int(step.next_state),
-            int(step.next_action),
-        )
+        moved = (int(step.state), int(step.action), float(step.reward), int(step.next_state), int(step.next_action))
         arguments = (*moved, bool(step.terminated), bool(step.truncated), float(alpha))
         self._call(self.agent.learn, "learn", *arguments)
         q = self.values(arguments)

@@ -33,19 +33,11 @@ error: the mean of |Q − Q*|.  bias: max Q(start) − V*(start)."""
 
 @click.command(epilog=SCHEDULE_HELP)
 @click.option(
-    "--algo",
-    "algos",
-    multiple=True,
-    metavar="A,B,...",
-    help="Algorithms or agent files.  [q-learning,sarsa,double-q]",
+    "--algo", "algos", multiple=True, metavar="A,B,...", help="Algorithms or agent files.  [q-learning,sarsa,double-q]"
 )
 @click.option("--seeds", type=click.IntRange(1, MOST_RUNS), default=20, metavar="N", help="Run seeds 0 to N−1.  [20]")
 @click.option(
-    "--sweep",
-    "sweeps",
-    multiple=True,
-    metavar="NAME=A,B,...",
-    help="Try each value of a setting. May be repeated.",
+    "--sweep", "sweeps", multiple=True, metavar="NAME=A,B,...", help="Try each value of a setting. May be repeated."
 )
 @click.option("--jobs", type=click.IntRange(1, 256), metavar="N", help="Processes; else one for each core.")
 @click.option(

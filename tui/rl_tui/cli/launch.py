@@ -44,10 +44,7 @@ def run_app(session: Session, appearance: Appearance, study: Study | None = None
     from rl_tui.app import RlTui
 
     app = RlTui(
-        session,
-        appearance.theme == "light",
-        appearance.ascii_only or sys.stdout.encoding.lower() != "utf-8",
-        study,
+        session, appearance.theme == "light", appearance.ascii_only or sys.stdout.encoding.lower() != "utf-8", study
     )
     gc.freeze()  # what is loaded now stays, and searching it for garbage would stall frames
     gc.set_threshold(20_000, 50, 1000)

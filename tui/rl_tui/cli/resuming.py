@@ -20,11 +20,7 @@ from rl_tui_agents.user_code.agent_files import full_agent_name, is_agent_file
 _LATEST = "\0latest"
 
 _trust_option = click.option(
-    "--trust",
-    "trusted",
-    multiple=True,
-    metavar="CODE",
-    help="Let a saved run use this agent file or module:Id.",
+    "--trust", "trusted", multiple=True, metavar="CODE", help="Let a saved run use this agent file or module:Id."
 )
 _resume_option = click.option(
     "--resume",

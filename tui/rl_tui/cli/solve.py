@@ -6,14 +6,7 @@ import click
 
 import rl_tui_agents
 from rl_tui.cli.options import given, json_option, setting_options
-from rl_tui.cli.report import (
-    labelled,
-    paragraphs,
-    policy_grid,
-    print_json,
-    stray_output_to_stderr,
-    warn_of_goal,
-)
+from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, stray_output_to_stderr, warn_of_goal
 from rl_tui_agents.notation import number, percent
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 

@@ -49,12 +49,7 @@ _CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
     help="Write curves (.csv, .json) or a figure (.png, .svg).",
 )
 @click.option(
-    "--export-q",
-    "tables",
-    type=Path,
-    multiple=True,
-    metavar="FILE",
-    help="Write the Q-table (.csv, .json, .npy).",
+    "--export-q", "tables", type=Path, multiple=True, metavar="FILE", help="Write the Q-table (.csv, .json, .npy)."
 )
 @json_option
 def train(
@@ -104,11 +99,7 @@ def train(
 
 
 def _check_outputs(
-    workspace: Workspace,
-    path: Path | None,
-    curves: tuple[Path, ...],
-    tables: tuple[Path, ...],
-    inputs: list[object],
+    workspace: Workspace, path: Path | None, curves: tuple[Path, ...], tables: tuple[Path, ...], inputs: list[object]
 ) -> None:
     for paths, endings in ((curves, export.CURVES), (tables, export.Q_TABLES)):
         for each in paths:

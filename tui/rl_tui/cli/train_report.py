@@ -45,10 +45,7 @@ def scores(run: Run, sample: Sample | None) -> dict[str, Any]:
         "optimal_success_rate": run.optimum.score.success_rate if is_exact else None,
         "optimal_return": run.optimum.score.expected_return if is_exact else None,
         **(
-            {
-                "sampled_success_rate": sample.score.success_rate,
-                "sampled_return": sample.score.expected_return,
-            }
+            {"sampled_success_rate": sample.score.success_rate, "sampled_return": sample.score.expected_return}
             if sample
             else {}
         ),
@@ -65,10 +62,7 @@ def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, st
     if world.has_model:
         best = merit(world, run.optimum.score)
         judged = verdict(world, own, best, is_optimal(world, run.q, run.optimum, score))
-        yield (
-            name,
-            f"{spell_merit(world, own)}, exact, within {plural(world.max_steps, 'step')}  {judged}".rstrip(),
-        )
+        yield (name, f"{spell_merit(world, own)}, exact, within {plural(world.max_steps, 'step')}  {judged}".rstrip())
         yield "Optimal", spell_merit(world, best)
     else:
         yield name, f"{spell_merit(world, own)}, sampled: this world has no faithful table"
@@ -92,8 +86,5 @@ def summary(run: Run, seconds: float, sample: Sample | None, resumed: bool) -> s
     )
     alarms = [textwrap.fill(text, 79, initial_indent="! ", subsequent_indent="  ") for text in warnings(run)]
     return paragraphs(
-        heading,
-        policy_grid(run.world, run.policy, run.q.max(axis=1)),
-        labelled(score_rows(run, sample)),
-        *alarms,
+        heading, policy_grid(run.world, run.policy, run.q.max(axis=1)), labelled(score_rows(run, sample)), *alarms
     )

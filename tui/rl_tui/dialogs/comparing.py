@@ -19,23 +19,13 @@ def agents_form(look: Look, choices: dict[str, Any], on_show: list[Settings]) ->
         lines.append("q-learning" if on_show[0].algo == "sarsa" else "sarsa")
     lines += [""] * (MOST_AGENTS - len(lines))
     fields = {str(index): Field(f"agent {index}", line, _AGENT_HELP) for index, line in enumerate(lines, start=1)}
-    return Form(
-        look,
-        "Side by side",
-        "start",
-        fields,
-        lambda typed: agents_from(filter(None, typed.values()), choices),
-    )
+    return Form(look, "Side by side", "start", fields, lambda typed: agents_from(filter(None, typed.values()), choices))
 
 
 def study_form(look: Look, choices: dict[str, Any], on_show: list[str]) -> Form[Study]:
     algos = on_show if len(on_show) > 1 else [*on_show, *list(ALGORITHMS)[:3]]
     fields = {
-        "algo": Field(
-            "algorithms",
-            ",".join(dict.fromkeys(algos)),
-            f"Any of {', '.join(ALGORITHMS)}.",
-        ),
+        "algo": Field("algorithms", ",".join(dict.fromkeys(algos)), f"Any of {', '.join(ALGORITHMS)}."),
         "seeds": Field("seeds", "20", "Runs of each, with seeds from 0."),
         "episodes": Field("episodes", str(choices.get("episodes", "")), "Empty gives each algorithm its own budget."),
         "sweep": Field("sweep", "", "Values of any setting to try, such as alpha=0.1,0.5."),

@@ -43,12 +43,7 @@ class Form(Dialog[Answer]):
     ]
 
     def __init__(
-        self,
-        look: Look,
-        heading: str,
-        does: str,
-        fields: dict[str, Field],
-        read: Callable[[dict[str, str]], Answer],
+        self, look: Look, heading: str, does: str, fields: dict[str, Field], read: Callable[[dict[str, str]], Answer]
     ) -> None:
         super().__init__(look)
         self.heading = heading

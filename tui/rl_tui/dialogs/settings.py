@@ -24,17 +24,9 @@ def settings_form(look: Look, settings: Settings) -> Form[dict[str, Any]]:
     names = sorted(values, key=lambda name: (name in WORLD_SETTINGS) - (name in settings.own))
     world = settings.world
     is_lake = settings.env in LAKE_IDS and not settings.env_args
-    implied = {
-        "max_steps": str(world.max_steps),
-        "initial_q": "" if settings.algorithm.starts_optimistic else "0",
-    }
+    implied = {"max_steps": str(world.max_steps), "initial_q": "" if settings.algorithm.starts_optimistic else "0"}
     if is_lake:
-        implied |= {
-            "map": LAKE_IDS[settings.env],
-            "slippery": "yes",
-            "success_rate": "1/3",
-            "rewards": "1,0,0",
-        }
+        implied |= {"map": LAKE_IDS[settings.env], "slippery": "yes", "success_rate": "1/3", "rewards": "1,0,0"}
     fields = {
         name: Field(
             DEFINITIONS[name].option,

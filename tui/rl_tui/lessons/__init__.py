@@ -119,14 +119,7 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
     overlay = checked("overlay", one_of(OVERLAY_NAMES), entry.get("overlay", "q"))
     curves = checked("curves", one_of(("greedy", "played")), entry.get("curves", "greedy"))
     return Caption(
-        text,
-        agents,
-        (*route, *stops),
-        len(route),
-        speed,
-        overlay,
-        entry.get("play", False),
-        curves == "played",
+        text, agents, (*route, *stops), len(route), speed, overlay, entry.get("play", False), curves == "played"
     )
 
 

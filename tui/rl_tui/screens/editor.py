@@ -27,12 +27,7 @@ from rl_tui_agents.worlds.frozen_lake import outline
 
 _ARROW_KEYS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}
 _TILE_KEYS = {"f": "Ice", "h": "A hole", "s": "A start", "g": "A goal"}
-_SIZE_KEYS = {
-    "[": ((-1, 0), "Narrower"),
-    "]": ((1, 0), "Wider"),
-    "{": ((0, -1), "Shorter"),
-    "}": ((0, 1), "Taller"),
-}
+_SIZE_KEYS = {"[": ((-1, 0), "Narrower"), "]": ((1, 0), "Wider"), "{": ((0, -1), "Shorter"), "}": ((0, 1), "Taller")}
 
 
 class EditorScreen(Board):

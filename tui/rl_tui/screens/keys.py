@@ -29,11 +29,7 @@ async def _help(screen: MainScreen) -> None:
 GROUPS: dict[str, tuple[Row, ...]] = {
     "Run": (
         Row(Key("space", "Pause or run", "toggle_pause")),
-        Row(
-            Key("n", "One step", "step"),
-            Key("N", "One episode", "step_episode"),
-            help="one step, one episode",
-        ),
+        Row(Key("n", "One step", "step"), Key("N", "One episode", "step_episode"), help="one step, one episode"),
         Row(Key("[", "Slower", "shift_speed", -1), Key("]", "Faster", "shift_speed", 1), help="slower, faster"),
         Row(
             Key("{", "Automatic speed", "set_speed", None),

@@ -105,10 +105,7 @@ def _side_by_side(area: Region, frame: Frame) -> Layout:
     for columns in range(count, 0, -1):
         rows = ceil(count / columns)
         below = max(_CURVES.height, area.height * 40 // 100)
-        for lakes, curves in (
-            area.split_horizontal(-below),
-            area.split_vertical(-max(_CURVES.width, area.width // 3)),
-        ):
+        for lakes, curves in (area.split_horizontal(-below), area.split_vertical(-max(_CURVES.width, area.width // 3))):
             width = lakes.width // columns
             height = lakes.height // rows
             placing = Placing.fitting(grid, width, height) if grid else None

@@ -58,12 +58,7 @@ def _label(value: float, as_percent: bool) -> str:
 
 
 def draw_axes(
-    canvas: Canvas,
-    box: Region,
-    x_max: float,
-    span: tuple[float, float],
-    as_percent: bool,
-    unit: str = "episodes",
+    canvas: Canvas, box: Region, x_max: float, span: tuple[float, float], as_percent: bool, unit: str = "episodes"
 ) -> Axes:
     look = canvas.look
     area = box.shrink((0, 0, 1, _LABEL_WIDTH + 1))

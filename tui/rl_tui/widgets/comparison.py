@@ -9,15 +9,7 @@ from textual.geometry import Region
 from rl_tui.results_table import ResultsTable
 from rl_tui.widgets.bars import spell_hints
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.chart import (
-    draw_axes,
-    draw_band,
-    draw_level,
-    draw_line,
-    mark_ends,
-    mark_floor,
-    merit_range,
-)
+from rl_tui.widgets.chart import draw_axes, draw_band, draw_level, draw_line, mark_ends, mark_floor, merit_range
 from rl_tui.widgets.look import Look
 from rl_tui.wording import metric_title, spell_merit
 from rl_tui_agents.comparison.study import Study
@@ -70,11 +62,7 @@ def draw_curves(canvas: Canvas, view: StudyView) -> None:
     state = "running" if not is_settled else "stopped" if study.is_cancelled else "done"
     shared = "".join(f" {option}={value}" for option, value in view.shared.items())
     canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
-    canvas.write_right(
-        0,
-        [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)],
-        1,
-    )
+    canvas.write_right(0, [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)], 1)
     note = f"means; {SPREAD[1] - SPREAD[0]}% of {view.row + 1}'s seeds lie in the shade "
     canvas.heading([(metric_title(world, metric), look.strong)], [(note, look.dim)], x=1, y=1)
 

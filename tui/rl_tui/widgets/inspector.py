@@ -67,8 +67,7 @@ def draw_cell(canvas: Canvas, view: InspectorView) -> None:
     beside = canvas.height < 8
     cell = f"Q({view.state},{view.world.symbols[view.action]})"
     canvas.heading(
-        [(cell, look.strong), (" over time", look.text), (", Q* dotted" * bool(view.optimum), look.dim)],
-        x=int(beside),
+        [(cell, look.strong), (" over time", look.text), (", Q* dotted" * bool(view.optimum), look.dim)], x=int(beside)
     )
     if beside:
         x = canvas.width - _UPDATES_WIDTH

@@ -126,13 +126,7 @@ def _theme(name: str, styles: dict[str, Style], is_light: bool, has_colour: bool
     paper = css(styles["text"].bgcolor)
     chosen_ink = css(styles["read"].color)
     chosen_paper = css(styles["read"].bgcolor)
-    variables = {
-        "ansi-foreground": ink,
-        "ansi-background": paper,
-        "text": ink,
-        "surface": paper,
-        "panel": paper,
-    }
+    variables = {"ansi-foreground": ink, "ansi-background": paper, "text": ink, "surface": paper, "panel": paper}
     for cursor in ("block-cursor", "block-cursor-blurred", "input-selection"):
         variables |= {f"{cursor}-foreground": chosen_ink, f"{cursor}-background": chosen_paper}
     variables["block-cursor-text-style"] = "none" if has_colour else "reverse"

@@ -112,11 +112,7 @@ def _mistakes(view: WorldView, look: Look) -> Overlay:
 def _own(name: str, view: WorldView, look: Look) -> Overlay:
     cells = view.overlays[name]
     overlay = values_overlay(
-        look.visits,
-        cells,
-        min(0, cells.min()),
-        cells[np.isfinite(cells)].max(initial=0),
-        best_actions(view.q),
+        look.visits, cells, min(0, cells.min()), cells[np.isfinite(cells)].max(initial=0), best_actions(view.q)
     )
     if cells.dtype.kind == "i":
         overlay = overlay._replace(

@@ -47,12 +47,7 @@ class Overview:
             (agent, "@", look.agent),
         ]
         for state, mark, style in marks:
-            canvas.put(
-                MARGIN + state % grid.width // self._across,
-                1 + state // grid.width // self._down,
-                mark,
-                style,
-            )
+            canvas.put(MARGIN + state % grid.width // self._across, 1 + state // grid.width // self._down, mark, style)
 
 
 def _blocks(grid: Grid, values: Floats, across: int, down: int) -> Floats:

@@ -11,15 +11,7 @@ from rl_tui.widgets.look import Look
 from rl_tui.widgets.overlays import Overlay, values_overlay
 from rl_tui.widgets.update import draw_formula, narrate
 from rl_tui_agents.experience.steps import REASONS
-from rl_tui_agents.explain.terms import (
-    Explanation,
-    Role,
-    Term,
-    error_term,
-    operand,
-    step_towards,
-    target_terms,
-)
+from rl_tui_agents.explain.terms import Explanation, Role, Term, error_term, operand, step_towards, target_terms
 from rl_tui_agents.notation import number, plural
 from rl_tui_agents.planning.sweeps import EVALUATION, IMPROVEMENT, VALUE_ITERATION, Sweep
 
@@ -140,12 +132,5 @@ def _phases(canvas: Canvas, phases: list[Sweep]) -> list[Piece]:
 def draw_hints(canvas: Canvas, view: PlanningView) -> None:
     one, many = ("sweep", "phase") if view.scene.sweep else ("step", "episode")
     run = "pause" if view.is_running else "run"
-    hints = [
-        ("n", one),
-        ("N", many),
-        ("space", run),
-        ("r", "restart"),
-        ("tab", "next method"),
-        ("esc", "close"),
-    ]
+    hints = [("n", one), ("N", many), ("space", run), ("r", "restart"), ("tab", "next method"), ("esc", "close")]
     canvas.write(1, 0, spell_hints(hints, canvas.look))

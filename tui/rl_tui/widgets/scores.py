@@ -30,11 +30,7 @@ def draw_scores(canvas: Canvas, view: ScoreView) -> None:
         (f"played {played}", look.dim),
     ]
     spare = canvas.width - canvas.width_of(figures)
-    canvas.write(
-        0,
-        1,
-        [(text + " " * (4 if spare > 12 else 2 if spare >= 4 else 1), style) for text, style in figures],
-    )
+    canvas.write(0, 1, [(text + " " * (4 if spare > 12 else 2 if spare >= 4 else 1), style) for text, style in figures])
     if view.trouble:
         canvas.paragraph(0, 3, view.trouble, look.bad)
     elif canvas.height >= 5:
@@ -49,11 +45,7 @@ def _draw_curve(canvas: Canvas, view: ScoreView, best: float | None) -> None:
     last_episode = max(view.episodes, min(view.budget, round_up(view.episodes)))
     span = merit_range(world, best, np.concatenate([curve.greedy, curve.played]))
     axes = draw_axes(
-        canvas,
-        Region(0, top, canvas.width - 1, canvas.height - top),
-        last_episode,
-        span,
-        world.counts_successes,
+        canvas, Region(0, top, canvas.width - 1, canvas.height - top), last_episode, span, world.counts_successes
     )
     if best is not None:
         draw_level(canvas, axes, best, world.counts_successes)

@@ -5,15 +5,7 @@ from textual.geometry import Region
 
 from rl_tui.views.panels import AgentView, ScoreView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.chart import (
-    draw_axes,
-    draw_level,
-    draw_line,
-    mark_ends,
-    mark_floor,
-    merit_range,
-    round_up,
-)
+from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, mark_ends, mark_floor, merit_range, round_up
 from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.picture import draw_picture
@@ -36,11 +28,7 @@ def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], bool]) -> None:
     played = shown[1] or not world.has_model
     best = agents[0].best
     title = f"{'Played' if played else 'Greedy'} {'success' if world.counts_successes else 'return'}"
-    canvas.heading(
-        [(title, look.strong)],
-        [("k", look.key), (f" {'greedy' if played else 'played'} ", look.dim)],
-        x=1,
-    )
+    canvas.heading([(title, look.strong)], [("k", look.key), (f" {'greedy' if played else 'played'} ", look.dim)], x=1)
 
     x = 1
     y = 1
@@ -59,11 +47,7 @@ def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], bool]) -> None:
     last = max(furthest, min(max(own.budget for own in agents), round_up(furthest)))
     span = merit_range(world, best, np.concatenate(curves))
     axes = draw_axes(
-        canvas,
-        Region(0, y + 1, canvas.width - 2, canvas.height - y - 1),
-        last,
-        span,
-        world.counts_successes,
+        canvas, Region(0, y + 1, canvas.width - 2, canvas.height - y - 1), last, span, world.counts_successes
     )
     if best is not None:
         draw_level(canvas, axes, best, world.counts_successes)
