@@ -131,7 +131,12 @@ class Lottery(Bandit):
     action_space = spaces.Discrete(30)
 
     def __init__(self, source):
-        sources = {"numpy": np.random.default_rng(), "global": random, "system": random.SystemRandom()}
+        sources = {
+            "numpy": np.random.default_rng(),
+            "global": random,
+            "python": random.Random(),
+            "system": random.SystemRandom(),
+        }
         self.prizes = [sources[source].random() for _ in range(30)]
 
     def step(self, action):

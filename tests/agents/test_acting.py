@@ -63,3 +63,16 @@ def test_schedules(spelling, values):
     schedule = parse_schedule(spelling)
     assert {episode: value_at(schedule, episode, 100) for episode in values} == pytest.approx(values)
     assert parse_schedule(str(schedule)) == schedule
+
+
+def test_ucb_adds_its_bonus():
+    """With 100 visits in all, √ln 100 is 2.146, so the bonuses at c = 2 are 0.477, 1.073, 4.292 and 3.035."""
+    policy, rng = EXPLORATIONS["ucb"].make(True, np.array([[81, 16, 1, 2]])), np.random.default_rng(0)
+    assert policy.choose(np.array([[3.0, 0, 0, 1]]), 0, 2, rng) == (2, EXPLORED, pytest.approx(4.292, abs=1e-3))
+    assert policy.choose(np.array([[4.0, 0, 0, 1]]), 0, 2, rng) == (0, GREEDY, pytest.approx(0.477, abs=1e-3))
+    assert EXPLORATIONS["ucb"].overlays(policy, 2)["bonus"][0] == pytest.approx([0.477, 1.073, 4.292, 3.035], abs=1e-3)
+
+
+def test_ucb_tries_everything_first():
+    policy, rng = EXPLORATIONS["ucb"].make(True, np.array([[5, 0, 5, 0]])), np.random.default_rng(0)
+    assert {policy.choose(np.array([[9.0, 0, 0, -9]]), 0, 0.1, rng).action for _ in range(40)} == {1, 3}

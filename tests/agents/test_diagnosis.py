@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rl_tui_agents import ALGORITHMS, configure
+from rl_tui_agents.diagnosis import symptoms
 from rl_tui_agents.diagnosis.diagnose import diagnose, observe, warnings
 from rl_tui_agents.diagnosis.finding import healthy_from
 from rl_tui_agents.diagnosis.remedies import Trials
@@ -115,6 +116,11 @@ def test_what_is_set_is_not_advised():
     assert "--initial-q 1" not in " ".join(warnings(make_run(map="8x8", initial_q=1, episodes=1).train()))
 
 
+def test_no_learner_is_blamed_where_the_optimum_avoids_the_goal():
+    run = make_run(slippery=False, rewards="1,0,0.1", episodes=300).train()
+    assert [finding.kind for finding in diagnose(run)] == ["short-sighted"]
+
+
 def test_taxi_has_no_ice():
     found = alarms(make_run(env="Taxi-v4", env_args="is_rainy=True", alpha=1, episodes=3000).train())
     assert "high-alpha" in found
@@ -196,7 +202,7 @@ def test_alpha_is_blamed_only_for_a_swing(worst, is_found, monkeypatch):
     """The optimum wins 0.74, so the swing must be over 0.111."""
     run = make_run(alpha=0.9).train()
     monkeypatch.setattr(run, "score", lambda: Score(0.6, 0, 0))
-    monkeypatch.setattr(examination, "score_policies", lambda _, some: [Score(1.34 - worst, 0, 0)] * len(some))
+    monkeypatch.setattr(symptoms, "score_policies", lambda _, some: [Score(1.34 - worst, 0, 0)] * len(some))
     assert ("high-alpha" in kinds(run)) == is_found
 
 

@@ -17,6 +17,7 @@ from tests.helpers import fingerprint, make_run
     ("algo", "same_as", "settings"),
     [
         ("sarsa-lambda", "sarsa", {"lambda_": 0}),
+        ("n-step-sarsa", "sarsa", {"n_steps": 1, "alpha": 0.2}),
         ("q-lambda", "q-learning", {"lambda_": 0}),
         ("dyna-q", "q-learning", {"planning_steps": 0}),
         ("expected-sarsa", "q-learning", {"epsilon": 0, "initial_q": 1}),

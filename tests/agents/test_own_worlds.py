@@ -55,7 +55,9 @@ def test_a_lake_that_is_drawn_when_it_is_made_is_one_lake(tmp_path):
     assert (opened.world.grid.rows, fingerprint(opened)) == (run.world.grid.rows, fingerprint(run))
 
 
-@pytest.mark.parametrize(("source", "can_be_saved"), [("numpy", True), ("global", True), ("system", False)])
+@pytest.mark.parametrize(
+    ("source", "can_be_saved"), [("numpy", True), ("global", True), ("python", True), ("system", False)]
+)
 def test_it_is_scored_on_the_layout_that_it_learned(source, can_be_saved):
     run = make_run(env=named("Lottery"), env_args={"source": source}, alpha=1, epsilon=1, episodes=500).train()
     assert run.score().expected_return == pytest.approx(run.q.max())

@@ -261,3 +261,25 @@ def test_the_networks_target(algo, ending, target):
     assert (agent.target_weights == copy_before).all()
     update_of(agent, step, alpha=1e-4)
     assert (agent.target_weights == agent.weights).all()
+
+
+def test_n_step_sarsa():
+    agent = agent_of("n-step-sarsa", n_steps=2)
+    assert "nothing changes" in learn("n-step-sarsa", agent, moved(0, 1, 1.0, 1, 2, first=True)).remark
+    assert only_changed(Q, agent.q) == {}
+    explanation = learn("n-step-sarsa", agent, moved(1, 2, 2.0, 2, 0))  # G = 1 + 0.9 × 2 + 0.81 × 50 = 43.3
+    assert only_changed(Q, agent.q) == {(0, 1): pytest.approx(22.65)}
+    assert (
+        " ".join(term.value for term in explanation.terms) == "22.650 ← 2.000 + 0.5 [ 2.800 + 0.81 · 50.000 − 2.000 ]"
+    )
+    assert (explanation.written, explanation.read) == (Cell(0, 0, 1), (Cell(0, 2, 0),))
+
+
+@pytest.mark.parametrize(
+    ("ending", "older", "younger"),
+    [("terminated", 7.0, 30.0), ("truncated", 9.835, 33.15)],  # G is 11 and 10, and then + 0.81 × 7 and + 0.9 × 7
+)
+def test_n_step_sarsa_at_the_end_of_an_episode(ending, older, younger):
+    agent = agent_of("n-step-sarsa", n_steps=3)
+    learn("n-step-sarsa", agent, moved(1, 2, 2.0, 2, first=True), moved(2, 0, 10.0, 0, 0, **{ending: True}))
+    assert only_changed(Q, agent.q) == pytest.approx({(1, 2): older, (2, 0): younger})

@@ -91,6 +91,27 @@ def test_the_sample_holds_every_other_algorithm_of_its_time():
         assert run.q == pytest.approx(straight.q)
 
 
+def test_format_1_explains_its_last_updates():
+    for history in load(SAMPLE).histories.values():
+        timeline = history.timeline
+        saved = timeline.run.explain()
+        steps = timeline.run.steps
+        timeline.seek(0)
+        timeline.advance(steps)
+        assert (saved.written, saved.read) == (timeline.run.explain().written, timeline.run.explain().read)
+
+
+def test_the_sample_of_format_2_opens_whole():
+    """It holds lesson 1 at its second caption, and 200 steps of every other algorithm with UCB."""
+    workspace = load(SAMPLE.with_name("format-2.rltui"))
+    assert (workspace.lesson["caption"], workspace.timeline.run.episodes, len(workspace.histories)) == (1, 38, 14)
+    for history in workspace.histories.values():
+        run, straight = history.timeline.run, Run(history.timeline.run.settings)
+        run.advance(100)
+        straight.advance(run.steps)
+        assert run.q == pytest.approx(straight.q)
+
+
 @given(st.data())
 def test_a_damaged_file_is_refused_or_unharmed(path, data):
     whole, damaged = path.read_bytes(), path.with_name("damaged")

@@ -17,6 +17,7 @@ ENDLESS = ("--episodes", "1e9")
 
 def warm_cache():
     for algo in ALGORITHMS:
+        Run(configure(algo=algo)).compile(watching=False)
         Run(configure(algo=algo)).compile()
 
 

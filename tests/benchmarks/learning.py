@@ -1,5 +1,8 @@
 """How fast and how well the agents learn."""
 
+import os
+import subprocess
+import tempfile
 import time
 from statistics import median
 
@@ -9,6 +12,7 @@ import numpy as np
 from rl_tui_agents import Run, configure
 from tests.benchmarks.figures import Figure, timed
 from tests.reference import plain_q_learning
+from tests.terminal import COMMAND
 
 FIRST_THREE = ("q-learning", "sarsa", "double-q")
 
@@ -21,7 +25,7 @@ def plain_rate(episodes=400):
 
 def rate(**settings):
     run = Run(configure(**settings))
-    run.compile()
+    run.compile(watching=False)
     seconds = timed(run.train)
     return run.steps / seconds
 
@@ -34,6 +38,48 @@ def speed():
         yield Figure("  the plain loop over env.step", median(plain for _, plain in rounds), "steps/s")
         ratio = median(ours / plain for ours, plain in rounds)
         yield Figure("  ratio", ratio, "×", at_least=600 if algo == "q-learning" else 400)
+
+
+def first_run():
+    """The whole command with an empty cache, against the plain loop's 20,000 episodes alone."""
+    rounds = []
+    for _ in range(5):
+        with tempfile.TemporaryDirectory() as cache:
+            environment = os.environ | {"XDG_CACHE_HOME": cache}
+            ours = timed(
+                lambda env=environment: subprocess.run([COMMAND, "train"], env=env, capture_output=True, check=True)
+            )
+        rounds.append((ours, timed(lambda: plain_q_learning(20_000, reseed=False))))
+    yield Figure("rl-tui train with nothing compiled", median(ours for ours, _ in rounds), "s")
+    yield Figure("  as a share of the plain loop's time", median(ours / plain for ours, plain in rounds), at_most=0.6)
+
+
+def step_time():
+    """Where a compiled step's time goes: each line takes one cost away, or measures it alone."""
+
+    @numba.njit
+    def draw(rng, count):
+        total = 0.0
+        for _ in range(count):
+            total += rng.random()
+        return total
+
+    def nanoseconds(q=None, **settings):
+        run = Run(configure(episodes=10**9, **settings), q)
+        run.compile(watching=False)
+        return min(timed(run.advance, 10**6) for _ in range(25)) * 1000
+
+    rng, best = np.random.default_rng(0), Run(configure()).optimum.q
+    yield Figure("a step at ε 0.5 on slippery ice", nanoseconds(best, epsilon=0.5, alpha=0.001), "ns")
+    yield Figure("  at ε 0", nanoseconds(best, epsilon=0, alpha=0.001), "ns")
+    yield Figure(
+        "  and on dry ice, where every branch can be predicted",
+        nanoseconds(epsilon=0, initial_q=1, slippery=False),
+        "ns",
+    )
+    yield Figure(
+        "  two draws from numpy's generator, alone", min(timed(draw, rng, 2 * 10**6) for _ in range(25)) * 1000, "ns"
+    )
 
 
 def ceiling():
@@ -91,4 +137,4 @@ def quality():
         yield Figure(f"{algo}, 8×8: median of 20 seeds", median(rates), at_least=0.84)
 
 
-SECTIONS = (speed, ceiling, quality)
+SECTIONS = (speed, first_run, step_time, ceiling, quality)

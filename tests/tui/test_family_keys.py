@@ -4,7 +4,9 @@ import re
 
 import pytest
 
+from rl_tui.session.session import Session
 from rl_tui_agents import ALGORITHMS
+from rl_tui_agents.storage.saved_runs import load
 from tests.tui.pilots import running
 
 SHOWN = {
@@ -15,6 +17,7 @@ SHOWN = {
     "monte-carlo": "remembered|return G",
     "sarsa-lambda": r"\+trace",
     "q-lambda": r"\+trace",
+    "n-step-sarsa": r"Σγr",
     "dyna-q": r"\+planned",
 }
 
@@ -64,3 +67,19 @@ async def test_the_planning_view():
         assert "step 0" in app.text
         await app.press("escape")
         assert "Q-table" in app.text
+
+
+async def test_ucb_is_explained_rewound_and_saved(tmp_path):
+    async with running(exploration="ucb", slippery=False) as app:
+        await app.press("n")
+        assert "(untried)" in app.text
+        await app.press("j", *"600", "enter")
+        later = app.text.splitlines()[19:22]
+        assert re.search(r"bonus \d", later[0])
+        await app.press("B", "s")
+        await app.enter(str(tmp_path / "run"))
+        await app.wait_for("Saved as")
+    async with running(session=Session(load(tmp_path / "run"))) as app:
+        await app.press("end", "o")
+        assert app.text.splitlines()[19:22] == later
+        assert "Lake · bonus" in app.text

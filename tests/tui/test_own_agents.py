@@ -168,6 +168,33 @@ def test_training_and_resuming_leave_the_log_whole(cli, tmp_path, monkeypatch):
         assert len((tmp_path / "log.txt").read_text().splitlines()) == steps
 
 
+def test_resuming_does_not_append_old_steps_again(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = write_agent(tmp_path, *KEEPS_A_LOG)
+    for options in ("--episodes 20", "--episodes 30 --resume run"):
+        steps = cli(f"train --json --save run {options} --algo", path).json["steps"]
+    assert len((tmp_path / "more.txt").read_text().splitlines()) == steps
+
+
+def test_going_back_leaves_a_checkpoint_file_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    writes = "open('new', 'w').write(str(self.q.sum())); __import__('os').replace('new', 'sum.txt')"
+    session = make_session(algo=write_agent(tmp_path, ("pass", writes)), initial_q=1)
+    session.timeline.advance(300)
+    latest = str(session.run.q.sum())
+    travelling.jump_to_step(session, 200)
+    assert (session.run.steps, (tmp_path / "sum.txt").read_text()) == (200, latest)
+
+
+def test_quitting_flushes_an_agents_log(tmp_path):
+    path = write_agent(tmp_path, ("self.q = ", "self.log = open('log', 'w'); self.q = "), KEEPS_A_LOG[1])
+    with Terminal("--algo", path, "--speed", "max", "--break", "step=600", cwd=tmp_path) as terminal:
+        terminal.wait_for("step 600 is taken")
+        terminal.send("q")
+        terminal.wait_for_exit()
+    assert len((tmp_path / "log").read_text().splitlines()) == 600
+
+
 def test_a_hang_can_be_stopped_and_does_not_prevent_quitting(tmp_path):
     busy = write_agent(tmp_path, ("pass", "while state == 4: pass"))
     with Terminal("--algo", busy, "--no-slippery", "--speed", "100") as terminal:

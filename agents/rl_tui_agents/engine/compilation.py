@@ -120,10 +120,11 @@ def _teach_numba() -> None:
 
 
 def _in_one_line(error: Exception, variant: Variant) -> str:
-    """numba's own account runs to a hundred lines. The first place that it names in our code is the cause."""
+    """numba's own account runs to a hundred lines. The first place that it names in the rule is the cause."""
     if isinstance(error, CannotCompile):
         return str(error)
-    files = [method.__code__.co_filename for method in variant.methods]
-    places = re.findall(r" at (\S.*\.py) \((\d+)\)", str(error))
-    where = next((f"{Path(file).name}, line {line}" for file, line in places if file in files), variant.name)
-    return f"{where} cannot be compiled, so it runs slowly; {_ADVICE}"
+    files = {Path(method.__code__.co_filename).name for method in variant.methods}
+    places = re.findall(r'([\w.-]+\.py)", line (\d+)', str(error))
+    where = next((f"{file}, line {line}" for file, line in places if file in files), variant.name)
+    advice = "give a variable, or a method's results, one type throughout" if "unify" in str(error) else _ADVICE
+    return f"{where} cannot be compiled, so it runs slowly; {advice}"
