@@ -10,6 +10,7 @@ from rl_tui_agents.algorithms.dyna_q import DYNA_Q
 from rl_tui_agents.algorithms.expected_sarsa import EXPECTED_SARSA
 from rl_tui_agents.algorithms.greedy_gq import GREEDY_GQ
 from rl_tui_agents.algorithms.monte_carlo import MONTE_CARLO
+from rl_tui_agents.algorithms.n_step_sarsa import N_STEP_SARSA
 from rl_tui_agents.algorithms.q_lambda import Q_LAMBDA
 from rl_tui_agents.algorithms.q_learning import Q_LEARNING
 from rl_tui_agents.algorithms.sarsa import SARSA
@@ -31,5 +32,6 @@ ALGORITHMS: dict[str, Algorithm] = {
         SARSA_LAMBDA,
         Q_LAMBDA,
         DYNA_Q,
+        N_STEP_SARSA,
     )
 }
