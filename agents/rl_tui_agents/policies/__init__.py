@@ -4,6 +4,7 @@ from rl_tui_agents.policies.base import Exploration
 from rl_tui_agents.policies.epsilon_greedy import EPSILON_GREEDY
 from rl_tui_agents.policies.noise import NOISE
 from rl_tui_agents.policies.softmax import SOFTMAX
+from rl_tui_agents.policies.ucb import UCB
 
 EXPLORATIONS: dict[str, Exploration] = {
     exploration.name: exploration
@@ -11,5 +12,6 @@ EXPLORATIONS: dict[str, Exploration] = {
         EPSILON_GREEDY,
         NOISE,
         SOFTMAX,
+        UCB,
     )
 }
