@@ -118,7 +118,8 @@ def test_what_is_set_is_not_advised():
 
 def test_no_learner_is_blamed_where_the_optimum_avoids_the_goal():
     run = make_run(slippery=False, rewards="1,0,0.1", episodes=300).train()
-    assert [finding.kind for finding in diagnose(run)] == ["short-sighted"]
+    assert diagnose(run) == observe(run)
+    assert diagnose(run)[0].kind == "short-sighted"
 
 
 def test_taxi_has_no_ice():

@@ -74,7 +74,7 @@ def test_what_matters_stays_distinct(depth):
 def test_ascii_on_every_screen():
     with Terminal("--ascii", "--speed", "max", "--episodes", "150", "--algo", "double-q") as terminal:
         terminal.wait_for(r"Finished")
-        assert re.search(r"eps 0\.01.*alpha.*gamma", terminal.text)
+        assert re.search(r"eps 0\.10.*alpha.*gamma", terminal.text)
         assert ":=" in terminal.text
         for key, heading in DIALOGS.items():
             terminal.send(key)

@@ -10,6 +10,7 @@ import pytest
 from textual.geometry import Region
 
 from rl_tui.commands import parameters, starting, travelling
+from rl_tui.commands import running as commands
 from rl_tui.commands.starting import line_up, take_up_lake
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.chart import Axes, mark_ends
@@ -39,7 +40,7 @@ def test_rivals_follow_every_move_of_the_first(tmp_path):
     alone.pin("epsilon", 0.95)
     alone.advance(300)
     save(session.workspace, tmp_path / "run")
-    assert fingerprint(load(tmp_path / "run").rivals[0].run) == fingerprint(alone)
+    assert fingerprint(load(tmp_path / "run").other_agents[0].run) == fingerprint(alone)
 
     starting.swap_timeline(session)
     travelling.jump_to_end(session)
@@ -192,7 +193,7 @@ def test_rivals_move_to_an_edited_or_another_lake_and_back():
     session.timeline.record("epsilon", None)
     assert rival_after(lambda: starting.reconfigure(session, {"map": "8x8"})).world.n_states == 64
     rival_after(lambda: starting.swap_timeline(session))
-    assert fingerprint(rival_after(session.step)) == before
+    assert fingerprint(rival_after(lambda: commands.step(session))) == before
 
 
 def test_the_numbers_of_curves_keep_their_order():

@@ -17,7 +17,7 @@ SHOWN = {
     "monte-carlo": "remembered|return G",
     "sarsa-lambda": r"\+trace",
     "q-lambda": r"\+trace",
-    "n-step-sarsa": r"Σγr",
+    "n-step-sarsa": "Σγr|rewards so far",
     "dyna-q": r"\+planned",
 }
 

@@ -1,6 +1,6 @@
 """n-step SARSA: wait for n real rewards, and only then look ahead. At n = 1 it is SARSA.
 
-    Q(s,a) ← Q(s,a) + α [r₁ + γ r₂ + … + γⁿ⁻¹ rₙ + γⁿ Q(s′,a′) − Q(s,a)], for the pair played n steps ago
+    Q(s,a) ← Q(s,a) + α [r₁ + γ r₂ + γ² r₃ + … + γⁿ Q(s′,a′) − Q(s,a)], for the pair played n steps ago
 
 Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd edition (2018), section 7.2.
 """

@@ -20,7 +20,7 @@ _EARLY_MISSES = 3  # a remedy is given up once it has this many, and more than h
 
 # Work is counted in steps and not in seconds, so that a run always gets the same diagnosis.
 STEP_BUDGET = 300_000_000
-_PLAIN_STEP_COST = 3000  # in compiled steps
+_PLAIN_STEP_COST = 10_000  # in compiled steps
 _STEPS_AT_ONCE = 200_000
 
 _LEARNING_SETTINGS = ("gamma", "alpha", "epsilon", "exploration", "ties", "initial_q")

@@ -28,14 +28,18 @@ class Variant(NamedTuple):
     """One build of the loop. The methods are part of it, so that a replaced rule never gets stale code."""
 
     name: str
+    classes: tuple[type, ...]
     methods: tuple[Any, ...]
-    is_compilable: bool
 
     @classmethod
     def of(cls, *classes: type, sizes: str) -> "Variant":
         methods = tuple(method for each in classes for method in _methods(each).values())
         name = "-".join([*(each.__name__ for each in classes), sizes])
-        return cls(name, methods, all(each in COMPILABLE for each in classes))
+        return cls(name, classes, methods)
+
+    @property
+    def is_compilable(self) -> bool:
+        return all(each in COMPILABLE for each in self.classes)
 
     @property
     def lean(self) -> "Variant":
@@ -72,8 +76,7 @@ def compile_loop(variant: Variant, source: Loop, sample_arguments: tuple[Any, ..
         thresholds = gc.get_threshold()
         gc.set_threshold(0)  # looking for garbage would take a tenth of the time
         try:
-            known = [method for methods in _taught.values() for method in methods.values()]
-            if not set(variant.methods) <= set(known):
+            if variant.methods != tuple(method for each in variant.classes for method in _taught[each].values()):
                 raise CannotCompile("a method was replaced after numba had seen it; make a new class instead")
             with cache_folder(variant.name) if variant.is_built_in else nullcontext() as folder:
                 numba.config.CACHE_DIR = str(folder)

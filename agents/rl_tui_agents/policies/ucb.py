@@ -1,6 +1,6 @@
 """Upper confidence bounds: be greedy, but count in a bonus for what has seldom been tried.
 
-    a = argmax [Q(s,a) + ε √(ln N(s) / N(s,a))], where N counts visits and an untried action comes first
+    a = argmax [Q(s,a) + ε sqrt(ln N(s) / N(s,a))], where N counts visits and an untried action comes first
 
 Auer, Cesa-Bianchi and Fischer, "Finite-time analysis of the multiarmed bandit problem" (2002).
 """
