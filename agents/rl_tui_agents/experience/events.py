@@ -24,7 +24,7 @@ EPISODE_END = SUCCESS | FAILURE | TIMEOUT
 
 @compilable
 def events_of(step: Transition) -> int:
-    slip = SLIP * (step.move != step.action)
+    slip = SLIP if step.move != step.action else 0
     if step.terminated:
         return slip | (SUCCESS if step.success else FAILURE)
     return slip | (TIMEOUT if step.truncated else 0)

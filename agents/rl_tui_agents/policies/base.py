@@ -44,7 +44,7 @@ def random_below(limit: int, rng: Generator) -> int:
 def count_equal(q: Floats, state: int, value: float) -> int:
     equal = 0
     for action in range(q.shape[1]):
-        equal += q[state, action] == value
+        equal += 1 if q[state, action] == value else 0
     return equal
 
 
@@ -52,14 +52,14 @@ def count_equal(q: Floats, state: int, value: float) -> int:
 def greedy(q: Floats, state: int, random_ties: bool, rng: Generator) -> Choice:
     """A best action."""
     best = best_action(q, state)
-    highest = max_value(q, state)
+    highest = q[state, best]
     tied = count_equal(q, state, highest)
     if tied <= 1:
         return Choice(best, GREEDY, 0.0)
     to_skip = random_below(tied, rng) if random_ties else 0
     while to_skip:
         best += 1
-        to_skip -= q[state, best] == highest
+        to_skip -= 1 if q[state, best] == highest else 0
     return Choice(best, TIE, 0.0)
 
 

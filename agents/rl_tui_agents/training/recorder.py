@@ -76,10 +76,10 @@ class Recorder(NamedTuple):
         if step.terminated or step.truncated:
             episode = self.records.recent_episodes[now["episodes"] % RECENT_EPISODES]
             episode["return"] = now["episode_return"]
-            episode["success"] = happened & events.SUCCESS != 0
+            episode["success"] = 1 if happened & events.SUCCESS else 0
             now["episodes"] += 1
             now["successes"] += episode["success"]
-            now["timeouts"] += step.truncated
+            now["timeouts"] += 1 if step.truncated else 0
             now["total_return"] += now["episode_return"]
             now["episode_return"] = 0.0
             self.records.curve.add_point_if_due(now, self.q)

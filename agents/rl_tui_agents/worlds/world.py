@@ -66,7 +66,7 @@ def _draw(cumulative: Floats, rng: Generator) -> int:
     draw = rng.random()
     index = 0
     for candidate in range(len(cumulative)):
-        index += cumulative[candidate] <= draw
+        index += 1 if cumulative[candidate] <= draw else 0
     return index if index < len(cumulative) else 0
 
 
