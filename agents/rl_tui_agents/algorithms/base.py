@@ -16,7 +16,10 @@ from rl_tui_agents.policies.base import Policy
 
 
 class Agent(Protocol):
-    """A NamedTuple whose writeable arrays are all that it knows, so that it can be rewound and saved."""
+    """A NamedTuple whose writeable arrays are all that it knows, so that it can be rewound and saved.
+
+    If one step can write several cells, it lists them in a field `touched`, of the type Cells.
+    """
 
     @property
     def q(self) -> Floats:
@@ -43,7 +46,7 @@ class Algorithm:
     """An agent as `--algo` offers it."""
 
     name: str
-    title: str
+    title: str  # under 20 characters, and the summary under 46, so that both fit in the list
     summary: str
     on_policy: bool | None  # None where it is not known
     make: Callable[[Floats, Setup], Agent]  # from the first Q-values

@@ -34,8 +34,8 @@ class ClippedDoubleQ(DoubleQ):
         learner[step.state, step.action] = new
         self.q[step.state, step.action] = (new + other[step.state, step.action]) / 2
 
-        read = Cell(A if coin else B, step.next_state, best)
-        wrote = Cell(B if coin else A, step.state, step.action)
+        read = Cell((A, B)[1 - coin], step.next_state, best)
+        wrote = Cell((A, B)[coin], step.state, step.action)
         return Update(td_error, future, read, wrote, old, new)
 
 

@@ -12,7 +12,7 @@ from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
-from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update, report
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, operand, sign, target_terms
 from rl_tui_agents.notation import number
 from rl_tui_agents.parsing import Setting, real, whole
@@ -54,7 +54,7 @@ class DelayedQ(NamedTuple):
         else:
             self.learning[pair] = self.attempted_at[pair] < self.clock[LAST_CHANGE]
             self.last[0] = WOKEN if self.learning[pair] else RESTING
-        return report(td_error, future, read=Cell(Q, step.next_state, best))
+        return report(td_error, future, read=Cell(Q_TABLE, step.next_state, best))
 
     def attempt(self, pair: tuple[int, int]) -> int:
         """Lower the value, if the samples show that it is too high."""
@@ -95,7 +95,7 @@ def explain(agent: DelayedQ, facts: Facts) -> Explanation:
             f"Q waits until there are {agent.samples} samples",
             Cell(COUNTS, *pair),
             () if step.terminated else (update.read,),
-            () if step.terminated else facts.row(Q, step.next_state),
+            () if step.terminated else facts.row(Q_TABLE, step.next_state),
         )
     if outcome in (RESTING, WOKEN):
         attempt = Term("last attempt", f"{agent.attempted_at[pair]:,}")

@@ -19,18 +19,18 @@ from rl_tui_agents.explain.one_step import explain_one_step
 from rl_tui_agents.explain.terms import Explanation, Facts
 from rl_tui_agents.values import best_action
 
-# The tables' numbers on the screen.
+# The tables' numbers on the screen, where the mean is number 0.
 A = 1
 B = 2
 
 
-@compilable
+@compilable  # it can also run as machine code
 class DoubleQ(NamedTuple):
     """Two tables. It acts on their mean."""
 
     q: Floats  # the mean
     pair: Floats  # A and B
-    rng: Generator
+    rng: Generator  # for the coin
 
     def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
         coin = int(self.rng.random() < 0.5)
@@ -45,20 +45,22 @@ class DoubleQ(NamedTuple):
         learner[step.state, step.action] = new
         self.q[step.state, step.action] = (new + judge[step.state, step.action]) / 2
 
-        # For the screen.
-        read = Cell(A if coin else B, step.next_state, best)
-        wrote = Cell(B if coin else A, step.state, step.action)
+        # The screen is told in full, because this rule writes to another table than q.
+        read = Cell((A, B)[1 - coin], step.next_state, best)
+        wrote = Cell((A, B)[coin], step.state, step.action)
         return Update(td_error, future, read, wrote, old, new)
 
 
 def explain(agent: DoubleQ, facts: Facts) -> Explanation:
-    judge, next_state, best = facts.update.read
-    learner = facts.update.wrote.table
-    picks = f"{facts.tables[learner]} picks {facts.symbols[best]} in {next_state}"
-    remark = f"{picks}, and {facts.tables[judge]} values it"
-    return explain_one_step(facts, remark=remark, compared=facts.row(learner, next_state))
+    """The usual formula for the screen, with a remark about which table did what."""
+    read = facts.update.read
+    wrote = facts.update.wrote
+    picks = f"{facts.tables[wrote.table]} picks {facts.symbols[read.action]} in {read.state}"
+    remark = f"{picks}, and {facts.tables[read.table]} values it"
+    return explain_one_step(facts, remark=remark, compared=facts.row(wrote.table, read.state))
 
 
+# What `--algo double-q` stands for. base.py explains each field.
 DOUBLE_Q = Algorithm(
     name="double-q",
     title="Double Q-learning",
@@ -68,7 +70,7 @@ DOUBLE_Q = Algorithm(
     explain=explain,
     tables=lambda agent: {"mean": agent.q, "A": agent.pair[0], "B": agent.pair[1]},
     defaults={
-        "alpha": "linear:0.25:0.002",  # a table picks from its own noise, so the steps start and end smaller
-        "epsilon": "linear:1:0.1:1",  # each table gets half of the steps, so it explores for longer
+        "alpha": "linear:0.25:0.002",  # from 0.25 down to 0.002; noisier values make it pick the wrong action
+        "epsilon": "linear:1:0.1:1",  # from 1 down to 0.1; each table sees half of the moves, so it explores longer
     },
 )

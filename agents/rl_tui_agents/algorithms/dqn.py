@@ -12,7 +12,7 @@ from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.algorithms.network import Adam, Shape, forward, gradient, initial_weights
 from rl_tui_agents.basics import Floats, InputError, Ints, RecordArray
 from rl_tui_agents.experience.cells import Cells
-from rl_tui_agents.experience.steps import NO_CELL, Cell, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import NO_CELL, Q_TABLE, Cell, Transition, Update, report
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, operand, sign, target_terms
 from rl_tui_agents.notation import count, number
 from rl_tui_agents.parsing import Setting, whole
@@ -113,7 +113,7 @@ def explain(agent: DeepQ, facts: Facts) -> Explanation:
     ahead = f"Q′({next_state},{facts.symbols[best]})" if agent.is_double else f"max Q′({next_state},·)"
     future = None if terminated else Term(ahead, operand(ahead_value), Role.READ)
     aim = (
-        Term(facts.name(Cell(Q, state, action)), number(value, 6), Role.WRITTEN),
+        Term(facts.name(Cell(Q_TABLE, state, action)), number(value, 6), Role.WRITTEN),
         sign("toward"),
         Term("y", number(target, 6)),
     )
@@ -129,7 +129,7 @@ def explain(agent: DeepQ, facts: Facts) -> Explanation:
     cells = zip(agent.batch["state"].tolist(), agent.batch["action"].tolist(), strict=True)
     remark = f"a batch of {len(errors)}; this is its largest error"
     return Explanation(
-        terms, figures, remark, Cell(Q, state, action), touched=dict.fromkeys(cells, 1.0), touched_by="batch"
+        terms, figures, remark, Cell(Q_TABLE, state, action), touched=dict.fromkeys(cells, 1.0), touched_by="batch"
     )
 
 

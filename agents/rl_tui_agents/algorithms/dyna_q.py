@@ -14,7 +14,7 @@ from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.basics import Flags, Floats, Ints, States
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
-from rl_tui_agents.experience.steps import Cell, Q, Transition, Update
+from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update
 from rl_tui_agents.explain.one_step import explain_max
 from rl_tui_agents.explain.terms import Explanation, Facts, Sheet
 from rl_tui_agents.notation import plural
@@ -49,7 +49,9 @@ class DynaQ(NamedTuple):
         self.touched.append(step.state, step.action)
         for _ in range(self.planning_steps):
             self.plan(alpha, gamma)
-        return Update(td_error, future, Cell(Q, step.next_state, best), Cell(Q, step.state, step.action), old, new)
+        return Update(
+            td_error, future, Cell(Q_TABLE, step.next_state, best), Cell(Q_TABLE, step.state, step.action), old, new
+        )
 
     def plan(self, alpha: float, gamma: float) -> None:
         """The same update, for a pair played before and one of the outcomes that it has had."""

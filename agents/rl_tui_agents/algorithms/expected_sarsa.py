@@ -8,7 +8,7 @@ from typing import NamedTuple
 from rl_tui_agents.algorithms.base import Algorithm
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.engine import compilable
-from rl_tui_agents.experience.steps import WHOLE_ROW, Cell, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import Q_TABLE, WHOLE_ROW, Cell, Transition, Update, report
 from rl_tui_agents.explain.one_step import explain_one_step
 from rl_tui_agents.policies.base import Policy
 
@@ -25,7 +25,7 @@ class ExpectedSarsa(NamedTuple):
         future = 0.0 if step.terminated else self.policy.expected_value(q, step.next_state, step.epsilon)
         td_error = step.reward + gamma * future - q[step.state, step.action]
         q[step.state, step.action] += alpha * td_error
-        return report(td_error, future, read=Cell(Q, step.next_state, WHOLE_ROW))
+        return report(td_error, future, read=Cell(Q_TABLE, step.next_state, WHOLE_ROW))
 
 
 EXPECTED_SARSA = Algorithm(

@@ -16,7 +16,7 @@ from rl_tui_agents.algorithms.features import KINDS, Features, add, dot, feature
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
-from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update, report
 from rl_tui_agents.explain.one_step import explain_max
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, sign
 from rl_tui_agents.notation import number
@@ -47,7 +47,7 @@ class GreedyGQ(NamedTuple):
         self.move_theta(step.state, step.action, alpha * td_error)
         if not step.terminated:  # the gradient correction
             self.move_theta(step.next_state, best, -alpha * gamma * expected)
-        return report(td_error, future, read=Cell(Q, step.next_state, best))
+        return report(td_error, future, read=Cell(Q_TABLE, step.next_state, best))
 
     def move_theta(self, state: int, action: int, amount: float) -> None:
         """And bring Q up to date in every state that shares a feature."""

@@ -12,7 +12,7 @@ from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
-from rl_tui_agents.experience.steps import NO_CELL, Cell, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import NO_CELL, Q_TABLE, Cell, Transition, Update, report
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, step_towards
 from rl_tui_agents.notation import number, plural
 
@@ -69,7 +69,7 @@ def explain(agent: MonteCarlo, facts: Facts) -> Explanation:
         figures = (Term("rewards so far", number(agent.rewards[: len(episode)].sum(), 7)),)
         remark = "nothing changes until the episode is over"
         return Explanation(terms, figures, remark, touched=touched, touched_by="waiting")
-    first = Cell(Q, *episode[0])
+    first = Cell(Q_TABLE, *episode[0])
     old, total = agent.opening.tolist()
     target = (Term("return G", operand(total), Role.REWARD),)
     return Explanation(

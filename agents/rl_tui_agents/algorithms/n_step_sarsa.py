@@ -13,7 +13,7 @@ from rl_tui_agents.algorithms.base import Algorithm
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
-from rl_tui_agents.experience.steps import Cell, Q, Transition, Update
+from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Term, error_term, operand, sign, step_towards
 from rl_tui_agents.notation import plural
 from rl_tui_agents.parsing import Setting, whole
@@ -39,8 +39,8 @@ class NStepSarsa(NamedTuple):
         is_over = step.terminated or step.truncated
         if length < self.n and not is_over:
             state, action = self.episode.at(length - 1)
-            unread = Cell(Q, step.next_state, step.next_action)
-            return Update(0.0, 0.0, unread, Cell(Q, state, action), step.value, step.value)
+            unread = Cell(Q_TABLE, step.next_state, step.next_action)
+            return Update(0.0, 0.0, unread, Cell(Q_TABLE, state, action), step.value, step.value)
         oldest = max(0, length - self.n)
         update = self.back_up(oldest, step, alpha, gamma)
         if is_over:  # no more rewards will come for the younger pairs either
@@ -58,8 +58,8 @@ class NStepSarsa(NamedTuple):
         old = self.q[state, action]
         self.q[state, action] += alpha * (target - old)
         self.touched.append(state, action)
-        read = Cell(Q, step.next_state, step.next_action)
-        return Update(target - old, future, read, Cell(Q, state, action), old, self.q[state, action])
+        read = Cell(Q_TABLE, step.next_state, step.next_action)
+        return Update(target - old, future, read, Cell(Q_TABLE, state, action), old, self.q[state, action])
 
 
 def explain(agent: NStepSarsa, facts: Facts) -> Explanation:

@@ -6,7 +6,7 @@ Watkins, "Learning from delayed rewards", PhD thesis, Cambridge (1989).
 from rl_tui_agents.algorithms.base import Algorithm
 from rl_tui_agents.algorithms.traces import LAMBDA, Traces, sheet, with_traces
 from rl_tui_agents.engine import compilable
-from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update, report
 from rl_tui_agents.explain.one_step import explain_max
 from rl_tui_agents.explain.terms import Explanation, Facts
 from rl_tui_agents.values import best_action, max_value
@@ -23,7 +23,7 @@ class QLambda(Traces):
         td_error = step.reward + gamma * future - q[step.state, step.action]
         was_greedy = q[step.state, step.action] == max_value(q, step.state)
         self.spread(step, gamma * self.lambda_ if was_greedy else 0.0, alpha * td_error)
-        return report(td_error, future, read=Cell(Q, step.next_state, best))
+        return report(td_error, future, read=Cell(Q_TABLE, step.next_state, best))
 
 
 def explain(agent: QLambda, facts: Facts) -> Explanation:

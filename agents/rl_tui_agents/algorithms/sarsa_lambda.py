@@ -7,7 +7,7 @@ from rl_tui_agents.algorithms import sarsa
 from rl_tui_agents.algorithms.base import Algorithm
 from rl_tui_agents.algorithms.traces import LAMBDA, Traces, sheet, with_traces
 from rl_tui_agents.engine import compilable
-from rl_tui_agents.experience.steps import Cell, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update, report
 
 
 @compilable
@@ -19,7 +19,7 @@ class SarsaLambda(Traces):
         future = 0.0 if step.terminated else q[step.next_state, step.next_action]
         td_error = step.reward + gamma * future - q[step.state, step.action]
         self.spread(step, gamma * self.lambda_, alpha * td_error)
-        return report(td_error, future, read=Cell(Q, step.next_state, step.next_action))
+        return report(td_error, future, read=Cell(Q_TABLE, step.next_state, step.next_action))
 
 
 SARSA_LAMBDA = Algorithm(

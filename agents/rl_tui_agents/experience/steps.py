@@ -10,7 +10,7 @@ NO_ACTION = -1
 REASONS = ("greedy", "tie", "explored", "by hand", "at random")
 GREEDY, TIE, EXPLORED, BY_HAND, AT_RANDOM = range(5)
 
-Q = 0  # the table that the agent acts on; any others that it keeps count from 1
+Q_TABLE = 0  # the number of the table that the agent acts on; any others that it keeps count from 1
 WHOLE_ROW = -1
 
 
@@ -84,7 +84,7 @@ class Step(NamedTuple):
     update: Update | None = None  # None where the agent only played
 
 
-NO_CELL = Cell(Q, -1, WHOLE_ROW)
+NO_CELL = Cell(Q_TABLE, -1, WHOLE_ROW)
 
 
 @compilable

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rl_tui_agents.experience.steps import WHOLE_ROW, Cell, Q
+from rl_tui_agents.experience.steps import Q_TABLE, WHOLE_ROW, Cell
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Term, error_term, operand, step_towards, target_terms
 
 
@@ -27,7 +27,7 @@ def explain_one_step(
 def explain_max(agent: Any, facts: Facts) -> Explanation:
     """For a rule that looks ahead to the highest value of the next state."""
     step, update, *_ = facts
-    row = facts.row(Q, step.next_state)
+    row = facts.row(Q_TABLE, step.next_state)
     best = update.read
     if best.action == WHOLE_ROW:
         best = max(row, key=lambda cell: update.old if cell == update.wrote else agent.q[cell[1:]])

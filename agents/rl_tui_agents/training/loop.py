@@ -1,4 +1,4 @@
-"""The loop that every course teaches. This one source runs as plain Python, and compiled by numba."""
+"""The loop that every course teaches. This one source runs as plain Python, and as machine code."""
 
 from rl_tui_agents.algorithms.base import Agent
 from rl_tui_agents.experience.play import Source
@@ -8,13 +8,13 @@ from rl_tui_agents.training.schedules import Schedules
 
 def run_episodes(agent: Agent, source: Source, schedules: Schedules, recorder: Recorder) -> None:
     """It can stop after any step, at a limit or a breakpoint, and a later call goes on from there."""
-    recorder.begin(agent.q, source)
+    recorder.begin(agent.q, source)  # once, so that breakpoints see only what changes from here
     while recorder.wants_more():
         alpha, gamma, epsilon = schedules.for_this_episode()
         is_over = False
         while not is_over and recorder.wants_more():
             choice = source.act(epsilon)
-            step = source.step(choice, epsilon)
+            step = source.step(choice, epsilon)  # with ε, because SARSA picks its next action here
             update = agent.learn(step, alpha, gamma)
             recorder.record(step, update, alpha)
             is_over = step.terminated or step.truncated

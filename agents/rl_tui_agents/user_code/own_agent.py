@@ -9,7 +9,7 @@ from numpy.random import Generator
 from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.experience.cells import Cells, no_cells
-from rl_tui_agents.experience.steps import NO_CELL, Cell, Choice, Q, Transition, Update, report
+from rl_tui_agents.experience.steps import NO_CELL, Q_TABLE, Cell, Choice, Transition, Update, report
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, sign
 from rl_tui_agents.notation import number, plural
 from rl_tui_agents.policies.base import with_reason
@@ -52,7 +52,7 @@ def explain(agent: OwnAgent, facts: Facts) -> Explanation:
     changed = sorted(agent.touched.listed(), key=lambda pair: pair != played)
     terms: list[Term] = []
     for pair in changed[:_CELLS_SHOWN] or [played]:
-        old = Term(f"{facts.name(Cell(Q, *pair))} was", number(agent.before[pair], 7))
+        old = Term(f"{facts.name(Cell(Q_TABLE, *pair))} was", number(agent.before[pair], 7))
         terms += [old, Term("is now", number(agent.q[pair], 7), Role.WRITTEN), sign(" ")]
     ahead = agent.before[step.next_state] * (not step.terminated)
     figures = tuple(

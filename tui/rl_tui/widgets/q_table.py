@@ -8,7 +8,7 @@ from rich.style import Style
 from rl_tui.views.panels import TableView
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
-from rl_tui_agents.experience.steps import Cell, Q
+from rl_tui_agents.experience.steps import Q_TABLE, Cell
 from rl_tui_agents.notation import count, number
 
 HEADING_ROWS = 2
@@ -161,7 +161,7 @@ class QTable:
             return ("[", ")" if cell in explanation.read else "]"), look.written
         if explanation and cell in explanation.read:
             return ("(", ")"), look.read
-        if explanation and cell.table == Q and cell[1:] in explanation.touched:
+        if explanation and cell.table == Q_TABLE and cell[1:] in explanation.touched:
             return ("+", plain[1]), look.written_ink
         if explanation and cell in explanation.compared:
             return plain, look.read_ink
