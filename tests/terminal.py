@@ -147,4 +147,5 @@ class Terminal:
         """Spare pyte a long stretch of output, by having the app draw everything again."""
         self._emulated = len(self.output)
         self.time_until("step", "\x0c")
-        self.read(0.2)
+        while self.read(0.2):  # all of it, or pyte is left in the middle of an escape sequence
+            pass

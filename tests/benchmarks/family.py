@@ -18,10 +18,11 @@ WORLDS = {"4×4": {"map": "4x4"}, "8×8": {"map": "8x8"}, "cliff": {"env": "Clif
 
 def family_quality():
     """A good seed ends within a tenth of the optimum's success on a lake, or 5 steps of its route."""
-    for algo in ALGORITHMS:
+    variants = {algo: {"algo": algo} for algo in ALGORITHMS} | {"ucb": {"exploration": "ucb"}}
+    for algo, settings in variants.items():
         seeds = 100 if "dqn" not in algo else 20
         for name, world in WORLDS.items():
-            runs = (Run(configure(algo=algo, seed=seed, **world)) for seed in range(seeds))
+            runs = (Run(configure(seed=seed, **settings, **world)) for seed in range(seeds))
             scores, best = [run.train().score() for run in runs], Run(configure(**world)).optimum.score
             if name == "cliff":
                 results, bar = [score.expected_return for score in scores], best.expected_return - 5

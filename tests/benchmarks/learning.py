@@ -73,11 +73,6 @@ def step_time():
     yield Figure("a step at ε 0.5 on slippery ice", nanoseconds(best, epsilon=0.5, alpha=0.001), "ns")
     yield Figure("  at ε 0", nanoseconds(best, epsilon=0, alpha=0.001), "ns")
     yield Figure(
-        "  and on dry ice, where every branch can be predicted",
-        nanoseconds(epsilon=0, initial_q=1, slippery=False),
-        "ns",
-    )
-    yield Figure(
         "  two draws from numpy's generator, alone", min(timed(draw, rng, 2 * 10**6) for _ in range(25)) * 1000, "ns"
     )
 

@@ -1,5 +1,6 @@
 """Whether greedy play takes only optimal actions, quickly enough to ask inside the loop."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,6 @@ from rl_tui_agents.basics import Flags, Floats, Ints, States
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.evaluation.exact import Score, merit
 from rl_tui_agents.planning.value_iteration import Optimum
-from rl_tui_agents.values import max_value
 from rl_tui_agents.worlds.world import Model, World
 
 _SAME_SCORE = 1e-4
@@ -17,9 +17,12 @@ _SAME_SCORE = 1e-4
 @compilable
 def best_action_bits(q: Floats, state: int) -> int:
     """A bit for each action that ties for the best: the arrows that the screen draws."""
-    highest = max_value(q, state)
-    bits = 0
-    for action in range(q.shape[1]):
+    highest = q[state, 0]
+    bits = int(not math.isnan(highest))
+    for action in range(1, q.shape[1]):
+        if q[state, action] > highest:
+            highest = q[state, action]
+            bits = 0
         bits |= int(q[state, action] == highest) << action
     return bits
 

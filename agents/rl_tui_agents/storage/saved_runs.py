@@ -27,7 +27,7 @@ from rl_tui_agents.user_code.agent_files import is_agent_file
 SUFFIX = ".rltui"
 
 _SAVED_CHECKPOINTS = 128
-_SAVED_BYTES = 4e6
+_SAVED_BYTES = 20e6  # before compression: ten of DQN's, with their replay buffers
 _counter = whole(0, 2**53)
 
 

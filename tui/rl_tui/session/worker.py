@@ -34,7 +34,7 @@ _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
 _SHORTEST_NAP = 0.004
 _LONGEST_NOTICE = 77
 _FOLLOWER_STEPS_AT_ONCE = 300
-_WAITING_SECONDS = 0.15  # between frames that only wait for a score
+_WAITING_SECONDS = 0.15  # between frames that only wait for a score, or for a replay to arrive
 _INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
 
 
@@ -228,7 +228,8 @@ class Worker(Generic[Frame]):
                 if not self._session.is_travelling:
                     self._shown = self._applied
             self._changed = not self.newest.is_complete
-            if self._changed and self._session.paused and not self._session.run.world.is_quick:
+            waits_for_score = self._changed and self._session.paused and not self._session.run.world.is_quick
+            if waits_for_score or (self._session.is_travelling and not self.is_breaking_new_ground):
                 self._next_frame += _WAITING_SECONDS
             self._on_frame()
 
