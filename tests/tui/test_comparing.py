@@ -201,3 +201,12 @@ def test_the_numbers_of_curves_keep_their_order():
     ends = {index: (np.array([0, 9]), np.array([0, value])) for index, value in enumerate([0.1, 0.04, 0.9, 0.0])}
     mark_ends(canvas, Axes(Region(0, 0, 10, 5), 9, 0, 1), ends)
     assert "".join(line[10] for line in canvas.characters) == "3 124"
+
+
+def test_a_change_of_epsilon_does_not_reach_an_agent_whose_epsilon_has_another_scale():
+    session = make_session(paused=True)
+    line_up(session, agents_from(["q-learning", "sarsa", "q-learning exploration=ucb"], {}))
+    session.timeline.record("epsilon", 0.25)
+    session.timeline.advance(3)
+    session.tick(0, 500)
+    assert [each.run.parameters.epsilon for each in session.workspace.on_show] == [0.25, 0.25, 10]

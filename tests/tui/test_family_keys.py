@@ -6,6 +6,7 @@ import pytest
 
 from rl_tui.session.session import Session
 from rl_tui_agents import ALGORITHMS
+from rl_tui_agents.algorithms.q_learning import QLearning
 from rl_tui_agents.storage.saved_runs import load
 from tests.tui.pilots import running
 
@@ -17,7 +18,7 @@ SHOWN = {
     "monte-carlo": "remembered|return G",
     "sarsa-lambda": r"\+trace",
     "q-lambda": r"\+trace",
-    "n-step-sarsa": "Σγr|rewards so far",
+    "n-step-sarsa": "r₁|rewards so far",
     "dyna-q": r"\+planned",
 }
 
@@ -28,7 +29,7 @@ async def test_every_algorithm_shows_its_update(algo):
         await app.press("n", "n", "n", "n", "b")
         assert re.search(SHOWN.get(algo, "TD error"), app.text)
         await app.press("o", "i", "i", "w", "n")
-        await app.wait_for("Step 4|keeps nothing")
+        await app.wait_for("Step 4|nothing to list")
         await app.press("escape")
         assert "step 4" in app.text
 
@@ -83,3 +84,36 @@ async def test_ucb_is_explained_rewound_and_saved(tmp_path):
         await app.press("end", "o")
         assert app.text.splitlines()[19:22] == later
         assert "Lake · bonus" in app.text
+
+
+@pytest.mark.parametrize(
+    ("given", "with_ucb", "back"), [({}, "10", "linear:1:0.01:0.8"), ({"epsilon": 0.3}, "0.3", "0.3")]
+)
+async def test_an_epsilon_left_at_its_default_follows_the_kind_of_exploration(given, with_ucb, back):
+    async with running(**given) as app:
+        await app.press("S", *["down"] * 5, "ctrl+u", *"ucb", "enter")
+        assert (app.frame.settings.exploration, str(app.frame.settings.epsilon)) == ("ucb", with_ucb)
+        await app.press("S", *["down"] * 5, "ctrl+u", "enter")
+        assert (app.frame.settings.exploration, str(app.frame.settings.epsilon)) == ("epsilon-greedy", back)
+
+
+async def test_n_step_sarsa_shows_the_rewards_that_it_sums():
+    async with running(algo="n-step-sarsa", slippery=False, alpha=0.5, gamma=0.9) as app:
+        await app.press("down", "down")
+        assert "nothing changes until there are 3 rewards" in app.text
+        await app.press("right", "down", "right", "right")
+        assert "r: 0, 0, 1; it also updated 2 later moves" in app.text
+        assert re.search(r"r₁\+γ r₂\+….*\n *0.405 +← +0 +\+ 0.5 \[ +0.810", app.text)
+        await app.press("w")
+        await app.wait_for(r"9 +↓ +0.*\n.*13 +→ +0.*\n.*14 +→ +1")
+
+
+async def test_a_fault_in_a_rule_names_its_line(monkeypatch):
+    def learn(self, step, alpha, gamma):
+        return step.rewrd
+
+    monkeypatch.setattr(QLearning, "learn", learn)
+    monkeypatch.setattr("rl_tui_agents.training.run.compiled_loop", lambda variant: None)
+    async with running() as app:
+        await app.press("n")
+        await app.wait_for(r"test_family_keys.py, line \d+[\s\S]*return step.rewrd")

@@ -14,7 +14,7 @@ from rl_tui_agents.basics import Floats
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update
-from rl_tui_agents.explain.terms import Explanation, Facts, Role, Term, error_term, operand, sign, step_towards
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, sign, step_towards
 from rl_tui_agents.notation import plural
 from rl_tui_agents.parsing import Setting, whole
 
@@ -61,27 +61,38 @@ class NStepSarsa(NamedTuple):
         read = Cell(Q_TABLE, step.next_state, step.next_action)
         return Update(target - old, future, read, Cell(Q_TABLE, state, action), old, self.q[state, action])
 
+    def latest_rewards(self) -> Floats:
+        return self.rewards[: self.episode.length[0]][-self.n :]
+
 
 def explain(agent: NStepSarsa, facts: Facts) -> Explanation:
     step, update, alpha, gamma, *_ = facts
     window = agent.episode.listed()[-agent.n :]
     marked = dict.fromkeys(window, 1.0)
     if not agent.touched.listed():
-        waiting = (Term("rewards so far", f"{len(window)} of {agent.n}"),)
-        return Explanation(
-            waiting, (), f"nothing changes until there are {agent.n}", touched=marked, touched_by="waiting"
-        )
-    rewards = agent.rewards[: agent.episode.length[0]][-agent.n :]
-    target = [Term("Σγr", operand(sum(gamma**wait * reward for wait, reward in enumerate(rewards))), Role.REWARD)]
+        waiting = Term(f"nothing changes until there are {agent.n} rewards", f"rewards so far: {len(window)}")
+        return Explanation((waiting,), touched=marked, touched_by="waiting")
+    rewards = agent.latest_rewards()
+    discounted = sum(gamma**wait * reward for wait, reward in enumerate(rewards))
+    symbol = {1: "r₁", 2: "r₁+γ r₂"}.get(len(rewards), "r₁+γ r₂+…")
+    target = [Term(symbol, operand(discounted), Role.REWARD)]
     if not step.terminated:
         future = Term(facts.name(update.read), operand(update.future), Role.READ)
         target += [sign("+"), Term(f"γ^{len(window)}", f"{gamma ** len(window):.4g}"), sign("·"), future]
     younger = agent.touched.length[0] - 1
-    remark = f"it sums {plural(len(window), 'reward')} since that move" + f"; {younger} more follow" * bool(younger)
+    remark = "r: " + ", ".join(f"{reward:g}" for reward in rewards) if len(rewards) <= 5 else "w lists the rewards"
+    if younger:
+        remark += f"; it also updated {plural(younger, 'later move')}"
     terms = step_towards(facts.name(update.wrote), update.old, update.new, alpha, tuple(target))
     read = () if step.terminated else (update.read,)
     figures = (error_term("TD error", update.td_error),)
     return Explanation(terms, figures, remark, update.wrote, read, (), marked, "updated" if younger else "waiting")
+
+
+def sheet(agent: NStepSarsa, symbols: str) -> Sheet:
+    moves = zip(agent.episode.listed()[-agent.n :], agent.latest_rewards(), strict=True)
+    rows: list[tuple[str | float, ...]] = [(state, symbols[action], reward) for (state, action), reward in moves]
+    return Sheet("The latest moves, oldest first.", ("s", "a", "r"), rows)
 
 
 N_STEP_SARSA = Algorithm(
@@ -93,6 +104,7 @@ N_STEP_SARSA = Algorithm(
         q, no_cells(setup.max_steps), np.zeros(setup.max_steps), no_cells(setup.own["n_steps"]), setup.own["n_steps"]
     ),
     explain=explain,
+    sheet=sheet,
     needs_next_action=True,
     settings=(Setting("n_steps", 3, whole(1, 1000), "N", "Rewards in each target."),),
     defaults={"episodes": 40_000, "alpha": "exponential:0.1:0.003"},  # longer targets are noisier

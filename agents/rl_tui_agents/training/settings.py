@@ -87,6 +87,8 @@ class Settings:
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """These settings with some plain values replaced, checked again."""
+        if "exploration" in changes:  # an ε that was left at its default takes the new kind's default
+            return configure(**{**self.as_choices(), **changes})
         return Settings.of({**self.as_dict(), **changes})
 
     @property

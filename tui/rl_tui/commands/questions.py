@@ -40,7 +40,7 @@ def pause_for_sheet(session: Session) -> Sheet:
     session.halt()
     run = session.run
     if not run.algorithm.sheet:
-        return Sheet(f"{run.algorithm.title} keeps nothing but the values in the table.", (), [])
+        return Sheet(f"{run.algorithm.title} has nothing to list here. Its values are in the table.", (), [])
     sheet = run.algorithm.sheet(run.agent, run.world.symbols)
     return sheet._replace(title=f"Step {run.steps:,}. {sheet.title}")
 

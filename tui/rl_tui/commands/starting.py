@@ -60,7 +60,10 @@ def restart(session: Session, new_seed: bool = False) -> None:
 def reconfigure(session: Session, changes: dict[str, Any]) -> None:
     """Algorithms that have not started yet get the changes too."""
     first, *others = (Run(each.run.settings.changed(changes)) for each in session.workspace.on_show)
-    session.workspace.choices |= changes
+    choices = session.workspace.choices
+    choices |= changes
+    if "exploration" in changes and "epsilon" in choices:
+        choices["epsilon"] = str(first.settings.epsilon)
     _start(session, first, "Restarted with the new settings.", others)
 
 

@@ -1,5 +1,7 @@
 """What went wrong on the worker's thread."""
 
+import traceback
+from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
@@ -32,6 +34,9 @@ class Failure(Dialog[bool]):
         error = self._error
         cause = sentence(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         parts = ["The run is paused."]
+        if not isinstance(error, InputError):
+            for frame in traceback.extract_tb(error.__traceback__)[-1:]:
+                parts.insert(0, f"{Path(frame.filename).name}, line {frame.lineno}\n    {frame.line}")
         if isinstance(error, UserCodeError):
             cause, _, call = str(error).partition("; in ")
             advice = "The run is paused before that step."

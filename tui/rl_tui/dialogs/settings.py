@@ -18,8 +18,6 @@ def _spell(value: object) -> str:
 def settings_form(look: Look, settings: Settings) -> Form[dict[str, Any]]:
     """Gives the changed settings. An emptied line returns to its default."""
     values = settings.as_dict()
-    defaults = configure(algo=settings.algo, exploration=settings.exploration).as_dict()
-    defaults["exploration"] = Settings.exploration
     unused = {"algo", "" if settings.algorithm.has_step_size else "alpha"}
     names = sorted(values, key=lambda name: (name in WORLD_SETTINGS) - (name in settings.own))
     world = settings.world
@@ -39,8 +37,10 @@ def settings_form(look: Look, settings: Settings) -> Form[dict[str, Any]]:
     }
 
     def read(lines: dict[str, str]) -> dict[str, Any]:
+        exploration = lines["exploration"] or Settings.exploration
+        defaults = configure(algo=settings.algo, exploration=exploration).as_dict()
         changes = {name: text or defaults[name] for name, text in lines.items() if text != fields[name].value}
-        checked = Run(configure(**values | changes), asleep=True).settings.as_dict()
+        checked = Run(configure(**settings.as_choices() | changes), asleep=True).settings.as_dict()
         return {name: checked[name] for name in changes}
 
     return Form(look, look.spell(f"Settings of {settings.algorithm.title}"), "restart with these", fields, read)

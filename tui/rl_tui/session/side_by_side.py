@@ -2,7 +2,7 @@
 
 from rl_tui.session.playback import Playback
 from rl_tui_agents import Run
-from rl_tui_agents.timeline.timeline import Kind, Timeline
+from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.watch import NEVER
 
@@ -15,6 +15,15 @@ def _in_the_same_worlds(other: Timeline, lead: Timeline) -> Timeline:
         other = other if mine == theirs[: len(mine)] else Timeline(Run(versions[0]))
         other.run.versions = versions
     return other
+
+
+def _applies(change: Change, lead: Run, other: Run) -> bool:
+    """Whether a change made to the first agent is made to another too."""
+    if change.kind != Kind.EPSILON:
+        return change.kind != Kind.ACTION
+    explorer = other.settings.explorer
+    has_same_scale = explorer.defaults.get("epsilon") == lead.settings.explorer.defaults.get("epsilon")
+    return has_same_scale and (change.value or 0) <= explorer.max_epsilon
 
 
 class Followers:
@@ -44,8 +53,7 @@ class Followers:
         workspace.other_agents = [_in_the_same_worlds(other, lead) for other in workspace.other_agents]
         for other in workspace.other_agents:
             run = other.run
-            highest = {Kind.ALPHA: 1.0, Kind.EPSILON: run.settings.explorer.max_epsilon, Kind.WORLD: NEVER}
-            other.adopt([change for change in lead.changes if (change.value or 0) <= highest.get(change.kind, -1)])
+            other.adopt([change for change in lead.changes if _applies(change, lead.run, run)])
             other.budget = run.settings.episodes * max(1, lead.budget // lead.run.settings.episodes)
             other.approach(self._goal())
             before = run.steps
