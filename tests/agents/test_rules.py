@@ -265,7 +265,7 @@ def test_the_networks_target(algo, ending, target):
 
 def test_n_step_sarsa():
     agent = agent_of("n-step-sarsa", n_steps=2)
-    assert "nothing changes" in learn("n-step-sarsa", agent, moved(0, 1, 1.0, 1, 2, first=True)).remark
+    assert "nothing changes" in learn("n-step-sarsa", agent, moved(0, 1, 1.0, 1, 2, first=True)).terms[0].symbol
     assert only_changed(Q, agent.q) == {}
     explanation = learn("n-step-sarsa", agent, moved(1, 2, 2.0, 2, 0))  # G = 1 + 0.9 × 2 + 0.81 × 50 = 43.3
     assert only_changed(Q, agent.q) == {(0, 1): pytest.approx(22.65)}
