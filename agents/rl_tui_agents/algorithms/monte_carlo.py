@@ -1,7 +1,7 @@
 """Monte Carlo control: at an episode's end, move each value towards the return that really followed.
 
 This is the first-visit form with a step size. It never bootstraps, so a time-out simply ends the return.
-Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd version (2018), section 5.4.
+Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd edition (2018), section 5.4.
 """
 
 from typing import NamedTuple

@@ -45,7 +45,7 @@ def run_cases(path: str) -> Iterator[Case]:
     hosts = {gamma: make_host(path, gamma) for _, gamma in _RATES}
     for (alpha, gamma), reward, is_loop, ending in product(_RATES, _REWARDS, (False, True), _ENDINGS):
         host = hosts[gamma]
-        (state, other) = rng.choice(SHAPE[0], 2, replace=False)
+        state, other = rng.choice(SHAPE[0], 2, replace=False)
         action = rng.integers(SHAPE[1])
         next_state = state if is_loop else other
         lowest = 1 if reward > 0 else -40 if reward else -70

@@ -65,7 +65,17 @@ class Timeline:
     @property
     def has_steps(self) -> bool:
         """Whether anything would be lost with it."""
-        return bool(self.end or self.to_replay)
+        return bool(self.last_step)
+
+    @property
+    def last_step(self) -> int:
+        """`end`, counting the steps that a user's agent has yet to replay."""
+        return max(self.end, self.to_replay)
+
+    @property
+    def present_step(self) -> int:
+        """Where the run stands, or will once it has replayed them."""
+        return max(self.run.steps, self.to_replay)
 
     @property
     def is_steered(self) -> bool:

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 DIRECTIONS = {"←": (-1, 0), "↓": (0, 1), "→": (1, 0), "↑": (0, -1)}  # across, down
+ARROWS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}  # by name
 
 
 class Tile(NamedTuple):

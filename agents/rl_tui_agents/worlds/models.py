@@ -89,7 +89,7 @@ def is_faithful(model: Model, env: Any) -> bool:
         nonlocal state, length
         tried.add((state, action))
         outcome = model.take(state, action, rng)
-        length = length + 1
+        length += 1
         state, reward, terminated, truncated, _ = env.step(action)
         if (state, reward, terminated, truncated) != (*outcome[:3], length == model.max_steps):
             return False

@@ -12,7 +12,7 @@ from numpy.random import Generator
 from rl_tui_agents.basics import Flags, Floats, InputError, Ints, States
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.steps import Outcome
-from rl_tui_agents.worlds.grids import Grid
+from rl_tui_agents.worlds.grids import ARROWS, Grid
 
 _MOST_LIVE_OUTCOMES = 32
 
@@ -25,7 +25,8 @@ class Action(NamedTuple):
 
 
 def moves(arrows: str) -> tuple[Action, ...]:
-    return tuple(Action(arrow, {"←": "left", "↓": "down", "→": "right", "↑": "up"}[arrow]) for arrow in arrows)
+    names = {arrow: name for name, arrow in ARROWS.items()}
+    return tuple(Action(arrow, names[arrow]) for arrow in arrows)
 
 
 @compilable

@@ -75,7 +75,7 @@ def _save_on_exit(worker: Worker[Any], session: Session) -> tuple[bool, str]:
             return True, "The run did not stop in time. rl-tui --resume opens the last autosave."
         if worker.saver.finish(session.workspace):
             saved = session.workspace.savable()
-            step = max(saved.timeline.run.steps, saved.timeline.to_replay)
+            step = saved.timeline.present_step
             message = f"Autosaved at step {step:,}. To carry on: rl-tui --resume{trust_options(saved)}"
             return True, f"{message}\n{session.workspace.left_out_of_saves}".strip()
     except OSError as error:

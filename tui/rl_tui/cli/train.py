@@ -134,7 +134,7 @@ def _learn(timeline: Timeline, signals: list[int]) -> float:
             if to_replay and (run.steps == to_replay or run.episodes == last) and timeline.left_the_saved_run:
                 click.echo(f"rl-tui: warning: {REPLAY_DIFFERS}", err=True)
             took = time.perf_counter() - began
-            seconds = seconds + took
+            seconds += took
             chunk = max(1, int(chunk * min(100, _CHUNK_SECONDS / took)))
             report(run.episodes)
     return seconds

@@ -72,7 +72,7 @@ def swap_timeline(session: Session) -> None:
         raise InputError("no run has been replaced yet, by a restart or a change in the past")
     session.history.swap()
     session.halt()
-    steps = max(session.timeline.end, session.timeline.to_replay)
+    steps = session.timeline.last_step
     session.say(f"Back to a run of {steps:,} steps. Press u again to go round the others.")
     if session.timeline.to_replay:
         catch_up(session)

@@ -78,7 +78,7 @@ def reload_agent(session: Session) -> None:
     timeline = session.timeline
     if not (host := timeline.run.host):
         raise InputError("this is for an agent of your own; rl-tui new-agent writes one to start from")
-    step = max(timeline.run.steps, timeline.to_replay)
+    step = timeline.present_step
     with reloading(host.path):
         session.history.replace(timeline.afresh(step))
     session.halt()
@@ -90,7 +90,7 @@ def jump_to_step(session: Session, step: int) -> None:
 
 
 def jump_to_end(session: Session) -> None:
-    jump_to_step(session, max(session.timeline.end, session.timeline.to_replay))
+    jump_to_step(session, session.timeline.last_step)
 
 
 def jump_to_last_write(session: Session, state: int, action: int) -> None:

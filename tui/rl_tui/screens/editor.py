@@ -24,8 +24,8 @@ from rl_tui_agents import InputError, Settings, solve
 from rl_tui_agents.files import replacing
 from rl_tui_agents.planning.reach import goal_trouble
 from rl_tui_agents.worlds.frozen_lake import outline
+from rl_tui_agents.worlds.grids import ARROWS
 
-_ARROW_KEYS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}
 _TILE_KEYS = {"f": "Ice", "h": "A hole", "s": "A start", "g": "A goal"}
 _SIZE_KEYS = {"[": ((-1, 0), "Narrower"), "]": ((1, 0), "Wider"), "{": ((0, -1), "Shorter"), "}": ((0, 1), "Taller")}
 
@@ -34,7 +34,7 @@ class EditorScreen(Board):
     """It edits a copy of the lake, and works out the optimum as it goes."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        *(Binding(key, f"move({arrow!r})", f"Move {key}", priority=True) for key, arrow in _ARROW_KEYS.items()),
+        *(Binding(key, f"move({arrow!r})", f"Move {key}", priority=True) for key, arrow in ARROWS.items()),
         *(Binding(f"{key},{key.upper()}", f"paint({key.upper()!r})", name) for key, name in _TILE_KEYS.items()),
         *(Binding(key, f"grow{more}", name) for key, (more, name) in _SIZE_KEYS.items()),
         Binding("space", "paint(None)", "The next kind of tile"),

@@ -7,9 +7,9 @@ from rl_tui.screens import actions
 from rl_tui.screens.main import Key, MainScreen
 from rl_tui.session.pace import FLAT_OUT
 from rl_tui_agents.timeline.timeline import Kind
+from rl_tui_agents.worlds.grids import ARROWS
 
-_ARROWS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}
-_SHORT_NAMES = {"pageup": "PgUp", "pagedown": "PgDn", "escape": "esc", **_ARROWS}
+_SHORT_NAMES = {"pageup": "PgUp", "pagedown": "PgDn", "escape": "esc", **ARROWS}
 
 
 class Row:
@@ -77,7 +77,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         Row(
             *(
                 Key(key, f"Drive {key}, or move the inspector", actions.press_arrow, arrow)
-                for key, arrow in _ARROWS.items()
+                for key, arrow in ARROWS.items()
             ),
             help="drive by hand",
         ),

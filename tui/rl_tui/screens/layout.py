@@ -79,10 +79,10 @@ def _lay_out_middle(area: Region, frame: Frame, roomy: bool) -> Layout:
         return {"lake": lake, "table": table, "success": success.shrink((0, 0, 0, 1))}
     if grid:
         name = "lake"
-        (scene, side) = beside_lake(grid, area)
+        scene, side = beside_lake(grid, area)
     else:
         name = "picture"
-        (scene, side) = area.split_vertical(min(picture_width(frame.agents[0].world), area.width - _SIDE_WIDTH))
+        scene, side = area.split_vertical(min(picture_width(frame.agents[0].world), area.width - _SIDE_WIDTH))
     table_rows = HEADING_ROWS + len(world.playable) * len(frame.table.tables)
     table_height = min(
         table_rows + roomy,

@@ -139,7 +139,7 @@ class PlanningScreen(Board):
             if not (scene := next(self._scenes, None)):
                 return False
             view.scene = scene
-            count = count - 1
+            count -= 1
             goes_on = not (self._to_phase_end and scene.ends_phase)
             if scene.number >= 1.02 * view.start_values[-1][0]:
                 view.start_values.append((scene.number, view.world.at_start(scene.v)))

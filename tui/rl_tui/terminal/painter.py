@@ -128,7 +128,7 @@ class Painter:
         return sequences
 
     def _send_line(self, y: int, pen: Pen | None, output: list[str]) -> Pen | None:
-        (characters, styles) = self._wanted[y]
+        characters, styles = self._wanted[y]
         shown = self._shown[y]
         # Comparing styles by identity is quick. Equal ones that are not identical are caught below.
         suspect = map(or_, map(ne, characters, shown.characters), map(is_not, styles, shown.styles))

@@ -47,7 +47,7 @@ class EditedLake:
 
     def painted(self, state: int, tile: str | None) -> "EditedLake":
         """None takes the next kind of tile."""
-        (row, column) = divmod(state, len(self.rows[0]))
+        row, column = divmod(state, len(self.rows[0]))
         rows = list(self.rows)
         rows[row] = rows[row][:column] + (tile or _NEXT_TILE[rows[row][column]]) + rows[row][column + 1 :]
         return replace(self, rows=tuple(rows))

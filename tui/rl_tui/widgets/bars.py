@@ -126,8 +126,7 @@ def draw_keys(canvas: Canvas, shown: tuple[KeysView, bool]) -> None:
     elif view.can_reload:
         hints.insert(3, ("ctrl+r", "reload"))
     if view.is_inspecting:
-        moves = ("↑↓ ←→", "state, action") if is_cursor_on_table else ("arrows", "state")
-        moves = moves if view.has_grid else ("↑↓ ←→", "state, action")
+        moves = ("↑↓ ←→", "state, action") if is_cursor_on_table or not view.has_grid else ("arrows", "state")
         hints = [moves, ("tab", "lake" if is_cursor_on_table else "table"), ("enter", "last write"), ("esc", "close")]
         hints = [hint for hint in hints if view.has_grid or hint[0] != "tab"]
     while 1 + canvas.width_of(spell_hints(hints, canvas.look)) + canvas.width_of(always) > canvas.width + 1:

@@ -45,7 +45,7 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
     for text in _outcomes(view, state, chosen):
         if x + 1 + len(text) > canvas.width:
             x = 0
-            y = y + 1
+            y += 1
         x = canvas.put(x + 1, y, text, look.text)
 
 

@@ -71,7 +71,7 @@ class Lake:
 
 
 def _legend(overlay: Overlay, look: Look) -> list[Piece]:
-    (low, high) = overlay.legend
+    low, high = overlay.legend
     ramp = overlay.ramp
     dim = look.dim
     if not low:
@@ -98,8 +98,8 @@ def _draw_trail(canvas: Canvas, grid: Grid, placing: Placing, view: WorldView) -
         marks.append((last.transition.state, last.transition.action, _MEANT))
     for index, (state, action, shapes) in enumerate(marks):
         arrow = view.world.symbols[action]
-        (x, y) = placing.corner(grid, state)
-        (dx, dy) = DIRECTIONS[arrow]
+        x, y = placing.corner(grid, state)
+        dx, dy = DIRECTIONS[arrow]
         x += {-1: -1, 0: (placing.tile_width - 1) // 2, 1: placing.tile_width}[dx]
         y += {-1: -1, 0: placing.tile_height // 2, 1: placing.tile_height}[dy]
         if y > 0 and (placing.down > 1 or not dy) and placing.holds(grid, state):

@@ -45,7 +45,7 @@ class Placing(NamedTuple):
             start = max(0, min(start, length - len(view)))
             return range(start, start + len(view))
 
-        (row, column) = divmod(state, grid.width)
+        row, column = divmod(state, grid.width)
         before = before or self
         return self._replace(
             columns=slide(self.columns, before.columns, column, grid.width),

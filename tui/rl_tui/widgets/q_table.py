@@ -128,7 +128,7 @@ class QTable:
     def _draw_row(self, canvas: Canvas, view: TableView, y: int, state: int, label: str, columns: _Columns) -> None:
         look = canvas.look
         labels = _in_order(view)
-        (label_width, cell_width, actions) = columns
+        label_width, cell_width, actions = columns
         if label == labels[0]:
             name = f"{state:>{label_width - 1}}" if len(labels) == 1 else f"{state:>{label_width - 2}} {label}"
             canvas.put(0, y, name, look.agent if state == view.agent else look.text)

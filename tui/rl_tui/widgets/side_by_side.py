@@ -38,7 +38,7 @@ def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], bool]) -> None:
             del figures[-1]
         if x > 1 and x + canvas.width_of(figures) > canvas.width:
             x = 1
-            y = y + 1
+            y += 1
         x = canvas.write(x, y, figures) + 3
     if canvas.height - y < 4:
         return

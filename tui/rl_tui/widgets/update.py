@@ -58,7 +58,7 @@ def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
         if look.ascii_only:
             symbol, value = (_ASCII_SIGNS.get(text) or look.spell(text) for text in (symbol, value))
         width = max(len(symbol), len(value))
-        (symbol_style, value_style) = styles[role]
+        symbol_style, value_style = styles[role]
         canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
         x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + 1
     widths = [max(len(symbol), len(value)) for symbol, value, _ in explanation.figures]
