@@ -269,9 +269,7 @@ def test_n_step_sarsa():
     assert only_changed(Q, agent.q) == {}
     explanation = learn("n-step-sarsa", agent, moved(1, 2, 2.0, 2, 0))  # G = 1 + 0.9 × 2 + 0.81 × 50 = 43.3
     assert only_changed(Q, agent.q) == {(0, 1): pytest.approx(22.65)}
-    assert (
-        " ".join(term.value for term in explanation.terms) == "22.650 ← 2.000 + 0.5 [ 2.800 + 0.81 · 50.000 − 2.000 ]"
-    )
+    assert " ".join(term.value for term in explanation.terms) == "22.65 ← 2.00 + 0.5 [ 2.8 + 0.81 · 50.00 − 2.00 ]"
     assert (explanation.written, explanation.read) == (Cell(0, 0, 1), (Cell(0, 2, 0),))
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import pytest
-from rich.color import ColorSystem
+from rich.color import Color, ColorSystem
 
 import rl_tui
 import rl_tui_agents
@@ -26,10 +26,12 @@ DEPTHS = {
 DIALOGS = {"?": "Help", "A": "Algorithm", "x": "Breakpoints", "l": "Transition log", "d": "Diagnosis"}
 DIALOGS |= {"y": "Command line", "s": "Save", "j": "Jump", "\x10": "Search", "S": "Settings", "w": "Inside"}
 DIALOGS |= {"p": "Value iteration", "L": "Lake editor", "V": "Side by side", "C": "Compare", "X": "Export"}
+DIALOGS |= {"/": "Terms", "\x0f": "Lessons"}
 
 
 def drawn_characters():
-    sources = [path for package in (rl_tui, rl_tui_agents) for path in Path(package.__path__[0]).rglob("*.py")]
+    sources = [path for package in (rl_tui, rl_tui_agents) for path in Path(package.__path__[0]).rglob("*")]
+    sources = [path for path in sources if path.suffix in (".py", ".toml")]
     return {character for path in sources for character in path.read_text(encoding="utf-8") if ord(character) > 127}
 
 
@@ -46,28 +48,35 @@ def test_every_character_is_narrow_no_emoji_and_has_an_ascii_form():
 def test_ramps_change_steadily_in_brightness(colours, is_light):
     look = make_look(colours, is_light)
     for ramp in (look.values, look.errors, look.visits):
-        shades = [style.bgcolor.downgrade(colours).get_truecolor() for style in ramp]
+        shades = [Color.parse(shade).downgrade(colours).get_truecolor() for shade in ramp]
         brightness = [0.2126 * red + 0.7152 * green + 0.0722 * blue for red, green, blue in shades]
         assert all((high < low) == is_light and high != low for low, high in pairwise(brightness))
 
 
 @pytest.mark.parametrize("depth", DEPTHS)
 def test_what_matters_stays_distinct(depth):
+    def look_at(x, y):
+        cell = terminal.screen.buffer[y][x]
+        return cell.data, cell.fg, cell.bg, cell.reverse, cell.bold
+
     def look_of(text):
         y, line = next((y, line) for y, line in enumerate(terminal.screen.display) if y > 1 and text in line)
-        cell = terminal.screen.buffer[y][line.index(text)]
-        return cell.fg, cell.bg, cell.reverse, cell.bold
+        return look_at(line.index(text), y)[1:]
 
     env, too_rich = DEPTHS[depth]
     with Terminal("--paused", "--no-slippery", "--initial-q", "1", env=env) as terminal:
         terminal.wait_for("PAUSED")
         for keys in ("\x1b[B", "t"):
             terminal.send(keys)
-            terminal.wait_for(r"step 1[\s\S]*\[0.995\]")
+            terminal.wait_for(r"step 1[\s\S]*●0.995")
             terminal.read(0.5)
-            assert len({look_of("(@)"), look_of("≈≈≈"), look_of("G O A L")}) == 3
-            assert look_of("(@)") != look_of("←→↑")
-            assert look_of("[0.995]") != look_of("1.000*")
+            tiles = {"agent": (0, 1), "hole": (1, 1), "ice": (2, 1), "goal": (3, 3)}
+            pictures = {
+                tuple(look_at(1 + 10 * column + x, 3 + 4 * row + y) for x in range(9) for y in range(2))
+                for column, row in tiles.values()
+            }
+            assert len(pictures) == len(tiles)
+            assert look_of("●0.995") != look_of("1.000*")
         assert not re.search(too_rich, terminal.output)
 
 
@@ -87,6 +96,16 @@ def test_ascii_on_every_screen():
         assert terminal.output.isascii()
 
 
+def test_the_linux_console_gets_only_characters_of_its_font():
+    font = set(bytes(range(256)).decode("cp437") + "←↑→↓◄▲►▼○◙")
+    with Terminal("--speed", "max", "--episodes", "3000", env={"TERM": "linux", "COLORTERM": None}) as terminal:
+        terminal.wait_for("Finished")
+        terminal.send("ki")
+        terminal.wait_for("over time")
+        assert "▄" in terminal.text
+        assert set(terminal.output.decode(errors="ignore")) <= font
+
+
 def test_a_locale_without_arrows_gets_ascii():
     env = {"PYTHONIOENCODING": "cp437"}
     with Terminal("solve", env=env) as solving, Terminal("--paused", env=env) as app:
@@ -100,7 +119,7 @@ def test_an_audience_watches_through_tmux_and_cannot_type(tmp_path):
     options = {"command": "tmux", "env": {"TMUX": None}}
     with Terminal(*tmux, "new", "-s", "demo", f"{shlex.quote(COMMAND)} --paused", **options) as presenter:
         try:
-            presenter.wait_for(r"PAUSED[\s\S]*\(@\)[\s\S]*q quit")
+            presenter.wait_for(r"PAUSED[\s\S]*GOAL[\s\S]*q quit")
             with Terminal(*tmux, "attach", "-r", "-t", "demo", **options) as audience:
                 audience.wait_for("PAUSED")
                 audience.send("nnn")

@@ -13,7 +13,7 @@ from rl_tui.commands import parameters, starting, travelling
 from rl_tui.commands import running as commands
 from rl_tui.commands.starting import line_up, take_up_lake
 from rl_tui.widgets.canvas import Canvas
-from rl_tui.widgets.chart import Axes, mark_ends
+from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import make_look
 from rl_tui_agents.comparison.variants import agents_from
 from rl_tui_agents.storage.saved_runs import load, save
@@ -197,10 +197,12 @@ def test_rivals_move_to_an_edited_or_another_lake_and_back():
 
 
 def test_the_numbers_of_curves_keep_their_order():
-    canvas = Canvas(12, 5, make_look(None))
-    ends = {index: (np.array([0, 9]), np.array([0, value])) for index, value in enumerate([0.1, 0.04, 0.9, 0.0])}
-    mark_ends(canvas, Axes(Region(0, 0, 10, 5), 9, 0, 1), ends)
-    assert "".join(line[10] for line in canvas.characters) == "3 124"
+    canvas = Canvas(12, 6, make_look(None))
+    chart = Chart(canvas, Region(0, 0, 12, 6), Axes(9, 0, 1), name_width=1)
+    for index, value in enumerate([0.1, 0.04, 0.9, 0.0]):
+        chart.curve(np.array([0, 9]), np.array([value, value]), "red", str(index + 1))
+    chart.draw()
+    assert "".join(line[11] for line in canvas.characters[:5]) == "3 124"
 
 
 def test_a_change_of_epsilon_does_not_reach_an_agent_whose_epsilon_has_another_scale():

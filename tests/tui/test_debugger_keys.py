@@ -91,7 +91,7 @@ async def test_the_inspector(size):
         assert "State 14" in app.text
         assert re.search(r"→ +0.5000\* +1.0000\* +1", app.text)
         assert "→ leads to goal 15 (100%, reward 1)" in app.text
-        assert re.search(r"step 6 +0 → 0.5000 via 15", app.text)
+        assert re.search(r"step 6 +0 → 0.500 via 15", app.text)
         await app.press("enter")
         assert "step 6 of 8" in app.text
         await app.press("escape")
@@ -105,7 +105,7 @@ async def test_the_mouse_inspects_and_jumps():
         await app.wait_for("State 6")
         await app.press("escape")
         await app.pilot.click(offset=(62, 3))
-        await app.wait_for(r"Q\(\d+,→\) over time")
+        await app.wait_for(r"updates of Q\(\d+,→\)")
         await app.pilot.click(offset=(54, 22))
         await app.wait_for("step 0 of")
 

@@ -75,14 +75,14 @@ async def test_ucb_is_explained_rewound_and_saved(tmp_path):
         await app.press("n")
         assert "(untried)" in app.text
         await app.press("j", *"600", "enter")
-        later = app.text.splitlines()[19:22]
+        later = app.text.splitlines()[18:21]
         assert re.search(r"bonus \d", later[0])
         await app.press("B", "s")
         await app.enter(str(tmp_path / "run"))
         await app.wait_for("Saved as")
     async with running(session=Session(load(tmp_path / "run"))) as app:
         await app.press("end", "o")
-        assert app.text.splitlines()[19:22] == later
+        assert app.text.splitlines()[18:21] == later
         assert "Lake · bonus" in app.text
 
 
@@ -102,7 +102,7 @@ async def test_n_step_sarsa_shows_the_rewards_that_it_sums():
         await app.press("down", "down")
         assert "nothing changes until there are 3 rewards" in app.text
         await app.press("right", "down", "right", "right")
-        assert "r: 0, 0, 1; it also updated 2 later moves" in app.text
+        assert "The rewards: 0, 0, 1; it also updated 2 later moves" in app.text
         assert re.search(r"r₁\+γ r₂\+….*\n *0.405 +← +0 +\+ 0.5 \[ +0.810", app.text)
         await app.press("w")
         await app.wait_for(r"9 +↓ +0.*\n.*13 +→ +0.*\n.*14 +→ +1")

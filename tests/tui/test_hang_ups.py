@@ -70,7 +70,7 @@ def test_suspending_and_fg():
         terminal.wait_for("Stopped")
         assert terminal.output.rfind(b"\x1b[?1049l") > 0
         terminal.send("clear; fg\r")
-        terminal.wait_for(r"step 1[\s\S]*Last update[\s\S]*q quit")
+        terminal.wait_for(r"step 1[\s\S]*TD error[\s\S]*q quit")
         terminal.send("n")
         terminal.wait_for("step 2")
         terminal.time_until("Autosaved at step 2", "q")

@@ -107,7 +107,8 @@ async def test_a_finished_run_plays_and_trains_further():
     async with running(speed=float("inf"), paused=False) as app:
         await app.wait_for("Finished")
         assert "episode 20,000" in app.text
-        assert "greedy 74.0%  optimal 74.0%" in app.text
+        assert "greedy 74.0%" in app.text
+        assert "optimal 74.0%" in app.text
         assert "✓ optimal" in app.text
         q, steps = app.frame.agents[0].world.q, app.frame.title.steps
         await app.press("g")
@@ -121,7 +122,7 @@ async def test_a_finished_run_plays_and_trains_further():
 async def test_overlays():
     async with running() as app:
         await app.press("n")
-        for title, shown in (("Q*", "0.542"), ("error", "0.863"), ("visits", " 1 "), ("not optimal", "best ↑")):
+        for title, shown in (("Q*", "0.54"), ("error", "0.86"), ("visits", "1 "), ("not optimal", "!↑")):
             await app.press("o")
             assert f"Lake · {title}" in app.text
             assert shown in "".join(line[:40] for line in app.text.splitlines()[2:17])
@@ -131,17 +132,17 @@ async def test_overlays():
 
 async def test_the_table_scrolls_and_follows_again():
     def states(app):
-        return [int(line[41:44]) for line in app.text.splitlines()[3:10]]
+        return [int(line[41:45]) for line in app.text.splitlines()[2:10]]
 
     async with running(map="8x8") as app:
         await app.press("pagedown", "pagedown", "pageup")
-        assert states(app)[0] == 6
+        assert states(app)[0] == 7
         await app.press("f")
         assert states(app)[0] == 0
 
 
 async def test_help_lists_every_key():
-    async with running(size=(80, 36)) as app:
+    async with running(size=(80, 60)) as app:
         await app.press("?")
         for rows in GROUPS.values():
             for row in rows:

@@ -14,6 +14,8 @@ from rl_tui_agents import configure, score_policy, solve
 from rl_tui_agents.diagnosis.diagnose import warnings
 from rl_tui_agents.evaluation.exact import score_random_play
 from rl_tui_agents.experience import events
+from rl_tui_agents.planning.routes import greedy_route
+from rl_tui_agents.planning.sweeps import value_iteration
 from rl_tui_agents.planning.value_iteration import best_actions
 from rl_tui_agents.storage.saved_runs import load, save
 from rl_tui_agents.timeline.workspace import Workspace
@@ -59,7 +61,12 @@ def test_slippery_ice():
     model = run.world.model
     assert run.recent_steps(1)[0].events & events.SLIP
     assert run.optimum.policy[[0, 4]].tolist() == [LEFT, LEFT]
-    turn(session, "Every other move falls one time in three")
+    assert (run.recent_steps(1)[0].transition.action, run.recent_steps(1)[0].transition.move) == (RIGHT, DOWN)
+    turn(session, "it cannot fall into hole 5")
+    assert session.inspected == (4, LEFT)
+    turn(session, "mostly made of slips")
+    slips = [hop.is_slip for hop in greedy_route(run.world, run.optimum.optimal)]
+    assert (len(slips), sum(slips)) == (6, 4)
     assert (model.probability * model.terminated)[4].sum(axis=1) == pytest.approx([0, 1 / 3, 1 / 3, 1 / 3])
     turn(session, "under 5%")
     assert score_policy(model, solve(configure(slippery=False).world).policy).success_rate < 0.05
@@ -103,6 +110,12 @@ def test_play_alone():
         return run.optimum.optimal[np.arange(16), run.policy].all()
 
     session = opened("play-alone")
+    sweeps = list(value_iteration(session.run.world, 0.99))
+    assert sweeps[1].v.tolist() == pytest.approx([0] * 14 + [1 / 3, 0])
+    turn(session, "The sixth brings it to the start")
+    assert sweeps[5].v[0] == 0 < sweeps[6].v[0]
+    turn(session, "some hundreds of sweeps")
+    assert 200 < len(sweeps) < 1000
     [run] = turn(session, "500 episodes")
     assert (run.episodes, (best_actions(run.q) & ~run.optimum.optimal).any(axis=1).sum()) == (500, 1)
     turn(session, "74.0%")
@@ -189,6 +202,10 @@ async def test_a_teachers_own_lesson(tmp_path):
         ("[[captions]]\ntxt = 'a'", "caption 1: 'txt' is not one of"),
         ("[[captions]]\ntext = 'a'\nuntil = 'soon'", "a breakpoint is one of"),
         ("[[captions]]\ntext = 'a'\nsettings = { gamma = 2 }", "gamma must be"),
+        ("[[captions]]\ntext = 'a'\ninspect = 5", "never acts in hole 5"),
+        ("[[captions]]\ntext = 'a'\ninspect = '4,north'", "the action to inspect"),
+        ("[[captions]]\ntext = 'a'\nsweeps = 3", "sweeps needs a method"),
+        ("[[captions]]\ntext = 'a'\nplanning = 'td random'\nsweeps = 'end'", "prediction has no end"),
         ("[[captions]]\ntext = 'a'\nagents = ['evil.py']", "cannot name a Python file"),
         ("[settings]\nenv = 'os:X-v0'\n[[captions]]\ntext = 'a'", "cannot name a Python file or module"),
     ],
@@ -198,6 +215,39 @@ def test_faulty_lessons(cli, tmp_path, text, cause):
     cli("lesson", tmp_path / "own.toml").assert_refused(cause)
 
 
+def test_a_lesson_starts_at_any_caption():
+    session = Session(Workspace.fresh())
+    lessons.open_lesson(session, read_lesson(find_lesson("1")), 2)
+    [run] = turn(session, "Five episodes later", pages=0)
+    assert (run.recent_steps(1)[0].episode, run.q[10, DOWN]) == (43, 0.9)
+
+
+async def test_a_caption_stays_with_the_inspector_and_enter_goes_on():
+    async with running(session=opened("slippery-ice")) as app:
+        await app.press("i")
+        assert re.search(r"State 0[\s\S]*1/5 .*\n.*These arrows", app.text)
+        await app.press("enter")
+        await app.wait_for(r"step 1[\s\S]*Q-table[\s\S]*2/5")
+        await app.press("enter")
+        assert re.search(r"State 4[\s\S]*← leads to 0 \(33%\), 4 \(33%\), 8 \(33%\)[\s\S]*3/5", app.text)
+
+
+async def test_a_lesson_scripts_the_planning_view():
+    async with running(session=opened("play-alone")) as app:
+        await app.wait_for(r"Sweep 1: value iteration[\s\S]*1/6")
+        await app.press("enter", "enter")
+        await app.wait_for(r"This is the optimum[\s\S]*3/6")
+        await app.press("comma")
+        await app.wait_for(r"Sweep 6: value iteration[\s\S]*V\(0\) +←[\s\S]*2/6")
+        await app.press("escape")
+        assert re.search(r"Q-table[\s\S]*2/6", app.text)
+        await app.press("enter", "enter")
+        await app.wait_for(r"episode 500[\s\S]*not optimal[\s\S]*4/6")
+        await app.press("p")
+        assert re.search(r"Sweep 0[\s\S]*4/6", app.text)
+
+
 def test_the_list(cli):
+    cli("lesson 1 --caption 9").assert_refused("captions are 1 to 5, not 9")
     assert all(name in cli("lesson").out for name in ("reward-spreads", "cliff", "noisy-8x8"))
     cli("lesson nope").assert_refused("one of reward-spreads")

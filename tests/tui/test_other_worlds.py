@@ -15,8 +15,8 @@ from tests.helpers import fingerprint, make_session
 from tests.tui.pilots import running
 
 WORLDS = {
-    "cliff": ({"env": "CliffWalking-v1"}, r"(cliff ){10}[\s\S]*optimal -13.0"),
-    "taxi": ({"env": "Taxi-v4"}, r"\+---------\+[\s\S]*optimal 7.93"),
+    "cliff": ({"env": "CliffWalking-v1"}, r"(▒▒▒▒▒ ){10}[\s\S]*optimal -13.0"),
+    "taxi": ({"env": "Taxi-v4"}, r"taxi at \(\d,\d\), passenger at [RGYB], bound for [RGYB][\s\S]*optimal 7.93"),
     "blackjack": ({"env": "Blackjack-v1"}, r"dealer shows[\s\S]*sampled, not exact"),
     "own": ({"env": "tests.home_made_worlds:Corridor-v0"}, r"\[b\]\.*me"),
     "column": ({"map": "S/F/F/F/F/G"}, "6×1"),
@@ -46,7 +46,7 @@ async def test_a_large_lake_follows_the_agent():
     async with running(map="S" + "F" * 60 + "G", slippery=False) as app:
         await app.press(*["right"] * 12)
         assert "at 0,12" in app.text
-        assert "@" in app.text.splitlines()[2]
+        assert "@" in app.text.splitlines()[3]
         await app.press("z")
         assert re.match(r" S +@ +G", app.text.splitlines()[2])
 

@@ -10,11 +10,11 @@ from rich.color import ColorSystem
 from rl_tui.commands import starting
 from rl_tui.views.frames import FrameMaker
 from rl_tui.widgets.canvas import Canvas
-from rl_tui.widgets.lake import Lake
 from rl_tui.widgets.look import make_look
-from rl_tui.widgets.overlays import chosen_overlay
 from rl_tui.widgets.q_table import QTable, visible_rows
 from rl_tui.widgets.update import draw_update
+from rl_tui.widgets.worlds.lake import Lake
+from rl_tui.widgets.worlds.overlays import chosen_overlay
 from rl_tui.wording import verdict
 from tests.helpers import DOWN, LEFT, RIGHT, make_session
 from tests.tui.pilots import running
@@ -22,8 +22,8 @@ from tests.tui.pilots import running
 TO_THE_GOAL = [DOWN, DOWN, RIGHT, DOWN, RIGHT, RIGHT]
 
 
-def drawn(panel, session, width, height):
-    look = make_look(ColorSystem.TRUECOLOR)
+def drawn(panel, session, width, height, colours=ColorSystem.TRUECOLOR):
+    look = make_look(colours)
     canvas = Canvas(width, height, look)
     frame = FrameMaker(session).make()
     if panel is Lake:
@@ -45,14 +45,14 @@ def after(moves, **settings):
 @pytest.mark.parametrize(
     ("moves", "large", "small", "sentence"),
     [
-        (TO_THE_GOAL, "GOAL!", "@ G", "reached the goal, reward 1"),
-        ([DOWN, RIGHT], "fell in", "@ H", "fell into hole 5, reward 0"),
-        ([LEFT] * 6, "time up", "@ T", "timed out in 0, reward 0"),
+        (TO_THE_GOAL, "GOAL!", "@G", "reached the goal, reward 1"),
+        ([DOWN, RIGHT], "fell in", "@H", "fell into hole 5, reward 0"),
+        ([LEFT] * 6, "time up", "@T", "timed out in 0, reward 0"),
     ],
 )
 def test_endings_are_told_apart_without_colour(moves, large, small, sentence):
     session = after(moves, max_steps=6)
-    assert large in drawn(Lake, session, 41, 17)
+    assert large in drawn(Lake, session, 41, 17, colours=None)
     assert small in drawn(Lake, session, 21, 9)
     assert sentence in drawn(draw_update, session, 80, 4)
 
@@ -65,23 +65,23 @@ def test_the_formula_has_the_real_numbers():
 
 def test_the_table_marks_what_was_written_and_read():
     text = drawn(QTable, after(TO_THE_GOAL + TO_THE_GOAL[:-1]), 39, 9)
-    assert re.search(r"13 +0 +0 +\[0\.225\] +0 +2", text)
-    assert re.search(r"14 +0 +0 +\(0\.500\) +0 +1", text)
+    assert re.search(r"13 +0 +0 +●0\.225\* +0 +2", text)
+    assert re.search(r"14 +0 +0 +○0\.500\* +0 +1", text)
 
 
 def test_small_values_stay_visible():
     session = after([])
     session.run.q[0, DOWN] = 3e-7
     assert "3e-7" in drawn(QTable, session, 39, 9)
-    assert "3.0e-7" in drawn(Lake, session, 41, 17)
+    assert "3e-7" in drawn(Lake, session, 41, 17)
 
 
-def test_tiles_show_ties_the_trail_and_all_values_where_there_is_room():
-    session = after([DOWN, DOWN, RIGHT])
-    session.run.q[1] = [0.111, 0.444, 0.333, 0.444]
+def test_a_large_tile_shows_all_its_values_where_the_update_was():
+    session = after([RIGHT, RIGHT], paused=True)
+    session.run.q[[0, 1]] = [0.111, 0.444, 0.333, 0.444]
     text = drawn(Lake, session, 81, 33)
-    assert re.search(r"0\.111 +↓↑ +0\.333", text)
-    assert (text.count("0.444"), text.count("▼"), text.count("►"), text.count("(@)")) == (2, 2, 1, 1)
+    assert re.search(r"0\.111.*0\.333", text)
+    assert (text.count("0.111"), text.count("0.444")) == (1, 3)  # state 0 shows only its best
 
 
 def test_a_slip_shows_both_moves():
@@ -116,5 +116,5 @@ async def test_it_fits_and_survives_resizing(lake):
             if size == (50, 12):
                 assert "too small: 50×12" in app.text
             elif size != (1, 1):
-                for part in ("Double Q-learning", "PAUSED", "@", "G", "mean", "optimal", "TD error", "q quit"):
+                for part in ("Double Q-learning", "PAUSED", "Lake", "mean", "optimal", "TD error", "q quit"):
                     assert part in app.text, (size, part)

@@ -18,7 +18,7 @@ def test_a_whole_visit():
         terminal.send("?")
         terminal.wait_for("Help")
         terminal.send("?")
-        terminal.wait_for("Last update")
+        terminal.wait_for("TD error")
         terminal.resize(60, 15)
         terminal.wait_for("too small: 60×15")
         terminal.resize(140, 45)

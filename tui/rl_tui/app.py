@@ -13,14 +13,16 @@ from textual.screen import Screen
 from rl_tui.commands import COMMANDS
 from rl_tui.dialogs.failure import Failure
 from rl_tui.dialogs.sheet import SheetDialog
-from rl_tui.screens.actions import show_study
+from rl_tui.screens.actions import planning_screen, show_study
 from rl_tui.screens.board import Board
 from rl_tui.screens.keys import KEYS
 from rl_tui.screens.main import MainScreen
+from rl_tui.screens.planning import PlanningScreen
 from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.terminal.display import TerminalApp
 from rl_tui.views.frames import FrameMaker
+from rl_tui.views.panels import CaptionView
 from rl_tui.widgets.look import Look, make_look
 from rl_tui_agents.comparison.study import Study
 
@@ -57,8 +59,9 @@ class RlTui(TerminalApp):
     ) -> None:
         super().__init__(ascii_only)
         self._study = study
+        self._followed: CaptionView | None = None  # the last caption that opened the planning view
         self.animation_level = "none"
-        self._wear(make_look(self.colours, is_light, ascii_only))
+        self._wear(make_look(self.colours, is_light, ascii_only, self.few_glyphs))
         self.worker = Worker(
             session,
             COMMANDS,
@@ -68,6 +71,8 @@ class RlTui(TerminalApp):
         )
 
         self.worker.send("catch_up")
+        if session.notice:  # every command clears the notice
+            self.worker.send("say", session.notice, True)
 
     def _wear(self, look: Look) -> None:
         self.look = look
@@ -75,7 +80,7 @@ class RlTui(TerminalApp):
         self.theme = look.theme.name
 
     def action_switch_theme(self) -> None:
-        self._wear(make_look(self.colours, not self.look.is_light, self.look.ascii_only))
+        self._wear(make_look(self.colours, not self.look.is_light, self.look.ascii_only, self.few_glyphs))
         self.main.look = self.look
         self.main.redraw()
 
@@ -85,7 +90,9 @@ class RlTui(TerminalApp):
 
     @property
     def is_busy(self) -> bool:
-        steers_the_run = any(isinstance(top, MainScreen | SheetDialog) for top in self.screen_stack[-1:])
+        steers_the_run = any(
+            isinstance(top, MainScreen | SheetDialog | PlanningScreen) for top in self.screen_stack[-1:]
+        )
         return steers_the_run and self.worker.is_busy and not self.worker.hang
 
     def cuts_in(self, key: events.Key) -> bool:
@@ -116,7 +123,7 @@ class RlTui(TerminalApp):
     def _report_hang(self) -> None:
         if self.screen is self.main and (hang := self.worker.hang):
             frame = self.main.frame
-            self.main.show(frame._replace(keys=frame.keys._replace(notice=f"{hang} Space stops it.")))
+            self.main.show(frame._replace(message=frame.message._replace(notice=f"{hang} Space stops it.")))
 
     def on_unmount(self) -> None:
         if self.main.study:
@@ -125,9 +132,18 @@ class RlTui(TerminalApp):
 
     def on_frame_ready(self) -> None:
         """Show it, and ask for the next once it is painted. Under a dialog the picture holds still."""
-        if self.screen is not self.main:
+        frame = self.worker.newest
+        if isinstance(self.screen, PlanningScreen):
+            self.main.show(frame)
+            self._followed = frame.caption if frame.caption and frame.caption.shown.planning else None
+            self.screen.show(frame)
+        elif self.screen is self.main:
+            self.main.show(frame)
+            if frame.caption and frame.caption.shown.planning and frame.caption != self._followed:
+                self._followed = frame.caption
+                self.push_screen(planning_screen(self.main))
+        else:
             return
-        self.main.show(self.worker.newest)
         self.paint(then=self.worker.want_frame)
 
     def on_worker_failed(self, failed: WorkerFailed) -> None:

@@ -44,8 +44,8 @@ def explain(agent: ClippedDoubleQ, facts: Facts) -> Explanation:
     learner = facts.update.wrote.table
     return explain_one_step(
         facts,
-        f"min A,B({next_state},{facts.symbols[best]})",
-        f"{facts.tables[learner]} picks {facts.symbols[best]} in {next_state}, and the lower value counts",
+        f"min A,B({facts.state(next_state)},{facts.symbols[best]})",
+        f"{facts.tables[learner]} picks {facts.symbols[best]} in {facts.state(next_state)}, and the lower value counts",
         read=(Cell(A, next_state, best), Cell(B, next_state, best)),
         compared=facts.row(learner, next_state),
     )

@@ -4,6 +4,7 @@ Optimism does the exploring, so it acts greedily, and it needs no step size.
 Strehl, Li, Wiewiora, Langford and Littman, "PAC model-free reinforcement learning" (2006).
 """
 
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -13,8 +14,9 @@ from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update, report
-from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, operand, sign, target_terms
-from rl_tui_agents.notation import number
+from rl_tui_agents.explain.digits import Digits, enough_digits
+from rl_tui_agents.explain.formulas import Target
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, sign
 from rl_tui_agents.parsing import Setting, real, whole
 from rl_tui_agents.values import best_action
 
@@ -80,17 +82,32 @@ def make(q: Floats, setup: Setup) -> DelayedQ:
     return DelayedQ(q, *by_pair, np.zeros(2, np.int64), np.zeros(2), no_cells(1), **setup.own)
 
 
+def _digits_for_test(agent: DelayedQ, update: Update, mean: float) -> Digits:
+    """Enough that the test, and the new value if there is one, come out the same by hand."""
+    tolerance = Decimal(f"{agent.tolerance:g}")
+    is_lowered = update.new != update.old
+
+    def adds_up(digits: Digits) -> bool:
+        shown_mean = Decimal(digits.given(mean))
+        passes = Decimal(digits.given(update.old)) - shown_mean >= 2 * tolerance
+        return passes == is_lowered and (not is_lowered or digits.agrees(shown_mean + tolerance, update.new))
+
+    return enough_digits(update.old, update.new, adds_up)
+
+
 def explain(agent: DelayedQ, facts: Facts) -> Explanation:
     step, update, *_ = facts
     pair = (step.state, step.action)
     outcome, mean = agent.last.tolist()
-    value = Term(facts.name(update.wrote), number(update.old, 7))
-    average = Term("mean", operand(mean), Role.READ)
+    ahead = "" if step.terminated else f"max Q({facts.state(step.next_state)},·)"
+    target = Target(step.reward, facts.gamma, update.future, ahead)
+    sample = update.old + update.td_error
+    digits = target.digits_for(sample) if outcome == GATHERED else _digits_for_test(agent, update, mean)
+    value = Term(facts.name(update.wrote), digits.given(update.old))
+    average = Term("mean", digits.operand(mean), Role.READ)
     if outcome == GATHERED:
-        future = Term(f"max Q({step.next_state},·)", operand(update.future), Role.READ)
-        target = target_terms(step.reward, facts.gamma, None if step.terminated else future)
         return Explanation(
-            (Term("sample", number(update.old + update.td_error, 7)), sign("="), *target),
+            (Term("sample", digits.value(sample)), sign("="), *target.terms(digits)),
             (Term("samples", f"{agent.gathered[pair]}/{agent.samples}"), average, value),
             f"Q waits until there are {agent.samples} samples",
             Cell(COUNTS, *pair),
@@ -106,7 +123,7 @@ def explain(agent: DelayedQ, facts: Facts) -> Explanation:
     margin = Term("2·ε₁", f"{2 * agent.tolerance:g}")
     test = (value, sign("−"), average, sign("≥" if outcome == LOWERED else "<"), margin)
     if outcome == LOWERED:
-        change = Term(value.symbol, number(update.new, 7), Role.WRITTEN), sign("←"), average, sign("+")
+        change = Term(value.symbol, digits.value(update.new), Role.WRITTEN), sign("←"), average, sign("+")
         terms = *test, sign(" so "), *change, Term("ε₁", f"{agent.tolerance:g}")
         return Explanation(terms, (), f"{agent.samples} samples show that Q was too high", update.wrote)
     rests = "nothing else moved, so LEARN goes off" if outcome == KEPT_AND_RESTING else "it gathers anew"

@@ -55,7 +55,7 @@ def explain(agent: DoubleQ, facts: Facts) -> Explanation:
     """The usual formula for the screen, with a remark about which table did what."""
     read = facts.update.read
     wrote = facts.update.wrote
-    picks = f"{facts.tables[wrote.table]} picks {facts.symbols[read.action]} in {read.state}"
+    picks = f"{facts.tables[wrote.table]} picks {facts.symbols[read.action]} in {facts.state(read.state)}"
     remark = f"{picks}, and {facts.tables[read.table]} values it"
     return explain_one_step(facts, remark=remark, compared=facts.row(wrote.table, read.state))
 

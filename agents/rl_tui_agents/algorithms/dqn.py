@@ -13,7 +13,8 @@ from rl_tui_agents.algorithms.network import Adam, Shape, forward, gradient, ini
 from rl_tui_agents.basics import Floats, InputError, Ints, RecordArray
 from rl_tui_agents.experience.cells import Cells
 from rl_tui_agents.experience.steps import NO_CELL, Q_TABLE, Cell, Transition, Update, report
-from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, operand, sign, target_terms
+from rl_tui_agents.explain.formulas import Target
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, sign
 from rl_tui_agents.notation import count, number
 from rl_tui_agents.parsing import Setting, whole
 
@@ -110,12 +111,14 @@ def explain(agent: DeepQ, facts: Facts) -> Explanation:
     worst = abs(errors).argmax()
     state, action, reward, next_state, terminated = agent.batch[worst].item()
     value, best, ahead_value, target = agent.targets[worst].item()
-    ahead = f"Q′({next_state},{facts.symbols[best]})" if agent.is_double else f"max Q′({next_state},·)"
-    future = None if terminated else Term(ahead, operand(ahead_value), Role.READ)
+    there = facts.state(next_state)
+    ahead = f"Q′({there},{facts.symbols[best]})" if agent.is_double else f"max Q′({there},·)"
+    parts = Target(reward) if terminated else Target(reward, facts.gamma, ahead_value, ahead)
+    digits = parts.digits_for(target)
     aim = (
-        Term(facts.name(Cell(Q_TABLE, state, action)), number(value, 6), Role.WRITTEN),
+        Term(facts.name(Cell(Q_TABLE, state, action)), digits.value(value), Role.WRITTEN),
         sign("toward"),
-        Term("y", number(target, 6)),
+        Term("y", digits.value(target)),
     )
     copy_in = -steps % agent.target_every
     figures = (
@@ -123,7 +126,7 @@ def explain(agent: DeepQ, facts: Facts) -> Explanation:
         stored,
         Term("Q′ copy", f"in {copy_in}" if copy_in else "now"),
     )
-    terms = (*aim, sign("="), *target_terms(reward, facts.gamma, future))
+    terms = (*aim, sign("="), *parts.terms(digits))
     if wait := -steps % agent.learn_every:
         return Explanation(terms, figures, f"remembered; this is the last batch, and the next is in {wait}")
     cells = zip(agent.batch["state"].tolist(), agent.batch["action"].tolist(), strict=True)

@@ -7,6 +7,7 @@ Maei et al., "Toward off-policy learning control with function approximation" (2
 """
 
 from dataclasses import replace
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +18,10 @@ from rl_tui_agents.basics import Floats
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update, report
+from rl_tui_agents.explain.digits import Digits, enough_digits
+from rl_tui_agents.explain.formulas import Target, error_term
 from rl_tui_agents.explain.one_step import explain_max
-from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, sign
-from rl_tui_agents.notation import number
+from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, sign
 from rl_tui_agents.parsing import Setting, one_of, real
 from rl_tui_agents.values import best_action
 
@@ -74,15 +76,22 @@ def make(q: Floats, setup: Setup) -> GreedyGQ:
 def explain(agent: GreedyGQ, facts: Facts) -> Explanation:
     step, update, alpha, gamma, *_ = facts
     here, there = (facts.name(cell).replace("Q", "φ", 1) for cell in (update.wrote, update.read))
-    weights = Term("γ", f"{gamma:g}"), Term("w·φ", operand(agent.expected_error[0]))
+    target = Target(step.reward) if step.terminated else Target(step.reward, gamma, update.future, there)
+
+    def adds_up(digits: Digits) -> bool:
+        return digits.agrees(target.by_hand(digits) - Decimal(digits.given(update.old)), update.td_error)
+
+    digits = enough_digits(update.old, update.new, adds_up)
+    weights = Term("γ", f"{gamma:g}"), Term("w·φ", Digits().operand(agent.expected_error[0]))
     correction = () if step.terminated else (sign("−"), *weights, Term(there, there, Role.READ))
-    lead = sign("θ += "), Term("α", f"{alpha:.3g}"), sign("[")
-    future = "" if step.terminated else f" + {gamma:g} · {operand(update.future)}"
+    lead = sign("θ += "), Term("α", digits.factor(alpha)), sign("[")
+    error = error_term("δ", update.td_error, digits)
+    aim = " ".join(term.value for term in target.terms(digits))
     return replace(
         explain_max(agent, facts),
-        terms=(*lead, error_term("δ", update.td_error), Term(here, here, Role.WRITTEN), *correction, sign("]")),
-        figures=(Term(facts.name(update.wrote), f"{number(update.old, 6)} to {number(update.new, 6)}"),),
-        remark=f"the TD error δ is {step.reward:g}{future} − {operand(update.old)}",
+        terms=(*lead, error, Term(here, here, Role.WRITTEN), *correction, sign("]")),
+        figures=(Term(facts.name(update.wrote), f"{digits.value(update.old)} to {digits.value(update.new)}"),),
+        remark=f"the TD error δ is {aim} − {digits.operand(update.old)}",
         touched=dict.fromkeys(agent.touched.listed(), 1.0),
         touched_by="shared",
     )

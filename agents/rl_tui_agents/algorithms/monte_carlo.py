@@ -4,6 +4,7 @@ This is the first-visit form with a step size. It never bootstraps, so a time-ou
 Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd edition (2018), section 5.4.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,8 @@ from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import NO_CELL, Q_TABLE, Cell, Transition, Update, report
-from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, step_towards
+from rl_tui_agents.explain.formulas import Target, step_towards
+from rl_tui_agents.explain.terms import Explanation, Facts, Sheet, Term
 from rl_tui_agents.notation import number, plural
 
 
@@ -71,12 +73,11 @@ def explain(agent: MonteCarlo, facts: Facts) -> Explanation:
         return Explanation(terms, figures, remark, touched=touched, touched_by="waiting")
     first = Cell(Q_TABLE, *episode[0])
     old, total = agent.opening.tolist()
-    target = (Term("return G", operand(total), Role.REWARD),)
-    return Explanation(
-        step_towards(facts.name(first), old, agent.q[episode[0]], facts.alpha, target),
-        (error_term("error", facts.update.td_error),),
-        f"the first of {plural(len(touched), 'pair')}; each moves towards its own return",
-        first,
+    target = Target(total, reward_symbol="return G")
+    return replace(
+        step_towards(facts.name(first), old, agent.q[episode[0]], facts.alpha, target, total - old, "error"),
+        remark=f"the first of {plural(len(touched), 'pair')}; each moves towards its own return",
+        written=first,
         touched=touched,
         touched_by="episode",
     )

@@ -5,6 +5,7 @@
 Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd edition (2018), section 7.2.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,8 @@ from rl_tui_agents.basics import Floats
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import Q_TABLE, Cell, Transition, Update
-from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, error_term, operand, sign, step_towards
+from rl_tui_agents.explain.formulas import Target, step_towards
+from rl_tui_agents.explain.terms import Explanation, Facts, Sheet, Term
 from rl_tui_agents.notation import plural
 from rl_tui_agents.parsing import Setting, whole
 
@@ -75,18 +77,24 @@ def explain(agent: NStepSarsa, facts: Facts) -> Explanation:
     rewards = agent.latest_rewards()
     discounted = sum(gamma**wait * reward for wait, reward in enumerate(rewards))
     symbol = {1: "r₁", 2: "r₁+γ r₂"}.get(len(rewards), "r₁+γ r₂+…")
-    target = [Term(symbol, operand(discounted), Role.REWARD)]
-    if not step.terminated:
-        future = Term(facts.name(update.read), operand(update.future), Role.READ)
-        target += [sign("+"), Term(f"γ^{len(window)}", f"{gamma ** len(window):.4g}"), sign("·"), future]
+    ahead = "" if step.terminated else facts.name(update.read)
+    target = Target(discounted, gamma ** len(window), update.future, ahead, symbol, f"γ^{len(window)}")
     younger = agent.touched.length[0] - 1
-    remark = "r: " + ", ".join(f"{reward:g}" for reward in rewards) if len(rewards) <= 5 else "w lists the rewards"
+    remark = (
+        "the rewards: " + ", ".join(f"{reward:g}" for reward in rewards)
+        if len(rewards) <= 5
+        else "press w for the rewards"
+    )
     if younger:
         remark += f"; it also updated {plural(younger, 'later move')}"
-    terms = step_towards(facts.name(update.wrote), update.old, update.new, alpha, tuple(target))
-    read = () if step.terminated else (update.read,)
-    figures = (error_term("TD error", update.td_error),)
-    return Explanation(terms, figures, remark, update.wrote, read, (), marked, "updated" if younger else "waiting")
+    return replace(
+        step_towards(facts.name(update.wrote), update.old, update.new, alpha, target, update.td_error),
+        remark=remark,
+        written=update.wrote,
+        read=() if step.terminated else (update.read,),
+        touched=marked,
+        touched_by="updated" if younger else "waiting",
+    )
 
 
 def sheet(agent: NStepSarsa, symbols: str) -> Sheet:

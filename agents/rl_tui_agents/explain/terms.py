@@ -1,12 +1,13 @@
 """The parts of an explanation: terms with their numbers, and the cells that they stand for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
 from rl_tui_agents.experience.steps import Cell, Transition, Update
-from rl_tui_agents.notation import number
+
+LONGEST_NAME = 5  # of a state in a formula
 
 
 class Role(Enum):
@@ -43,10 +44,17 @@ class Facts(NamedTuple):
     gamma: float
     symbols: str  # one for each action
     tables: tuple[str, ...] = ("Q",)  # their names, by number
+    state_name: Callable[[int], str] = str
+
+    def state(self, state: int) -> str:
+        """A long name would not fit in a formula, so the step's own two states are then s and s′."""
+        name = self.state_name(state)
+        letters = {self.step.next_state: "s′", self.step.state: "s"}
+        return name if len(name) <= LONGEST_NAME else letters.get(state, name)
 
     def name(self, cell: Cell) -> str:
         """Such as Q(14,→), or Q(14,·) for a whole row."""
-        return f"{self.tables[cell.table]}({cell.state},{(self.symbols + '·')[cell.action]})"
+        return f"{self.tables[cell.table]}({self.state(cell.state)},{(self.symbols + '·')[cell.action]})"
 
     def row(self, table: int, state: int) -> tuple[Cell, ...]:
         return tuple(Cell(table, state, action) for action in range(len(self.symbols)))
@@ -68,25 +76,3 @@ class Explanation:
 
 def sign(symbol: str) -> Term:
     return Term(symbol, symbol)
-
-
-def operand(value: float) -> str:
-    return f"({number(value, 7)})" if value < 0 else number(value, 7)
-
-
-def error_term(label: str, value: float) -> Term:
-    return Term(label, ("+" if value > 0 else "") + number(value, 7))
-
-
-def target_terms(reward: float, gamma: float, future: Term | None) -> tuple[Term, ...]:
-    """r + γ · future, or r alone."""
-    ahead = (sign("+"), Term("γ", f"{gamma:g}"), sign("·"), future) if future else ()
-    return Term("r", f"{reward:g}", Role.REWARD), *ahead
-
-
-def step_towards(cell: str, old: float, new: float, alpha: float, target: tuple[Term, ...]) -> tuple[Term, ...]:
-    """Q ← Q + α [target − Q]."""
-    before = Term(cell, operand(old), Role.WRITTEN)
-    after = Term(cell, number(new, 7), Role.WRITTEN)
-    step_size = Term("α", f"{alpha:.3g}")
-    return after, sign("←"), before, sign("+"), step_size, sign("["), *target, sign("−"), before, sign("]")

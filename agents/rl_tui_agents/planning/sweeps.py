@@ -28,6 +28,7 @@ class Sweep(NamedTuple):
     q: Floats  # one step ahead of the values before this sweep
     policy: Flags  # states × actions; it takes the marked actions equally often
     change: float  # the largest of a value, or the number of states whose policy changed
+    v_before: Floats
     is_last: bool = False
 
 
@@ -47,7 +48,7 @@ def _mean_under(policy: Flags, q: Floats) -> Floats:
 
 def first_sweep(world: World, phase: str) -> Sweep:
     shape = (world.n_states, world.n_actions)
-    return Sweep(phase, 0, 1, np.zeros(shape[0]), np.zeros(shape), np.ones(shape, bool), np.inf)
+    return Sweep(phase, 0, 1, np.zeros(shape[0]), np.zeros(shape), np.ones(shape, bool), np.inf, np.zeros(shape[0]))
 
 
 def value_iteration(world: World, gamma: float) -> Iterator[Sweep]:
@@ -55,7 +56,8 @@ def value_iteration(world: World, gamma: float) -> Iterator[Sweep]:
     while not sweep.is_last:
         q = look_ahead(world, gamma, sweep.v)
         change = float(abs(q.max(axis=1) - sweep.v).max())
-        sweep = Sweep(VALUE_ITERATION, sweep.number + 1, 1, q.max(axis=1), q, best_actions(q), change, change < SETTLED)
+        found = (q.max(axis=1), q, best_actions(q), change)
+        sweep = Sweep(VALUE_ITERATION, sweep.number + 1, 1, *found, sweep.v, change < SETTLED)
         yield sweep
 
 
@@ -64,7 +66,8 @@ def evaluate(world: World, gamma: float, sweep: Sweep, tolerance: float) -> Iter
         q = look_ahead(world, gamma, sweep.v)
         v = _mean_under(sweep.policy, q)
         change = float(abs(v - sweep.v).max())
-        yield (sweep := sweep._replace(phase=EVALUATION, number=sweep.number + 1, v=v, q=q, change=change))
+        sweep = sweep._replace(phase=EVALUATION, number=sweep.number + 1, v=v, q=q, change=change, v_before=sweep.v)
+        yield sweep
         if change < tolerance:
             return
 
@@ -81,9 +84,9 @@ def policy_iteration(world: World, gamma: float) -> Iterator[Sweep]:
         gains = q.max(axis=1) - _mean_under(evaluated.policy, q) > 1e-9 * abs(q).max(axis=1)
         policy = np.where(gains[:, np.newaxis], best_actions(q), evaluated.policy)
         is_last = not gains.any() and tolerance == SETTLED
-        yield (
-            sweep := Sweep(IMPROVEMENT, evaluated.number + 1, number, evaluated.v, q, policy, int(gains.sum()), is_last)
-        )
+        found = (evaluated.v, q, policy, int(gains.sum()))
+        sweep = Sweep(IMPROVEMENT, evaluated.number + 1, number, *found, evaluated.v, is_last)
+        yield sweep
         if is_last:
             return
         tolerance = tolerance if gains.any() else SETTLED

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Collection
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -90,9 +91,9 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
     with open_archive(path) as archive:
         manifest = archive.manifest
         histories = {}
-        entries = [entry for entries in manifest["runs"].values() for entry in entries] + manifest["rivals"]
-        for values in (manifest["choices"], *(version for entry in entries for version in entry["settings"])):
-            _refuse_untrusted(values, trusted)
+        for code in _code_named(manifest):
+            if code not in trusted:
+                raise InputError(f"it would run Python code; if you trust that, add --trust {shlex.quote(code)}")
         for place, (algo, entries) in enumerate(manifest["runs"].items()):
             timeline, *shelved = (_decode(entry, f"{place}/{index}", archive) for index, entry in enumerate(entries))
             histories[algo] = History(timeline, shelved)
@@ -116,10 +117,17 @@ def names_code(values: dict[str, Any]) -> list[str]:
     return [name for name, is_code in ((env, ":" in env), (algo, is_agent_file(algo))) if is_code]
 
 
-def _refuse_untrusted(values: dict[str, Any], trusted: Collection[str]) -> None:
-    for code in names_code(values):
-        if code not in trusted:
-            raise InputError(f"it would run Python code; if you trust that, add --trust {shlex.quote(code)}")
+def _code_named(manifest: dict[str, Any]) -> list[str]:
+    entries = [entry for entries in manifest["runs"].values() for entry in entries] + manifest["rivals"]
+    every = (manifest["choices"], *(version for entry in entries for version in entry["settings"]))
+    return sorted({code for values in every for code in names_code(values)})
+
+
+def code_in(path: Path) -> list[str]:
+    """What opening this saved run would run. A damaged one names nothing; `load` says what is wrong with it."""
+    with suppress(InputError), open_archive(path) as archive:
+        return _code_named(archive.manifest)
+    return []
 
 
 def _decode(entry: dict[str, Any], folder: str, archive: Archive) -> Timeline:

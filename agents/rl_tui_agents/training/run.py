@@ -186,7 +186,8 @@ class Run:
         [step] = self.recent_steps(1)
         assert step.update
         names = tuple(self.algorithm.tables(self.agent))
-        facts = Facts(step.transition, step.update, step.alpha, step.gamma, self.world.symbols, names)
+        world = self.world
+        facts = Facts(step.transition, step.update, step.alpha, step.gamma, world.symbols, names, world.state_name)
         return self.algorithm.explain(self.agent, facts)
 
     # Compiling

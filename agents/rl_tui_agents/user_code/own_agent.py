@@ -10,8 +10,9 @@ from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import NO_CELL, Q_TABLE, Cell, Choice, Transition, Update, report
+from rl_tui_agents.explain.digits import digits_apart
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, sign
-from rl_tui_agents.notation import number, plural
+from rl_tui_agents.notation import plural
 from rl_tui_agents.policies.base import with_reason
 from rl_tui_agents.user_code.host import Host
 
@@ -50,13 +51,14 @@ def explain(agent: OwnAgent, facts: Facts) -> Explanation:
     step, update, alpha, gamma, *_ = facts
     played = (step.state, step.action)
     changed = sorted(agent.touched.listed(), key=lambda pair: pair != played)
+    digits = max(digits_apart(agent.before[pair], agent.q[pair]) for pair in [played, *changed[:_CELLS_SHOWN]])
     terms: list[Term] = []
     for pair in changed[:_CELLS_SHOWN] or [played]:
-        old = Term(f"{facts.name(Cell(Q_TABLE, *pair))} was", number(agent.before[pair], 7))
-        terms += [old, Term("is now", number(agent.q[pair], 7), Role.WRITTEN), sign(" ")]
+        old = Term(f"{facts.name(Cell(Q_TABLE, *pair))} was", digits.value(agent.before[pair]))
+        terms += [old, Term("is now", digits.value(agent.q[pair]), Role.WRITTEN), sign(" ")]
     ahead = agent.before[step.next_state] * (not step.terminated)
     figures = tuple(
-        Term(f"{name} gives", number(update.old + alpha * (step.reward + gamma * future - update.old), 7))
+        Term(f"{name} gives", digits.value(update.old + alpha * (step.reward + gamma * future - update.old)))
         for name, future in (("Q-learning", ahead.max()), ("SARSA", ahead[step.next_action]))
     )
     others = {pair: 1.0 for pair in changed if pair != played}

@@ -26,10 +26,8 @@ class Illustrator:
                     live.catch_up()
                     lines.append(live.env.render().strip("\n"))
         values = self._stage.numbering.values_of(state)
-        if len(values) == len(self._stage.world.state_parts):
-            lines += [
-                f"{name:<14}{value:>3}" for name, value in zip(self._stage.world.state_parts, values, strict=True)
-            ]
+        if naming := self._stage.world.naming:
+            lines += naming.describe(state).split(", ")
         elif values != [state]:
             lines.append(f"observes {', '.join(map(str, values))}")
         return "\n".join(lines)

@@ -10,6 +10,9 @@ import numpy as np
 from gymnasium.envs.toy_text import BlackjackEnv, TaxiEnv
 
 from rl_tui_agents.worlds.grids import Grid
+from rl_tui_agents.worlds.naming import Parts
+from rl_tui_agents.worlds.spaces import Numbering
+from rl_tui_agents.worlds.taxi import Town
 from rl_tui_agents.worlds.world import Action, World, moves
 
 ACTION_SYMBOLS = string.digits + string.ascii_uppercase
@@ -20,9 +23,10 @@ _BLACKJACK = (Action("S", "stick"), Action("H", "hit"))
 def with_names(world: World, env: Any) -> World:
     """`env` is unwrapped, here and below."""
     if isinstance(env, TaxiEnv) and world.n_actions == len(_TAXI):
-        return replace(world, actions=_TAXI)
+        return replace(world, actions=_TAXI, naming=Town.of(env, world.n_states))
     if isinstance(env, BlackjackEnv) and world.n_actions == len(_BLACKJACK):
-        return replace(world, actions=_BLACKJACK, state_parts=("player's sum", "dealer shows", "usable ace"))
+        parts = Parts(Numbering(env.observation_space), ("player's sum", "dealer shows", "usable ace"))
+        return replace(world, actions=_BLACKJACK, naming=parts if parts.numbering.size == world.n_states else None)
     return world
 
 

@@ -13,6 +13,7 @@ from rl_tui_agents.basics import Flags, Floats, InputError, Ints, States
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.steps import Outcome
 from rl_tui_agents.worlds.grids import ARROWS, Grid
+from rl_tui_agents.worlds.naming import Naming
 
 _MOST_LIVE_OUTCOMES = 32
 
@@ -83,7 +84,7 @@ class World:
     open_env: Callable[[], Any] | None = None
     arguments: str = ""  # of its environment, as JSON
     grid: Grid | None = None
-    state_parts: tuple[str, ...] = ()  # the names of the numbers that make up a state
+    naming: Naming | None = None  # else a state goes by its number
     counts_successes: bool = False  # else a policy is judged by its return
     is_replayable: bool = True
 
@@ -131,7 +132,12 @@ class World:
         return not self.grid or self.grid.tiles[state].can_act
 
     def state_name(self, state: int) -> str:
-        """Such as "hole 5", or only the number."""
+        return self.naming.name(state) if self.naming else str(state)
+
+    def describe(self, state: int) -> str:
+        """Such as "hole 5", a naming's words, or only the number."""
+        if self.naming:
+            return self.naming.describe(state)
         return str(state) if not self.grid or self.can_act_in(state) else f"{self.grid.tiles[state].name} {state}"
 
     def checked_action(self, action: object) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from rl_tui.cli.help import Command
 from rl_tui.cli.options import json_option
 from rl_tui.cli.report import paragraphs, print_json
 from rl_tui_agents import ALGORITHMS, InputError
@@ -19,7 +20,7 @@ from rl_tui_agents.parsing import checked, real
 _MOST_CHANGES_SHOWN = 4
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("file")
 @click.option(
     "--as",
@@ -84,7 +85,7 @@ def _spell_difference(found: dict[str, Any], title: str) -> str:
     )
 
 
-@click.command("new-agent")
+@click.command("new-agent", cls=Command)
 @click.argument("file", type=Path, default="my_agent.py")
 def new_agent(file: Path) -> None:
     """Write a commented agent to start from. It never replaces a file."""

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from rl_tui import export
+from rl_tui.cli.help import Command
 from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, given, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
@@ -31,7 +32,7 @@ played: the mean return of the last 100 episodes.
 error: the mean of |Q − Q*|.  bias: max Q(start) − V*(start)."""
 
 
-@click.command(epilog=SCHEDULE_HELP)
+@click.command(epilog=SCHEDULE_HELP, cls=Command)
 @click.option(
     "--algo", "algos", multiple=True, metavar="A,B,...", help="Algorithms or agent files.  [q-learning,sarsa,double-q]"
 )

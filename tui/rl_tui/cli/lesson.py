@@ -2,24 +2,26 @@
 
 import click
 
+from rl_tui.cli.help import Command
 from rl_tui.cli.launch import Appearance, appearance_options, run_app
 from rl_tui.commands.lessons import open_lesson
-from rl_tui.lessons import built_in, find_lesson, read_lesson
+from rl_tui.lessons import built_in, find_lesson, read_lesson, title_of
 from rl_tui.session.session import Session
 from rl_tui_agents.timeline.workspace import Workspace
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("name", required=False)
+@click.option("--caption", type=int, default=1, metavar="N", help="Start at this caption.")
 @appearance_options
-def lesson(name: str | None, theme: str, ascii_only: bool) -> int:
-    """Open a prepared demonstration, by name, number or file; or list them."""
+def lesson(name: str | None, caption: int, theme: str, ascii_only: bool) -> int:
+    """Open a prepared demonstration, or list them."""
     if name is None:
         for number, (listed, path) in enumerate(built_in().items(), start=1):
-            click.echo(f"{number}  {listed:<17}{read_lesson(path).title}")
+            click.echo(f"{number}  {listed:<17}{title_of(path)}")
         click.echo("\nTo open one: rl-tui lesson 1")
         return 0
     chosen = read_lesson(find_lesson(name))
     session = Session(Workspace.fresh(**chosen.captions[0].agents[0].as_choices()))
-    open_lesson(session, chosen)
+    open_lesson(session, chosen, caption - 1)
     return run_app(session, Appearance(theme, ascii_only))

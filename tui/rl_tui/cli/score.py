@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from rl_tui.cli.help import Command
 from rl_tui.cli.options import given, json_option, setting_options
 from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, stray_output_to_stderr
 from rl_tui.cli.train_report import score_rows, scores
@@ -19,7 +20,7 @@ from rl_tui_agents.storage.table_files import read_q_table
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("file", type=Path)
 @setting_options((*WORLD_SETTINGS, "gamma"))
 @json_option

@@ -5,13 +5,14 @@ from typing import Any
 import click
 
 import rl_tui_agents
+from rl_tui.cli.help import Command
 from rl_tui.cli.options import given, json_option, setting_options
 from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, stray_output_to_stderr, warn_of_goal
 from rl_tui_agents.notation import number, percent
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 
 
-@click.command()
+@click.command(cls=Command)
 @setting_options((*WORLD_SETTINGS, "gamma"))
 @json_option
 def solve(as_json: bool, **options: Any) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from rl_tui import export
+from rl_tui.cli.help import Command
 from rl_tui.cli.options import SCHEDULE_HELP, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
 from rl_tui.cli.report import stray_output_to_stderr, warn_of_goal
@@ -32,7 +33,7 @@ from rl_tui_agents.user_code.host import Host
 _CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
 
 
-@click.command(epilog=SCHEDULE_HELP)
+@click.command(epilog=SCHEDULE_HELP, cls=Command)
 @setting_options()
 @click.option(
     "--eval-episodes", type=click.IntRange(1, 10**7), metavar="N", help="Also play the greedy policy N times."

@@ -5,10 +5,12 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from rl_tui.cli.help import Group
 from rl_tui.cli.launch import Appearance, appearance_options, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, setting_options
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
 from rl_tui.commands.lessons import resume_lesson
+from rl_tui.session.autosave_files import autosaves
 from rl_tui.session.pace import parse_speed
 from rl_tui.session.session import Session
 from rl_tui_agents import InputError, Run, Settings
@@ -16,8 +18,12 @@ from rl_tui_agents.comparison.variants import agents_from
 from rl_tui_agents.timeline.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS, parse_breakpoint
 from rl_tui_agents.timeline.timeline import Timeline
 
+WELCOME = "New here? Press ctrl+o and Enter for lesson 1, or ? for help."
+
 
 @click.group(
+    "rl-tui",
+    cls=Group,
     invoke_without_command=True,
     subcommand_metavar="[COMMAND]",
     epilog=SCHEDULE_HELP,
@@ -75,6 +81,8 @@ def watch(
     workspace.breakpoints = list(dict.fromkeys([*workspace.breakpoints, *added]))
     session = Session(workspace)
     resume_lesson(session)
+    if resume is None and not autosaves():
+        session.say(WELCOME, lasting=True)
     return run_app(session, Appearance(theme, ascii_only))
 
 

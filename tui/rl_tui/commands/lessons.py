@@ -10,9 +10,21 @@ from rl_tui_agents.comparison.variants import shared_choices
 from rl_tui_agents.parsing import switch, whole
 
 
-def open_lesson(session: Session, lesson: Lesson) -> None:
-    session.lesson = OpenLesson(lesson, 0, session.run)
+def open_lesson(session: Session, lesson: Lesson, index: int = 0) -> None:
+    """At the caption with that index."""
+    if not 0 <= index < len(lesson.captions):
+        raise InputError(f"this lesson's captions are 1 to {len(lesson.captions)}, not {index + 1}")
+    session.lesson = OpenLesson(lesson, index, None)
     turn_page(session, 0)
+
+
+def close_lesson(session: Session) -> None:
+    session.lesson = None
+    session.workspace.lesson = None
+
+
+def turn_to(session: Session, index: int) -> None:
+    turn_page(session, index - (session.lesson.index if session.lesson else 0))
 
 
 def resume_lesson(session: Session) -> None:
@@ -26,7 +38,9 @@ def resume_lesson(session: Session) -> None:
         has_arrived = switch(saved["has_arrived"])
     except (InputError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"the lesson in this saved run is damaged ({error})") from error
-    session.lesson = OpenLesson(lesson, index, session.run)
+    session.lesson = OpenLesson(lesson, index, session.run, has_arrived=has_arrived)
+    session.pages_turned += 1
+    session.inspected = session.lesson.caption.inspected
     if not has_arrived:
         turn_page(session, 0)
 
@@ -34,14 +48,20 @@ def resume_lesson(session: Session) -> None:
 def turn_page(session: Session, pages: int) -> None:
     place = session.lesson
     if not place:
-        raise InputError("no lesson is open. rl-tui lesson lists them")
+        raise InputError("no lesson is open. Press ctrl+o for the list")
     if not 0 <= place.index + pages < len(place.lesson.captions):
-        raise InputError("that was the last caption. Every key still works" if pages > 0 else "this is the first")
+        raise InputError(
+            "that was the last caption. Press ctrl+o for more lessons" if pages > 0 else "this is the first"
+        )
     place.index += pages
     caption = place.caption
+    session.pages_turned += 1
+    session.inspected = caption.inspected
     on_show = [timeline.run.settings for timeline in session.workspace.on_show]
-    if session.run is not place.run or session.timeline.is_steered or on_show != caption.agents:
+    is_untouched = not session.timeline.has_steps and session.run.given_values is None
+    if not (session.run is place.run or is_untouched) or session.timeline.is_steered or on_show != caption.agents:
         show_agents(session, caption.agents, "")
+    if session.run is not place.run:
         session.workspace.choices = shared_choices(caption.agents)
         place.run = session.run
         place.reached = {(): 0}
@@ -54,7 +74,7 @@ def turn_page(session: Session, pages: int) -> None:
 def _go_on(session: Session, place: OpenLesson, done: int) -> None:
     """From the end of the first `done` stops of the caption's route."""
     caption = place.caption
-    has_arrived = done == len(caption.route)
+    has_arrived = place.has_arrived = done == len(caption.route)
     place.reached[caption.route[:done]] = session.run.steps
     session.workspace.lesson = as_data(place.lesson) | {"caption": place.index, "has_arrived": has_arrived}
     session.say("")

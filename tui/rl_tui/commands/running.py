@@ -8,8 +8,8 @@ from rl_tui_agents.timeline.breakpoints import Breakpoint
 from rl_tui_agents.timeline.timeline import Kind
 
 
-def say(session: Session, notice: str) -> None:
-    session.say(notice)
+def say(session: Session, notice: str, lasting: bool = False) -> None:
+    session.say(notice, lasting)
 
 
 def halt(session: Session) -> None:

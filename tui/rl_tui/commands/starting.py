@@ -26,6 +26,12 @@ def _start(session: Session, run: Run, notice: str, others: list[Run] | None = N
     session.say(notice + (" Press u for the run before." if session.history.shelved else ""))
 
 
+def start_afresh(session: Session, run: Run, notice: str) -> None:
+    """Alone, and other algorithms will start from its settings."""
+    session.workspace.choices = run.settings.as_choices()
+    _start(session, run, notice, [])
+
+
 def next_algorithm(session: Session) -> None:
     """The next one that can run with these settings."""
     names = list(dict.fromkeys([*ALGORITHMS, *session.workspace.histories]))

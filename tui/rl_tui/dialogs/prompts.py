@@ -75,6 +75,16 @@ def jump_prompt(look: Look, view: StatusView) -> Prompt[Breakpoint]:
     return Prompt(look, "Jump", question, parse_destination)
 
 
+def trust_prompt(look: Look, code: list[str]) -> Prompt[bool]:
+    def read(text: str) -> bool:
+        if text.strip().lower() not in ("y", "yes"):
+            raise InputError("type yes to run it, or press esc")
+        return True
+
+    listed = "".join(f"\n  {name}" for name in code)
+    return Prompt(look, "Trust", f"This saved run would run Python code:{listed}\nIf you trust that, type yes.", read)
+
+
 def path_prompt(
     look: Look,
     heading: str,

@@ -101,7 +101,9 @@ class Diagnosis(Message):
 
     def _paragraph(self, finding: Finding) -> Text:
         is_bad = finding.is_alarm and finding.kind != "remedy"
-        title = (f"! {finding.title}", self.look.bad) if is_bad else (finding.title, self.look.good)
+        is_good = finding.kind in ("optimal", "healthy", "remedy")
+        style = self.look.bad if is_bad else self.look.good if is_good else self.look.strong
+        title = ("! " * is_bad + finding.title, style)
         return Text.assemble(title, "\n", finding.detail)
 
 

@@ -25,7 +25,6 @@ def _spell(value: str | float) -> str:
 class SheetDialog(Dialog[None]):
     """It stays open while the run is stepped."""
 
-    DEFAULT_CSS = "SheetDialog > Vertical { height: 100%; } SheetDialog VerticalScroll { height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "step(True)"),
         Binding("b", "step(False)"),
@@ -44,7 +43,8 @@ class SheetDialog(Dialog[None]):
     def contents(self) -> ComposeResult:
         self._show(self._sheet)
         yield self._head
-        with VerticalScroll():
+        with VerticalScroll() as rows:
+            rows.styles.max_height = max(3, self.app.size.height - 5)
             yield self._body
 
     def action_step(self, forwards: bool) -> None:

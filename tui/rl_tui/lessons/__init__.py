@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 from rl_tui_agents import InputError, Run, Settings, configure
 from rl_tui_agents.comparison.variants import parse_agents, setting_named
 from rl_tui_agents.files import expand, read_text
-from rl_tui_agents.parsing import checked, one_of, real
+from rl_tui_agents.parsing import checked, one_of, real, whole
 from rl_tui_agents.storage.saved_runs import names_code
 from rl_tui_agents.timeline.breakpoints import Breakpoint, parse_breakpoint
 from rl_tui_agents.worlds.frozen_lake import names_a_map
 from rl_tui_agents.worlds.map_files import parse_map
+from rl_tui_agents.worlds.world import World
 
 LONGEST_CAPTION = 230  # three lines at 80 columns
 OVERLAY_NAMES = ("q", "q*", "error", "visits", "not optimal")
+PLANNING_NAMES = ("value iteration", "policy iteration", "td random", "td greedy")
+MOST_SWEEPS = 1_000_000
 
 
 class Caption(NamedTuple):
@@ -28,6 +31,9 @@ class Caption(NamedTuple):
     overlay: str
     plays: bool
     shows_played: bool
+    inspected: tuple[int, int] | None = None  # a state and an action
+    planning: str = ""  # the method that the planning view shows
+    sweeps: int = 0  # how far that goes
 
 
 class Lesson(NamedTuple):
@@ -40,6 +46,11 @@ class Lesson(NamedTuple):
 def built_in() -> dict[str, Path]:
     """In order, by their names without the number."""
     return {path.stem.partition("-")[2]: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+
+
+def title_of(path: Path) -> str:
+    """Of a built-in lesson, without the cost of making its worlds."""
+    return str(tomllib.loads(path.read_text(encoding="utf-8"))["title"])
 
 
 def find_lesson(name: str) -> Path:
@@ -100,6 +111,9 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
         overlay=str,
         play=bool,
         curves=str,
+        inspect=int | str,
+        planning=str,
+        sweeps=int | str,
     )
     if not 0 < len(text := " ".join(entry.get("text", "").split())) <= LONGEST_CAPTION:
         raise InputError(f"its text must have 1 to {LONGEST_CAPTION} characters, not {len(text)}")
@@ -118,9 +132,36 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
     speed = checked("speed", real(1), entry["speed"]) if "speed" in entry else None
     overlay = checked("overlay", one_of(OVERLAY_NAMES), entry.get("overlay", "q"))
     curves = checked("curves", one_of(("greedy", "played")), entry.get("curves", "greedy"))
-    return Caption(
-        text, agents, (*route, *stops), len(route), speed, overlay, entry.get("play", False), curves == "played"
-    )
+    world = agents[0].world
+    inspected = _cell(str(entry["inspect"]), world) if "inspect" in entry else None
+    shown = (overlay, entry.get("play", False), curves == "played", inspected)
+    return Caption(text, agents, (*route, *stops), len(route), speed, *shown, *_planning(entry, world))
+
+
+def _cell(text: str, world: World) -> tuple[int, int]:
+    """A state, or a state and an action, such as 4,left."""
+    state, _, action = (part.strip() for part in text.partition(","))
+    number = checked("the state to inspect", whole(0, world.n_states - 1), state)
+    if not world.can_act_in(number):
+        raise InputError(f"the agent never acts in {world.describe(number)}, so there is nothing to inspect")
+    names = [*world.action_names, *world.symbols.lower()]
+    chosen = checked("the action to inspect", one_of(names), action.lower() or names[0])
+    return number, names.index(chosen) % world.n_actions
+
+
+def _planning(entry: dict[str, Any], world: World) -> tuple[str, int]:
+    if "planning" not in entry:
+        if "sweeps" in entry:
+            raise InputError('sweeps needs a method, such as planning = "value iteration"')
+        return "", 0
+    method = checked("planning", one_of(PLANNING_NAMES), entry["planning"])
+    if not world.has_model:
+        raise InputError(f"planning needs a table of transitions, and {world.title} has no faithful one")
+    if entry.get("sweeps") != "end":
+        return method, checked("sweeps", whole(0, MOST_SWEEPS), entry.get("sweeps", 0))
+    if method.startswith("td"):
+        raise InputError("prediction has no end, so give sweeps as a number of steps")
+    return method, MOST_SWEEPS
 
 
 def refuse_code(agents: list[dict[str, Any]]) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rl_tui.lessons import OVERLAY_NAMES, Caption, Lesson, refuse_code
+from rl_tui.lessons import MOST_SWEEPS, OVERLAY_NAMES, PLANNING_NAMES, Caption, Lesson, refuse_code
 from rl_tui_agents import Settings
 from rl_tui_agents.parsing import one_of, real, switch, whole
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
@@ -19,6 +19,9 @@ def as_data(lesson: Lesson) -> dict[str, Any]:
             "overlay": caption.overlay,
             "play": caption.plays,
             "shows_played": caption.shows_played,
+            "inspected": caption.inspected,
+            "planning": caption.planning,
+            "sweeps": caption.sweeps,
         }
         for caption in lesson.captions
     ]
@@ -32,7 +35,9 @@ def from_data(data: dict[str, Any]) -> Lesson:
 def _caption(entry: dict[str, Any]) -> Caption:
     refuse_code(entry["agents"])
     agents = [Settings.of(values) for values in entry["agents"]]
-    route = [parse_breakpoint(text, agents[0].world) for text in entry["route"]]
+    world = agents[0].world
+    cell = entry.get("inspected")  # format 2 has no inspector and no planning
+    route = [parse_breakpoint(text, world) for text in entry["route"]]
     return Caption(
         str(entry["text"]),
         agents,
@@ -42,4 +47,7 @@ def _caption(entry: dict[str, Any]) -> Caption:
         one_of(OVERLAY_NAMES)(entry["overlay"]),
         switch(entry["play"]),
         switch(entry["shows_played"]),
+        cell and (whole(0, world.n_states - 1)(cell[0]), whole(0, world.n_actions - 1)(cell[1])),
+        one_of(("", *PLANNING_NAMES) if world.has_model else ("",))(entry.get("planning", "")),
+        whole(0, MOST_SWEEPS)(entry.get("sweeps", 0)),
     )

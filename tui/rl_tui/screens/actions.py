@@ -9,6 +9,7 @@ from rl_tui import export
 from rl_tui.dialogs import comparing, exporting, prompts, reports
 from rl_tui.dialogs.breakpoints import BreakpointDialog
 from rl_tui.dialogs.dialog import Message
+from rl_tui.dialogs.opening import Opening, OpenMenu
 from rl_tui.dialogs.picker import Picker
 from rl_tui.dialogs.settings import settings_form
 from rl_tui.dialogs.sheet import SheetDialog
@@ -18,12 +19,14 @@ from rl_tui.screens.editor import EditorScreen
 from rl_tui.screens.main import MainScreen
 from rl_tui.screens.planning import PlanningScreen
 from rl_tui.widgets.comparison import StudyView
-from rl_tui.widgets.overlays import overlays_of
-from rl_tui.widgets.q_table import HEADING_ROWS
+from rl_tui.widgets.worlds.drawing import squares_of
+from rl_tui.widgets.worlds.overlays import overlays_of
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.variants import labels_for
+from rl_tui_agents.files import expand
+from rl_tui_agents.storage.saved_runs import SUFFIX, code_in
 
 # The view
 
@@ -33,7 +36,7 @@ async def app_action(screen: MainScreen, name: str) -> None:
 
 
 def cycle_overlay(screen: MainScreen, direction: int) -> None:
-    if not screen.frame.world.grid:
+    if not squares_of(screen.frame.world):
         screen.say("Overlays are for worlds that are grids.")
     names = list(overlays_of(screen.frame.agents[0].world))
     place = names.index(screen.overlay) if screen.overlay in names else 0
@@ -42,13 +45,13 @@ def cycle_overlay(screen: MainScreen, direction: int) -> None:
 
 
 def zoom(screen: MainScreen) -> None:
-    if not screen.lake.toggle_zoom(screen.frame.world):
+    if not screen.drawing.lake.toggle_zoom(screen.frame.world):
         screen.say("This is for a lake that is too large to show whole.")
     screen.redraw()
 
 
 def page_table(screen: MainScreen, pages: int) -> None:
-    screen.scroll_table(pages * max(1, screen.panels["table"].size.height - HEADING_ROWS - 1))
+    screen.scroll_table(pages * max(1, screen.panels["table"].size.height - 3))
 
 
 def follow_agent(screen: MainScreen) -> None:
@@ -58,8 +61,9 @@ def follow_agent(screen: MainScreen) -> None:
 
 def switch_curves(screen: MainScreen) -> None:
     if len(screen.frame.agents) == 1:
-        screen.say("This is for agents side by side. V starts them.")
-    screen.shows_played = not screen.shows_played
+        screen.has_large_chart = not screen.has_large_chart
+    else:
+        screen.shows_played = not screen.shows_played
     screen.redraw()
 
 
@@ -85,14 +89,34 @@ def press_arrow(screen: MainScreen, arrow: str) -> None:
         screen.worker.send("drive", arrow)
 
 
-def press_enter(screen: MainScreen) -> None:
+def go_to_last_write(screen: MainScreen) -> None:
     if screen.cursor:
         screen.worker.send("jump_to_last_write", *screen.cursor[:2])
-    elif screen.frame.caption:
+    else:
+        screen.say("This is for the cell in the inspector. Press i to open that.")
+
+
+def press_enter(screen: MainScreen) -> None:
+    if screen.frame.caption:
         screen.worker.send("turn_page", 1)
+    elif screen.cursor:
+        go_to_last_write(screen)
 
 
 # Dialogs
+
+
+async def open_something(screen: MainScreen) -> None:
+    async def chosen(opening: Opening) -> None:
+        name = opening.arguments[0] if opening.command == "open_named" else ""
+        if name.lower().endswith(SUFFIX) and (code := code_in(expand(name))):
+            question = prompts.trust_prompt(screen.look, code)
+            await screen.open(question, lambda _: screen.worker.send("open_named", name, code))
+        else:
+            screen.worker.send(opening.command, *opening.arguments)
+
+    menu = OpenMenu(screen.look, screen.frame, await screen.ask("has_earlier_runs"), screen.worker.saver.path)
+    await screen.open(menu, chosen)
 
 
 async def jump(screen: MainScreen) -> None:
@@ -175,12 +199,16 @@ async def export_something(screen: MainScreen) -> None:
 # Other screens
 
 
+def planning_screen(screen: MainScreen) -> PlanningScreen:
+    return PlanningScreen(screen.look, screen.frame, partial(screen.worker.send, "turn_page"))
+
+
 async def planning(screen: MainScreen) -> None:
     if not screen.frame.world.has_model:
         screen.say("Planning needs a table of transitions, and this world has no faithful one.")
         return
     screen.worker.send("halt")
-    await screen.app.push_screen(PlanningScreen(screen.look, screen.frame.settings, screen.frame.agents[0].world.q))
+    await screen.app.push_screen(planning_screen(screen))
 
 
 async def edit_lake(screen: MainScreen) -> None:

@@ -11,9 +11,11 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from rl_tui.dialogs.dialog import Message
+from rl_tui.dialogs.terms import Terms
+from rl_tui.glossary import term_at
 from rl_tui.screens.layout import SMALLEST, Layout
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.panel import Panel
+from rl_tui.widgets.panel import Panel, WordClicked
 
 
 class Board(Screen[None]):
@@ -25,7 +27,7 @@ class Board(Screen[None]):
     Board > Static { width: 100%; height: 100%; content-align: center middle; text-align: center; }
     """
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help"), Binding("slash", "look_up")]
 
     def __init__(self, look: Look, panels: Mapping[str, Panel[Any]]) -> None:
         super().__init__()
@@ -49,7 +51,17 @@ class Board(Screen[None]):
 
     async def action_help(self) -> None:
         lines = [Text.assemble((f"{key:<11}", self.look.key), title) for title, key, _ in self.commands()]
+        lines.append(Text.assemble((f"{'/':<11}", self.look.key), "Look up a term; or click on it"))
         await self.app.push_screen(Message(self.look, "Help", Text("\n").join(lines)))
+
+    async def action_look_up(self, term: str = "") -> None:
+        app: Any = self.app
+        text = "\n".join(line for name in self._placed or () if name != "keys" for line in self.panels[name].lines)
+        await app.push_screen(Terms(self.look, app.main.frame, text, term))
+
+    async def on_word_clicked(self, clicked: WordClicked) -> None:
+        if self.is_current and (term := term_at(clicked.line, clicked.column)):
+            await self.action_look_up(term.name)
 
     def compose(self) -> ComposeResult:
         self._place_panels()

@@ -15,10 +15,10 @@ from rl_tui.screens.layout import Layout, beside_lake
 from rl_tui.session.autosave_files import explain_failure
 from rl_tui.views.edited_lake import EditedLake, EditorView
 from rl_tui.views.panels import WorldView
-from rl_tui.widgets.editor import draw_notes, optimum_overlay
-from rl_tui.widgets.lake import Lake
+from rl_tui.widgets.editor import draw_notes, lake_overlay
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
+from rl_tui.widgets.worlds.lake import Lake
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError, Settings, solve
 from rl_tui_agents.files import replacing
@@ -54,7 +54,7 @@ class EditorScreen(Board):
         self._may_drop = self.lake
         self._cursor = 0
         self._is_solving = False
-        self._drawing = Lake(optimum_overlay)
+        self._drawing = Lake(lake_overlay)
         self.view = EditorView(self.lake, settings.world)
         lake = Panel(self._drawing.draw, self._world_view, self._click)
         super().__init__(look, {"lake": lake, "notes": Panel(draw_notes, lambda: self.view)})
@@ -73,10 +73,11 @@ class EditorScreen(Board):
     def on_mount(self) -> None:
         self._solve()
 
-    def _click(self, x: int, y: int) -> None:
+    def _click(self, x: int, y: int) -> bool:
         if (state := self._drawing.state_at(self.view.world, x, y)) is not None:
             self._cursor = state
             self.action_paint(None)
+        return state is not None
 
     def action_move(self, arrow: str) -> None:
         self._cursor = self.lake.grid.neighbour(self._cursor, arrow)

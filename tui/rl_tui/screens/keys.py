@@ -10,6 +10,18 @@ from rl_tui_agents.timeline.timeline import Kind
 from rl_tui_agents.worlds.grids import ARROWS
 
 _SHORT_NAMES = {"pageup": "PgUp", "pagedown": "PgDn", "escape": "esc", **ARROWS}
+_ESSENTIALS = [
+    ("space", "pause or run"),
+    ("n b", "one step on, or back"),
+    ("[ ]", "slower, faster"),
+    ("+ -", "explore more, or less (ε)"),
+    ("a", "the next algorithm"),
+    ("ctrl+o", "open a lesson or a world"),
+    ("/", "look up a term"),
+    ("i", "inspect a state"),
+    ("d", "why is it not learning?"),
+    ("q", "quit"),
+]
 
 
 class Row:
@@ -23,7 +35,7 @@ class Row:
 
 async def _help(screen: MainScreen) -> None:
     lines = {name: [(row.shown, row.help) for row in rows] for name, rows in GROUPS.items()}
-    await screen.open(Help(screen.look, lines))
+    await screen.open(Help(screen.look, _ESSENTIALS, lines))
 
 
 GROUPS: dict[str, tuple[Row, ...]] = {
@@ -42,6 +54,10 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             Key("r", "Restart", "restart"),
             Key("R", "Restart with a new seed", "restart", True),
             help="restart; R: with new seed",
+        ),
+        Row(
+            Key("ctrl+o", "Open a lesson, world, saved run or file", actions.open_something),
+            help="open a lesson, world, file",
         ),
         Row(
             Key("s", "Save", actions.save),
@@ -126,6 +142,11 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             help="scroll the table",
         ),
         Row(Key("f", "Table follows the agent", actions.follow_agent)),
+        Row(
+            Key("k", "Curves: large; side by side, greedy or played", actions.switch_curves),
+            help="large curves; or the other",
+        ),
+        Row(Key("slash", "Look up a term", MainScreen.action_look_up), help="look up a term; or click"),
         Row(Key("ctrl+p", "Search all commands", actions.app_action, "command_palette")),
         Row(Key("z", "A large lake: whole, or close up", actions.zoom), help="big lake: whole, close up"),
         Row(Key("t", "Light or dark theme", actions.app_action, "switch_theme")),
@@ -134,11 +155,7 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         Row(Key("?", "Help", _help), Key("q", "Quit", actions.app_action, "quit"), help="help, quit"),
     ),
     "Compare and teach": (
-        Row(
-            Key("V", "Agents side by side", actions.side_by_side),
-            Key("k", "Side by side: greedy or played curves", actions.switch_curves),
-            help="side by side; its curves",
-        ),
+        Row(Key("V", "Agents side by side", actions.side_by_side)),
         Row(Key("C", "Compare over many seeds", actions.compare)),
         Row(Key("X", "Export", actions.export_something)),
         Row(
@@ -154,7 +171,11 @@ GROUPS: dict[str, tuple[Row, ...]] = {
             help="open, close; arrows move",
         ),
         Row(Key("tab", "Cursor on lake or table", actions.switch_cursor)),
-        Row(Key("enter", "Go to the cell's last write", actions.press_enter), help="to the cell's last write"),
+        Row(
+            Key("W", "Go to the cell's last write", actions.go_to_last_write),
+            Key("enter", "Next caption, or the cell's last write", actions.press_enter),
+            help="to the cell's last write",
+        ),
     ),
 }
 KEYS = [key for rows in GROUPS.values() for row in rows for key in row.keys]

@@ -5,107 +5,117 @@ from math import ceil
 from textual.geometry import Region, Size
 
 from rl_tui.views.panels import Frame
-from rl_tui.widgets.inspector import STATE_ROWS
-from rl_tui.widgets.picture import picture_width
-from rl_tui.widgets.placing import Placing
-from rl_tui.widgets.q_table import HEADING_ROWS
+from rl_tui.widgets.inspector import state_rows
 from rl_tui.widgets.texts import caption_height
+from rl_tui.widgets.worlds.drawing import squares_of
+from rl_tui.widgets.worlds.picture import picture_width
+from rl_tui.widgets.worlds.placing import Placing
 from rl_tui_agents.worlds.grids import Grid
 
 SMALLEST = Size(80, 20)
 _SIDE_WIDTH = 39  # the least that the table needs
+_ROWS_BELOW = 8  # the least for the panels under a wide grid
+_CHART_ROWS = 5
 
 _CURVES = Size(30, 7)  # the least for the chart of agents side by side
 
 Layout = dict[str, Region]
 
 
-def beside_lake(grid: Grid, area: Region) -> tuple[Region, Region]:
+def beside_lake(grid: Grid, area: Region, side_width: int = _SIDE_WIDTH) -> tuple[Region, Region]:
     """The lake's part of an area, and what is left on its right."""
-    room = min(area.width - _SIDE_WIDTH, area.width * 70 // 100)
-    lake_width = max(Placing.fitting(grid, room, area.height).panel_width, SMALLEST.width - _SIDE_WIDTH)
+    room = min(area.width - side_width, area.width * 65 // 100)
+    lake_width = max(Placing.fitting(grid, room, area.height).panel_width, SMALLEST.width - side_width)
     lake, side = area.split_vertical(lake_width)
-    return lake, side.shrink((0, 0, 0, side.width > _SIDE_WIDTH))
+    return lake, side.shrink((0, 0, 0, side.width > side_width))
 
 
-def is_wide(grid: Grid, area: Region) -> bool:
-    """Whether the grid gets larger tiles above the other panels than beside them."""
-    if grid.width < 2.5 * grid.height or grid.height >= area.height - STATE_ROWS:
-        return False
-    above = Placing.fitting(grid, *above_and_below(grid, area)[0].size)
-    return above.shows_all(grid) and above.across > Placing.fitting(grid, *beside_lake(grid, area)[0].size).across
+def beside_or_below(grid: Grid, area: Region, side_width: int = _SIDE_WIDTH) -> tuple[Region, Region]:
+    """The same, unless the grid gets larger tiles above the other panels than beside them."""
+    lake, side = beside_lake(grid, area, side_width)
+    if grid.width < 2.5 * grid.height or grid.height >= area.height - _ROWS_BELOW:
+        return lake, side
+    above = Placing.fitting(grid, area.width, min(area.height - _ROWS_BELOW, area.height * 60 // 100))
+    if not above.shows_all(grid) or above.across <= Placing.fitting(grid, *lake.size).across:
+        return lake, side
+    lake, below = area.split_horizontal(above.panel_height)
+    return lake, below.shrink((below.height > 12, 0, 0, 1))
 
 
-def above_and_below(grid: Grid, area: Region) -> tuple[Region, Region]:
-    placing = Placing.fitting(grid, area.width, min(area.height - STATE_ROWS, area.height * 60 // 100))
-    return area.split_horizontal(min(1 + placing.down * len(placing.rows), area.height - STATE_ROWS))
-
-
-def lay_out(size: Size, frame: Frame) -> Layout:
+def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart: bool = False) -> Layout:
     width, height = size
     roomy = height >= 36
-    top, update_height = (2, 6) if roomy else (1, 4)
-    layout = {
-        "title": Region(0, 0, width, 1),
-        "status": Region(0, height - 2, width, 1),
-        "keys": Region(0, height - 1, width, 1),
-    }
-    body = Region(0, top, width, height - top - 2)
-    if frame.caption and not (frame.inspector and not roomy):
+    layout = {"title": Region(0, 0, width, 1)}
+    body = Region(0, 1 + roomy, width, height - 1 - roomy)
+    for name in ("keys", "status"):
+        body, layout[name] = body.split_horizontal(-1)
+    if frame.caption:
         body, layout["caption"] = body.split_horizontal(-caption_height(width))
+    body, layout["message"] = body.split_horizontal(-1)
     if len(frame.agents) > 1 and not frame.inspector:
         return layout | _side_by_side(body, frame)
-    middle, layout["update"] = body.split_horizontal(-update_height)
-    layout |= _lay_out_middle(middle, frame, roomy)
-    if frame.output.lines and not frame.inspector:
-        figures = 2 if layout["success"].height < 14 else layout["success"].height // 2
-        layout["success"], layout["output"] = layout["success"].split_horizontal(figures)
+    middle, layout["update"] = body.split_horizontal(-5 if roomy else -3)
+    if frame.world.naming:
+        layout["where"], middle = middle.split_horizontal(1)
+    layout["world"], side = _place_world(middle.shrink((0, 0, roomy, 0)), frame)
     if frame.inspector:
-        state_rows = STATE_ROWS + min(frame.world.n_actions, 6) - 4
-        if layout["success"].height >= state_rows + 10:
-            layout["state"], layout["cell"] = layout.pop("success").split_horizontal(state_rows)
-        else:
-            layout["state"] = layout.pop("success")
-            layout["cell"] = layout.pop("update")
+        return layout | _inspector(side, frame, is_on_table)
+    layout |= {"success": side} if has_large_chart else _table_and_scores(side, frame)
+    if frame.output.lines:
+        scores = layout["success"]
+        layout["success"], layout["output"] = scores.split_horizontal(1 if scores.height < 14 else scores.height // 2)
     return layout
 
 
-def _lay_out_middle(area: Region, frame: Frame, roomy: bool) -> Layout:
+def _place_world(area: Region, frame: Frame) -> tuple[Region, Region]:
     world = frame.world
-    grid = world.grid
-    if grid and is_wide(grid, area):
-        lake, below = above_and_below(grid, area)
-        table, success = below.shrink((0, 0, roomy, 1)).split_vertical(area.width // 2 - 1)
-        return {"lake": lake, "table": table, "success": success.shrink((0, 0, 0, 1))}
-    if grid:
-        name = "lake"
-        scene, side = beside_lake(grid, area)
+    if grid := squares_of(world):
+        return beside_or_below(grid, area, _SIDE_WIDTH if world.grid else 49 + 15 * (area.width >= 110))
+    picture, side = area.split_vertical(min(picture_width(frame.agents[0].world), area.width - _SIDE_WIDTH))
+    return picture, side
+
+
+def _in_halves(area: Region) -> tuple[Region, Region]:
+    left, right = area.split_vertical(area.width // 2 - 1)
+    return left, right.shrink((0, 0, 0, 1))
+
+
+def _table_and_scores(area: Region, frame: Frame) -> Layout:
+    """A small table is shown whole, even where that leaves the scores a single line."""
+    if area.x <= 1:  # under a wide grid
+        return dict(zip(("table", "success"), _in_halves(area), strict=True))
+    rows = len(frame.world.playable) * len(frame.table.tables)
+    spare = area.height - rows
+    if spare >= 2 and (rows <= 12 or spare >= 12):
+        table_height = rows + (2 if spare >= 2 + _CHART_ROWS + 3 else 1)
     else:
-        name = "picture"
-        scene, side = area.split_vertical(min(picture_width(frame.agents[0].world), area.width - _SIDE_WIDTH))
-    table_rows = HEADING_ROWS + len(world.playable) * len(frame.table.tables)
-    table_height = min(
-        table_rows + roomy,
-        max(
-            min(9, area.height - (6 if len(frame.table.tables) == 1 else 4)),
-            area.height * (35 if frame.inspector else 55) // 100,
-        ),
-    )
-    if frame.inspector:
-        table_height = min(table_height, area.height - STATE_ROWS - min(world.n_actions, 6) + 4)
-    table, success = (part.shrink((0, 0, roomy, 0)) for part in side.split_horizontal(table_height))
-    return {name: scene, "table": table, "success": success}
+        table_height = max(min(10, area.height - _CHART_ROWS), area.height * 55 // 100)
+    table, scores = area.split_horizontal(table_height)
+    return {"table": table, "success": scores.shrink((scores.height >= 12, 0, 0, 0))}
+
+
+def _inspector(area: Region, frame: Frame, is_on_table: bool) -> Layout:
+    """Where room is short, the table is there only while the cursor is on it."""
+    if area.x <= 1:
+        return dict(zip(("state", "table" if is_on_table else "cell"), _in_halves(area), strict=True))
+    layout = {}
+    rows = min(area.height - 3, state_rows(frame.world))
+    if is_on_table or area.height >= rows + 18:
+        layout["table"], area = area.split_horizontal(max(5, area.height * 30 // 100))
+    if area.height < rows + 3:
+        return layout | {"state": area}
+    return layout | dict(zip(("state", "cell"), area.split_horizontal(rows), strict=True))
 
 
 def _side_by_side(area: Region, frame: Frame) -> Layout:
     """Of all the ways to tile them, with the chart below or beside, the one with the largest tiles."""
-    grid = frame.world.grid
+    grid = squares_of(frame.world)
     count = len(frame.agents)
     ways = []
     for columns in range(count, 0, -1):
         rows = ceil(count / columns)
-        below = max(_CURVES.height, area.height * 40 // 100)
-        for lakes, curves in (area.split_horizontal(-below), area.split_vertical(-max(_CURVES.width, area.width // 3))):
+        below = [area.split_horizontal(-max(_CURVES.height, area.height * share // 100)) for share in (40, 28)]
+        for lakes, curves in (*below, area.split_vertical(-max(_CURVES.width, area.width // 3))):
             width = lakes.width // columns
             height = lakes.height // rows
             placing = Placing.fitting(grid, width, height) if grid else None
@@ -121,7 +131,7 @@ def _side_by_side(area: Region, frame: Frame) -> Layout:
                 for index in range(count)
             }
             if placing and rows == 1 and curves.x == 0:  # the chart gets the rows that the lakes leave
-                used = min(height, 1 + placing.down * len(placing.rows))
+                used = min(height, placing.panel_height)
                 places = {name: place._replace(height=used) for name, place in places.items()}
                 curves = area.split_horizontal(used)[1]
             ways.append((worth, places | {"curves": curves}))

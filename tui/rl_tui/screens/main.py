@@ -18,17 +18,17 @@ from rl_tui.screens.cursor import Cursor
 from rl_tui.screens.layout import Layout, lay_out
 from rl_tui.session.worker import Worker
 from rl_tui.terminal.display import add_bindings
-from rl_tui.views.panels import AgentView, Frame
+from rl_tui.views.panels import AgentView, Frame, KeysView
 from rl_tui.widgets import bars, inspector, side_by_side, texts
 from rl_tui.widgets.comparison import StudyView
-from rl_tui.widgets.lake import Lake
+from rl_tui.widgets.footer import draw_keys
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.overlays import OVERLAYS, chosen_overlay
 from rl_tui.widgets.panel import Panel
-from rl_tui.widgets.picture import draw_picture
 from rl_tui.widgets.q_table import QTable
 from rl_tui.widgets.scores import draw_scores
 from rl_tui.widgets.update import draw_update
+from rl_tui.widgets.worlds.drawing import WorldDrawing
+from rl_tui.widgets.worlds.overlays import OVERLAYS, chosen_overlay
 from rl_tui_agents.comparison.variants import MOST_AGENTS
 
 _PATIENCE_SECONDS = 2.0
@@ -39,7 +39,7 @@ class Key:
 
     def __init__(self, keys: str, title: str, does: str | Callable[..., object], *arguments: object) -> None:
         self.names = keys.split()
-        self.shown = {"full_stop": ".", "comma": ","}.get(self.names[0], self.names[0])
+        self.shown = {"full_stop": ".", "comma": ",", "slash": "/"}.get(self.names[0], self.names[0])
         self.title = title
         self.does = does
         self.arguments = arguments
@@ -56,7 +56,8 @@ class MainScreen(Board):
         self.cursor: Cursor | None = None
         self.study: StudyView | None = None
         self.saved_as: Path | None = None
-        self.lake = self._new_lake()
+        self.has_large_chart = False
+        self.drawing = self._new_drawing(0)
         self.table = QTable()
         self._timeline = bars.StatusBar()
         self._keys = keys
@@ -68,25 +69,26 @@ class MainScreen(Board):
         )
         self._follow_caption()
 
-    def _new_lake(self) -> Lake:
-        return Lake(lambda view, look: chosen_overlay(self.overlay, view, look))
+    def _new_drawing(self, series: int) -> WorldDrawing:
+        return WorldDrawing(lambda view, look: chosen_overlay(self.overlay, view, look), series)
 
     def _make_panels(self) -> dict[str, Panel[Any]]:
         def draw_agent(index: int) -> Panel[AgentView]:
-            draw = partial(side_by_side.draw_agent, self._new_lake(), index)
+            draw = partial(side_by_side.draw_agent, self._new_drawing(index).draw, index)
             return Panel(draw, lambda: dict(enumerate(self.frame.agents)).get(index))
 
         return {
             "title": Panel(bars.draw_title, lambda: self.frame.title),
-            "lake": Panel(self.lake.draw, lambda: self.frame.agents[0].world, self._click_lake),
-            "picture": Panel(draw_picture, lambda: self.frame.agents[0].world),
+            "where": Panel(bars.draw_where, lambda: self.frame.agents[0].world),
+            "world": Panel(self.drawing.draw, lambda: self.frame.agents[0].world, self._click_world),
             "table": Panel(self.table.draw, lambda: self.frame.table, self._click_table, self.scroll_table),
             "success": Panel(draw_scores, lambda: self.frame.agents[0].scores),
             "update": Panel(draw_update, lambda: self.frame.update),
             "state": Panel(inspector.draw_state, lambda: self.frame.inspector),
             "cell": Panel(inspector.draw_cell, lambda: self.frame.inspector),
             "status": Panel(self._timeline.draw, lambda: self.frame.status, self._click_timeline),
-            "keys": Panel(bars.draw_keys, lambda: (self.frame.keys, bool(self.cursor and self.cursor.on_table))),
+            "message": Panel(bars.draw_message, lambda: self.frame.message),
+            "keys": Panel(draw_keys, self._keys_view),
             "caption": Panel(texts.draw_caption, lambda: self.frame.caption),
             "output": Panel(texts.draw_output, lambda: self.frame.output),
             "curves": Panel(side_by_side.draw_curves, lambda: (self.frame.agents, self.shows_played)),
@@ -94,23 +96,34 @@ class MainScreen(Board):
         }
 
     @property
+    def _is_on_table(self) -> bool:
+        return bool(self.cursor and self.cursor.on_table)
+
+    def _keys_view(self) -> KeysView:
+        return self.frame.keys._replace(is_on_table=self._is_on_table, has_scrolled=not self.table.follows_agent)
+
+    @property
     def is_still(self) -> bool:
         return self.frame.title.is_paused
 
     def lay_out(self, size: Size) -> Layout:
-        return lay_out(size, self.frame)
+        return lay_out(size, self.frame, self._is_on_table, self.has_large_chart)
 
     def show(self, frame: Frame) -> None:
-        has_turned = frame.caption != self.frame.caption
+        if self.frame.inspector and not frame.inspector and frame.world is not self.frame.world:
+            self.cursor = None
+        has_turned = frame.caption and (not self.frame.caption or frame.caption.turns != self.frame.caption.turns)
         self.frame = frame
         if has_turned:
             self._follow_caption()
         self.redraw()
 
     def _follow_caption(self) -> None:
-        if caption := self.frame.caption:
-            self.overlay = list(OVERLAYS)[OVERLAY_NAMES.index(caption.overlay)]
-            self.shows_played = caption.shows_played
+        if self.frame.caption:
+            shown = self.frame.caption.shown
+            self.overlay = list(OVERLAYS)[OVERLAY_NAMES.index(shown.overlay)]
+            self.shows_played = shown.shows_played
+            self.cursor = Cursor(*shown.inspected) if shown.inspected else None
 
     # Keys and clicks
 
@@ -124,17 +137,20 @@ class MainScreen(Board):
         elif isawaitable(result := key.does(self, *key.arguments)):
             await result
 
-    def _click_lake(self, x: int, y: int) -> None:
-        if (state := self.lake.state_at(self.frame.world, x, y)) is not None:
+    def _click_world(self, x: int, y: int) -> bool:
+        if (state := self.drawing.state_at(self.frame.agents[0].world, x, y)) is not None:
             self.inspect(Cursor(state, int(self.frame.agents[0].world.q[state].argmax())))
+        return state is not None
 
-    def _click_table(self, x: int, y: int) -> None:
+    def _click_table(self, x: int, y: int) -> bool:
         if cell := self.table.cell_at(x, y):
             self.inspect(Cursor(*cell, on_table=True))
+        return cell is not None
 
-    def _click_timeline(self, x: int, y: int) -> None:
+    def _click_timeline(self, x: int, y: int) -> bool:
         if (step := self._timeline.step_at(self.frame.status, x)) is not None:
             self.worker.send("jump_to_step", step)
+        return step is not None
 
     def scroll_table(self, rows: int) -> None:
         self.table.scroll(rows)

@@ -1,22 +1,26 @@
 """The planning view: value iteration, policy iteration and TD(0) prediction, a sweep or a step at a time."""
 
+import math
 import time
+from collections.abc import Callable
 from threading import Thread
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from textual.binding import Binding, BindingType
 from textual.geometry import Region, Size
 
+from rl_tui.lessons import PLANNING_NAMES
 from rl_tui.screens.board import Board
-from rl_tui.screens.layout import Layout, above_and_below, beside_lake, is_wide
-from rl_tui.views.panels import WorldView
-from rl_tui.views.planning import TITLES, PlanningView, fixed_policy, scenes
-from rl_tui.widgets import planning
-from rl_tui.widgets.lake import Lake
+from rl_tui.screens.layout import Layout, beside_or_below
+from rl_tui.session.pace import Pace
+from rl_tui.views.panels import CaptionView, Frame, WorldView
+from rl_tui.views.planning import TITLES, Demonstration, PlanningKeysView, fixed_policy
+from rl_tui.widgets import planning, texts
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
-from rl_tui_agents import InputError, Settings, solve
+from rl_tui.widgets.worlds.drawing import WorldDrawing, squares_of
+from rl_tui_agents import InputError, solve
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.planning.value_iteration import policy_values
 
@@ -28,79 +32,119 @@ class PlanningScreen(Board):
     """It steps one demonstration at a time, apart from the run."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "step", "One sweep or step"),
+        Binding("n", "step(1)", "One sweep or step"),
         Binding("N", "finish_phase", "On to the end of the phase or episode"),
+        Binding("b", "step(-1)", "Back one sweep or step"),
+        Binding("B", "back_phase", "Back to the end of the phase or episode before"),
         Binding("space", "run", "Run or pause"),
         Binding("r", "choose(0)", "Restart"),
+        Binding("down", "choose_state(1)", "The next state's backup; or click on a tile", priority=True),
+        Binding("up", "choose_state(-1)", "The previous state's backup", priority=True),
         Binding("tab,a,right", "choose(1)", "Next method", priority=True),
         Binding("shift+tab,left", "choose(-1)", "Previous method", priority=True),
+        Binding("enter,full_stop", "turn_page(1)", "In a lesson, the next caption"),
+        Binding("comma", "turn_page(-1)"),
         Binding("escape,q,p", "dismiss", "Close"),
     ]
 
-    def __init__(self, look: Look, settings: Settings, q: Floats) -> None:
+    def __init__(self, look: Look, frame: Frame, turn_page: Callable[[int], object]) -> None:
         parts = {
             "tabs": planning.draw_tabs,
             "values": planning.draw_values,
             "chart": planning.draw_approach,
             "account": planning.draw_account,
-            "keys": planning.draw_hints,
         }
-        lake = Lake(lambda _, look: planning.value_overlay(self.view, look))
-        panels = {name: Panel(draw, lambda: self.view) for name, draw in parts.items()}
-        super().__init__(look, {**panels, "lake": Panel(lake.draw, self._world_view)})
-        self._settings = settings
-        self._q = q
-        self._to_phase_end = False
-        self._begin(0)
+        self._drawing = WorldDrawing(lambda view, look: planning.value_overlay(self.view, view, look))
+        others: dict[str, Panel[Any]] = {
+            "world": Panel(self._drawing.draw, self._world_view, self._click),
+            "caption": Panel(texts.draw_caption, lambda: self.caption),
+            "keys": Panel(planning.draw_hints, self._keys_view),
+        }
+        super().__init__(look, {**{name: Panel(draw, lambda: self.view) for name, draw in parts.items()}, **others})
+        self.caption = frame.caption
+        self._frame = frame
+        self._turn_page = turn_page
+        self._pace = Pace()
+        self._runs_to: float | None = None  # the number of a scene
+        self._speed: float | None = None  # scenes a second; None starts slowly, and speeds up
+        self.view = Demonstration(0, frame.settings, frame.agents[0].world.q)
 
     def on_mount(self) -> None:
         self._timer = self.set_interval(_TICK_SECONDS, self._tick, pause=True)
-        self.action_choose(0)
+        self._begin(0)
+        self._follow(self.caption)
 
     @property
     def is_still(self) -> bool:
-        return not self.view.is_running
+        return self._runs_to is None and self.view.goal is None
 
     def lay_out(self, size: Size) -> Layout:
-        width = size.width
-        middle = size.height - 6
-        grid = self.view.world.grid
-        area = Region(0, 1, width, middle)
-        if not grid:
-            places = dict(zip(("values", "chart"), area.split_vertical(width // 2), strict=True))
-        elif is_wide(grid, area):
-            lake, below = above_and_below(grid, area)
-            places = dict(zip(("lake", "values", "chart"), (lake, *below.split_vertical(width // 2)), strict=True))
-        else:
-            lake, side = beside_lake(grid, area)
-            places = dict(zip(("lake", "values", "chart"), (lake, *side.split_horizontal(middle // 2)), strict=True))
-        if places["chart"].y == places["values"].y:
-            places["values"] = places["values"].shrink((0, 1, 0, 1))
-        return {
-            "tabs": Region(0, 0, width, 1),
-            **places,
-            "account": Region(0, 1 + middle, width, 4),
-            "keys": Region(0, size.height - 1, width, 1),
-        }
+        layout = {"tabs": Region(0, 0, size.width, 1), "keys": Region(0, size.height - 1, size.width, 1)}
+        body = Region(0, 1, size.width, size.height - 2)
+        if self.caption:
+            body, layout["caption"] = body.split_horizontal(-texts.caption_height(size.width))
+        area, layout["account"] = body.split_horizontal(-planning.ACCOUNT_ROWS)
+        side = area.shrink((0, 0, 0, 1))
+        if grid := squares_of(self.view.world):
+            layout["world"], side = beside_or_below(grid, area)
+        if side.width > 0.9 * size.width:
+            values, layout["chart"] = side.split_vertical(size.width // 2)
+            return layout | {"values": values.shrink((0, 1, 0, 0))}
+        rows = min(side.height - 5, max(8, side.height // 2))
+        return layout | dict(zip(("values", "chart"), side.split_horizontal(rows), strict=True))
+
+    def _keys_view(self) -> PlanningKeysView:
+        return PlanningKeysView(bool(self.view.scene.sweep), not self.is_still, self.caption)
 
     def _world_view(self) -> WorldView:
-        trail = self.view.scene.trail
-        return WorldView(self.view.world, self._q, np.zeros(0, int), trail=trail, shows_agent=bool(trail))
+        view = self.view
+        trail = view.scene.trail
+        scene = WorldView(view.world, view.q, np.zeros(0, int), trail=trail, shows_agent=bool(trail))
+        if trail:
+            return scene._replace(written=view.state, read=frozenset({scene.agent}))
+        return scene._replace(written=view.state, cursor=view.state)
+
+    # Lessons
+
+    def show(self, frame: Frame) -> None:
+        """A lesson may have turned to another caption. If that has no planning, this screen closes."""
+        if frame.caption == self.caption:
+            return
+        if not (frame.caption and frame.caption.shown.planning):
+            self.dismiss()
+            return
+        is_same_run = frame.settings == self._frame.settings and frame.title.steps == self._frame.title.steps
+        self._frame = frame
+        self.caption = frame.caption
+        if not is_same_run:
+            self._begin(self.view.which)
+        self._follow(frame.caption)
+
+    def _follow(self, caption: CaptionView | None) -> None:
+        if caption and caption.shown.planning:
+            shown = caption.shown
+            if (which := PLANNING_NAMES.index(shown.planning)) != self.view.which:
+                self._begin(which)
+            self.view.chosen_state = shown.inspected[0] if shown.inspected else None
+            if shown.speed and shown.sweeps > self.view.scene.number:
+                self._run(shown.sweeps, shown.speed)
+            else:
+                self._go(shown.sweeps)
+
+    def action_turn_page(self, pages: int) -> None:
+        if self.caption:
+            self._turn_page(pages)
+
+    # Choosing
 
     def _begin(self, which: int) -> None:
-        settings = self._settings
-        self._scenes = scenes(which, settings.world, settings.gamma, self._q, settings.seed)
-        self.view = PlanningView(settings.world, which, next(self._scenes))
-
-    def action_choose(self, direction: int) -> None:
-        self._begin((self.view.which + direction) % len(TITLES))
-        self._set_running(False)
+        self.view = Demonstration(which, self._frame.settings, self._frame.agents[0].world.q)
         Thread(target=self._work_out_exact, args=(self.view,), daemon=True).start()
 
-    def _work_out_exact(self, view: PlanningView) -> None:
+    def _work_out_exact(self, view: Demonstration) -> None:
         world = view.world
-        gamma = self._settings.gamma
-        policy = fixed_policy(view.which, self._q)
+        gamma = view.settings.gamma
+        policy = fixed_policy(view.which, view.q)
         try:
             exact: Floats = solve(world, gamma).v if policy is None else policy_values(world.model, gamma, policy)
         except InputError:
@@ -108,43 +152,71 @@ class PlanningScreen(Board):
         view.exact = exact
         self.call_later(self.redraw)
 
-    def action_step(self) -> None:
-        self._advance(1)
-        self._set_running(False)
+    def action_choose(self, direction: int) -> None:
+        self._begin((self.view.which + direction) % len(TITLES))
+        self._go(0)
 
-    def action_finish_phase(self) -> None:
-        self._to_phase_end = True
-        self._set_running(self._advance(10**9))
-
-    def action_run(self) -> None:
-        self._to_phase_end = False
-        self._set_running(not self.view.is_running)
-
-    def _set_running(self, is_running: bool) -> None:
-        self.view.is_running = is_running
-        self._to_phase_end &= is_running
-        (self._timer.resume if is_running else self._timer.pause)()
+    def action_choose_state(self, direction: int) -> None:
+        states = self.view.world.playable
+        place = -1 if self.view.state is None else states.index(self.view.state)
+        self.view.chosen_state = states[(place + direction) % len(states)]
         self.redraw()
 
-    def _tick(self) -> None:
-        """Running starts slowly, and speeds up."""
-        self._set_running(self._advance(10**9 if self._to_phase_end else 1 + self.view.scene.number // 30))
+    def _click(self, x: int, y: int) -> bool:
+        state = self._drawing.state_at(self._world_view(), x, y)
+        if state is not None and self.view.world.can_act_in(state):
+            self.view.chosen_state = state
+            self.redraw()
+        return state is not None
 
-    def _advance(self, count: int) -> bool:
-        """Returns whether there is reason to go on."""
+    # Moving
+
+    def action_step(self, direction: int) -> None:
+        """Presses add up while a replay is under way."""
+        view = self.view
+        is_replaying = view.goal is not None and view.goal < view.scene.number
+        self._go((view.goal or 0 if is_replaying else view.scene.number) + direction)
+
+    def action_finish_phase(self) -> None:
+        self._go(math.inf, to_phase_end=True)
+
+    def action_back_phase(self) -> None:
+        self._go(self.view.last_phase_end)
+
+    def action_run(self) -> None:
+        if self.is_still:
+            self._run(math.inf, None)
+        else:
+            self._go(self.view.scene.number)
+
+    def _go(self, goal: float, to_phase_end: bool = False) -> None:
+        self._runs_to = None
+        self.view.goal = goal
+        self.view.stops_at_phase_end = to_phase_end
+        self._work()
+
+    def _run(self, to: float, speed: float | None) -> None:
+        self._runs_to = to
+        self._speed = speed
+        self._pace.reset()
+        self.view.goal = None
+        self.view.stops_at_phase_end = False
+        self._work()
+
+    def _tick(self) -> None:
+        view = self.view
+        if self._runs_to is not None:
+            speed = self._speed or 20 * (1 + view.scene.number // 30)
+            due = self._pace.take(speed, _TICK_SECONDS, 10**9)
+            view.goal = min(self._runs_to, view.scene.number + due)
+        self._work()
+
+    def _work(self) -> None:
         view = self.view
         deadline = time.perf_counter() + _WORK_SECONDS
-        goes_on = True
-        while goes_on and count and time.perf_counter() < deadline:
-            if not (scene := next(self._scenes, None)):
-                return False
-            view.scene = scene
-            count -= 1
-            goes_on = not (self._to_phase_end and scene.ends_phase)
-            if scene.number >= 1.02 * view.start_values[-1][0]:
-                view.start_values.append((scene.number, view.world.at_start(scene.v)))
-            if sweep := scene.sweep:
-                same = view.phases and view.phases[-1].phase == sweep.phase
-                view.phases[-1 if same else len(view.phases) :] = [sweep]
-                del view.phases[:-40]
-        return goes_on
+        while view.goal is not None and time.perf_counter() < deadline:
+            view.work()
+        if self._runs_to is not None and view.scene.number >= min(self._runs_to, view.last):
+            self._runs_to = None
+        (self._timer.pause if self.is_still else self._timer.resume)()
+        self.redraw()

@@ -18,7 +18,8 @@ def _folder() -> Path:
     return platformdirs.user_state_path("rl-tui") / "autosaves"
 
 
-def _newest_first() -> list[Path]:
+def autosaves() -> list[Path]:
+    """The newest first."""
     written = {}
     for path in _folder().glob(f"*{SUFFIX}"):
         with suppress(FileNotFoundError):  # another launch is pruning
@@ -27,7 +28,7 @@ def _newest_first() -> list[Path]:
 
 
 def latest_autosave() -> Path:
-    for path in _newest_first():
+    for path in autosaves():
         return path
     raise InputError(f"there is no autosave to resume in {_folder()}")
 
@@ -39,7 +40,7 @@ def new_autosave_path() -> Path:
 def autosave(workspace: Workspace, path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     save(workspace, path)
-    for old in _newest_first()[KEPT:]:
+    for old in autosaves()[KEPT:]:
         old.unlink(missing_ok=True)
 
 

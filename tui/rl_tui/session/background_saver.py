@@ -38,11 +38,17 @@ class BackgroundSaver:
             self.note_change()
         elif workspace.is_worth_saving:
             self._busy = True
-            self._thread.submit(self._autosave, workspace.copy())
+            self._thread.submit(self._autosave, workspace.copy(), self.path)
 
-    def _autosave(self, workspace: Workspace) -> None:
+    def put_away(self, workspace: Workspace) -> None:
+        """Other runs take its place. It keeps the autosave so far, and they get a new one."""
+        if workspace.is_worth_saving:
+            self._thread.submit(self._autosave, workspace.copy(), self.path)
+        self.path = new_autosave_path()
+
+    def _autosave(self, workspace: Workspace, path: Path) -> None:
         try:
-            autosave(workspace, self.path)
+            autosave(workspace, path)
             self._failed = False
         except OSError as error:
             if not self._failed:

@@ -45,8 +45,9 @@ class OpenLesson:
 
     lesson: Lesson
     index: int  # of the caption on show
-    run: Run  # the one that follows the lesson
+    run: Run | None  # the one that follows the lesson
     reached: dict[tuple[Breakpoint, ...], int] = field(default_factory=lambda: {(): 0})  # each route's last step
+    has_arrived: bool = False  # at the moment that the caption is about
 
     @property
     def caption(self) -> Caption:
@@ -63,6 +64,8 @@ class Session:
         self.journey: Journey | None = None
         self.followers = Followers(workspace)
         self.lesson: OpenLesson | None = None
+        self.pages_turned = 0
+        self.earlier: Workspace | None = None  # what was open before a saved run was
         self.inspected: tuple[int, int] | None = None
         self.notice = ""
         self._notice_age = 0.0
@@ -102,6 +105,13 @@ class Session:
         if self.journey:
             return self.journey.speed
         return self.workspace.speed or (PLAYBACK_SPEED if self.playback else auto_speed(self.run))
+
+    def turn_to(self, workspace: Workspace) -> None:
+        self.halt()
+        self.earlier = self.workspace
+        self.workspace = workspace
+        self.followers = Followers(workspace)
+        self.lesson = None
 
     def say(self, notice: str, lasting: bool = False) -> None:
         """A lasting notice stays until the next key."""

@@ -128,6 +128,7 @@ class Worker(Generic[Frame]):
         self._announce("")
         self.saver.note_change()
         result = None
+        workspace = self._session.workspace
         try:
             result = command(self._session, *arguments)
             self._session.followers.follow(_FOLLOWER_STEPS_AT_ONCE, self._session.playback)
@@ -136,6 +137,8 @@ class Worker(Generic[Frame]):
                 raise
             self._session.say(sentence(refusal))
         finally:
+            if self._session.workspace is not workspace:
+                self.saver.put_away(workspace)
             answer.set_result(result)
 
     def _announce(self, notice: str) -> None:

@@ -1,4 +1,4 @@
-"""ASCII for every character that the app draws."""
+"""A plainer form of every character that the app draws: in ASCII, or for the Linux console."""
 
 import codecs
 import unicodedata
@@ -12,25 +12,27 @@ _LOOKALIKES = {
     "<": "←◄◁‹≤",
     ">": "→►▷›≥",
     "^": "↑▲△",
-    "v": "↓▼▽",
+    "v": "√↓▼▽",
     "-": "─╌−–—▔",
-    "=": "━",
-    "|": "│▏▎▍▕",
-    "#": "┃█▌▐▊▋▉▇▆▅▄▃▂",
+    "=": "━═",
+    "|": "║│▏▎▍▕",
+    "#": "■◙●▒┃█▌▐▊▋▉▇▆▅▃▂",
     "_": "▁",
     "+": "╭╮╰╯┌┐└┘├┤┬┴┼±✓",
-    ".": "·…░",
+    ".": "·…░▄",
     "~": "≈",
     "x": "×",
     '"': "“”",
-    "'": "′‘’",  # noqa: RUF001
-    "o": "●",
+    "'": "′‘’▀",  # noqa: RUF001
+    "o": "○",
     "*": "◆",
-    " ": "▀",
+    "%": "◉",
 }
 _ONE_FOR_ONE = {letter: name[0] for letter, name in _NAMES.items()}
 _ONE_FOR_ONE |= {glyph: plain for plain, glyphs in _LOOKALIKES.items() for glyph in glyphs}
-_BRAILLE_ROWS = ((0x09, "'"), (0x12, "-"), (0x24, "-"), (0xC0, "."))
+# The console's own font is that of the IBM PC: code page 437, with a few more signs in place of control codes.
+_ON_CONSOLE = set(bytes(range(32, 255)).decode("cp437") + "←↑→↓◄▲►▼○")
+_CONSOLE_LOOKALIKES = dict(zip("╭╮╰╯━┃●◉γ✓", "┌┐└┘═║■◙y√", strict=True))
 
 
 def spell_out(text: str) -> str:
@@ -43,11 +45,13 @@ def lookalike(character: str) -> str:
     """One ASCII character for one cell."""
     if character.isascii():
         return character or " "
-    if "\u2800" <= character <= "\u28ff":
-        rows = [mark for bits, mark in _BRAILLE_ROWS if ord(character) & bits]
-        return "|" if len(rows) > 2 else rows[0] if rows else " "
     bare = unicodedata.normalize("NFKD", character)[0]
     return _ONE_FOR_ONE.get(character, bare if bare.isascii() else "?")
+
+
+@cache
+def on_console(character: str) -> str:
+    return character if character in _ON_CONSOLE else _CONSOLE_LOOKALIKES.get(character, lookalike(character))
 
 
 def _spell_unencodable(error: UnicodeError) -> tuple[str, int]:

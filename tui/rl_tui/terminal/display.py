@@ -14,6 +14,7 @@ from textual.app import App
 from textual.binding import Binding, BindingsMap
 from textual.screen import Screen
 
+from rl_tui.terminal.ascii import lookalike, on_console
 from rl_tui.terminal.input_queue import InputQueue
 from rl_tui.terminal.painter import Painter
 
@@ -41,7 +42,8 @@ class TerminalApp(App[None]):
             self.driver_class = Driver
         self.colours = None if os.environ.get("NO_COLOR") else self.console._color_system or ColorSystem.STANDARD
         del self._filters[1:]  # Textual's own answer to NO_COLOR is shades of grey
-        self.painter = Painter(self.colours, ascii_only)
+        self.few_glyphs = os.environ.get("TERM", "").startswith("linux")
+        self.painter = Painter(self.colours, lookalike if ascii_only else on_console if self.few_glyphs else None)
         self._when_painted: Callable[[], object] | None = None
         self._retry: asyncio.TimerHandle | None = None
         self.input_queue = InputQueue(self, self)

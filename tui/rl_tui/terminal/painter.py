@@ -4,7 +4,7 @@ Textual sends each changed line from its widget's left edge, with every colour s
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
 from itertools import compress, count, repeat
 from operator import is_, is_not, ne, or_
@@ -14,8 +14,6 @@ from rich.cells import cell_len
 from rich.color import ColorSystem
 from rich.segment import Segment
 from rich.style import Style
-
-from rl_tui.terminal.ascii import lookalike
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _PLAIN = Style()
@@ -69,8 +67,9 @@ def _cells(text: str) -> list[str]:
 class Painter:
     """It holds what the screen should show, and what it does show."""
 
-    def __init__(self, colours: ColorSystem | None, ascii_only: bool = False) -> None:
-        self._ascii_only = ascii_only
+    def __init__(self, colours: ColorSystem | None, respell: Callable[[str], str] | None = None) -> None:
+        """`respell` replaces each character by one that the terminal has."""
+        self._respell = respell
         self._pen_for = lru_cache(maxsize=4096)(partial(_pen_for, colours=colours))
         self._wanted: list[Line] = []
         self._shown: list[Line] = []
@@ -98,7 +97,9 @@ class Painter:
         if y < len(self._wanted):
             line = self._wanted[y]
             room = max(0, min(len(styles), len(line.styles) - x))
-            line.characters[x : x + room] = map(lookalike, characters[:room]) if self._ascii_only else characters[:room]
+            line.characters[x : x + room] = (
+                map(self._respell, characters[:room]) if self._respell else characters[:room]
+            )
             line.styles[x : x + room] = styles[:room]
             self._stale.add(y)
 

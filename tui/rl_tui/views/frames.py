@@ -14,10 +14,13 @@ from rl_tui_agents import Run
 from rl_tui_agents.comparison.variants import MOST_AGENTS, labels_for
 from rl_tui_agents.evaluation.exact import merit
 from rl_tui_agents.experience.steps import BY_HAND, REASONS, Step
+from rl_tui_agents.explain.digits import Digits
 from rl_tui_agents.explain.terms import Explanation
-from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.timeline.timeline import Kind, Timeline
 from rl_tui_agents.training.results import LearningCurve, played_means, recent_mean
 from rl_tui_agents.worlds.pictures import Illustrator
+from rl_tui_agents.worlds.taxi import Town
+from rl_tui_agents.worlds.world import World
 
 
 class FrameMaker:
@@ -39,20 +42,26 @@ class FrameMaker:
         agents = [
             _agent(session, each, score, label) for each, score, label in zip(on_show, scores, labels, strict=True)
         ]
+        if len(agents) > 1:
+            peers = tuple(agent.world.q for agent in agents)
+            agents = [agent._replace(world=agent.world._replace(peers=peers)) for agent in agents]
         scene = agents[0].world
         explanation = run.explain() if scene.trail and not session.playback else None
         cell = _inspected(session)
-        scene = scene._replace(touched=explanation.touched if explanation else {}, cursor=cell[0] if cell else None)
-        if cell and not run.world.grid:
+        is_side_by_side = len(agents) > 1 and not cell
+        scene = scene._replace(cursor=cell[0] if cell else None)
+        if explanation and not is_side_by_side:
+            scene = _with_marks(scene, explanation)
+        if cell and _needs_picture(run.world):
             scene = scene._replace(picture=_illustrator(run.world).picture(cell[0], None))
         tables = {label: table.copy() for label, table in run.algorithm.tables(run.agent).items()}
-        caption = _caption(session.lesson) if session.lesson else None
+        caption = _caption(session, session.lesson) if session.lesson else None
+        state_of_play = (session.paused, bool(session.playback), session.finished)
         return Frame(
-            title=_title(session, is_side_by_side=len(agents) > 1 and not cell),
-            status=_status(session),
-            keys=panels.KeysView(
-                session.notice, session.paused, bool(run.host), bool(cell), bool(run.world.grid), caption
-            ),
+            title=_title(session, is_side_by_side),
+            status=_status(session, explanation),
+            message=panels.MessageView(session.notice, "") if is_side_by_side else _message(session, explanation),
+            keys=panels.KeysView(*state_of_play, bool(run.host), bool(cell), bool(run.world.grid), caption),
             agents=[agents[0]._replace(world=scene), *agents[1:]],
             table=panels.TableView(run.world, tables, scene.visits, explanation, scene.last_step, scene.agent, cell),
             update=_update(session, scene.last_step, explanation, scores[0]),
@@ -76,16 +85,50 @@ def _title(session: Session, is_side_by_side: bool) -> panels.TitleView:
     return panels.TitleView(agent, run.world.title, session.paused, bool(session.playback), *counters)
 
 
-def _status(session: Session) -> panels.StatusView:
+def _status(session: Session, explanation: Explanation | None) -> panels.StatusView:
     run = session.run
     pace = (session.speed, session.is_automatic, session.workspace.fitting_breakpoints)
     timeline = (run.steps, session.timeline.end, list(session.timeline.bookmarks))
-    return panels.StatusView(run.settings, run.parameters, frozenset(run.pins), *pace, *timeline)
+    alpha = _alpha(session, explanation)
+    return panels.StatusView(run.settings, run.parameters, alpha, frozenset(run.pins), *pace, *timeline)
 
 
-def _caption(place: OpenLesson) -> panels.CaptionView:
-    shown = (place.caption.text, place.caption.overlay, place.caption.shows_played)
-    return panels.CaptionView(place.lesson.title, place.index + 1, len(place.lesson.captions), *shown)
+def _alpha(session: Session, explanation: Explanation | None) -> str:
+    """Digit for digit that of the formula on show, unless the user has changed it since."""
+    changes = session.timeline.changes
+    has_changed = any(change.step == session.run.steps and change.kind == Kind.ALPHA for change in changes)
+    for term in explanation.terms if explanation and not has_changed else ():
+        if term.symbol == "α":
+            return term.value
+    return Digits().factor(session.run.parameters.alpha)
+
+
+def _message(session: Session, explanation: Explanation | None) -> panels.MessageView:
+    run = session.run
+    remark = explanation.remark if explanation else ""
+    if session.playback:
+        remark = "greedy play: no learning, no exploring"
+    elif run.steps and not run.now["first_reward_step"] and not run.q.any():
+        remark = "no reward yet, so every value is still 0"
+    touched_by = explanation.touched_by if explanation and explanation.touched else ""
+    return panels.MessageView(session.notice, remark, touched_by)
+
+
+def _with_marks(scene: WorldView, explanation: Explanation) -> WorldView:
+    written = explanation.written.state if explanation.written else None
+    read = frozenset(cell.state for cell in explanation.read)
+    return scene._replace(touched=explanation.touched, written=written, read=read)
+
+
+def _needs_picture(world: World) -> bool:
+    return not (world.grid or isinstance(world.naming, Town))
+
+
+def _caption(session: Session, place: OpenLesson) -> panels.CaptionView:
+    """Planning opens only once the run has arrived, because it may need the run's values."""
+    shown = place.caption if place.has_arrived else place.caption._replace(planning="")
+    texts = tuple(caption.text for caption in place.lesson.captions)
+    return panels.CaptionView(place.lesson.title, place.index + 1, shown, texts, session.pages_turned)
 
 
 def _update(session: Session, step: Step | None, explanation: Explanation | None, scores: Scores) -> panels.UpdateView:
@@ -98,8 +141,7 @@ def _update(session: Session, step: Step | None, explanation: Explanation | None
         success_rate = scores.greedy.success_rate if scores.greedy else None
         tally = panels.Tally(playback.episodes, playback.successes, success_rate, session.finished)
     introduction = f"{run.algorithm.title}: {run.algorithm.summary}"
-    awaits_reward = bool(run.steps and not run.now["first_reward_step"] and not run.q.any())
-    return panels.UpdateView(run.world, step, reason, explanation, tally, introduction, run.steps, awaits_reward)
+    return panels.UpdateView(run.world, step, reason, explanation, tally, introduction, run.steps)
 
 
 def _agent(session: Session, timeline: Timeline, scores: Scores, labels: tuple[str, str]) -> AgentView:
@@ -114,7 +156,7 @@ def _world(timeline: Timeline, playback: Playback | None, scores: Scores) -> Wor
     if not playback and timeline.next_edit() == run.steps:
         steps = []  # they were taken on another lake
     picture = ""
-    if steps and not run.world.grid:
+    if steps and _needs_picture(run.world):
         picture = _illustrator(run.world).picture(
             steps[-1].transition.next_state, playback.live if playback else run.live
         )

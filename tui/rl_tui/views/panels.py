@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
+from rl_tui.lessons import Caption
 from rl_tui_agents import Settings
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.experience.steps import Step
@@ -34,6 +35,7 @@ class StatusView(NamedTuple):
 
     settings: Settings
     parameters: Parameters
+    alpha: str  # as the formula has it
     pinned: frozenset[str]
     speed: float
     is_automatic: bool
@@ -48,21 +50,36 @@ class CaptionView(NamedTuple):
 
     title: str
     number: int
-    total: int
-    text: str
-    overlay: str
-    shows_played: bool
+    shown: Caption
+    texts: tuple[str, ...]  # of all its captions
+    turns: int  # how often a page has been turned, so that coming back to a caption is a change too
+
+    @property
+    def total(self) -> int:
+        return len(self.texts)
+
+
+class MessageView(NamedTuple):
+    """A notice, or else a remark about the last update."""
+
+    notice: str
+    remark: str
+    touched_by: str = ""  # what + marks in the table
 
 
 class KeysView(NamedTuple):
     """What decides which keys matter now."""
 
-    notice: str
     is_paused: bool
+    is_playing: bool
+    is_finished: bool
     can_reload: bool
     is_inspecting: bool
     has_grid: bool
     caption: CaptionView | None
+    # These two are known only to the screen.
+    is_on_table: bool = False
+    has_scrolled: bool = False
 
 
 class WorldView(NamedTuple):
@@ -79,6 +96,14 @@ class WorldView(NamedTuple):
     shows_agent: bool = True
     speed: float = 0.0  # while it runs
     picture: str = ""  # where there is no grid
+    written: int | None = None  # the states that the formula names
+    read: frozenset[int] = frozenset()
+    peers: tuple[Floats, ...] = ()  # the tables of all the agents side by side
+    in_view: list[int] | None = None  # where only some states can be drawn at once
+
+    @property
+    def focus(self) -> int:
+        return self.agent if self.cursor is None else self.cursor
 
     @property
     def last_step(self) -> Step | None:
@@ -135,7 +160,6 @@ class UpdateView(NamedTuple):
     tally: Tally | None
     introduction: str  # of the algorithm, for when there is no update
     steps: int
-    awaits_reward: bool
 
 
 class InspectorView(NamedTuple):
@@ -176,6 +200,7 @@ class Frame(NamedTuple):
 
     title: TitleView
     status: StatusView
+    message: MessageView
     keys: KeysView
     agents: list[AgentView]  # more than one stand side by side
     table: TableView

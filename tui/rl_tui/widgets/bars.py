@@ -1,30 +1,10 @@
 """The lines at the top and bottom of the main screen."""
 
 from rl_tui.session.pace import FLAT_OUT
-from rl_tui.views.panels import KeysView, StatusView, TitleView
+from rl_tui.views.panels import MessageView, StatusView, TitleView, WorldView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.look import Look
 from rl_tui_agents.notation import count, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
-
-# The most needed come first, and as many as fit are shown.
-_HINTS = (
-    ("n", "step"),
-    ("b", "back"),
-    ("a", "algorithm"),
-    ("+/-", "ε"),
-    ("[/]", "speed"),
-    ("o", "overlay"),
-    ("i", "inspect"),
-    ("x", "break"),
-    ("d", "diagnose"),
-    ("g", "greedy play"),
-    ("r", "restart"),
-)
-
-
-def spell_hints(hints: list[tuple[str, str]], look: Look) -> list[Piece]:
-    return [piece for key, does in hints for piece in ((key, look.key), (f" {does}  ", look.dim))]
 
 
 def draw_title(canvas: Canvas, view: TitleView) -> None:
@@ -64,6 +44,9 @@ class StatusBar:
         settings = view.settings
         parameters = view.parameters
         kind = "" if settings.exploration == "epsilon-greedy" else f" {settings.exploration}"
+        alpha_width = (
+            0 if settings.alpha.kind == CONSTANT or "alpha" in view.pinned else 6
+        )  # so that the rest holds still
         speed = "max speed" if view.speed == FLAT_OUT else f"{count(view.speed, 5)} steps/s"
         pieces: list[Piece] = [
             (f"ε {rate(parameters.epsilon)}", look.strong),
@@ -71,7 +54,7 @@ class StatusBar:
             (" pinned", look.notice)
             if "epsilon" in view.pinned
             else (_trend(settings.epsilon, parameters.epsilon), look.dim),
-            (f"  α {rate(parameters.alpha)}" if settings.algorithm.has_step_size else "", look.text),
+            (f"  α {view.alpha:<{alpha_width}}" if settings.algorithm.has_step_size else "", look.text),
             (" pinned" if "alpha" in view.pinned else "", look.notice),
             (f"  γ {parameters.gamma:g}", look.text),
             (f"  {speed.replace('1 steps', '1 step') if view.speed == 1 else speed}", look.text),
@@ -111,24 +94,23 @@ def _trend(schedule: Schedule, value: float) -> str:
     return " decaying" if schedule.end < schedule.start else " rising"
 
 
-def draw_keys(canvas: Canvas, shown: tuple[KeysView, bool]) -> None:
-    """The main keys, or a notice in their place."""
-    view, is_cursor_on_table = shown
-    always = spell_hints([("?", "help"), ("q", "quit")], canvas.look)
+def draw_message(canvas: Canvas, view: MessageView) -> None:
+    look = canvas.look
     if view.notice:
-        if canvas.put(1, 0, narrow(view.notice), canvas.look.notice) + canvas.width_of(always) < canvas.width:
-            canvas.write_right(0, always)
+        canvas.put(1, 0, narrow(view.notice), look.notice)
         return
-    hints = [("space", "run" if view.is_paused else "pause"), *_HINTS]
-    if view.caption:
-        hints[:0] = [(",", "previous")] * (view.caption.number > 1)
-        hints[:0] = [("enter", "next")] * (view.caption.number < view.caption.total)
-    elif view.can_reload:
-        hints.insert(3, ("ctrl+r", "reload"))
-    if view.is_inspecting:
-        moves = ("↑↓ ←→", "state, action") if is_cursor_on_table or not view.has_grid else ("arrows", "state")
-        hints = [moves, ("tab", "lake" if is_cursor_on_table else "table"), ("enter", "last write"), ("esc", "close")]
-        hints = [hint for hint in hints if view.has_grid or hint[0] != "tab"]
-    while 1 + canvas.width_of(spell_hints(hints, canvas.look)) + canvas.width_of(always) > canvas.width + 1:
-        hints.pop()
-    canvas.write(1, 0, [*spell_hints(hints, canvas.look), *always])
+    if view.touched_by:
+        canvas.write_right(0, [(f"+{view.touched_by}", look.written_ink)], margin=1)
+    if remark := view.remark:
+        canvas.put(1, 0, f"{remark[0].upper() if remark[0].isascii() else remark[0]}{remark[1:]}. ", look.dim)
+
+
+def draw_where(canvas: Canvas, view: WorldView) -> None:
+    """The state on show, in words."""
+    look = canvas.look
+    if view.last_step or view.cursor is not None:
+        words = [
+            (narrow(view.world.describe(view.focus)), look.strong),
+            (f"  ({view.world.state_name(view.focus)})", look.dim),
+        ]
+        canvas.write(1, 0, words)

@@ -1,5 +1,6 @@
-"""Line charts in Braille dots, two across and four down in each cell."""
+"""Charts: curves in pixels, so that they read from afar, between axes with ticks, and named where they end."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -7,123 +8,191 @@ import numpy as np
 from rich.style import Style
 from textual.geometry import Region
 
+from rl_tui.widgets.bitmap import Bitmap
 from rl_tui.widgets.canvas import Canvas
+from rl_tui.widgets.look import pen
+from rl_tui.widgets.scales import by_column, smoothed, ticks
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import count, number
-from rl_tui_agents.worlds.world import World
 
 _LABEL_WIDTH = 5
-_BRAILLE = 0x2800
-_DOT_BITS = np.array([[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [0x40, 0x80]])
+_EIGHTHS = " ▁▂▃▄▅▆▇█"
+_FEW_ROWS = 4  # in so few, a line has too few levels, so a curve may be a filled shape instead
 
 
 class Axes(NamedTuple):
-    """Where a chart lies, and the values at its edges."""
+    """The values at a chart's edges, and how they are written."""
 
-    area: Region
     x_max: float
     y_min: float
     y_max: float
-
-    def dot_rows(self, values: Floats) -> Ints:
-        share = (self.y_max - values) / ((self.y_max - self.y_min) or 1)
-        rows: Ints = np.rint(share.clip(0, 1) * (4 * self.area.height - 1)).astype(int)
-        return rows
-
-    def row_of(self, value: float) -> int:
-        return self.area.y + int(self.dot_rows(np.array([value]))[0]) // 4
+    as_percent: bool = False
+    unit: str = "episodes"
 
 
-def round_up(value: float) -> int:
-    """To the next of 10, 20, 50, 100 …, so that an axis holds still while the data grows."""
-    scale = 10
-    while 5 * scale < value:
-        scale *= 10
-    return next(step * scale for step in (1, 2, 5) if step * scale >= value)
+class _Name(NamedTuple):
+    """The legend of one curve or level."""
+
+    value: float
+    text: str
+    style: Style
 
 
-def merit_range(world: World, best: float | None, values: Floats) -> tuple[float, float]:
-    """For an axis of success rates or returns. The disasters of the first episodes fall off its bottom."""
-    values = values[np.isfinite(values)]
-    if world.counts_successes:
-        return 0, min(1.0, max(1.15 * (best or 0), values.max(initial=0))) or 1.0
-    high = max(values.max(initial=-np.inf), -np.inf if best is None else best)
-    if not len(values):
-        return (-1, 1) if best is None else (best - 1, best)
-    return min(max(values.min(), high - 8 * max(1, abs(high))), high - 0.1), high
+class Chart:
+    """Add levels, bands and curves, and then `draw`. It must be the first thing on its canvas."""
 
+    def __init__(self, canvas: Canvas, box: Region, axes: Axes, name_width: int = 0) -> None:
+        self._canvas = canvas
+        self._axes = axes
+        self._bitmap = Bitmap(canvas)
+        self._axis_rows = 2 if box.height >= 10 else 1
+        self._area = box.shrink((0, name_width + bool(name_width), self._axis_rows, _LABEL_WIDTH + 1))
+        self._has_few_rows = self._area.height <= _FEW_ROWS
+        self._names: list[_Name] = []
+        self._levels: list[float] = []
+        self._shapes: list[tuple[Floats, str]] = []
+        self.is_smoothed = False
+        self._is_cut_off = False
 
-def _label(value: float, as_percent: bool) -> str:
-    return f"{f'{value:.0%}' if as_percent else number(value, _LABEL_WIDTH, 2):>{_LABEL_WIDTH}}"
+    def _shares(self, values: Floats) -> Floats:
+        """Of the height, from the bottom."""
+        axes = self._axes
+        return np.asarray((values - axes.y_min) / ((axes.y_max - axes.y_min) or 1)).clip(0, 1)
 
+    def _pixel_rows(self, values: Floats) -> Ints:
+        return np.asarray(np.rint((1 - self._shares(values)) * (2 * self._area.height - 1)), int)
 
-def draw_axes(
-    canvas: Canvas, box: Region, x_max: float, span: tuple[float, float], as_percent: bool, unit: str = "episodes"
-) -> Axes:
-    look = canvas.look
-    area = box.shrink((0, 0, 1, _LABEL_WIDTH + 1))
-    for y in area.line_range:
-        canvas.put(area.x - 1, y, "│", look.rule)
-    canvas.put(box.x, area.bottom - 1, _label(span[0], as_percent), look.dim)
-    canvas.put(box.x, area.y, _label(span[1], as_percent), look.dim)
-    canvas.put(area.x - 1, area.bottom, "└" + "─" * area.width, look.rule)
-    end = f" {count(x_max)} {unit}"
-    canvas.put(area.right - len(end), area.bottom, end, look.dim)
-    return Axes(area, x_max, *span)
+    def _row_of(self, value: float) -> int:
+        return self._area.y + int(self._pixel_rows(np.array([value]))[0]) // 2
 
+    def _columns(self, xs: Ints, ys: Floats, smooth: bool) -> Floats:
+        self._is_cut_off |= bool((ys < self._axes.y_min).any())
+        values = by_column(xs, ys.clip(min=self._axes.y_min), self._axes.x_max, self._area.width)
+        calm = smoothed(values) if smooth else values
+        self.is_smoothed |= calm is not values
+        return calm
 
-def draw_level(canvas: Canvas, axes: Axes, value: float, as_percent: bool) -> None:
-    """A dotted line across, for what is aimed at."""
-    canvas.put(axes.area.x - _LABEL_WIDTH - 1, axes.row_of(value), _label(value, as_percent), canvas.look.good)
-    draw_line(canvas, axes, np.array([0, axes.x_max]), np.array([value, value]), canvas.look.good, dotted=True)
+    def _fill(self, tops: Ints, bottoms: Ints, paint: str) -> None:
+        ladder = np.arange(2 * self._area.height)[:, np.newaxis]
+        self._bitmap.stencil(self._area.x, 2 * self._area.y, (tops <= ladder) & (ladder <= bottoms), paint)
 
+    def level(self, value: float, name: str = "") -> None:
+        """A line across, for what is aimed at."""
+        self._levels.append(value)
+        if self._canvas.look.has_pixels and not self._has_few_rows:
+            y = 2 * self._area.y + int(self._pixel_rows(np.array([value]))[0])
+            for x in self._area.column_range[:-1:3]:
+                self._bitmap.fill(x, y, 2, 1, self._canvas.look.paints.level)
+        self.name(value, name, self._canvas.look.good)
 
-def draw_line(canvas: Canvas, axes: Axes, xs: Ints, ys: Floats, style: Style, *, dotted: bool = False) -> None:
-    """Points that are not finite are skipped. A later line hides an earlier one in the cells they share."""
-    is_finite = np.isfinite(ys)
-    if not is_finite.any() or not axes.area:
-        return
-    left, top, width, height = axes.area
-    columns = np.linspace(0, axes.x_max, 2 * width)
-    rows = axes.dot_rows(np.interp(columns, xs[is_finite], ys[is_finite]))
-    before = np.concatenate([rows[:1], rows[:-1]])
-    ladder = np.arange(4 * height)[:, np.newaxis]
-    # Each column reaches up or down to its neighbour, so that a steep line has no gaps.
-    dots = (ladder == rows) | ((ladder > np.minimum(rows, before)) & (ladder < np.maximum(rows, before)))
-    dots &= columns <= xs[is_finite][-1]
-    if dotted:
-        dots[:, 1::2] = False
-    cells = np.einsum("yaxb,ab->yx", dots.reshape(height, 4, width, 2), _DOT_BITS)
-    for (y, x), bits in zip(np.argwhere(cells).tolist(), cells[cells > 0].tolist(), strict=True):
-        canvas.put(left + x, top + y, chr(_BRAILLE + bits), style)
+    def name(self, value: float, text: str, style: Style) -> None:
+        """On the right, as near to that height as the other names allow."""
+        if text:
+            self._names.append(_Name(value if math.isfinite(value) else self._axes.y_min, text, style))
 
+    def band(self, xs: Ints, bounds: Floats) -> None:
+        """A shade between two curves."""
+        low, high = (self._pixel_rows(self._columns(xs, bound, smooth=True)) for bound in bounds)
+        if self._canvas.look.has_pixels and len(low) == len(high):
+            self._fill(high, low, self._canvas.look.paints.band)
 
-def draw_band(canvas: Canvas, axes: Axes, xs: Ints, bounds: Floats, style: Style) -> None:
-    """A shade between two curves."""
-    if not (is_finite := np.isfinite(bounds).all(axis=0)).any() or not axes.area:
-        return
-    columns = np.linspace(0, axes.x_max, axes.area.width)
-    bottoms, tops = (axes.dot_rows(np.interp(columns, xs[is_finite], bound[is_finite])) // 4 for bound in bounds)
-    for x in np.flatnonzero(columns <= xs[-1]).tolist():
-        for y in range(tops[x], bottoms[x] + 1):
-            canvas.put(axes.area.x + x, axes.area.y + y, "░", style)
+    def curve(
+        self, xs: Ints, ys: Floats, paint: str, name: str = "", *, smooth: bool = True, may_fill: bool = False
+    ) -> None:
+        """Points that are not finite are skipped. A later curve hides an earlier one."""
+        look = self._canvas.look
+        values = self._columns(xs, ys, smooth)
+        self.name(values[-1] if len(values) else math.nan, name, pen(paint, look.paper, bold=True))
+        if may_fill and self._has_few_rows and look.has_pixels and not look.few_glyphs:
+            self._shapes.append((values, paint))
+            return
+        rows = self._pixel_rows(values)
+        # Each column reaches halfway to its neighbours, so that a steep line has no gaps.
+        halfway = [
+            rows + np.fix((np.r_[rows[:1], rows[:-1]] - rows) / 2),
+            rows + np.fix((np.r_[rows[1:], rows[-1:]] - rows) / 2),
+        ]
+        self._fill(np.minimum.reduce([rows, *halfway]), np.maximum.reduce([rows, *halfway]), paint)
 
+    def draw(self) -> None:
+        if not self._area:
+            return
+        self._bitmap.paint(as_marks=not self._canvas.look.has_pixels)
+        self._draw_shapes()
+        self._draw_y_axis()
+        self._draw_x_axis()
+        self._draw_names()
 
-def mark_ends(canvas: Canvas, axes: Axes, curves: dict[int, tuple[Ints, Floats]]) -> None:
-    """Each curve's number at its end. Numbers that would collide are stacked in the order of their values."""
-    by_column = defaultdict(list)
-    for index, (xs, ys) in curves.items():
-        if np.isfinite(ys[-1]) and axes.area:
-            by_column[axes.area.x + int(xs[-1] / (axes.x_max or 1) * axes.area.width)].append((-ys[-1], index))
-    for x, ends in by_column.items():
-        y = axes.area.y - 1
-        for place, (negated, index) in enumerate(sorted(ends)):
-            y = max(y + 1, min(axes.row_of(-negated), axes.area.bottom - len(ends) + place))
-            canvas.put(x, y, str(index + 1), canvas.look.series(index))
+    def _draw_shapes(self) -> None:
+        """In eighths of a cell. Lower shapes stand in front of higher ones."""
+        area = self._area
+        columns = defaultdict(list)
+        for values, paint in self._shapes:
+            for x, height in enumerate(np.rint(self._shares(values) * 8 * area.height).tolist(), start=area.x):
+                columns[x].append((max(1, int(height)), paint))
+        for x, shapes in columns.items():
+            for row in range(math.ceil(max(shapes)[0] / 8)):
+                filling = [shape for shape in shapes if shape[0] >= 8 * (row + 1)]
+                paper = min(filling)[1] if filling else self._canvas.look.paper
+                height, paint = max((shape for shape in shapes if 0 < shape[0] - 8 * row < 8), default=(0, paper))
+                self._canvas.put(x, area.bottom - 1 - row, _EIGHTHS[height % 8], pen(paint, paper))
 
+    def _label(self, value: float) -> str:
+        if self._axes.as_percent:
+            return f"{value:.0%}"
+        short = f"{round(value, 10):g}"
+        return short if len(short) <= _LABEL_WIDTH else number(value, _LABEL_WIDTH, 2)
 
-def mark_floor(canvas: Canvas, axes: Axes, values: Floats) -> None:
-    """Say so where lower values are drawn on the bottom line."""
-    if (values < axes.y_min).any():
-        label = f"<{number(axes.y_min, _LABEL_WIDTH - 1, 0)}"
-        canvas.put(axes.area.x - _LABEL_WIDTH - 1, axes.area.bottom - 1, label.rjust(_LABEL_WIDTH), canvas.look.dim)
+    def _draw_y_axis(self) -> None:
+        canvas = self._canvas
+        look = canvas.look
+        axes = self._axes
+        area = self._area
+        marks = {
+            self._row_of(tick): (self._label(tick), look.dim)
+            for tick in ticks(axes.y_min, axes.y_max, area.height // 2 + 1)
+        }
+        if len(marks) < 2:
+            marks = {self._row_of(end): (self._label(end), look.dim) for end in (axes.y_min, axes.y_max)}
+        if self._is_cut_off:  # lower values are drawn on the bottom line
+            marks[area.bottom - 1] = (f"<{number(axes.y_min, _LABEL_WIDTH - 1, 0)}", look.dim)
+        for level in self._levels:
+            y = self._row_of(level)
+            marks[y] = (self._label(level), look.good)
+            height = float(self._shares(np.array(level))) * area.height - (area.bottom - 1 - y)  # within its row
+            line = "╌" if not self._shapes else "▔" if height > 0.7 else "▁" if height < 0.3 else "─"
+            for x in area.column_range if self._has_few_rows or not look.has_pixels else ():
+                under = canvas.styles[y][x]
+                if canvas.characters[y][x] == " " and under.bgcolor:
+                    canvas.put(x, y, line, look.good + Style(bgcolor=under.bgcolor))
+        for y in area.line_range:
+            label, style = marks.get(y, ("", look.dim))
+            canvas.put(area.x - 1 - len(label), y, label, style)
+            canvas.put(area.x - 1, y, "┤" if label else "│", look.rule)
+
+    def _draw_x_axis(self) -> None:
+        """With a single row, the numbers stand in the line."""
+        canvas = self._canvas
+        look = canvas.look
+        area = self._area
+        axes = self._axes
+        y = area.bottom + self._axis_rows - 1
+        canvas.put(area.x - 1, area.bottom, "└" + "─" * area.width, look.rule)
+        unit = f" {axes.unit}"
+        start = min(area.right + 1, canvas.width - len(unit))
+        canvas.put(start, y, unit, look.dim)
+        last = max(1, area.width - 1)
+        for tick in ticks(0, axes.x_max, max(3, area.width // 8 + 1)):
+            x = area.x + round(tick / (axes.x_max or 1) * last)
+            label = count(tick, 4).replace(".0", "")
+            left = min(x - len(label) // 2, start - len(label))
+            if tick and tick == int(tick) and left + len(label) + 1 >= x - len(unit) * (tick == axes.x_max):
+                canvas.put(x, area.bottom, "┬" * (self._axis_rows > 1), look.rule)
+                canvas.put(left, y, label, look.dim)
+
+    def _draw_names(self) -> None:
+        area = self._area
+        y = area.y - 1
+        for place, name in enumerate(sorted(self._names, key=lambda name: -name.value)):
+            y = max(y + 1, min(self._row_of(name.value), area.bottom - len(self._names) + place))
+            self._canvas.put(area.right + 1, y, name.text, name.style)

@@ -7,10 +7,12 @@ import numpy as np
 from textual.geometry import Region
 
 from rl_tui.results_table import ResultsTable
-from rl_tui.widgets.bars import spell_hints
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.chart import draw_axes, draw_band, draw_level, draw_line, mark_ends, mark_floor, merit_range
+from rl_tui.widgets.chart import Axes, Chart
+from rl_tui.widgets.footer import write_hints
 from rl_tui.widgets.look import Look
+from rl_tui.widgets.scales import merit_range
+from rl_tui.widgets.side_by_side import curve_names
 from rl_tui.wording import metric_title, spell_merit
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.summary import SPREAD, Result
@@ -60,39 +62,46 @@ def draw_curves(canvas: Canvas, view: StudyView) -> None:
     done = sum(len(result.trials) for result in view.results)
     is_settled = not study.is_running and done == study.done
     state = "running" if not is_settled else "stopped" if study.is_cancelled else "done"
+    shown = [index for index in view.rows_in_view if view.results[index].trials]
+    is_smoothed = False
+    if chosen.failure:
+        canvas.paragraph(1, 3, chosen.failure, look.bad)
+    elif not chosen.trials:
+        canvas.put(1, 3, "Starting. An algorithm's very first run also compiles it." * study.is_running, look.dim)
+    else:
+        is_smoothed = _draw_chart(canvas, view, shown)
     shared = "".join(f" {option}={value}" for option, value in view.shared.items())
     canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
     canvas.write_right(0, [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)], 1)
-    note = f"means; {SPREAD[1] - SPREAD[0]}% of {view.row + 1}'s seeds lie in the shade "
+    note = "smoothed means" if is_smoothed else "means"
+    note += f"; {SPREAD[1] - SPREAD[0]}% of {view.row + 1}'s seeds lie in the shade " if look.has_pixels else " "
     canvas.heading([(metric_title(world, metric), look.strong)], [(note, look.dim)], x=1, y=1)
 
-    shown = [index for index in view.rows_in_view if view.results[index].trials]
-    if chosen.failure:
-        canvas.paragraph(1, 3, chosen.failure, look.bad)
-        return
-    if not chosen.trials:
-        canvas.put(1, 3, "Starting. An algorithm's very first run also compiles it." * study.is_running, look.dim)
-        return
+
+def _draw_chart(canvas: Canvas, view: StudyView, shown: list[int]) -> bool:
+    """Returns whether it has smoothed a curve."""
+    chosen = view.results[view.row]
+    metric = view.metric
+    world = chosen.settings.world
     means = {index: view.results[index].mean_curve(metric) for index in shown}
     spread = chosen.spread(metric)
     values = np.concatenate([*means.values(), *spread])
-    as_percent = metric == "greedy" and world.counts_successes
-    aim = {"greedy": view.best, "start_bias": 0.0}.get(metric)
+    aim, aim_name = {"greedy": (view.best, "optimal"), "start_bias": (0.0, "no bias")}.get(metric, (None, ""))
     if metric == "greedy" or (metric == "played_return" and not world.counts_successes):
         span = merit_range(world, aim, values)
     else:
         span = values[np.isfinite(values)].min(initial=0), values[np.isfinite(values)].max(initial=0)
     episodes = {index: view.results[index].trials[0].episodes for index in shown}
-    box = Region(0, 2, canvas.width - 2, canvas.height - 2)
-    axes = draw_axes(canvas, box, max(marks[-1] for marks in episodes.values()), span, as_percent)
-    draw_band(canvas, axes, episodes[view.row], spread, look.rule)
+    axes = Axes(max(marks[-1] for marks in episodes.values()), *span, metric == "greedy" and world.counts_successes)
+    names = curve_names({index: view.results[index].label for index in shown}, canvas)
+    chart = Chart(canvas, Region(0, 2, canvas.width, canvas.height - 2), axes, max(map(len, names.values())) + 1)
+    chart.band(episodes[view.row], spread)
     if aim is not None:
-        draw_level(canvas, axes, aim, as_percent)
-    shown.sort(key=lambda index: index == view.row)
-    for index in shown:
-        draw_line(canvas, axes, episodes[index], means[index], look.series(index))
-    mark_ends(canvas, axes, {index: (episodes[index], means[index]) for index in shown})
-    mark_floor(canvas, axes, values)
+        chart.level(aim, aim_name)
+    for index in sorted(shown, key=lambda index: index == view.row):
+        chart.curve(episodes[index], means[index], canvas.look.series_paint(index), names[index])
+    chart.draw()
+    return chart.is_smoothed
 
 
 def draw_table(canvas: Canvas, view: StudyView) -> None:
@@ -104,11 +113,11 @@ def draw_table(canvas: Canvas, view: StudyView) -> None:
         line = narrow(table.row(view.results[index]))
         canvas.put(0, y, f"{'›' * is_chosen + str(index + 1):>3}", look.series(index))
         canvas.put(4, y, line.replace("±", look.plus_minus), look.strong if is_chosen else look.text)
-    canvas.write(1, canvas.height - 2, _seed(view, look))
+    notice: list[Piece] = [(narrow(view.notice), look.notice)]
+    canvas.write(1, canvas.height - 2, notice if view.notice else _seed(view, look))
     hints = [("↑↓", "agent"), ("←→", "seed"), ("enter", "debug it"), ("k", "metric"), ("X", "export")]
     hints += [("space", "stop") if view.study.is_running else ("n", "new"), ("esc", "close")]
-    notice = view.notice
-    canvas.write(1, canvas.height - 1, [(narrow(notice), look.notice)] if notice else spell_hints(hints, look))
+    write_hints(canvas, canvas.height - 1, hints[:-1], [hints[-1], ("?", "help")])
 
 
 def _seed(view: StudyView, look: Look) -> list[Piece]:

@@ -4,10 +4,10 @@ import textwrap
 
 from rl_tui.views.edited_lake import EditorView
 from rl_tui.views.panels import WorldView
-from rl_tui.widgets.bars import spell_hints
 from rl_tui.widgets.canvas import Canvas
+from rl_tui.widgets.footer import spell_hints
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.overlays import Overlay, values_overlay
+from rl_tui.widgets.worlds.overlays import Overlay, optimum_overlay, values_overlay
 from rl_tui_agents.notation import number, percent
 
 _KEYS: tuple[list[tuple[str, str]], ...] = (
@@ -22,10 +22,9 @@ _KEYS: tuple[list[tuple[str, str]], ...] = (
 )
 
 
-def optimum_overlay(view: WorldView, look: Look) -> tuple[str, Overlay]:
-    if optimum := view.optimum:
-        low = min(0, optimum.v.min())
-        return "its optimum", values_overlay(look.values, optimum.q, low, max(0, optimum.v.max()), optimum.optimal)
+def lake_overlay(view: WorldView, look: Look) -> tuple[str, Overlay]:
+    if view.optimum:
+        return "its optimum", optimum_overlay(view, look)
     blank = values_overlay(look.values, view.q, 0, 1, view.q > 0)
     return "its optimum", blank._replace(label=lambda *_: "", action_label=None)
 

@@ -7,12 +7,18 @@ from textual.geometry import Region
 
 from rl_tui.views.panels import InspectorView
 from rl_tui.widgets.canvas import Canvas, Piece
-from rl_tui.widgets.chart import Axes, draw_line
+from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import Look
+from rl_tui_agents.explain.digits import digits_apart
 from rl_tui_agents.notation import count, number
+from rl_tui_agents.worlds.world import World
 
-STATE_ROWS = 8
-_UPDATES_WIDTH = 43
+_ROWS_FOR_A_CHART = 8
+
+
+def state_rows(world: World) -> int:
+    """A heading, the columns' names, the actions, and two lines of where one leads."""
+    return 4 + min(world.n_actions, 6)
 
 
 def _starred(value: float, is_best: bool) -> str:
@@ -22,7 +28,7 @@ def _starred(value: float, is_best: bool) -> str:
 def draw_state(canvas: Canvas, view: InspectorView) -> None:
     look = canvas.look
     world, state, chosen, *_ = view
-    kind = world.grid.tiles[state].name if world.grid else ""
+    kind = world.grid.tiles[state].name if world.grid else world.state_name(state) * bool(world.naming)
     canvas.heading([(f"State {state}", look.strong)], [(kind, look.dim)] if kind else None)
     if not world.can_act_in(state):
         canvas.put(0, 1, "The agent never acts here.", look.text)
@@ -50,7 +56,8 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
 
 
 def _outcomes(view: InspectorView, state: int, action: int) -> list[str]:
-    model = view.world.model
+    world = view.world
+    model = world.model
     chances = Counter[tuple[int, float]]()
     for outcome in np.flatnonzero(model.probability[state, action]):
         where = (state, action, outcome)
@@ -58,47 +65,40 @@ def _outcomes(view: InspectorView, state: int, action: int) -> list[str]:
     texts = []
     for (arrival, reward), chance in chances.items():
         pays = f", reward {reward:g}" if reward else ""
-        texts.append(f"{view.world.state_name(arrival)} ({chance:.0%}{pays})")
+        texts.append(f"{world.describe(arrival) if world.grid else world.state_name(arrival)} ({chance:.0%}{pays})")
     return [f"{text}," for text in texts[:-1]] + texts[-1:]
 
 
 def draw_cell(canvas: Canvas, view: InspectorView) -> None:
+    """Its latest updates, under a chart of its past where there is room."""
     look = canvas.look
-    beside = canvas.height < 8
-    cell = f"Q({view.state},{view.world.symbols[view.action]})"
-    canvas.heading(
-        [(cell, look.strong), (" over time", look.text), (", Q* dotted" * bool(view.optimum), look.dim)], x=int(beside)
-    )
-    if beside:
-        x = canvas.width - _UPDATES_WIDTH
-        y = 0
-        chart = Region(7, 1, x - 9, canvas.height - 1)
-    else:
-        x = 0
+    cell = f"Q({view.world.state_name(view.state)},{view.world.symbols[view.action]})"
+    y = 0
+    if canvas.height >= _ROWS_FOR_A_CHART:
         y = canvas.height - min(6, canvas.height // 2)
-        chart = Region(6, 1, canvas.width - 7, y - 1)
-    _draw_chart(canvas, view, chart)
-    canvas.heading([(" " * beside + "Its recent updates", look.strong)], x=x - beside, y=y)
+        _draw_chart(canvas, view, Region(0, 1, canvas.width, y - 1))
+        canvas.heading([(cell, look.strong), (" over time", look.text)])
+    canvas.heading([("Its recent updates" if y else f"Recent updates of {cell}", look.strong)], y=y)
     for row, line in enumerate(_updates(view, look), start=y + 1):
-        canvas.write(x, row, line)
+        canvas.write(0, row, line)
 
 
-def _draw_chart(canvas: Canvas, view: InspectorView, area: Region) -> None:
-    look = canvas.look
+def _draw_chart(canvas: Canvas, view: InspectorView, box: Region) -> None:
     optimal = view.optimum.q[view.state, view.action] if view.optimum else np.nan
     values = np.append(view.values, optimal)
     finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
-    axes = Axes(area, max(1, view.episodes[-1]), finite.min(), finite.max())
-    for y, value in ((area.bottom - 1, axes.y_min), (area.y, axes.y_max)):
-        canvas.put(area.x - 6, y, f"{number(value, 5):>5}", look.dim)
-    draw_line(canvas, axes, np.array([0, axes.x_max]), np.array([optimal, optimal]), look.good, dotted=True)
-    draw_line(canvas, axes, view.episodes, view.values, look.curve)
+    chart = Chart(canvas, box, Axes(max(1, view.episodes[-1]), finite.min(), finite.max()), 3)
+    if view.optimum:
+        chart.level(optimal, "Q*")
+    chart.curve(view.episodes, view.values, canvas.look.series_paint(0), "Q", smooth=False, may_fill=True)
+    chart.draw()
 
 
 def _updates(view: InspectorView, look: Look) -> list[list[Piece]]:
     lines: list[list[Piece]] = []
     for write in view.updates:
-        change = f"{number(write.old, 6, 4):>6} {look.becomes} {number(write.new, 6, 4):<6}"
+        digits = digits_apart(write.old, write.new)
+        change = f"{digits.value(write.old)} {look.becomes} {digits.value(write.new)}"
         label = f"{view.tables[write.table]} " if write.table else ""
         lines.append(
             [

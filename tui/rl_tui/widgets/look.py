@@ -12,6 +12,8 @@ from textual.theme import Theme
 from rl_tui.terminal.ascii import spell_out
 from rl_tui.widgets import palettes
 
+_DARK_NAMES = ("black", "blue", "bright_blue", "red", "magenta", "green")
+
 
 @dataclass(frozen=True, eq=False)
 class Look:
@@ -38,20 +40,23 @@ class Look:
     won: Style
     fell: Style
     timed_out: Style
-    hole: Style
     goal: Style
-    values: tuple[Style, ...]  # ramps, from least to most
-    errors: tuple[Style, ...]
-    visits: tuple[Style, ...]
+
+    paper: str
+    paints: palettes.Paints
+    values: tuple[str, ...]  # ramps of colours, from least to most
+    errors: tuple[str, ...]
+    visits: tuple[str, ...]
 
     theme: Theme
     is_light: bool
     has_colour: bool
     ascii_only: bool
+    few_glyphs: bool  # as on the Linux console, which has half blocks but no finer ones
 
     @property
-    def curve(self) -> Style:
-        return self.read_ink
+    def has_pixels(self) -> bool:
+        return self.has_colour and not self.ascii_only
 
     @property
     def becomes(self) -> str:
@@ -61,9 +66,12 @@ class Look:
     def plus_minus(self) -> str:
         return "~" if self.ascii_only else "±"
 
-    def series(self, index: int) -> Style:
+    def series_paint(self, index: int) -> str:
         """For one of several curves. Each also has its number at its end."""
-        return (self.read_ink, self.notice, self.written_ink, self.strong, self.bad, self.good)[index % 6]
+        return self.paints.series[index % len(self.paints.series)]
+
+    def series(self, index: int) -> Style:
+        return pen(self.series_paint(index), self.paper, bold=True)
 
     def spell(self, text: str) -> str:
         return spell_out(text) if self.ascii_only else text
@@ -88,31 +96,40 @@ def faded(style: Style) -> Style:
 
 
 @cache
-def bold(style: Style) -> Style:
+def pen(ink: str, paper: str, bold: bool = False) -> Style:
     # Many terminals take bold black for grey.
-    return style if style.color and style.color.name == "black" else style + Style(bold=True)
+    return Style(color=ink, bgcolor=paper, bold=bold and ink != "black")
 
 
 @cache
-def lower_edge(tile: Style, background: Style) -> Style:
-    """For a half block that continues a tile."""
-    return Style(color=tile.bgcolor, bgcolor=background.bgcolor)
+def ink_on(colour: str) -> str:
+    """Black or white, whichever stands out."""
+    if not colour.startswith("#"):
+        return {"default": "default"}.get(colour, "bright_white" if colour in _DARK_NAMES else "black")
+    red, green, blue = Color.parse(colour).get_truecolor()
+    return "#000000" if 0.3 * red + 0.59 * green + 0.11 * blue > 118 else "#ffffff"
 
 
-def _blended_ramp(stops: str, between: int) -> tuple[Style, ...]:
+def writing_on(colour: str, bold: bool = False) -> Style:
+    return pen(ink_on(colour), colour, bold)
+
+
+@cache
+def sheen(colour: str) -> str:
+    """A little nearer to white, or to black where it is nearly white itself."""
+    if not colour.startswith("#"):
+        return colour
+    own = Color.parse(colour).get_truecolor()
+    towards = Color.parse("#87d7ff" if min(own) > 200 else "#ffffff").get_truecolor()
+    return blend_rgb(own, towards, 0.35).hex
+
+
+def _blended_ramp(stops: str, between: int) -> tuple[str, ...]:
     colours = [Color.parse(stop).get_truecolor() for stop in stops.split()]
     shades = [
         blend_rgb(low, high, part / (between + 1)) for low, high in pairwise(colours) for part in range(between + 1)
     ]
-    return tuple(
-        Style.parse(f"{'#000000' if 0.3 * r + 0.59 * g + 0.11 * b > 118 else '#eeeeee'} on #{r:02x}{g:02x}{b:02x}")
-        for r, g, b in [*shades, colours[-1]]
-    )
-
-
-def _named_ramp(names: str) -> tuple[Style, ...]:
-    inks = {"default": "default", "blue": "bright_white", "red": "bright_white", "magenta": "bright_white"}
-    return tuple(Style.parse(f"{inks.get(name, 'black')} on {name}") for name in names.split())
+    return tuple(shade.hex for shade in [*shades, colours[-1]])
 
 
 def _theme(name: str, styles: dict[str, Style], is_light: bool, has_colour: bool) -> Theme:
@@ -147,20 +164,24 @@ def _theme(name: str, styles: dict[str, Style], is_light: bool, has_colour: bool
 
 
 @cache
-def make_look(colours: ColorSystem | None, is_light: bool = False, ascii_only: bool = False) -> Look:
+def make_look(
+    colours: ColorSystem | None, is_light: bool = False, ascii_only: bool = False, few_glyphs: bool = False
+) -> Look:
     if colours in (ColorSystem.TRUECOLOR, ColorSystem.EIGHT_BIT):
         palette = palettes.LIGHT if is_light else palettes.DARK
         between = 2 * (colours == ColorSystem.TRUECOLOR)
         ramps = {name: _blended_ramp(stops, between) for name, stops in palette.ramps.items()}
     else:
         palette = palettes.NO_COLOUR if not colours else palettes.LIGHT_16 if is_light else palettes.DARK_16
-        ramps = {name: _named_ramp(names) for name, names in palette.ramps.items()}
+        ramps = {name: tuple(names.split()) for name, names in palette.ramps.items()}
     styles = {
         name: Style.parse(style if " on " in style else f"{style} on {palette.paper}")
         for name, style in palette.styles.items()
     }
     return Look(
         **styles,
+        paper=palette.paper,
+        paints=palette.paints,
         values=ramps["values"],
         errors=ramps["errors"],
         visits=ramps["visits"],
@@ -168,4 +189,5 @@ def make_look(colours: ColorSystem | None, is_light: bool = False, ascii_only: b
         is_light=is_light,
         has_colour=bool(colours),
         ascii_only=ascii_only,
+        few_glyphs=few_glyphs,
     )

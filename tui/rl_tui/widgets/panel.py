@@ -5,12 +5,22 @@ from typing import Any, Generic, TypeVar
 
 from textual import events
 from textual.geometry import Region
+from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
 from rl_tui.widgets.canvas import Canvas
 
 View = TypeVar("View")
+
+
+class WordClicked(Message):
+    """The user has clicked on a line of text."""
+
+    def __init__(self, line: str, column: int) -> None:
+        super().__init__()
+        self.line = line
+        self.column = column
 
 
 class Panel(Widget, Generic[View]):
@@ -26,9 +36,10 @@ class Panel(Widget, Generic[View]):
         self,
         draw: Callable[[Canvas, View], object],
         view: Callable[[], View | None],
-        click: Callable[[int, int], object] = lambda x, y: None,
+        click: Callable[[int, int], bool] = lambda x, y: False,
         wheel: Callable[[int], object] = lambda rows: None,
     ) -> None:
+        """`click` returns whether it had a use for the click."""
         super().__init__()
         self._draw = draw
         self._view = view
@@ -36,8 +47,14 @@ class Panel(Widget, Generic[View]):
         self._wheel = wheel
         self._canvas: Canvas | None = None
 
+    @property
+    def lines(self) -> list[str]:
+        return ["".join(row) for row in self._current_canvas().characters]
+
     def on_click(self, click: events.Click) -> None:
-        self._click(click.x, click.y)
+        """Where a click has no other use, it asks what the word under it means."""
+        if not self._click(click.x, click.y) and click.y < len(self.lines):
+            self.post_message(WordClicked(self.lines[click.y], click.x))
 
     def on_mouse_scroll_down(self) -> None:
         self._wheel(1)

@@ -3,33 +3,36 @@
 import numpy as np
 from textual.geometry import Region
 
-from rl_tui.views.planning import TITLES, PlanningView
-from rl_tui.widgets.bars import spell_hints
+from rl_tui.views.panels import WorldView
+from rl_tui.views.planning import TITLES, Demonstration, Phase, PlanningKeysView
 from rl_tui.widgets.canvas import Canvas, Piece
-from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, round_up
+from rl_tui.widgets.chart import Axes, Chart
+from rl_tui.widgets.footer import lesson_hints, write_hints
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.overlays import Overlay, values_overlay
+from rl_tui.widgets.scales import colour_range, round_up
 from rl_tui.widgets.update import draw_formula, narrate
+from rl_tui.widgets.worlds.overlays import Overlay, values_overlay
 from rl_tui_agents.experience.steps import REASONS
-from rl_tui_agents.explain.terms import Explanation, Role, Term, error_term, operand, step_towards, target_terms
+from rl_tui_agents.explain.formulas import Target, step_towards
 from rl_tui_agents.notation import number, plural
+from rl_tui_agents.planning.backups import explain_backup
 from rl_tui_agents.planning.sweeps import EVALUATION, IMPROVEMENT, VALUE_ITERATION, Sweep
+
+ACCOUNT_ROWS = 5
 
 _RULES = {
     VALUE_ITERATION: "V(s) becomes the best over a of  Σ p · [ r + γ · V(s′) ]",
     EVALUATION: "V(s) becomes the mean over the policy's a of  Σ p · [ r + γ · V(s′) ]",
-    IMPROVEMENT: "The policy takes the a with the highest  Σ p · [ r + γ · V(s′) ]",
 }
 
 
-def value_overlay(view: PlanningView, look: Look) -> tuple[str, Overlay]:
-    scale = view.scene.v if view.exact is None else view.exact
-    low = min(0.0, scale.min())
-    overlay = values_overlay(look.values, view.scene.v[:, np.newaxis], low, max(0.0, scale.max()), view.scene.policy)
-    return "V", overlay._replace(action_label=None)
+def value_overlay(shown: Demonstration, view: WorldView, look: Look) -> tuple[str, Overlay]:
+    v = shown.scene.v
+    scale = colour_range(v[view.in_view or view.world.playable])
+    return "V", values_overlay(look.values, v[:, np.newaxis], *scale, shown.scene.policy)._replace(action_label=None)
 
 
-def draw_tabs(canvas: Canvas, view: PlanningView) -> None:
+def draw_tabs(canvas: Canvas, view: Demonstration) -> None:
     look = canvas.look
     x = 0
     for index, title in enumerate(TITLES):
@@ -37,50 +40,57 @@ def draw_tabs(canvas: Canvas, view: PlanningView) -> None:
         x = canvas.put(x, 0, f"[{title}]" if chosen else f" {title} ", look.read if chosen else look.dim)
 
 
-def draw_values(canvas: Canvas, view: PlanningView) -> None:
-    """The values beside the exact ones."""
+def draw_values(canvas: Canvas, view: Demonstration) -> None:
+    """The values beside the exact ones, on the page that holds the state in question."""
     look = canvas.look
+    world = view.world
     scene = view.scene
     exact = view.exact
-    states = view.world.playable
+    states = world.playable
     aim = "V*" if scene.sweep else "exact"
     gap = "working out" if exact is None else f"off by {number(abs(scene.v - exact)[states].max())} at most"
     canvas.heading([(f"V beside {aim}", look.strong)], [(gap, look.dim)])
-    columns = max(1, canvas.width // 19)
-    rows = canvas.height - 2
-    rows = min(rows, -(-len(states) // columns))
-    for column in range(min(columns, -(-len(states) // max(1, rows)))):
-        canvas.put(19 * column, 1, f"{'s':>4}{'V':>7}{aim:>7}", look.dim)
-    current = scene.trail[-1].transition.state if scene.trail else None
+    name_width = max(4, len(world.state_name(states[-1])))
+    columns = max(1, canvas.width // (name_width + 15))
+    rows = max(1, min(canvas.height - 2, -(-len(states) // columns)))
+    for column in range(min(columns, -(-len(states) // rows))):
+        canvas.put((name_width + 15) * column, 1, f"{'s':>{name_width}}{'V':>7}{aim:>7}", look.dim)
+    current = view.state
     page = states.index(current) // (rows * columns) if current is not None else 0
-    for place, state in enumerate(states[page * rows * columns :][: rows * columns]):
-        x = 19 * (place // rows)
+    first = max(0, min(page * rows * columns, len(states) - rows * columns))
+    for place, state in enumerate(states[first:][: rows * columns]):
         y = 2 + place % rows
-        x = canvas.put(x, y, f"{state:>4} ", look.text)
+        x = canvas.put((name_width + 15) * (place // rows), y, f"{world.state_name(state):>{name_width}} ", look.text)
         x = canvas.put(x, y, f"{number(scene.v[state]):>6}", look.written if state == current else look.strong)
         canvas.put(x, y, f"{'' if exact is None else number(exact[state]):>7}", look.good)
 
 
-def draw_approach(canvas: Canvas, view: PlanningView) -> None:
+def draw_approach(canvas: Canvas, view: Demonstration) -> None:
     """The value of the start on its way to the exact one."""
     look = canvas.look
-    canvas.heading([("V(start)", look.strong), (", exact dotted", look.dim)])
     times, values = map(np.array, zip(*view.start_values, strict=True))
     exact = 0.0 if view.exact is None else view.world.at_start(view.exact)
     span = (min(0, exact, values.min()), max(0, exact, values.max()))
-    unit = "sweeps" if view.scene.sweep else "steps"
-    axes = draw_axes(canvas, Region(0, 1, canvas.width - 1, canvas.height - 1), round_up(times[-1]), span, False, unit)
-    draw_level(canvas, axes, exact, False)
-    draw_line(canvas, axes, times, values, look.curve)
+    axes = Axes(round_up(times[-1]), *span, unit="sweeps" if view.scene.sweep else "steps")
+    chart = Chart(canvas, Region(0, 1, canvas.width, canvas.height - 1), axes, 6)
+    if view.exact is not None:
+        chart.level(exact, "exact")
+    chart.curve(times, values, look.series_paint(0), "V", smooth=False, may_fill=True)
+    chart.draw()
+    canvas.heading([("V(start)", look.strong)])
 
 
-def draw_account(canvas: Canvas, view: PlanningView) -> None:
-    """What the last key did."""
-    scene = view.scene
-    if scene.sweep:
-        _draw_sweep(canvas, scene.sweep, view.phases)
-        return
+def draw_account(canvas: Canvas, view: Demonstration) -> None:
+    """What the last key did, and one state's part in it."""
+    if view.scene.sweep:
+        _draw_sweep(canvas, view, view.scene.sweep)
+    else:
+        _draw_prediction(canvas, view)
+
+
+def _draw_prediction(canvas: Canvas, view: Demonstration) -> None:
     look = canvas.look
+    scene = view.scene
     counters = f"episode {scene.trail[-1].episode if scene.trail else 0:,}  step {scene.number:,} "
     canvas.heading([("Prediction", look.strong)], [(counters, look.dim)], x=1)
     if not scene.trail:
@@ -91,46 +101,64 @@ def draw_account(canvas: Canvas, view: PlanningView) -> None:
     done = step.update
     assert done
     canvas.write(1, 1, narrate(step, REASONS[moved.reason], view.world, look))
-    future = None if moved.terminated else Term(f"V({moved.next_state})", operand(done.future), Role.READ)
-    target = target_terms(moved.reward, step.gamma, future)
-    terms = step_towards(f"V({moved.state})", done.old, done.new, step.alpha, target)
-    draw_formula(canvas, Explanation(terms, (error_term("TD error", done.td_error),)), 2)
+    here, there = (f"V({view.world.state_name(state)})" for state in (moved.state, moved.next_state))
+    target = Target(moved.reward, step.gamma, done.future, "" if moved.terminated else there)
+    draw_formula(canvas, step_towards(here, done.old, done.new, step.alpha, target, done.td_error), 2)
 
 
-def _draw_sweep(canvas: Canvas, sweep: Sweep, phases: list[Sweep]) -> None:
+def _draw_sweep(canvas: Canvas, view: Demonstration, sweep: Sweep) -> None:
     look = canvas.look
     in_round = "" if sweep.phase == VALUE_ITERATION else f", round {sweep.round}"
-    canvas.heading([(f"Sweep {sweep.number:,}: {sweep.phase}{in_round}", look.strong)], x=1)
-    canvas.put(1, 1, _RULES[sweep.phase], look.text)
+    title = f"Sweep {sweep.number:,}: {sweep.phase}{in_round}"
+    canvas.heading([(title, look.strong)], [("This is the optimum. ", look.good)] * sweep.is_last, x=1)
     if not sweep.number:
-        outcome = "Every value starts at 0. The model is known, so nothing is played."
-    elif sweep.phase == IMPROVEMENT:
+        canvas.put(1, 1, _RULES[sweep.phase], look.text)
+        canvas.put(1, 2, "Every value starts at 0. The model is known, so nothing is played.", look.text)
+        return
+    assert view.state is not None
+    canvas.write(1, 1, _look_ahead(look, view, sweep, view.state))
+    draw_formula(canvas, explain_backup(view.world, view.settings.gamma, sweep, view.state), 2)
+    if sweep.phase == IMPROVEMENT:
         outcome = f"The policy changed in {plural(int(sweep.change), 'state')}."
     else:
-        outcome = f"The largest change of a value was {number(sweep.change)}."
-    end = canvas.put(1, 2, outcome, look.text)
-    canvas.put(end + 1, 2, "This is the optimum." * sweep.is_last, look.good)
+        outcome = f"The largest change was {number(sweep.change)}."
+    end = canvas.put(1, 4, outcome, look.dim)
     if sweep.phase != VALUE_ITERATION:
-        canvas.write(1, 3, _phases(canvas, phases))
+        canvas.write_right(4, _phases(view.phases, look, canvas.width - end - 2), margin=1)
 
 
-def _phases(canvas: Canvas, phases: list[Sweep]) -> list[Piece]:
-    look = canvas.look
-    pieces = list[Piece]()
-    before = 0
-    for sweep in phases:
-        if sweep.phase == EVALUATION:
-            pieces.append((f" evaluate ×{sweep.number - before} ", look.read))
-        else:
-            pieces.append((f" improve {int(sweep.change)} ", look.written))
-        before = sweep.number
-    while sum(len(text) for text, _ in pieces) > canvas.width - 2:
+def _look_ahead(look: Look, view: Demonstration, sweep: Sweep, state: int) -> list[Piece]:
+    """What each action is worth, one step ahead of the old values."""
+    values = sweep.q[state]
+    uses = {
+        VALUE_ITERATION: "V takes the best",
+        EVALUATION: "V takes the policy's mean",
+        IMPROVEMENT: "it picks the best",
+    }
+    pieces: list[Piece] = [(f"In {view.world.state_name(state)}, {uses[sweep.phase]} of", look.text)]
+    actions = list(zip(view.world.symbols, values, sweep.policy[state], strict=True))
+    for symbol, value, is_used in actions:
+        if is_used or len(actions) <= 4:
+            text = f"{symbol} {number(value)}{'*' * bool(is_used)}"
+            pieces.append((f"  {text}", look.strong if is_used else look.dim))
+    return pieces
+
+
+def _phases(phases: list[Phase], look: Look, room: int) -> list[Piece]:
+    """The latest that fit."""
+    pieces = [
+        (f" evaluate ×{phase.last + 1 - phase.first} ", look.read)
+        if phase.kind == EVALUATION
+        else (f" improve {int(phase.change)} ", look.written)
+        for phase in phases[-20:]
+    ]
+    while sum(len(text) for text, _ in pieces) > max(0, room):
         del pieces[0]
     return pieces
 
 
-def draw_hints(canvas: Canvas, view: PlanningView) -> None:
-    one, many = ("sweep", "phase") if view.scene.sweep else ("step", "episode")
-    run = "pause" if view.is_running else "run"
-    hints = [("n", one), ("N", many), ("space", run), ("r", "restart"), ("tab", "next method"), ("esc", "close")]
-    canvas.write(1, 0, spell_hints(hints, canvas.look))
+def draw_hints(canvas: Canvas, view: PlanningKeysView) -> None:
+    one, many = ("sweep", "phase") if view.has_sweeps else ("step", "episode")
+    hints = [*lesson_hints(view.caption), ("n", one), ("b", "back"), ("space", "pause" if view.is_running else "run")]
+    hints += [("tab", "method"), *[("↑↓", "state")] * view.has_sweeps, ("N", many), ("r", "restart"), ("/", "terms")]
+    write_hints(canvas, 0, hints, [("?", "help"), ("esc", "close")])

@@ -11,10 +11,10 @@ from rl_tui.widgets.look import Look
 from rl_tui_agents.experience.steps import Q_TABLE, Cell
 from rl_tui_agents.notation import count, number
 
-HEADING_ROWS = 2
 _LEAST_CELL_WIDTH = 7
 _VISITS_WIDTH = 5
 _BREAK = -1
+_ROWS_FOR_A_LEGEND = 13
 
 
 def visible_rows(top: int, height: int, total: int, wanted: list[range]) -> list[int]:
@@ -48,8 +48,10 @@ class _Columns(NamedTuple):
     def fitting(cls, view: TableView, width: int) -> "_Columns":
         n_actions = view.world.n_actions
         step = view.last_step
-        label_width = max(4, len(str(view.world.n_states - 1)) + (1 if len(view.tables) == 1 else 2))
+        label_width = max(5, len(view.world.state_name(view.world.n_states - 1)) + 2 * (len(view.tables) > 1))
         room = width - label_width - _VISITS_WIDTH
+        if room < n_actions * _LEAST_CELL_WIDTH <= room + _VISITS_WIDTH:  # the actions matter more than the visits
+            room += _VISITS_WIDTH
         shown = max(1, min(n_actions, room // _LEAST_CELL_WIDTH))
         focus = view.inspected[1] if view.inspected else step.transition.action if step else 0
         first = max(0, focus + 1 - shown)
@@ -67,6 +69,7 @@ class QTable:
         self.follows_agent = True
         self._top = 0
         self._states: list[int] = []  # by line
+        self._heading_rows = 1
         self._columns = _Columns(0, 1, range(1))
 
     def scroll(self, rows: int) -> None:
@@ -74,7 +77,7 @@ class QTable:
         self._top += rows
 
     def cell_at(self, x: int, y: int) -> tuple[int, int] | None:
-        state = dict(enumerate(self._states, start=HEADING_ROWS)).get(y, _BREAK)
+        state = dict(enumerate(self._states, start=self._heading_rows)).get(y, _BREAK)
         label_width, cell_width, actions = self._columns
         place = max(0, min((x - label_width) // cell_width, len(actions) - 1))
         return None if state == _BREAK else (state, actions[place])
@@ -84,36 +87,39 @@ class QTable:
         states = view.world.playable
         labels = _in_order(view)
         total = len(states) * len(labels)
-        rows = visible_rows(self._top, canvas.height - HEADING_ROWS, total, self._wanted_rows(view))
+        self._heading_rows = 2 if canvas.height >= min(total + 2, _ROWS_FOR_A_LEGEND) else 1
+        rows = visible_rows(self._top, canvas.height - self._heading_rows, total, self._wanted_rows(view))
         self._top = rows[0] if rows else 0
         self._states = [row if row == _BREAK else states[row // len(labels)] for row in rows]
 
-        legend: list[Piece] = [("[written]", look.written), (" ", look.text), ("(read)", look.read)]
-        last: Piece = (" *best", look.dim)
-        if view.explanation and view.explanation.touched:
-            last = (f" +{view.explanation.touched_by}", look.written_ink)
-        if canvas.width_of([*legend, last]) + len("Q-table  ") > canvas.width:
-            del legend[1:]
-        hint: list[Piece] = [("f", look.key), (" follows the agent", look.dim)]
-        canvas.heading([("Q-table", look.strong)], [*legend, last] if self.follows_agent else hint)
         columns = self._columns = _Columns.fitting(view, canvas.width)
-        arrows = "".join(f"{view.world.symbols[action]:^{columns.cell_width}}" for action in columns.actions)
-        canvas.put(0, 1, f"{'s':>{columns.label_width - 1}} {arrows}", look.dim)
-        canvas.write_right(1, [("visits", look.dim)], margin=1)
-
-        for y, row in enumerate(rows, start=HEADING_ROWS):
+        self._draw_heading(canvas, view, columns)
+        for y, row in enumerate(rows, start=self._heading_rows):
             if row == _BREAK:
                 canvas.put(0, y, "···", look.dim)
             else:
                 self._draw_row(canvas, view, y, states[row // len(labels)], labels[row % len(labels)], columns)
-        if 0 < len(rows) < total:
+        if 0 < len(rows) < total and columns.end < canvas.width:
             self._draw_scrollbar(canvas, len(rows), self._top / total, (max(rows) + 1) / total)
+
+    def _draw_heading(self, canvas: Canvas, view: TableView, columns: _Columns) -> None:
+        """In a single row, the actions stand in the rule, and there is no legend."""
+        look = canvas.look
+        y = self._heading_rows - 1
+        legend: list[Piece] = [("●written", look.written), (" ", look.text), ("○read", look.read), (" *best", look.dim)]
+        canvas.heading([("Q-table", look.strong)], legend * y)
+        canvas.put(columns.label_width - 2, 1, "s" * y, look.dim)
+        for place, action in enumerate(columns.actions):
+            x = columns.label_width + place * columns.cell_width + (columns.cell_width - 1) // 2
+            canvas.put(x - 1, y, f" {view.world.symbols[action]} ", look.text)
+        if canvas.width - columns.end >= _VISITS_WIDTH:
+            canvas.write_right(y, [(" visits", look.dim)], margin=y)
 
     def _draw_scrollbar(self, canvas: Canvas, height: int, start: float, end: float) -> None:
         for y in range(height):
             in_view = y + 1 > start * height and y < end * height
             mark, style = ("┃", canvas.look.dim) if in_view else ("│", canvas.look.rule)
-            canvas.put(canvas.width - 1, y + HEADING_ROWS, mark, style)
+            canvas.put(canvas.width - 1, y + self._heading_rows, mark, style)
 
     def _wanted_rows(self, view: TableView) -> list[range]:
         if not self.follows_agent:
@@ -130,10 +136,11 @@ class QTable:
         labels = _in_order(view)
         label_width, cell_width, actions = columns
         if label == labels[0]:
-            name = f"{state:>{label_width - 1}}" if len(labels) == 1 else f"{state:>{label_width - 2}} {label}"
-            canvas.put(0, y, name, look.agent if state == view.agent else look.text)
-            visits = count(view.visits[state].sum(), min(9, canvas.width - columns.end - 2))
-            canvas.write_right(y, [(visits, look.dim)], margin=1)
+            name = view.world.state_name(state) + (f" {label}" if len(labels) > 1 else " " * (label_width < 7))
+            canvas.put(0, y, name.rjust(label_width), look.agent if state == view.agent else look.text)
+            if canvas.width - columns.end >= _VISITS_WIDTH:
+                visits = count(view.visits[state].sum(), min(9, canvas.width - columns.end - 2))
+                canvas.write_right(y, [(visits, look.dim)], margin=1)
         else:
             canvas.put(0, y, f"{label:>{label_width}}", look.dim)
 
@@ -158,9 +165,9 @@ class QTable:
         if cell[1:] == view.inspected:
             return ("›", "‹"), look.cursor
         if explanation and cell == explanation.written:
-            return ("[", ")" if cell in explanation.read else "]"), look.written
+            return ("◉" if cell in explanation.read else "●", plain[1]), look.written
         if explanation and cell in explanation.read:
-            return ("(", ")"), look.read
+            return ("○", plain[1]), look.read
         if explanation and cell.table == Q_TABLE and cell[1:] in explanation.touched:
             return ("+", plain[1]), look.written_ink
         if explanation and cell in explanation.compared:

@@ -1,60 +1,75 @@
 """The panels for agents side by side."""
 
+from collections.abc import Callable
+
 import numpy as np
 from textual.geometry import Region
 
-from rl_tui.views.panels import AgentView, ScoreView
+from rl_tui.views.panels import AgentView, ScoreView, WorldView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui.widgets.chart import draw_axes, draw_level, draw_line, mark_ends, mark_floor, merit_range, round_up
-from rl_tui.widgets.lake import Lake
+from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.picture import draw_picture
+from rl_tui.widgets.scales import merit_range, round_up
 from rl_tui.wording import spell_merit
 from rl_tui_agents.notation import count
 
+_LONGEST_NAME = 18
 
-def draw_agent(lake: Lake, index: int, canvas: Canvas, view: AgentView) -> None:
-    (lake.draw if view.world.world.grid else draw_picture)(canvas, view.world)
-    label = view.label if len(canvas.look.spell(view.label)) <= canvas.width - 4 else view.short_label
-    canvas.heading([(f"{index + 1} {narrow(label)}", canvas.look.series(index))], x=1)
-    canvas.put(canvas.width - 1, 0, " ", canvas.look.text)
+
+def draw_agent(draw: Callable[[Canvas, WorldView, Piece], None], index: int, canvas: Canvas, view: AgentView) -> None:
+    label = view.label if len(canvas.look.spell(view.label)) <= canvas.width - 10 else view.short_label
+    draw(canvas, view.world, (f"{index + 1} {narrow(label)}", canvas.look.series(index)))
 
 
 def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], bool]) -> None:
     """All of their curves on one chart."""
     look = canvas.look
-    agents = [agent.scores for agent in shown[0]]
-    world = agents[0].world
-    played = shown[1] or not world.has_model
-    best = agents[0].best
-    title = f"{'Played' if played else 'Greedy'} {'success' if world.counts_successes else 'return'}"
-    canvas.heading([(title, look.strong)], [("k", look.key), (f" {'greedy' if played else 'played'} ", look.dim)], x=1)
-
-    x = 1
-    y = 1
-    for index, own in enumerate(agents):
-        figures = _figures(index, own, look)
+    agents, wants_played = shown
+    world = agents[0].scores.world
+    played = wants_played or not world.has_model
+    lines: list[list[Piece]] = [[]]
+    for index, agent in enumerate(agents):
+        figures = _figures(index, agent.scores, look)
         if 1 + canvas.width_of(figures) > canvas.width:
             del figures[-1]
-        if x > 1 and x + canvas.width_of(figures) > canvas.width:
-            x = 1
-            y += 1
-        x = canvas.write(x, y, figures) + 3
-    if canvas.height - y < 4:
-        return
-    curves = [own.curve.played if played else own.curve.greedy for own in agents]
-    furthest = max(own.episodes for own in agents)
-    last = max(furthest, min(max(own.budget for own in agents), round_up(furthest)))
-    span = merit_range(world, best, np.concatenate(curves))
-    axes = draw_axes(
-        canvas, Region(0, y + 1, canvas.width - 2, canvas.height - y - 1), last, span, world.counts_successes
-    )
+        if lines[-1] and 1 + canvas.width_of([*lines[-1], *figures]) > canvas.width:
+            lines.append([])
+        lines[-1] += [*figures, ("   ", look.text)]
+    top = 1 + len(lines)
+    box = Region(0, top, canvas.width, canvas.height - top)
+    is_smoothed = box.height >= 3 and _draw_chart(canvas, box, agents, played)
+    title = f"{'Played' if played else 'Greedy'} {'success' if world.counts_successes else 'return'}"
+    other: list[Piece] = [("k", look.key), (f" {'greedy' if played else 'played'} ", look.dim)]
+    canvas.heading([(title, look.strong), (", smoothed" * is_smoothed, look.dim)], other, x=1)
+    for y, line in enumerate(lines, start=1):
+        canvas.write(1, y, line)
+
+
+def _draw_chart(canvas: Canvas, box: Region, agents: list[AgentView], played: bool) -> bool:
+    """Returns whether it has smoothed a curve."""
+    scores = [agent.scores for agent in agents]
+    world = scores[0].world
+    best = scores[0].best
+    curves = [own.curve.played if played else own.curve.greedy for own in scores]
+    furthest = max(own.episodes for own in scores)
+    last = max(furthest, min(max(own.budget for own in scores), round_up(furthest)))
+    axes = Axes(last, *merit_range(world, best, np.concatenate(curves)), world.counts_successes)
+    names = curve_names({index: agent.short_label for index, agent in enumerate(agents)}, canvas)
+    chart = Chart(canvas, box, axes, max(map(len, names.values())) + 1)
     if best is not None:
-        draw_level(canvas, axes, best, world.counts_successes)
-    for index, (own, curve) in enumerate(zip(agents, curves, strict=True)):
-        draw_line(canvas, axes, own.curve.episodes, curve, look.series(index))
-    mark_ends(canvas, axes, {index: (own.curve.episodes, curves[index]) for index, own in enumerate(agents)})
-    mark_floor(canvas, axes, np.concatenate(curves))
+        chart.level(best, "optimal" * (len(names[0]) > 1 and box.height > len(agents) + 1))
+    for index, (own, curve) in enumerate(zip(scores, curves, strict=True)):
+        chart.curve(own.curve.episodes, curve, canvas.look.series_paint(index), names[index])
+    chart.draw()
+    return chart.is_smoothed
+
+
+def curve_names(labels: dict[int, str], canvas: Canvas) -> dict[int, str]:
+    """Each curve's number, and its label too where the chart can spare the room."""
+    if canvas.width < 50:
+        return {index: str(index + 1) for index in labels}
+    spelled = {index: canvas.look.spell(f"{index + 1} {narrow(label)}") for index, label in labels.items()}
+    return {index: name[: min(_LONGEST_NAME, canvas.width // 5)].ljust(7) for index, name in spelled.items()}
 
 
 def _figures(index: int, own: ScoreView, look: Look) -> list[Piece]:

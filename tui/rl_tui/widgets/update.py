@@ -5,29 +5,38 @@ from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.look import Look
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import EXPLORED, Step
-from rl_tui_agents.explain.terms import Explanation, Role
+from rl_tui_agents.explain.terms import LONGEST_NAME, Explanation, Role
 from rl_tui_agents.notation import percent, plural
 from rl_tui_agents.worlds.world import World
 
 _ASCII_SIGNS = {"←": ":=", "·": "*"}
 
 
+def _named(world: World, state: int, letter: str) -> str:
+    """The formula has the letter where a name is long, so this says what the letter stands for."""
+    name = world.state_name(state)
+    return name if len(name) <= LONGEST_NAME else f"{letter} = {name}"
+
+
 def narrate(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
     moved = step.transition
+    there = _named(world, moved.next_state, "s′")
+    action = world.actions[moved.action]
     pieces: list[Piece] = [
-        (f"In {moved.state} it chose ", look.text),
-        (f"{world.symbols[moved.action]} ", look.strong),
+        (f"In {_named(world, moved.state, 's')} it chose ", look.text),
+        (f"{action.name if action.symbol.isalpha() and action.name.isalpha() else action.symbol} ", look.strong),
         (f"({reason})", look.notice if moved.reason >= EXPLORED else look.text),
         (", ", look.text),
     ]
+    stayed = f"stayed in {'s' if '=' in there else there}"
     outcome = {
         events.SUCCESS: ("reached the goal" if world.grid else "won", look.good),
         events.FAILURE: (
-            f"fell into {world.state_name(moved.next_state)}" if world.grid else "the episode ended",
+            f"fell into {world.describe(moved.next_state)}" if world.grid else "the episode ended",
             look.bad,
         ),
-        events.TIMEOUT: (f"timed out in {moved.next_state}", look.bad),
-        0: (f"{'stayed in' if moved.next_state == moved.state else 'reached'} {moved.next_state}", look.text),
+        events.TIMEOUT: (f"timed out in {there}", look.bad),
+        0: (stayed if moved.next_state == moved.state else f"reached {there}", look.text),
     }[step.events & events.EPISODE_END]
     arrow = world.symbols[moved.move]
     # A user's own grid may also jump, or stand still.
@@ -36,12 +45,8 @@ def narrate(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
         pieces += [verb, (arrow, look.strong), (", ", look.text)]
         tile = world.grid.tiles[world.grid.neighbour(moved.state, arrow)]
         outcome = (f"fell off the {tile.name}", look.bad) if tile.sends_to_start else outcome
-    return [
-        *pieces,
-        outcome,
-        (", ", look.text),
-        (f"reward {moved.reward:g}", look.good if moved.reward > 0 else look.text),
-    ]
+    reward = (f"reward {moved.reward:g}", look.good if moved.reward > 0 else look.text)
+    return [*pieces, outcome, (", ", look.text), reward]
 
 
 def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
@@ -53,16 +58,16 @@ def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
         Role.READ: (look.read_ink, look.read),
         Role.REWARD: (look.good, look.good),
     }
+    terms = [(_spell(symbol, look), _spell(value, look), role) for symbol, value, role in explanation.terms]
+    gap = int(sum(max(len(symbol), len(value)) + 1 for symbol, value, _ in terms) <= canvas.width)
     x = 1
-    for symbol, value, role in explanation.terms:
-        if look.ascii_only:
-            symbol, value = (_ASCII_SIGNS.get(text) or look.spell(text) for text in (symbol, value))
+    for symbol, value, role in terms:
         width = max(len(symbol), len(value))
         symbol_style, value_style = styles[role]
         canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
-        x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + 1
+        x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + gap
     widths = [max(len(symbol), len(value)) for symbol, value, _ in explanation.figures]
-    x = max(x, min(x + 4, canvas.width + 1 - sum(widths) - 2 * len(widths)))
+    x = max(x + 1 - gap, min(x + 4, canvas.width + 1 - sum(widths) - 2 * len(widths)))
     for (symbol, value, _), width in zip(explanation.figures, widths, strict=True):
         if x + width <= canvas.width:
             canvas.put(x, y, f"{symbol:>{width}}", look.dim)
@@ -70,31 +75,29 @@ def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
         x += width + 2
 
 
+def _spell(text: str, look: Look) -> str:
+    return _ASCII_SIGNS.get(text, look.spell(text)) if look.ascii_only else text
+
+
 def draw_update(canvas: Canvas, view: UpdateView) -> None:
+    """In three rows, the step in words is the heading."""
     look = canvas.look
-    step = view.step
-    title = "Greedy play" if view.tally else "Last update"
-    remark = _remark(view)
-    canvas.heading([(title, look.strong)], [(f"{remark} ", look.dim)] if remark else None, x=1)
-    if step:
-        canvas.write(1, 1, narrate(step, view.reason, view.world, look))
-    formula_row = canvas.height - 2 if canvas.height < 6 else 3
-    if view.tally:
-        _draw_tally(canvas, view.tally, formula_row)
-    elif view.explanation:
-        draw_formula(canvas, view.explanation, formula_row)
+    if view.step:
+        words = narrate(view.step, view.reason, view.world, look)
     else:
-        goal = " The agent @ starts on S, and looks for the goal." if view.world.grid else ""
-        canvas.put(1, 1, "The lake was edited here." if view.steps else f"No step yet.{goal}", look.text)
-        canvas.put(1, formula_row, narrow(view.introduction), look.dim)
-
-
-def _remark(view: UpdateView) -> str:
+        goal = " The agent starts at the yellow mark, and looks for the goal." if view.world.grid else ""
+        words = [("The lake was edited here." if view.steps else f"No step yet.{goal}", look.text)]
+    if canvas.height > 3:
+        canvas.heading([("Greedy play" if view.tally else "Last update", look.strong)], x=1)
+        canvas.write(1, 1, words)
+    else:
+        canvas.heading(words, x=1)
     if view.tally:
-        return "no learning, no exploring"
-    if view.awaits_reward:
-        return "no reward yet, so every value is still 0"
-    return view.explanation.remark if view.explanation else ""
+        _draw_tally(canvas, view.tally, canvas.height - 2)
+    elif view.explanation:
+        draw_formula(canvas, view.explanation, canvas.height - 2)
+    else:
+        canvas.put(1, canvas.height - 2, narrow(view.introduction), look.dim)
 
 
 def _draw_tally(canvas: Canvas, tally: Tally, y: int) -> None:

@@ -1,30 +1,43 @@
 """What the lake's tiles can show: a heat, arrows and numbers for each state."""
 
+import math
 from collections.abc import Callable
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
-from rich.style import Style
 
 from rl_tui.views.panels import WorldView
-from rl_tui.widgets.look import Look
+from rl_tui.widgets.canvas import Piece
+from rl_tui.widgets.look import Look, writing_on
+from rl_tui.widgets.scales import colour_range
 from rl_tui_agents.basics import Flags, Floats
 from rl_tui_agents.notation import count, number
-
-_FAINTEST = 0.12  # so that the first tiny values to spread can be seen
 
 
 class Overlay(NamedTuple):
     """One thing to show on every tile."""
 
-    ramp: tuple[Style, ...]
+    ramp: tuple[str, ...]
     heat: Floats  # for each state, from 0 to 1
     marked: Flags  # states × actions: those that get an arrow
     label: Callable[[int, int], str]  # for a state, within a width
     action_label: Callable[[int, int, int], str] | None  # for a state and action, within a width
     legend: tuple[str, str]
-    label_first: bool = False  # on a tile with room for just one, the label matters more than the arrows
+    label_first: bool = False  # its numbers matter more than the arrows
+
+    def shade(self, state: int) -> str:
+        """Anything above the lowest gets another shade, so that the first tiny values to spread can be seen."""
+        return self.ramp[math.ceil(float(self.heat[state]) * (len(self.ramp) - 1))]
+
+
+def legend_of(overlay: Overlay, look: Look) -> list[Piece]:
+    low, high = overlay.legend
+    ramp = overlay.ramp
+    if not low:
+        return [(f"{high} ", look.text)]
+    shades = [(" ", writing_on(ramp[round(part / 8 * (len(ramp) - 1))])) for part in range(9)]
+    return [(f"{low} ", look.dim), *shades, (f" {high} ", look.dim)] * look.has_colour
 
 
 def _highest(cells: Floats) -> Floats:
@@ -44,37 +57,43 @@ def _within(value: float, width: int) -> str:
     return text if len(text) <= width else ""
 
 
-def values_overlay(ramp: tuple[Style, ...], cells: Floats, low: float, high: float, marked: Flags) -> Overlay:
+def _end_of_scale(value: float) -> str:
+    short = f"{value + 0.0:.3g}"
+    return number(value, 5, 2) if "e" in short else short
+
+
+def values_overlay(ramp: tuple[str, ...], cells: Floats, low: float, high: float, marked: Flags) -> Overlay:
     highest = _highest(cells)
-    share = np.nan_to_num((highest - low) / ((high - low) or 1)).clip(0, 1)
-    heat = np.where(share > 0, _FAINTEST + (1 - _FAINTEST) * share, 0)
+    heat = np.nan_to_num((highest - low) / ((high - low) or 1)).clip(0, 1)
     return Overlay(
         ramp,
         heat,
         marked,
         lambda state, width: _within(highest[state], width),
         lambda state, action, width: _within(cells[state, action], width),
-        (number(low, 4, 2), number(high, 4, 2)),
+        (_end_of_scale(low), _end_of_scale(high)),
     )
 
 
-def _value_range(view: WorldView) -> tuple[float, float]:
-    values = view.optimum.v if view.optimum else np.nan_to_num(view.q, posinf=0, neginf=0)
-    return min(0.0, values.min()), max(0.0, values.max())
+def _range(view: WorldView, *tables: Floats) -> tuple[float, float]:
+    states = view.in_view or view.world.playable
+    return colour_range(np.concatenate([_highest(table)[states] for table in tables]))
 
 
 def _q(view: WorldView, look: Look) -> Overlay:
-    return values_overlay(look.values, view.q, *_value_range(view), best_actions(view.q))
+    """Agents side by side share one scale."""
+    return values_overlay(look.values, view.q, *_range(view, view.q, *view.peers), best_actions(view.q))
 
 
-def _q_star(view: WorldView, look: Look) -> Overlay:
+def optimum_overlay(view: WorldView, look: Look) -> Overlay:
     assert view.optimum
-    return values_overlay(look.values, view.optimum.q, *_value_range(view), view.optimum.optimal)
+    return values_overlay(look.values, view.optimum.q, *_range(view, view.optimum.q), view.optimum.optimal)
 
 
 def _error(view: WorldView, look: Look) -> Overlay:
+    """Its scale is that of the values, so that small errors look small."""
     assert view.optimum
-    low, high = _value_range(view)
+    low, high = colour_range(np.append(view.optimum.v, 0))
     errors = abs(view.q - view.optimum.q)
     return values_overlay(look.errors, errors, 0, high - low, best_actions(view.q))._replace(label_first=True)
 
@@ -130,7 +149,7 @@ def overlays_of(view: WorldView) -> dict[str, Callable[[WorldView, Look], Overla
 
 OVERLAYS: dict[str, Callable[[WorldView, Look], Overlay]] = {
     "Q": _q,
-    "Q*, the optimum": _q_star,
+    "Q*, the optimum": optimum_overlay,
     "error |Q − Q*|": _error,
     "visits": _visits,
     "not optimal": _mistakes,

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from textual.geometry import Region
+
 from rl_tui_agents.worlds.grids import Grid
 
 MARGIN = 1
@@ -11,28 +13,31 @@ _WINDOW_STEP = (5, 2)
 
 
 class Placing(NamedTuple):
-    """The size of the tiles, and which of them are in view."""
+    """The size of the tiles, and which of them are in view. A gap of one pixel lies above and beside each."""
 
-    across: int  # from one tile to the next, in cells; the last column and row of each step are the gap
+    across: int  # from one tile to the next, in cells
     down: int
     columns: range  # those in view
     rows: range
+    top: int = 1  # the row of cells where they begin; at 0, the heading covers the first gap
 
     @classmethod
     def fitting(cls, grid: Grid, width: int, height: int) -> "Placing":
-        # The heading takes a row, and the last gap may fall off the bottom.
         n_columns = grid.width
         n_rows = grid.height
         across = (width - MARGIN) // n_columns
-        down = min(height // n_rows, _MOST_DOWN)
-        if across < _LEAST_ACROSS or n_rows >= height:
+        down = min((height - 1) // n_rows, _MOST_DOWN)
+        if across < _LEAST_ACROSS or not down:
             across, down = _WINDOW_STEP
             columns = min(n_columns, (width - MARGIN) // across)
-            rows = min(n_rows, height // down)
+            rows = min(n_rows, (height - 1) // down)
             return cls(across, down, range(columns), range(rows))
-        across = min(across, 2 * down + 4)
-        down = min(down, across // 2 + 1)
-        return cls(across - across % 2 if across > 5 else across, down, range(n_columns), range(n_rows))
+        is_one_row_short = height == 2 * n_rows
+        down += is_one_row_short
+        across = min(across, 2 * down + 4 if down < 5 else 2 * down + 6)
+        across -= across % 2 if across > 5 else 0  # an odd width has a middle
+        down = min(down, max(2, across // 2 + (across > 6)))
+        return cls(across, down, range(n_columns), range(n_rows), int(not is_one_row_short))
 
     def shows_all(self, grid: Grid) -> bool:
         return len(self.columns) * len(self.rows) == len(grid.tiles)
@@ -57,12 +62,12 @@ class Placing(NamedTuple):
         return MARGIN + self.across * len(self.columns)
 
     @property
-    def tile_width(self) -> int:
-        return self.across - 1
+    def panel_height(self) -> int:
+        return self.top + self.down * len(self.rows)
 
     @property
-    def tile_height(self) -> int:
-        return max(1, self.down - 1)
+    def has_room_for_pictures(self) -> bool:
+        return self.across >= 8 and self.down >= 3
 
     def states(self, grid: Grid) -> list[int]:
         return [row * grid.width + column for row in self.rows for column in self.columns]
@@ -70,11 +75,25 @@ class Placing(NamedTuple):
     def holds(self, grid: Grid, state: int) -> bool:
         return state // grid.width in self.rows and state % grid.width in self.columns
 
-    def corner(self, grid: Grid, state: int) -> tuple[int, int]:
+    def pixels(self, grid: Grid, state: int) -> Region:
+        """Of its tile. Tiles of a single row have no gap above them."""
         row, column = divmod(state, grid.width)
-        return MARGIN + (column - self.columns.start) * self.across, 1 + (row - self.rows.start) * self.down
+        gap = int(self.down > 1)
+        x = MARGIN + (column - self.columns.start) * self.across
+        y = 2 * (self.top + (row - self.rows.start) * self.down) + gap
+        return Region(x, y, self.across - 1, 2 * self.down - gap)
 
     def state_at(self, grid: Grid, x: int, y: int) -> int | None:
-        row = self.rows.start + (y - 1) // self.down
+        row = self.rows.start + (y - self.top) // self.down
         column = self.columns.start + (x - MARGIN) // self.across
-        return row * grid.width + column if row in self.rows and column in self.columns else None
+        return row * grid.width + column if y and row in self.rows and column in self.columns else None
+
+
+def middle(tile: Region) -> tuple[int, int]:
+    """Its middle pixel."""
+    return tile.x + (tile.width - 1) // 2, tile.y + (tile.height - 1) // 2
+
+
+def text_rows(tile: Region) -> range:
+    """The rows of cells that it fills."""
+    return range((tile.y + 1) // 2, tile.bottom // 2)

@@ -6,8 +6,9 @@ from functools import lru_cache
 import numpy as np
 
 from rl_tui.widgets.canvas import Canvas
-from rl_tui.widgets.overlays import Overlay
-from rl_tui.widgets.placing import MARGIN
+from rl_tui.widgets.look import pen, writing_on
+from rl_tui.widgets.worlds.overlays import Overlay
+from rl_tui.widgets.worlds.placing import MARGIN
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.worlds.grids import Grid
 
@@ -36,11 +37,11 @@ class Overview:
         shades = np.ceil(heat * (len(ramp if look.has_colour else _SHADES) - 1)).astype(int).tolist()
         for y, row in enumerate(shades, start=1):
             if look.has_colour:
-                canvas.styles[y][MARGIN : MARGIN + len(row)] = [ramp[shade] for shade in row]
+                canvas.styles[y][MARGIN : MARGIN + len(row)] = [writing_on(ramp[shade]) for shade in row]
             else:
                 canvas.put(MARGIN, y, "".join(_SHADES[shade] for shade in row), look.text)
         for y, x in _mostly_holes(grid, self._across, self._down):
-            canvas.put(MARGIN + x, 1 + y, "≈", look.hole)
+            canvas.put(MARGIN + x, 1 + y, "≈", pen(look.paints.ripple, look.paints.water))
         marks = [
             (grid.first_start, "S", look.cursor),
             ("".join(grid.rows).rfind("G"), "G", look.goal),

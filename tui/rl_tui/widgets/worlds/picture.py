@@ -6,7 +6,7 @@ from rich.style import Style
 from rich.text import Text
 
 from rl_tui.views.panels import WorldView
-from rl_tui.widgets.canvas import Canvas, narrow
+from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.look import Look
 from rl_tui_agents.notation import number
 
@@ -17,11 +17,11 @@ def picture_width(view: WorldView) -> int:
     return max([20, *(cell_len(line) + 1 for line in Text.from_ansi(view.picture).plain.splitlines())]) + 2
 
 
-def draw_picture(canvas: Canvas, view: WorldView) -> None:
+def draw_picture(canvas: Canvas, view: WorldView, title: Piece | None = None) -> None:
     look = canvas.look
     lines = Text.from_ansi(view.picture.expandtabs()).split()
-    state = view.agent if view.cursor is None else view.cursor
-    canvas.heading([(f"State {state}", look.strong)], x=1)
+    state = view.focus
+    canvas.heading([title or (f"State {view.world.state_name(state)}", look.strong)], x=1)
     canvas.put(canvas.width - 1, 0, " ", look.text)
     for y, line in enumerate(lines, start=1):
         x = 1

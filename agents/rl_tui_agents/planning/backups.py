@@ -1,0 +1,83 @@
+"""One state's backup in a sweep, as a formula with its numbers."""
+
+from collections import defaultdict
+from decimal import Decimal
+from fractions import Fraction
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.explain.digits import Digits, enough_digits
+from rl_tui_agents.explain.terms import Explanation, Role, Term, sign
+from rl_tui_agents.planning.sweeps import EVALUATION, IMPROVEMENT, Sweep
+from rl_tui_agents.worlds.world import World
+
+_LARGEST_DENOMINATOR = 20
+
+
+class _Onward(NamedTuple):
+    """One product of the sum: the chance of coming to a state, and that state's value."""
+
+    symbol: str
+    chance: float
+    value: float
+
+
+def explain_backup(world: World, gamma: float, sweep: Sweep, state: int) -> Explanation:
+    """V(s) ← mean r + γ [p · V(s′) + …], for the actions that the sweep has used there."""
+    # Where several actions tie for the best, any one of them gives the value.
+    actions = np.flatnonzero(sweep.policy[state]) if sweep.phase == EVALUATION else [sweep.q[state].argmax()]
+    reward, onward = _outcomes(world, sweep, state, list(actions))
+    total = float(sweep.q[state, actions].mean())
+
+    def adds_up(digits: Digits) -> bool:
+        ahead = sum(_read(_chance(each.chance, digits)) * Decimal(digits.given(each.value)) for each in onward)
+        return digits.agrees(Decimal(digits.reward(reward)) + Decimal(digits.factor(gamma)) * ahead, total)
+
+    old = float(sweep.v_before[state])
+    digits = enough_digits(old, total, adds_up)
+    name = world.state_name(state)
+    if sweep.phase == IMPROVEMENT:
+        terms = [Term(f"Q({name},{world.symbols[actions[0]]})", digits.value(total), Role.WRITTEN), sign("=")]
+    else:
+        terms = [Term(f"V({name})", digits.value(total), Role.WRITTEN), sign("←")]
+    terms.append(Term("mean r", digits.reward(reward), Role.REWARD))
+    for place, each in enumerate(onward):
+        terms += [sign("+")] if place else [sign("+"), Term("γ", digits.factor(gamma)), sign("[")]
+        terms += [Term("p", _chance(each.chance, digits)), sign("·")]
+        terms.append(Term(each.symbol, digits.operand(each.value), Role.READ))
+    terms += [sign("]")] * bool(onward)
+    return Explanation(tuple(terms), (Term("was", digits.value(old)),) * (sweep.phase != IMPROVEMENT))
+
+
+def _outcomes(world: World, sweep: Sweep, state: int, actions: list[int]) -> tuple[float, list[_Onward]]:
+    """The mean reward, and the states that may follow. One that ends the episode adds no value."""
+    model = world.model
+    at = (state, actions)
+    chances = model.probability[at] / len(actions)
+    goes_on = (chances > 0) & ~model.terminated[at]
+    by_state = defaultdict[int, float](float)
+    for next_state, chance in zip(model.next_state[at][goes_on].tolist(), chances[goes_on].tolist(), strict=True):
+        by_state[next_state] += chance
+    onward = [
+        _Onward(f"V({world.state_name(next_state)})", chance, float(sweep.v_before[next_state]))
+        for next_state, chance in sorted(by_state.items(), key=lambda item: (-round(item[1], 9), item[0]))
+    ]
+    room = 4 if all(len(each.symbol) < 8 for each in onward) else 3  # for 80 columns
+    if len(onward) > room:
+        rest = onward[room - 1 :]
+        chance = sum(each.chance for each in rest)
+        mean = sum(each.chance * each.value for each in rest) / chance
+        onward[room - 1 :] = [_Onward("the rest", chance, mean)]
+    return round(float((chances * model.reward[at]).sum()), 12), onward
+
+
+def _chance(chance: float, digits: Digits) -> str:
+    """A third is written 1/3, since no number of digits would be exact."""
+    simple = Fraction(chance).limit_denominator(_LARGEST_DENOMINATOR)
+    return str(simple) if abs(simple - chance) < 1e-12 else digits.factor(chance)
+
+
+def _read(chance: str) -> Decimal:
+    above, _, below = chance.partition("/")
+    return Decimal(above) / Decimal(below or 1)

@@ -1,0 +1,31 @@
+"""What a world's states are called, where a number alone would mean nothing."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from rl_tui_agents.worlds.spaces import Numbering
+
+
+class Naming(Protocol):
+    """A name for each state, and a description."""
+
+    def name(self, state: int) -> str:
+        """Short enough for a row of a table."""
+
+    def describe(self, state: int) -> str:
+        """In words."""
+
+
+@dataclass(frozen=True)
+class Parts:
+    """For states that are made of a few numbers, each with a name."""
+
+    numbering: Numbering
+    names: tuple[str, ...]
+
+    def name(self, state: int) -> str:
+        return ",".join(map(str, self.numbering.values_of(state)))
+
+    def describe(self, state: int) -> str:
+        values = self.numbering.values_of(state)
+        return ", ".join(f"{name} {value}" for name, value in zip(self.names, values, strict=True))

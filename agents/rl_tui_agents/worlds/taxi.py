@@ -1,0 +1,56 @@
+"""The town of Gymnasium's Taxi, and what its states mean."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+STANDS = "RGYB"
+IN_THE_TAXI = len(STANDS)
+SIDE = 5
+_SHAPE = (SIDE, SIDE, len(STANDS) + 1, len(STANDS))
+
+
+class Trip(NamedTuple):
+    """What one state stands for."""
+
+    row: int
+    column: int
+    passenger: int  # a stand, or IN_THE_TAXI
+    destination: int
+
+    @classmethod
+    def of(cls, state: int) -> "Trip":
+        return cls(*map(int, np.unravel_index(state, _SHAPE)))
+
+    @property
+    def state(self) -> int:
+        return int(np.ravel_multi_index(self, _SHAPE))
+
+
+@dataclass(frozen=True)
+class Town:
+    """Its stands and walls. It also names the states."""
+
+    stands: tuple[tuple[int, int], ...]  # the row and column of each
+    walls: frozenset[tuple[int, int]]  # the squares that have one on their right
+
+    @classmethod
+    def of(cls, env: Any, n_states: int) -> "Town | None":
+        """None for a subclass or a wrapper whose states mean something else."""
+        sample = Trip(3, 1, 2, 0)
+        if n_states != np.prod(_SHAPE) or env.encode(*sample) != sample.state:
+            return None
+        squares = np.ndindex(SIDE, SIDE - 1)
+        walls = frozenset((row, column) for row, column in squares if env.desc[1 + row, 2 * column + 2] == b"|")
+        return cls(tuple(map(tuple, env.locs)), walls)
+
+    def name(self, state: int) -> str:
+        """Such as "2,3 R→G". T is a passenger in the taxi."""
+        trip = Trip.of(state)
+        return f"{trip.row},{trip.column} {(STANDS + 'T')[trip.passenger]}→{STANDS[trip.destination]}"
+
+    def describe(self, state: int) -> str:
+        trip = Trip.of(state)
+        passenger = "in the taxi" if trip.passenger == IN_THE_TAXI else f"at {STANDS[trip.passenger]}"
+        return f"taxi at ({trip.row},{trip.column}), passenger {passenger}, bound for {STANDS[trip.destination]}"

@@ -1,0 +1,39 @@
+"""Drawing a world as what it is: a grid, Taxi's town, or its environment's own text."""
+
+from rl_tui.views.panels import WorldView
+from rl_tui.widgets.canvas import Canvas, Piece
+from rl_tui.widgets.worlds import taxi
+from rl_tui.widgets.worlds.lake import Lake, OverlayChoice
+from rl_tui.widgets.worlds.picture import draw_picture
+from rl_tui_agents.worlds.grids import Grid
+from rl_tui_agents.worlds.taxi import Town
+from rl_tui_agents.worlds.world import World
+
+
+def squares_of(world: World) -> Grid | None:
+    """What is drawn as tiles, if anything is."""
+    return taxi.SQUARES if isinstance(world.naming, Town) else world.grid
+
+
+class WorldDrawing:
+    """It remembers what it drew, so that a click can be told where it fell."""
+
+    def __init__(self, overlay: OverlayChoice, series: int = 0) -> None:
+        self.lake = Lake(overlay, series)
+        self._overlay = overlay
+        self._series = series
+        self._size = (0, 0)
+
+    def draw(self, canvas: Canvas, view: WorldView, name: Piece | None = None) -> None:
+        self._size = (canvas.width, canvas.height)
+        if view.world.grid:
+            self.lake.draw(canvas, view, name)
+        elif squares_of(view.world):
+            taxi.draw_town(self._overlay, self._series, canvas, view, name)
+        else:
+            draw_picture(canvas, view, name)
+
+    def state_at(self, view: WorldView, x: int, y: int) -> int | None:
+        if view.world.grid:
+            return self.lake.state_at(view.world, x, y)
+        return taxi.state_at(view, self._size, x, y) if squares_of(view.world) else None

@@ -1,0 +1,122 @@
+"""A tile that is large enough for pictures."""
+
+from rl_tui.widgets.look import faded, ink_on, pen, sheen, writing_on
+from rl_tui.widgets.worlds import sprites
+from rl_tui.widgets.worlds.placing import middle
+from rl_tui.widgets.worlds.tile import Tile
+from rl_tui_agents.experience import events
+from rl_tui_agents.worlds.grids import DIRECTIONS
+
+_ENDINGS = {events.SUCCESS: "GOAL!", events.FAILURE: "fell in", events.TIMEOUT: "time up"}
+
+
+class PictureTile(Tile):
+    """Ice with an arrow, a hole, the cliff or the goal, and perhaps the agent. Numbers go along its foot."""
+
+    def draw_ground(self) -> None:
+        paints = self.look.paints
+        x, y, width, height = self.box
+        if self.kind.sends_to_start:
+            self.bitmap.fill(x, y, width + 1, height, paints.water)
+            self.bitmap.stencil(x, y, sprites.rocks(width + 1, height), paints.rock)
+        elif not (self.kind.can_act or self.kind.is_goal):
+            self.bitmap.fill(*self.box, self.scenery.overlay.ramp[0])
+            self.bitmap.stamp(x, y, sprites.hole(width, height), {"w": paints.water, "r": paints.ripple})
+        else:
+            self.bitmap.fill(*self.box, self.shade)
+            if not self.has_agent and (not self.arrows or width > 11):
+                self.bitmap.stencil(x + width - 4, y + 1, sprites.GLINT, sheen(self.shade))
+
+    def draw_figures(self) -> None:
+        x, y = middle(self.box)
+        if self.kind.is_goal or (self.has_agent and self.kind.can_act):  # the route stays clear of their pictures
+            self.bitmap.fill(*self.box, self.look.paints.grass if self.kind.is_goal else self.shade)
+        if self.has_agent:
+            x = self._draw_agent()
+        if self.kind.is_goal:
+            paints = self.look.paints
+            flag = sprites.flag(self.box.width - 2, self.box.height - 4)
+            width, height = sprites.size_of(flag)
+            top = y - height // 2 - (self.box.height > 5 and not self.has_agent)
+            self.bitmap.stamp(x - width // 2, top, flag, {"p": paints.pole, "f": paints.flag})
+        elif self.kind.can_act and self.arrows and not self._has_small_arrows:
+            mask = sprites.arrows(self.arrows, sprites.FLAT if self.box.height == 5 else self._arrow_size())
+            y -= self.box.height == 5 and self.arrows == "↑"  # clear of the value
+            self.bitmap.stencil(x - len(mask) // 2, y - len(mask) // 2, mask, ink_on(self.shade))
+
+    @property
+    def _has_small_arrows(self) -> bool:
+        """Characters stand in where pixels would be too few."""
+        return (len(self.arrows) > 1 and self._arrow_size() < 7) or (self.has_agent and self.box.width < 9)
+
+    def _arrow_size(self) -> int:
+        room = min(self.box.height, self.box.width)
+        return 5 if room < 11 else 7 if room < 15 or self._shows_actions else 9
+
+    def _draw_agent(self) -> int:
+        """On the left. Returns the middle of the room beside it."""
+        paints = self.look.paints
+        box = self.box
+        self.draw_ring()
+        person = sprites.person(box.width - self._arrow_size() - 2, box.height - 2)
+        width, height = sprites.size_of(person)
+        has_fallen = not (self.kind.can_act or self.kind.is_goal)
+        x = box.x + ((box.width - width) // 2 if has_fallen else box.width > 9)
+        ink = ink_on(self.shade) if self.kind.can_act else paints.pole
+        colours = {"c": paints.coat, "f": paints.face, "e": paints.water, "k": ink}
+        self.bitmap.stamp(x, box.y + max(0, box.height - 2 - height + 1) // 2, person, colours)
+        return (x + width + box.right) // 2
+
+    @property
+    def _shows_actions(self) -> bool:
+        """Each action's own number, for a reader who has stopped to look."""
+        scenery = self.scenery
+        is_watched = self.state in (scenery.view.written, scenery.view.cursor)
+        is_wanted = not scenery.view.speed and (is_watched or scenery.overlay.label_first)
+        has_room = self.box.width >= 17 and self.box.height >= 13 and not self.has_agent
+        return is_wanted and has_room and self.kind.can_act and bool(scenery.overlay.action_label)
+
+    def write(self) -> None:
+        box = self.box
+        look = self.look
+        foot = self.rows[-1]
+        if self.ending:
+            style = {events.SUCCESS: look.won, events.FAILURE: look.fell}.get(self.ending, look.timed_out)
+            self.centre(foot, _ENDINGS[self.ending][: box.width], style)
+        elif self.kind.is_goal and box.height > 5:
+            self.centre(foot, "GOAL", look.goal)
+        if self.ending or not self.kind.can_act:
+            return
+        ink = writing_on(self.shade)
+        if self._has_small_arrows:
+            x = (
+                box.right - len(self.glyphs) - (box.width > 7)
+                if self.has_agent
+                else middle(box)[0] - len(self.glyphs) // 2
+            )
+            self.canvas.put(x, min(middle(box)[1] // 2, foot - 1), self.glyphs, writing_on(self.shade, bold=True))
+        room = box.width // 2 - (box.height == 5 and box.width == 9)
+        is_hidden = self.has_agent and box.height == 5  # the agent stands there
+        if (self.tag or self.is_one_of_few) and not is_hidden:
+            self.canvas.put(box.x, foot, str(self.state), self.tag or faded(ink))
+        if self.kind.is_start and not self.has_agent:
+            self.canvas.put(box.x, self.rows[0], "S", ink)
+        if self._shows_actions:
+            self._write_actions()
+        elif self.shows_value:
+            label = self.scenery.overlay.label(self.state, min(room, 7))
+            self.canvas.put(box.right - len(label) - (box.width > 11), foot, label, ink)
+
+    def _write_actions(self) -> None:
+        """Each lies in its own direction from the middle."""
+        label_of = self.scenery.overlay.action_label
+        assert label_of
+        box = self.box
+        for action, arrow in enumerate(self.scenery.view.world.symbols):
+            label = label_of(self.state, action, 5)
+            style = pen(ink_on(self.shade), self.shade, bold=arrow in self.arrows)
+            dx, dy = DIRECTIONS[arrow]
+            if dy:
+                self.centre(self.rows[0 if dy < 0 else -1], label, style)
+            else:
+                self.canvas.put(box.x if dx < 0 else box.right - len(label), middle(box)[1] // 2, label, style)
