@@ -47,7 +47,7 @@ def test_reward_spreads():
     session = opened("reward-spreads")
     [run] = turn(session, "in episode 38")
     assert (run.episodes, run.q.sum(), run.q[14, RIGHT]) == (38, 1, 1)
-    turn(session, "Five episodes later")
+    turn(session, "A few episodes later")
     assert (run.recent_steps(1)[0].episode, run.q[10, DOWN]) == (43, 0.9)
     turn(session, "0.81")
     assert run.q[9, RIGHT] == pytest.approx(0.81)
@@ -64,9 +64,8 @@ def test_slippery_ice():
     assert (run.recent_steps(1)[0].transition.action, run.recent_steps(1)[0].transition.move) == (RIGHT, DOWN)
     turn(session, "it cannot fall into hole 5")
     assert session.inspected == (4, LEFT)
-    turn(session, "mostly made of slips")
-    slips = [hop.is_slip for hop in greedy_route(run.world, run.optimum.optimal)]
-    assert (len(slips), sum(slips)) == (6, 4)
+    turn(session, "It waits until it slips down")
+    assert (4, 8, True) in greedy_route(run.world, run.optimum.optimal)
     assert (model.probability * model.terminated)[4].sum(axis=1) == pytest.approx([0, 1 / 3, 1 / 3, 1 / 3])
     turn(session, "under 5%")
     assert score_policy(model, solve(configure(slippery=False).world).policy).success_rate < 0.05
@@ -100,7 +99,7 @@ def test_maximum_bias():
     session = opened("maximum-bias")
     assert round(session.run.optimum.start_value, 3) == 0.542
     assert turn(session, "over 0.7")[0].q[0].max() > 0.7
-    assert turn(session, "under 0.2")[1].q[0].max() < 0.2
+    assert turn(session, "nearly 0")[1].q[0].max() < 0.05
     assert [run.q[0].max() for run in turn(session, "within 0.15")] == pytest.approx([0.542] * 2, abs=0.15)
     assert session.workspace.choices == {"alpha": "0.1", "epsilon": "1"}
 
@@ -120,7 +119,7 @@ def test_play_alone():
     assert (run.episodes, (best_actions(run.q) & ~run.optimum.optimal).any(axis=1).sum()) == (500, 1)
     turn(session, "74.0%")
     assert (run.episodes, is_right(run), round(run.score().success_rate, 3)) == (20_000, True, 0.74)
-    turn(session, "within 0.02")
+    turn(session, "under 0.02")
     assert 0 < abs(run.q - run.optimum.q)[run.world.playable].mean() < 0.02
 
 
@@ -141,12 +140,12 @@ def test_the_noisy_recipe():
 def test_a_caption_shows_the_same_whatever_was_done_before():
     session = opened("1")
     turn(session, "episode 38")
-    expected = fingerprint(turn(session, "Five")[0])
+    expected = fingerprint(turn(session, "A few")[0])
     parameters.adjust(session, "epsilon", 1)
     commands.step_episode(session)
     starting.next_algorithm(session)
     lessons.turn_page(session, -1)
-    assert fingerprint(turn(session, "Five")[0]) == expected
+    assert fingerprint(turn(session, "A few")[0]) == expected
 
 
 def test_a_resumed_lesson_goes_on_from_its_caption(tmp_path):
@@ -156,7 +155,7 @@ def test_a_resumed_lesson_goes_on_from_its_caption(tmp_path):
     resumed = Session(load(tmp_path / "run"))
     lessons.resume_lesson(resumed)
     assert resumed.lesson.caption == session.lesson.caption
-    assert fingerprint(turn(resumed, "Five")[0]) == fingerprint(turn(session, "Five")[0])
+    assert fingerprint(turn(resumed, "A few")[0]) == fingerprint(turn(session, "A few")[0])
 
 
 def test_no_caption_names_a_shade():
@@ -218,7 +217,7 @@ def test_faulty_lessons(cli, tmp_path, text, cause):
 def test_a_lesson_starts_at_any_caption():
     session = Session(Workspace.fresh())
     lessons.open_lesson(session, read_lesson(find_lesson("1")), 2)
-    [run] = turn(session, "Five episodes later", pages=0)
+    [run] = turn(session, "A few episodes later", pages=0)
     assert (run.recent_steps(1)[0].episode, run.q[10, DOWN]) == (43, 0.9)
 
 

@@ -13,7 +13,7 @@ from rl_tui.widgets.look import make_look
 from rl_tui.widgets.scales import smoothed, ticks
 from rl_tui.widgets.worlds.drawing import WorldDrawing
 from rl_tui.widgets.worlds.overlays import chosen_overlay
-from rl_tui.widgets.worlds.sprites import FLAT, arrows
+from rl_tui.widgets.worlds.sprites import SHORT, arrows
 from rl_tui_agents.comparison.variants import agents_from
 from rl_tui_agents.worlds.taxi import Trip
 from tests.helpers import DOWN, make_session
@@ -49,10 +49,10 @@ def test_the_agents_tile_keeps_its_shade_its_value_and_its_arrow():
     session.run.q[0, DOWN] = 0.25
     canvas = drawn(session, (41, 17))
     assert {LOOK.values[-1], LOOK.paints.coat, "#000000"} <= colours_in(canvas, range(1, 10), range(2, 4))
-    assert "0.25" in "".join(canvas.characters[4][1:10])
+    assert ".25" in "".join(canvas.characters[4][1:10])
 
 
-@pytest.mark.parametrize("size", [FLAT, 5, 7, 9])
+@pytest.mark.parametrize("size", [SHORT, 5, 7, 9])
 def test_an_arrow_narrows_towards_its_tip(size):
     for symbol, turns in zip("→↓←↑", range(4), strict=True):
         widths = [width for width in np.rot90(arrows(symbol, size), turns).sum(axis=0) if width]

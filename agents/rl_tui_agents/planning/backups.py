@@ -47,7 +47,9 @@ def explain_backup(world: World, gamma: float, sweep: Sweep, state: int) -> Expl
         terms += [Term("p", _chance(each.chance, digits)), sign("·")]
         terms.append(Term(each.symbol, digits.operand(each.value), Role.READ))
     terms += [sign("]")] * bool(onward)
-    return Explanation(tuple(terms), (Term("was", digits.value(old)),) * (sweep.phase != IMPROVEMENT))
+    ends = round(1 - sum(each.chance for each in onward), 12)
+    figures = [Term("p of an end", _chance(ends, digits))] * bool(ends)
+    return Explanation(tuple(terms), (*figures, *[Term("was", digits.value(old))] * (sweep.phase != IMPROVEMENT)))
 
 
 def _outcomes(world: World, sweep: Sweep, state: int, actions: list[int]) -> tuple[float, list[_Onward]]:

@@ -123,6 +123,22 @@ def _code_named(manifest: dict[str, Any]) -> list[str]:
     return sorted({code for values in every for code in names_code(values)})
 
 
+def summary_of(path: Path) -> str:
+    """What is on show in a saved run, in a few words. A damaged one has none."""
+    with suppress(InputError), open_archive(path) as archive:
+        manifest = archive.manifest
+        if script := manifest.get("script"):
+            return Path(script["path"]).name
+        entry = manifest["runs"][manifest["algo"]][0]
+        settings = entry["settings"][-1]
+        world = f"{settings['env']} {settings.get('map') or ''}".strip()[:24]
+        return str(
+            (manifest.get("lesson") or {}).get("title")
+            or f"{Path(manifest['algo']).name}, {world}, step {entry['step']:,}"
+        )
+    return ""
+
+
 def code_in(path: Path) -> list[str]:
     """What opening this saved run would run. A damaged one names nothing; `load` says what is wrong with it."""
     with suppress(InputError), open_archive(path) as archive:

@@ -40,7 +40,7 @@ def resume_lesson(session: Session) -> None:
         raise InputError(f"the lesson in this saved run is damaged ({error})") from error
     session.lesson = OpenLesson(lesson, index, session.run, has_arrived=has_arrived)
     session.pages_turned += 1
-    session.inspected = session.lesson.caption.inspected
+    session.inspected = None if session.lesson.caption.planning else session.lesson.caption.inspected
     if not has_arrived:
         turn_page(session, 0)
 
@@ -56,7 +56,7 @@ def turn_page(session: Session, pages: int) -> None:
     place.index += pages
     caption = place.caption
     session.pages_turned += 1
-    session.inspected = caption.inspected
+    session.inspected = None if caption.planning else caption.inspected
     on_show = [timeline.run.settings for timeline in session.workspace.on_show]
     is_untouched = not session.timeline.has_steps and session.run.given_values is None
     if not (session.run is place.run or is_untouched) or session.timeline.is_steered or on_show != caption.agents:

@@ -36,6 +36,7 @@ def _launch(session: Session, choices: dict[str, Any], table: Path | None = None
     settings = configure(**choices)
     run = Run(settings, read_q_table(table, settings.world) if table else None)
     close_lesson(session)
+    session.inspected = None
     session.halt()
     start_afresh(session, run, f"{settings.algorithm.title} in {settings.world.title}.")
 
@@ -49,6 +50,8 @@ def open_named(session: Session, name: str, trusted: Sequence[str] = ()) -> None
         _launch(session, {**settings.world_choices, "algo": name})
     elif not (ending in KINDS_OF_FILE or path.exists()):
         open_world(session, {"env": name})
+    elif not path.exists():
+        raise InputError(f"there is no file {name}")
     elif ending == SUFFIX:
         _take_up(session, load(path, trusted), f"Opened {path.name}.")
     elif ending == ".toml":

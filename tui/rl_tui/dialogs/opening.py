@@ -15,6 +15,7 @@ from rl_tui.session.autosave_files import autosaves
 from rl_tui.views.panels import Frame
 from rl_tui.widgets.look import Look
 from rl_tui_agents.files import expand
+from rl_tui_agents.storage.saved_runs import summary_of
 
 _AUTOSAVES_LISTED = 5
 _MOST_FILES_READ = 2000
@@ -103,8 +104,12 @@ def _saved_runs(has_earlier_runs: bool, own_autosave: Path) -> list[Entry[Openin
     ] * has_earlier_runs
     for path in [path for path in autosaves() if path != own_autosave][:_AUTOSAVES_LISTED]:
         with suppress(FileNotFoundError):  # another launch is pruning
-            written = time.strftime("%a %d %b %Y, %H:%M:%S", time.localtime(path.stat().st_mtime))
-            entries.append(Entry("Saved runs", "Autosave", written, detail, Opening("open_named", (str(path),))))
+            written = time.strftime("%d %b %H:%M", time.localtime(path.stat().st_mtime))
+            entries.append(
+                Entry(
+                    "Saved runs", f"Autosave {written}", summary_of(path), detail, Opening("open_named", (str(path),))
+                )
+            )
     return entries
 
 

@@ -59,7 +59,7 @@ def find_lesson(name: str) -> Path:
     if path := (lessons | {str(number): path for number, path in enumerate(lessons.values(), start=1)}).get(wanted):
         return path
     if not expand(name).exists():
-        raise InputError(f"a lesson is a file or one of {', '.join(lessons)}, not {name!r}")
+        raise InputError(f"a lesson is a file, 1 to {len(lessons)}, or one of {', '.join(lessons)}, not {name!r}")
     return expand(name)
 
 

@@ -200,7 +200,8 @@ async def export_something(screen: MainScreen) -> None:
 
 
 def planning_screen(screen: MainScreen) -> PlanningScreen:
-    return PlanningScreen(screen.look, screen.frame, partial(screen.worker.send, "turn_page"))
+    open_menu = partial(screen.call_later, open_something, screen)
+    return PlanningScreen(screen.look, screen.frame, partial(screen.worker.send, "turn_page"), open_menu)
 
 
 async def planning(screen: MainScreen) -> None:

@@ -110,7 +110,7 @@ class MainScreen(Board):
         return lay_out(size, self.frame, self._is_on_table, self.has_large_chart)
 
     def show(self, frame: Frame) -> None:
-        if self.frame.inspector and not frame.inspector and frame.world is not self.frame.world:
+        if self.frame.inspector and not frame.inspector:
             self.cursor = None
         has_turned = frame.caption and (not self.frame.caption or frame.caption.turns != self.frame.caption.turns)
         self.frame = frame
@@ -123,7 +123,7 @@ class MainScreen(Board):
             shown = self.frame.caption.shown
             self.overlay = list(OVERLAYS)[OVERLAY_NAMES.index(shown.overlay)]
             self.shows_played = shown.shows_played
-            self.cursor = Cursor(*shown.inspected) if shown.inspected else None
+            self.cursor = Cursor(*shown.inspected) if shown.inspected and not shown.planning else None
 
     # Keys and clicks
 

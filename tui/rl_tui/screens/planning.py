@@ -44,10 +44,13 @@ class PlanningScreen(Board):
         Binding("shift+tab,left", "choose(-1)", "Previous method", priority=True),
         Binding("enter,full_stop", "turn_page(1)", "In a lesson, the next caption"),
         Binding("comma", "turn_page(-1)"),
+        Binding("ctrl+o", "open", "Open a lesson, world, saved run or file"),
         Binding("escape,q,p", "dismiss", "Close"),
     ]
 
-    def __init__(self, look: Look, frame: Frame, turn_page: Callable[[int], object]) -> None:
+    def __init__(
+        self, look: Look, frame: Frame, turn_page: Callable[[int], object], open_menu: Callable[[], object]
+    ) -> None:
         parts = {
             "tabs": planning.draw_tabs,
             "values": planning.draw_values,
@@ -64,6 +67,7 @@ class PlanningScreen(Board):
         self.caption = frame.caption
         self._frame = frame
         self._turn_page = turn_page
+        self._open_menu = open_menu
         self._pace = Pace()
         self._runs_to: float | None = None  # the number of a scene
         self._speed: float | None = None  # scenes a second; None starts slowly, and speeds up
@@ -134,6 +138,10 @@ class PlanningScreen(Board):
     def action_turn_page(self, pages: int) -> None:
         if self.caption:
             self._turn_page(pages)
+
+    def action_open(self) -> None:
+        self.dismiss()
+        self._open_menu()
 
     # Choosing
 

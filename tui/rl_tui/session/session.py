@@ -112,6 +112,7 @@ class Session:
         self.workspace = workspace
         self.followers = Followers(workspace)
         self.lesson = None
+        self.inspected = None
 
     def say(self, notice: str, lasting: bool = False) -> None:
         """A lasting notice stays until the next key."""

@@ -109,7 +109,7 @@ def _message(session: Session, explanation: Explanation | None) -> panels.Messag
     if session.playback:
         remark = "greedy play: no learning, no exploring"
     elif run.steps and not run.now["first_reward_step"] and not run.q.any():
-        remark = "no reward yet, so every value is still 0"
+        remark = "no reward yet, so every learned value is still 0"
     touched_by = explanation.touched_by if explanation and explanation.touched else ""
     return panels.MessageView(session.notice, remark, touched_by)
 
@@ -147,7 +147,7 @@ def _update(session: Session, step: Step | None, explanation: Explanation | None
 def _agent(session: Session, timeline: Timeline, scores: Scores, labels: tuple[str, str]) -> AgentView:
     playback = session.playback if timeline is session.timeline else session.followers.playbacks.get(timeline)
     scene = _world(timeline, playback, scores)._replace(speed=0.0 if session.paused else session.speed)
-    return AgentView(timeline.run.settings, *labels, scene, _scores(timeline, scores))
+    return AgentView(timeline.run.settings, *labels, scene, _scores(timeline, scores), timeline.run.parameters.epsilon)
 
 
 def _world(timeline: Timeline, playback: Playback | None, scores: Scores) -> WorldView:

@@ -193,6 +193,7 @@ class AgentView(NamedTuple):
     short_label: str
     world: WorldView
     scores: ScoreView
+    epsilon: float
 
 
 class Frame(NamedTuple):

@@ -150,7 +150,7 @@ class Chart:
         area = self._area
         marks = {
             self._row_of(tick): (self._label(tick), look.dim)
-            for tick in ticks(axes.y_min, axes.y_max, area.height // 2 + 1)
+            for tick in ticks(axes.y_min, axes.y_max, area.height // 3 + 2)
         }
         if len(marks) < 2:
             marks = {self._row_of(end): (self._label(end), look.dim) for end in (axes.y_min, axes.y_max)}
@@ -182,13 +182,14 @@ class Chart:
         start = min(area.right + 1, canvas.width - len(unit))
         canvas.put(start, y, unit, look.dim)
         last = max(1, area.width - 1)
+        free = area.x
         for tick in ticks(0, axes.x_max, max(3, area.width // 8 + 1)):
             x = area.x + round(tick / (axes.x_max or 1) * last)
             label = count(tick, 4).replace(".0", "")
             left = min(x - len(label) // 2, start - len(label))
-            if tick and tick == int(tick) and left + len(label) + 1 >= x - len(unit) * (tick == axes.x_max):
+            if tick and tick == int(tick) and left >= free and x - left < len(label) + 3:
                 canvas.put(x, area.bottom, "┬" * (self._axis_rows > 1), look.rule)
-                canvas.put(left, y, label, look.dim)
+                free = canvas.put(left, y, label, look.dim) + 1
 
     def _draw_names(self) -> None:
         area = self._area

@@ -91,7 +91,7 @@ def faded(style: Style) -> Style:
     """For what a tile shows in passing."""
     if not (style.color and style.bgcolor and style.bgcolor.type == ColorType.TRUECOLOR):
         return style + Style(bold=False)
-    ink = blend_rgb(style.color.get_truecolor(), style.bgcolor.get_truecolor(), 0.42)
+    ink = blend_rgb(style.color.get_truecolor(), style.bgcolor.get_truecolor(), 0.25)
     return style + Style(color=ink.hex, bold=False)
 
 

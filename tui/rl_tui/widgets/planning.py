@@ -110,7 +110,10 @@ def _draw_sweep(canvas: Canvas, view: Demonstration, sweep: Sweep) -> None:
     look = canvas.look
     in_round = "" if sweep.phase == VALUE_ITERATION else f", round {sweep.round}"
     title = f"Sweep {sweep.number:,}: {sweep.phase}{in_round}"
-    canvas.heading([(title, look.strong)], [("This is the optimum. ", look.good)] * sweep.is_last, x=1)
+    note = (
+        ("This is the optimum. ", look.good) if sweep.is_last else ("the sum uses V from the sweep before ", look.dim)
+    )
+    canvas.heading([(title, look.strong)], [note] * bool(sweep.number), x=1)
     if not sweep.number:
         canvas.put(1, 1, _RULES[sweep.phase], look.text)
         canvas.put(1, 2, "Every value starts at 0. The model is known, so nothing is played.", look.text)
@@ -160,5 +163,5 @@ def _phases(phases: list[Phase], look: Look, room: int) -> list[Piece]:
 def draw_hints(canvas: Canvas, view: PlanningKeysView) -> None:
     one, many = ("sweep", "phase") if view.has_sweeps else ("step", "episode")
     hints = [*lesson_hints(view.caption), ("n", one), ("b", "back"), ("space", "pause" if view.is_running else "run")]
-    hints += [("tab", "method"), *[("↑↓", "state")] * view.has_sweeps, ("N", many), ("r", "restart"), ("/", "terms")]
-    write_hints(canvas, 0, hints, [("?", "help"), ("esc", "close")])
+    hints += [("tab", "method"), *[("↑↓", "state")] * view.has_sweeps, ("N", many), ("r", "restart")]
+    write_hints(canvas, 0, hints, [("/", "terms"), ("?", "help"), ("esc", "close")])

@@ -11,9 +11,9 @@ from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.scales import merit_range, round_up
 from rl_tui.wording import spell_merit
-from rl_tui_agents.notation import count
+from rl_tui_agents.notation import count, rate
 
-_LONGEST_NAME = 18
+_LONGEST_NAME = 24
 
 
 def draw_agent(draw: Callable[[Canvas, WorldView, Piece], None], index: int, canvas: Canvas, view: AgentView) -> None:
@@ -30,6 +30,9 @@ def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], bool]) -> None:
     lines: list[list[Piece]] = [[]]
     for index, agent in enumerate(agents):
         figures = _figures(index, agent.scores, look)
+        if len({each.settings.epsilon for each in agents}) > 1:  # the status line has only the first one's
+            figures[-1] = (f" ε {rate(agent.epsilon)}", look.text)
+            figures[-2:] = figures[-1], figures[-2]
         if 1 + canvas.width_of(figures) > canvas.width:
             del figures[-1]
         if lines[-1] and 1 + canvas.width_of([*lines[-1], *figures]) > canvas.width:
@@ -69,7 +72,8 @@ def curve_names(labels: dict[int, str], canvas: Canvas) -> dict[int, str]:
     if canvas.width < 50:
         return {index: str(index + 1) for index in labels}
     spelled = {index: canvas.look.spell(f"{index + 1} {narrow(label)}") for index, label in labels.items()}
-    return {index: name[: min(_LONGEST_NAME, canvas.width // 5)].ljust(7) for index, name in spelled.items()}
+    room = min(_LONGEST_NAME, canvas.width // 4)
+    return {index: (name if len(name) <= room else f"{name[: room - 1]}…").ljust(7) for index, name in spelled.items()}
 
 
 def _figures(index: int, own: ScoreView, look: Look) -> list[Piece]:

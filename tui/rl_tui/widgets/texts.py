@@ -12,7 +12,7 @@ def caption_height(width: int) -> int:
 def draw_caption(canvas: Canvas, view: CaptionView) -> None:
     look = canvas.look
     canvas.heading([(f" {view.number}/{view.total} ", look.badge), (f" {narrow(view.title)}", look.strong)], x=1)
-    canvas.paragraph(1, 1, view.shown.text, look.notice)
+    canvas.paragraph(1, 1, view.shown.text, look.strong if look.is_light else look.notice)
 
 
 def draw_output(canvas: Canvas, view: OutputView) -> None:

@@ -59,7 +59,8 @@ def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
         Role.REWARD: (look.good, look.good),
     }
     terms = [(_spell(symbol, look), _spell(value, look), role) for symbol, value, role in explanation.terms]
-    gap = int(sum(max(len(symbol), len(value)) + 1 for symbol, value, _ in terms) <= canvas.width)
+    needed = sum(max(len(symbol), len(value)) + 1 for symbol, value, _ in [*terms, *explanation.figures[:1]])
+    gap = int(needed <= canvas.width)
     x = 1
     for symbol, value, role in terms:
         width = max(len(symbol), len(value))

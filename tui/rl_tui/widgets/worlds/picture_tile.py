@@ -24,7 +24,7 @@ class PictureTile(Tile):
             self.bitmap.stamp(x, y, sprites.hole(width, height), {"w": paints.water, "r": paints.ripple})
         else:
             self.bitmap.fill(*self.box, self.shade)
-            if not self.has_agent and (not self.arrows or width > 11):
+            if not self.has_agent and not self.arrows:
                 self.bitmap.stencil(x + width - 4, y + 1, sprites.GLINT, sheen(self.shade))
 
     def draw_figures(self) -> None:
@@ -33,15 +33,18 @@ class PictureTile(Tile):
             self.bitmap.fill(*self.box, self.look.paints.grass if self.kind.is_goal else self.shade)
         if self.has_agent:
             x = self._draw_agent()
-        if self.kind.is_goal:
+        if self.kind.is_goal and not (self.has_agent and self.box.width < 13):
             paints = self.look.paints
             flag = sprites.flag(self.box.width - 2, self.box.height - 4)
             width, height = sprites.size_of(flag)
             top = y - height // 2 - (self.box.height > 5 and not self.has_agent)
             self.bitmap.stamp(x - width // 2, top, flag, {"p": paints.pole, "f": paints.flag})
         elif self.kind.can_act and self.arrows and not self._has_small_arrows:
-            mask = sprites.arrows(self.arrows, sprites.FLAT if self.box.height == 5 else self._arrow_size())
-            y -= self.box.height == 5 and self.arrows == "↑"  # clear of the value
+            size = self._arrow_size()
+            mask = sprites.arrows(self.arrows, sprites.SHORT if self.has_agent and size == 5 else size)
+            # Both keep it clear of the value.
+            y -= self.box.height == 5 and self.arrows == "↑"
+            x -= size == 5 and self.arrows == "←" and not self.has_agent
             self.bitmap.stencil(x - len(mask) // 2, y - len(mask) // 2, mask, ink_on(self.shade))
 
     @property
@@ -60,8 +63,8 @@ class PictureTile(Tile):
         self.draw_ring()
         person = sprites.person(box.width - self._arrow_size() - 2, box.height - 2)
         width, height = sprites.size_of(person)
-        has_fallen = not (self.kind.can_act or self.kind.is_goal)
-        x = box.x + ((box.width - width) // 2 if has_fallen else box.width > 9)
+        is_alone = not (self.kind.can_act or (self.kind.is_goal and box.width >= 13))
+        x = box.x + ((box.width - width) // 2 if is_alone else box.width > 9)
         ink = ink_on(self.shade) if self.kind.can_act else paints.pole
         colours = {"c": paints.coat, "f": paints.face, "e": paints.water, "k": ink}
         self.bitmap.stamp(x, box.y + max(0, box.height - 2 - height + 1) // 2, person, colours)
@@ -95,7 +98,6 @@ class PictureTile(Tile):
                 else middle(box)[0] - len(self.glyphs) // 2
             )
             self.canvas.put(x, min(middle(box)[1] // 2, foot - 1), self.glyphs, writing_on(self.shade, bold=True))
-        room = box.width // 2 - (box.height == 5 and box.width == 9)
         is_hidden = self.has_agent and box.height == 5  # the agent stands there
         if (self.tag or self.is_one_of_few) and not is_hidden:
             self.canvas.put(box.x, foot, str(self.state), self.tag or faded(ink))
@@ -103,8 +105,11 @@ class PictureTile(Tile):
             self.canvas.put(box.x, self.rows[0], "S", ink)
         if self._shows_actions:
             self._write_actions()
-        elif self.shows_value:
-            label = self.scenery.overlay.label(self.state, min(room, 7))
+        elif self.shows_value and not is_hidden:
+            labels = [
+                self.scenery.overlay.label(self.state, min(7, box.width // 2 - less)) for less in (box.width == 9, 0)
+            ]
+            label = labels[1] if "e" in labels[0] or not labels[0] else labels[0]
             self.canvas.put(box.right - len(label) - (box.width > 11), foot, label, ink)
 
     def _write_actions(self) -> None:

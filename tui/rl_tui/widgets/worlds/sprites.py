@@ -58,7 +58,7 @@ _TAXIS = (
     ),
 )
 
-FLAT = 3  # the size of the arrows on the lowest tiles
+SHORT = 3  # the size of an arrow that has to share a small tile with the agent
 GLINT = np.eye(3, dtype=bool)[::-1]  # light on ice
 
 
@@ -96,8 +96,8 @@ def arrows(symbols: str, size: int) -> Flags:
         aside = abs(across * dy + down * dx)
         if len(symbols) > 1:
             mask |= (ahead >= reach - 1) & (aside <= reach - ahead) | (ahead >= 0) & (aside == 0)
-        elif size == FLAT and dx:
-            mask |= (abs(ahead) <= 2) & (aside <= (ahead < 1)) & (ahead > -2)
+        elif size == 5 and dx:  # tiles are wider than they are high, so this one can come to a sharper point
+            mask |= 2 * aside <= 2 - ahead
         elif size < 7:  # with a shaft, one so small would look like a cross
             mask |= (ahead >= -1) & (aside <= 1 - ahead)
         else:
