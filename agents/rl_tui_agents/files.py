@@ -25,15 +25,22 @@ def refuse_overwriting(outputs: Iterable[Path], inputs: Iterable[object]) -> Non
         taken.add(path.resolve())
 
 
-def read_text(path: Path, limit: int) -> str:
+def read_bytes(path: Path, limit: int) -> bytes:
     """A user's file, of at most `limit` bytes."""
     try:
         with path.open("rb") as file:
-            if len(content := file.read(limit + 1)) > limit:
-                raise InputError(f"{path} is too large: the limit is {limit // 2**20} MB")
-        return content.decode("utf-8-sig")
+            content = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot open {path}: {error.strerror}") from None
+    if len(content) > limit:
+        raise InputError(f"{path} is too large: the limit is {limit // 2**20} MB")
+    return content
+
+
+def read_text(path: Path, limit: int) -> str:
+    content = read_bytes(path, limit)
+    try:
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}: line {line} is not UTF-8 text; save the file as UTF-8") from None

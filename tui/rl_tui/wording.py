@@ -1,11 +1,14 @@
 """Phrases that the screen and the command line share."""
 
+from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
-from rl_tui_agents.notation import number, percent
+from rl_tui_agents.notation import number, percent, plural
+from rl_tui_agents.scripts.examination import Report
 from rl_tui_agents.worlds.world import World
 
 REPLAY_DIFFERS = "This replay differs from the saved run. Has the agent's file changed?"
+_MOST_RUNS_LISTED = 6
 _CLOSE = 0.015
 
 
@@ -32,6 +35,24 @@ def metric_title(world: World, metric: str) -> str:
         return METRICS[metric]
     how = "exact" if world.has_model else "sampled"
     return f"{how} greedy {'success' if world.counts_successes else 'return'}"
+
+
+def describe_runs(report: Report) -> list[str]:
+    """A sentence or two for each training run of a script."""
+    lines = []
+    for place, run in enumerate(report.runs[:_MOST_RUNS_LISTED], start=1):
+        steps = plural(run.span.stop - run.span.start, "step")
+        words = f"{steps.capitalize()} were seen."
+        if fit := run.fit:
+            alpha, gamma = (
+                f"{name} varying" if value is None else f"{name} {value:g}"
+                for name, value in (("α", fit.alpha), ("γ", fit.gamma))
+            )
+            words = f"{ALGORITHMS[fit.rule].title} with {alpha} and {gamma}, for {steps}."
+        lines.append(
+            f"Run {place}: " * (len(report.runs) > 1) + " ".join(filter(None, [words, run.exploring, run.standing]))
+        )
+    return lines + [f"And {len(report.runs) - _MOST_RUNS_LISTED} more runs."] * (len(report.runs) > _MOST_RUNS_LISTED)
 
 
 def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:

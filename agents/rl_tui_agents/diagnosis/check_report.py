@@ -8,7 +8,7 @@ from typing import Any
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis import agent_checks
-from rl_tui_agents.diagnosis.mistakes import Case, calculation, future_of, likely_slip
+from rl_tui_agents.diagnosis.mistakes import RULES, Case, calculation, future_of, likely_slip
 from rl_tui_agents.training.settings import configure
 from rl_tui_agents.user_code.agent_files import SIGNATURES, full_agent_name
 from rl_tui_agents.user_code.calls import describe_hang
@@ -23,6 +23,7 @@ class Report:
     """What the check found. docs/own-agents.md describes the fields."""
 
     loads: bool = True
+    rule: str | None = None  # that it was held against
     cases: int = 0
     differing: int = 0
     difference: dict[str, Any] | None = None
@@ -34,7 +35,8 @@ class Report:
     warnings: list[str] = field(default_factory=list)
 
 
-def check_agent(name: str, rule: str, timeout: float) -> Report:
+def check_agent(name: str, rule: str | None, timeout: float) -> Report:
+    """Without a rule, against the one that it comes nearest to."""
     with closing(Helper(timeout + _GRACE_SECONDS, is_heard=True)) as helper:
         try:
             return helper.call(_check_in_time, name, rule, timeout)
@@ -42,7 +44,7 @@ def check_agent(name: str, rule: str, timeout: float) -> Report:
             return Report(error=f"the check did not finish: {ending}")
 
 
-def _check_in_time(name: str, rule: str, timeout: float) -> Report:
+def _check_in_time(name: str, rule: str | None, timeout: float) -> Report:
     report = Report()
     executor = ThreadPoolExecutor(1)
     thread = executor.submit(current_thread).result()
@@ -56,7 +58,7 @@ def _check_in_time(name: str, rule: str, timeout: float) -> Report:
     return report
 
 
-def _fill_in(report: Report, name: str, rule: str) -> None:
+def _fill_in(report: Report, name: str, rule: str | None) -> None:
     try:
         name = full_agent_name(name)
         if choice := agent_checks.make_host(name).choice_of_class:
@@ -74,9 +76,11 @@ def _fill_in(report: Report, name: str, rule: str) -> None:
         report.warnings.append(f"It {OWN_RANDOMNESS}.")
 
 
-def _compare_updates(report: Report, name: str, rule: str) -> None:
+def _compare_updates(report: Report, name: str, rule: str | None) -> None:
     cases = list(agent_checks.run_cases(name))
-    wrong = [case for case in cases if case.differs_from(case.expected(rule))]
+    differing = {each: [case for case in cases if case.differs_from(case.expected(each))] for each in RULES}
+    rule = report.rule = rule or min(differing, key=lambda each: len(differing[each]))
+    wrong = differing[rule]
     report.cases = len(cases)
     report.differing = len(wrong)
     if wrong:

@@ -2,23 +2,20 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
+from rl_tui_agents.diagnosis.experience import findings_without_tables
 from rl_tui_agents.diagnosis.finding import Finding
 from rl_tui_agents.diagnosis.remedies import Trials
 from rl_tui_agents.diagnosis.symptoms import Symptoms
-from rl_tui_agents.notation import plural
 from rl_tui_agents.planning.value_iteration import solve
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
 
-_SELDOM = 10  # visits
 _BEYOND_REMEDY = ("unreachable", "own-randomness")  # by any setting of the learner
 
 
 def observe(run: Run) -> list[Finding]:
     """What can be seen in the run itself. Alarms come first. There is always at least one finding."""
-    found = Symptoms(run).findings() if run.world.has_model else [_without_tables(run)]
+    found = Symptoms(run).findings() if run.world.has_model else findings_without_tables(run)
     if run.host and run.host.has_own_randomness:
         detail = "Draw from the rng that __init__ is given, and keep no state in the module or in closures."
         found.append(Finding("own-randomness", True, f"The agent {OWN_RANDOMNESS}", detail))
@@ -47,17 +44,3 @@ def diagnose(run: Run, is_wanted: Callable[[], bool] = lambda: True) -> list[Fin
 
 def warnings(run: Run) -> list[str]:
     return [str(finding) for finding in diagnose(run) if finding.is_alarm]
-
-
-def _without_tables(run: Run) -> Finding:
-    if not np.isfinite(run.q).all():
-        return Finding("diverging", True, "The values are diverging", "Some are not finite.")
-    if not run.now["first_reward_step"]:
-        detail = f"There was none in {plural(run.episodes, 'episode')}, so there is nothing to learn from."
-        return Finding("no-reward", run.episodes >= run.settings.episodes, "No reward has been seen yet", detail)
-    visits = run.records.visits[run.records.visits.any(axis=1)]
-    detail = (
-        f"{run.world.title} has no faithful table of transitions. In the {len(visits):,} states visited "
-        f"so far, {int((visits < _SELDOM).sum()):,} of {visits.size:,} actions have under {_SELDOM} visits."
-    )
-    return Finding("unknown", False, "The optimum is not known", detail)

@@ -8,24 +8,21 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.basics import Ints
+from rl_tui_agents.diagnosis.experience import early_decay, one_way_ties
 from rl_tui_agents.diagnosis.finding import Finding, fares, healthy_from
 from rl_tui_agents.evaluation.exact import merit, score_policies, score_policy, score_random_play
 from rl_tui_agents.notation import number, percent, plural, rate
 from rl_tui_agents.planning.greedy_walk import is_optimal
 from rl_tui_agents.planning.reach import best_success_rate, goal_trouble, reachable, trapped
-from rl_tui_agents.policies.epsilon_greedy import EPSILON_GREEDY
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.schedules import value_at
 
 _DIVERGED = 5  # times the largest possible return
 _UNLUCKY = 1e-4  # so small a chance of having found nothing is an alarm
-_LOW_EPSILON = 0.1
 _HIGH_ALPHA = 0.25
 _SWING = 0.15  # between recent scores, as a share of the optimum's
 _RECENT_POINTS = 16  # of the learning curve
 _FEW_REWARDS = 30
-_ONE_WAY_MOVES = 100
-_ONE_WAY_SHARE = 0.6
 _MORE_TIMEOUTS = 0.25  # than the optimum has
 _MANY_UNTRIED = 0.1  # of all pairs
 _STATES_TRIED = 50  # in the search for the one wrong action that costs most
@@ -59,7 +56,7 @@ class Symptoms:
         found = [*self._short_sight(), *self._high_alpha()]
         if self.merit >= self.healthy_from:
             return found or [self._good_news()]
-        found += [*self._scarce_reward(), *self._early_decay(), *self._one_way_ties()]
+        found += [*self._scarce_reward(), *early_decay(self.run), *one_way_ties(self.run)]
         found += [*self._loop(), *self._untried_pairs()]
         if self.finished and self.merit < self.best:
             return [*found, self._falling_short()]
@@ -144,30 +141,6 @@ class Symptoms:
             title = "Too few rewards to learn from" if self.finished else "Rewards are still few"
             detail = f"The goal was reached in {wins} of {episodes}. {luck}."
             yield Finding("few-rewards", self.finished, title, detail)
-
-    def _early_decay(self) -> Iterator[Finding]:
-        run = self.run
-        start = run.settings.epsilon.start
-        epsilon = float(run.now["first_reward_epsilon"]) if self.rewarded else run.parameters.epsilon
-        if epsilon < _LOW_EPSILON and epsilon < start / 2:
-            then = f"was {rate(epsilon)} at the first reward, in episode {run.now['first_reward_episode']:,}"
-            detail = f"It began at {rate(start)} and {then if self.rewarded else f'is down to {rate(epsilon)}'}."
-            yield Finding("early-decay", True, "ε decayed before the first reward", detail)
-
-    def _one_way_ties(self) -> Iterator[Finding]:
-        run = self.run
-        if (run.settings.ties == "random" and not run.host) or run.settings.explorer is not EPSILON_GREEDY:
-            return
-        visits = run.records.visits[run.q.min(axis=1) == run.q.max(axis=1)]
-        if visits.sum() < _ONE_WAY_MOVES:
-            return
-        shares = visits.sum(axis=0) / visits.sum()
-        if shares.max() > max(_ONE_WAY_SHARE, 1.5 / self.world.n_actions):
-            detail = (
-                f"Where all values are equal the agent takes {self.world.symbols[shares.argmax()]}, "
-                f"which was {shares.max():.0%} of its {visits.sum():,} moves in such states."
-            )
-            yield Finding("one-way-ties", True, "Ties always break one way", detail)
 
     def _loop(self) -> Iterator[Finding]:
         if not self.rewarded or self.score.timeout_rate < self.optimum.score.timeout_rate + _MORE_TIMEOUTS:

@@ -7,8 +7,8 @@ from rl_tui_agents.engine import compilable
 NO_ACTION = -1
 
 # Why an action was played.
-REASONS = ("greedy", "tie", "explored", "by hand", "at random")
-GREEDY, TIE, EXPLORED, BY_HAND, AT_RANDOM = range(5)
+REASONS = ("greedy", "tie", "explored", "by hand", "at random", "untold")
+GREEDY, TIE, EXPLORED, BY_HAND, AT_RANDOM, UNTOLD = range(6)
 
 Q_TABLE = 0  # the number of the table that the agent acts on; any others that it keeps count from 1
 WHOLE_ROW = -1

@@ -33,6 +33,7 @@ class Sheet(NamedTuple):
     title: str
     columns: tuple[str, ...]
     rows: list[tuple[str | float, ...]]
+    is_text: bool = False  # its last column is then set flush left
 
 
 class Facts(NamedTuple):

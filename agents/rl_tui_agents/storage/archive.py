@@ -15,7 +15,7 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import replacing
 
 FORMAT = "rl-tui run"
-VERSION = 2
+VERSION = 3
 MAX_BYTES = 512 * 2**20  # on disk, and unpacked
 
 _MANIFEST = "manifest.json"
@@ -23,13 +23,16 @@ _MAX_MANIFEST_BYTES = 64 * 2**20
 _ZIP_SIGNATURE = b"PK\x03\x04"
 
 
-def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+def write_archive(
+    path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]], is_packed: bool = False
+) -> None:
+    """`is_packed` says that the arrays would get no smaller."""
     if sum(array.nbytes for array in arrays.values()) > 0.8 * MAX_BYTES:
         raise OSError(errno.EFBIG, f"a saved run may hold {MAX_BYTES // 2**20} MB at most")
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
         for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w") as member:
+            with archive.open(zipfile.ZipInfo(f"{name}.npy") if is_packed else f"{name}.npy", "w") as member:
                 np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
 
 

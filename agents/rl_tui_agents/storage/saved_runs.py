@@ -14,8 +14,10 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.experience.cells import Cells
 from rl_tui_agents.experience.steps import REASONS
 from rl_tui_agents.parsing import real, switch, whole
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.storage.archive import Archive, open_archive, write_archive
 from rl_tui_agents.storage.names import add_cells_to_log, as_saved, from_saved, saved_name
+from rl_tui_agents.storage.saved_scripts import load_script, save_script
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 from rl_tui_agents.timeline.history import History
 from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
@@ -34,6 +36,9 @@ _counter = whole(0, 2**53)
 
 def save(workspace: Workspace, path: Path) -> None:
     """Raises OSError, and then leaves any older file as it was."""
+    if isinstance(workspace, ScriptWorkspace):
+        save_script(workspace, path)
+        return
     workspace = workspace.savable()
     arrays: dict[str, NDArray[Any]] = {}
     world = workspace.timeline.run.world
@@ -90,6 +95,8 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
     """Raises InputError for a file that is not a whole saved run, or would run code that is not `trusted`."""
     with open_archive(path) as archive:
         manifest = archive.manifest
+        if "script" in manifest:
+            return load_script(archive)
         histories = {}
         for code in _code_named(manifest):
             if code not in trusted:
@@ -142,7 +149,7 @@ def summary_of(path: Path) -> str:
 def code_in(path: Path) -> list[str]:
     """What opening this saved run would run. A damaged one names nothing; `load` says what is wrong with it."""
     with suppress(InputError), open_archive(path) as archive:
-        return _code_named(archive.manifest)
+        return [] if "script" in archive.manifest else _code_named(archive.manifest)
     return []
 
 

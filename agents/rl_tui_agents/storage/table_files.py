@@ -1,53 +1,78 @@
 """Reading a Q-table that was learned elsewhere."""
 
 import csv
+import io
 import json
 import math
 import re
+import tokenize
+import zipfile
+import zlib
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
-from rl_tui_agents.files import read_text
+from rl_tui_agents.files import read_bytes, read_text
+from rl_tui_agents.storage.pickles import read_pickle
 from rl_tui_agents.storage.table_headers import action_columns, is_state_title, refuse_unknown_names
+from rl_tui_agents.storage.table_shapes import Shaper, check_shape, from_printed
 from rl_tui_agents.training.state import checked_values
 from rl_tui_agents.worlds.world import World
 
+PICKLES = (".pkl", ".pickle", ".pck", ".p")
+
 _LARGEST_FILE = 8 * 2**20
+_NPY = b"\x93NUMPY"
+_ZIP = b"PK\x03\x04"
+_PICKLE = b"\x80"
+_PRINTED = re.compile(r"\[\s*\[|\[array|\{.*:")
 
 _Line = tuple[int, list[str]]  # with its number
 
 
 def read_q_table(path: Path, world: World) -> Floats:
-    text = None if path.suffix.lower() == ".npy" else read_text(path, _LARGEST_FILE)
+    content = read_bytes(path, _LARGEST_FILE)
+    is_binary = content.startswith((_NPY, _ZIP, _PICKLE)) or path.suffix.lower() in (".npy", ".npz", *PICKLES)
+    text = "" if is_binary else read_text(path, _LARGEST_FILE)
     try:
-        if text is None:
-            q = _from_npy(path)
+        if is_binary:
+            q = Shaper(world).table(_from_binary(content, path.suffix.lower()))
+        elif path.suffix.lower() == ".json":
+            q = Shaper(world).table(_from_json(text))
         else:
-            q = _from_json(text, world) if path.suffix.lower() == ".json" else _from_csv(text, world)
-        _check_shape(q.shape, world)
+            q = Shaper(world).table(from_printed(text)) if _PRINTED.search(text) else _from_csv(text, world)
         return checked_values(q, world)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
-def _check_shape(shape: tuple[int, ...], world: World) -> None:
-    if shape != (expected := (world.n_states, world.n_actions)):
-        hint = "; is it transposed?" if shape == expected[::-1] else ""
-        raise InputError(f"{world.title} needs a table of shape {expected}, states × actions, not {shape}{hint}")
-
-
-def _from_npy(path: Path) -> Floats:
+def _from_binary(content: bytes, ending: str) -> Any:
+    if content.startswith(_PICKLE) or (ending in PICKLES and not content.startswith((_NPY, _ZIP))):
+        return read_pickle(content)
     try:
-        q = np.lib.format.open_memmap(path, "r")  # reads no data yet, and never a pickle
-    except OSError as error:
-        raise InputError(f"cannot open it: {error.strerror}") from None
-    except (ValueError, EOFError):
-        raise InputError("it is not a whole .npy file of numbers") from None
-    if q.dtype.kind not in "fiu":
-        raise InputError(f"it holds {q.dtype}, not real numbers")
-    return q
+        if not content.startswith(_ZIP):
+            return _from_npy(content)
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            if sum(member.file_size for member in archive.infolist()) > 8 * _LARGEST_FILE:
+                raise InputError(f"it unpacks to over {8 * _LARGEST_FILE // 2**20} MB")
+            return {name.removesuffix(".npy"): _from_npy(archive.read(name)) for name in archive.namelist()}
+    except InputError:
+        raise
+    except (ValueError, EOFError, SyntaxError, tokenize.TokenError, zipfile.BadZipFile, zlib.error):
+        raise InputError("it is not a whole .npy or .npz file of numbers") from None
+
+
+def _from_npy(content: bytes) -> Any:
+    """np.load would trust the size in its header, and run the pickle in which np.save keeps a dictionary."""
+    file = io.BytesIO(content)
+    is_first_version = np.lib.format.read_magic(file) == (1, 0)
+    read_header = np.lib.format.read_array_header_1_0 if is_first_version else np.lib.format.read_array_header_2_0
+    shape, is_transposed, kind = read_header(file)
+    if kind.hasobject:
+        return read_pickle(file.read())
+    return np.frombuffer(file.read(), kind).reshape(shape, order="F" if is_transposed else "C")
 
 
 def _number(text: str) -> float | None:
@@ -94,6 +119,8 @@ def _lines(text: str) -> list[_Line]:
 
 def _from_csv(text: str, world: World) -> Floats:
     lines = _lines(text)
+    if (by_pair := _by_pair(lines, world)) is not None:
+        return by_pair
     first = next((index for index, (_, cells) in enumerate(lines) if _is_data(cells)), None)
     if first is None:
         raise InputError("it holds no row of numbers")
@@ -111,28 +138,51 @@ def _from_csv(text: str, world: World) -> Floats:
     if label is None and titled and len(rows) == world.n_states:
         raise InputError(f"the column {header[titled[0]]!r} must hold each state once")
     columns = named or list(range(label is not None or bool(titled), width))
-    _check_shape((len(rows), len(columns)), world)
+    check_shape((len(rows), len(columns)), world)
     if header and not named:
         refuse_unknown_names([header[column] for column in columns], world)
     q = np.array([[_value(line, column) for column in columns] for line in rows])
     return q if label is None else q[np.argsort([_state(line, label) for line in rows])]
 
 
-def _from_json(text: str, world: World) -> Floats:
+def _from_json(text: str) -> Any:
     try:
-        data = json.loads(text)
-        table = data if isinstance(data, dict) else {"q": data}
-        q = np.array(table["q"], float)
-    except (ValueError, KeyError, TypeError, RecursionError):
-        raise InputError('it must be a JSON list of rows of numbers, or an object with one as "q"') from None
-    _check_shape(q.shape, world)
-    if not isinstance(table.get("actions"), list) or len(table["actions"]) != world.n_actions:
-        return q
-    names = [str(name) for name in table["actions"]]
-    columns = action_columns(names, world)
-    if columns is None:
-        refuse_unknown_names(names, world)
-    return q[:, columns] if columns else q
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not JSON ({error})") from None
+
+
+def _by_pair(lines: list[_Line], world: World) -> Floats | None:
+    """Where each line holds a state, an action and a value."""
+    if not lines or len(lines[-1][1]) not in (3, 4):
+        return None
+    titles = [cell.lower() for cell in lines[0][1]] if _number(lines[0][1][-1]) is None else []
+    rows = lines[bool(titles) :]
+    state, action = (
+        next((column for column, title in enumerate(titles) if title in (word, word[0])), None)
+        for word in ("state", "action")
+    )
+    if state is None or action is None:
+        state = 0
+        action = 1
+        repeats = len({cells[0] for _, cells in rows}) < len(rows)
+        if (
+            len(lines[-1][1]) != 3
+            or not (repeats or world.n_actions > 3)
+            or any(
+                "." in cells[1].removesuffix(".0") and float(cells[1].replace(",", ".")) % 1
+                for _, cells in rows
+                if _number(cells[1]) is not None
+            )
+        ):
+            return None
+        if len(rows) == world.n_states and len({tuple(cells[:2]) for _, cells in rows}) < len(rows):
+            return None  # a bare table of three columns
+    value = max(set(range(len(lines[-1][1]))) - {state, action})
+    pairs = {(line[1][state], line[1][action]): _value(line, value) for line in rows}
+    if len(pairs) < len(rows):
+        raise InputError("it has a line for each state and action, and some pair stands there twice")
+    return Shaper(world).table(pairs)
 
 
 def _is_data(cells: list[str]) -> bool:

@@ -214,5 +214,4 @@ def advance_to_breakpoint(
         fired |= events.OPTIMAL * (not was_optimal and _is_optimal(run))
     if not armed or run.steps == began:
         return []
-    [last] = run.recent_steps(1)
-    return [breakpoint for breakpoint in armed if breakpoint.is_met(run, last, fired)]
+    return [point for last in run.recent_steps(1) for point in armed if point.is_met(run, last, fired)]

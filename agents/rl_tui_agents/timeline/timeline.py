@@ -96,7 +96,7 @@ class Timeline:
         self.wake()
         run = self.run
         fired = 0
-        goal = run.steps + steps
+        goal = min(run.steps + steps, run.horizon)
         while not fired and run.steps < goal and run.episodes < until_episode:
             here, later = self._changes_here()
             for change in here:
@@ -225,9 +225,7 @@ class Timeline:
 
     def copy(self) -> "Timeline":
         """An independent timeline at the same step. Checkpoints never change, so they are shared."""
-        twin = Timeline(Run(self.run.versions[0], asleep=True))
-        twin.run.versions = list(self.run.versions)
-        twin.run.given_values = self.run.given_values
+        twin = Timeline(self.run.blank())
         twin.__dict__ |= {name: value for name, value in vars(self).items() if isinstance(value, int)}
         twin.checkpoints = list(self.checkpoints)
         twin.changes = list(self.changes)

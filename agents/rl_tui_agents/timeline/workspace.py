@@ -52,6 +52,11 @@ class Workspace:
         return any(each.has_steps and each.run.world.is_replayable for each in self.timelines)
 
     @property
+    def size(self) -> int:
+        """The bytes of its recorded steps, if it has any. Other runs save in a moment, however long they are."""
+        return 0
+
+    @property
     def fitting_breakpoints(self) -> list[Breakpoint]:
         """Those that can fire in the world on show."""
         return [point for point in self.breakpoints if point.fits(self.timeline.run.world)]

@@ -5,7 +5,7 @@ import warnings
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from rl_tui_agents.algorithms.base import Setup
 from rl_tui_agents.basics import Floats, InputError, Ints
@@ -36,6 +36,8 @@ _WORTH_A_CHECKPOINT = 20_000
 
 class Run:
     """A run depends on its settings and on what is pinned or played by hand, never on how it is stepped."""
+
+    is_recording = False
 
     def __init__(self, settings: Settings, q: ArrayLike | None = None, *, asleep: bool = False) -> None:
         """`q` gives values to start from, in place of `settings.initial_q`.
@@ -97,6 +99,18 @@ class Run:
     def episodes(self) -> int:
         """How many are finished."""
         return int(self.now["episodes"])
+
+    @property
+    def horizon(self) -> int:
+        """The last step that it can take."""
+        return NEVER
+
+    def blank(self) -> "Run":
+        """Another like it, at step 0."""
+        twin = Run(self.versions[0], asleep=True)
+        twin.versions = list(self.versions)
+        twin.given_values = self.given_values
+        return twin
 
     @property
     def policy(self) -> Ints:
@@ -189,6 +203,11 @@ class Run:
         world = self.world
         facts = Facts(step.transition, step.update, step.alpha, step.gamma, world.symbols, names, world.state_name)
         return self.algorithm.explain(self.agent, facts)
+
+    def overlays(self) -> dict[str, NDArray[Any]]:
+        """What the agent and its policy have to show besides their values."""
+        explorer = self.settings.explorer
+        return self.algorithm.overlays(self.agent) | explorer.overlays(self.play.policy, self.parameters.epsilon)
 
     # Compiling
 

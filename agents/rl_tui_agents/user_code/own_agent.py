@@ -68,9 +68,7 @@ def explain(agent: OwnAgent, facts: Facts) -> Explanation:
 
 
 def sheet(agent: OwnAgent, symbols: str) -> Sheet:
-    width = max((len(line) for _, line in agent.host.output), default=0)
-    rows = [(step, line.ljust(width)) for step, line in reversed(agent.host.output)]
-    return Sheet("What it has printed, newest first.", ("step", ""), list(rows))
+    return Sheet("What it has printed, newest first.", ("step", ""), list(reversed(agent.host.output)), is_text=True)
 
 
 @cache

@@ -1,7 +1,7 @@
 """What a world's states are called, where a number alone would mean nothing."""
 
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 from rl_tui_agents.worlds.spaces import Numbering
 
@@ -14,6 +14,22 @@ class Naming(Protocol):
 
     def describe(self, state: int) -> str:
         """In words."""
+
+
+@dataclass(frozen=True)
+class Listed:
+    """For states that go by a script's own keys."""
+
+    keys: tuple[tuple[Any, ...], ...]
+
+    def name(self, state: int) -> str:
+        return self.describe(state)[:14]
+
+    def describe(self, state: int) -> str:
+        return "".join(
+            letter if letter.isascii() and letter.isprintable() else "?"
+            for letter in ",".join(map(str, self.keys[state]))
+        )
 
 
 @dataclass(frozen=True)

@@ -39,16 +39,20 @@ class Numbering:
     def __init__(self, space: Space[Any]) -> None:
         self._space = space
         self._ranges = _ranges(space)
-        self.size = math.prod(possible.stop - possible.start for possible in self._ranges)
+        self.shape = tuple(possible.stop - possible.start for possible in self._ranges)
+        self.size = math.prod(self.shape)
 
     def state_of(self, observation: Any) -> int:
+        return self.state_of_values(_numbers(self._space, observation), observation)
+
+    def state_of_values(self, values: list[int], observation: Any = None) -> int:
         state = 0
-        for value, possible in zip(_numbers(self._space, observation), self._ranges, strict=True):
+        for value, possible in zip(values, self._ranges, strict=True):
             if value not in possible:
                 raise ValueError(f"the observation {observation} is outside {self._space}")
             state = state * len(possible) + value - possible.start
         return state
 
     def values_of(self, state: int) -> list[int]:
-        places = np.unravel_index(state, [len(possible) for possible in self._ranges])
+        places = np.unravel_index(state, self.shape)
         return [possible[place] for possible, place in zip(self._ranges, places, strict=True)]

@@ -25,6 +25,7 @@ def _run(arguments: list[str] | None) -> int:
 
     from rl_tui.cli.check import check, new_agent
     from rl_tui.cli.compare import compare
+    from rl_tui.cli.debug import debug
     from rl_tui.cli.lesson import lesson
     from rl_tui.cli.score import score
     from rl_tui.cli.solve import solve
@@ -33,7 +34,7 @@ def _run(arguments: list[str] | None) -> int:
     from rl_tui.terminal.ascii import SPELL_OUT
     from rl_tui_agents import InputError
 
-    for command in (train, solve, compare, lesson, check, new_agent, score):
+    for command in (debug, train, solve, compare, lesson, check, new_agent, score):
         watch.add_command(command)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

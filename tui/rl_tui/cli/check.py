@@ -1,88 +1,88 @@
 """`rl-tui check` and `rl-tui new-agent`."""
 
+import os
 import shlex
-import textwrap
-from dataclasses import asdict
+from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
 import click
 
+from rl_tui import export
+from rl_tui.cli import check_text
 from rl_tui.cli.help import Command
-from rl_tui.cli.options import json_option
-from rl_tui.cli.report import paragraphs, print_json
+from rl_tui.cli.options import json_option, python_option
+from rl_tui.cli.report import print_json
+from rl_tui.export.tables import csv_of
 from rl_tui_agents import ALGORITHMS, InputError
-from rl_tui_agents.diagnosis.check_report import Report, check_agent
-from rl_tui_agents.diagnosis.mistakes import RULES
-from rl_tui_agents.parsing import checked, real
+from rl_tui_agents.parsing import checked, real, whole
+from rl_tui_agents.scripts.checking import AGENT_SECONDS, SCRIPT_SECONDS, Checked, check_file
+from rl_tui_agents.scripts.process import Launch, find_python, stop_all
 
-_MOST_CHANGES_SHOWN = 4
+_RULES = [name for name in ALGORITHMS if name not in ("delayed-q", "greedy-gq", "dqn", "double-dqn")]
 
 
 @click.command(cls=Command)
-@click.argument("file")
+@click.argument("names", nargs=-1, required=True, metavar="FILE...")
 @click.option(
     "--as",
     "rule",
-    type=click.Choice(list(RULES), case_sensitive=False),
-    required=True,
-    help="The rule that it should follow.",
+    type=click.Choice(_RULES, case_sensitive=False),
+    metavar="ALGO",
+    help="The rule that it should follow, such as sarsa.",
 )
-@click.option("--strict", is_flag=True, help="Fail on warnings too.")
-@click.option("--timeout", type=float, default=30, metavar="SECONDS", help="Fail if it takes longer.  [30]")
+@python_option
+@click.option(
+    "--timeout",
+    type=float,
+    metavar="SECONDS",
+    help=f"Fail a file that takes longer.  [{SCRIPT_SECONDS:g}; {AGENT_SECONDS:g} for an agent class]",
+)
+@click.option("--memory", type=int, default=2000, metavar="MB", help="Fail a script that takes more.  [2000]")
+@click.option("--strict", is_flag=True, help="Fail on notes and warnings too.")
+@click.option("--csv", "table", type=Path, metavar="FILE", help="Write a row for each file.")
 @json_option
-def check(file: str, rule: str, strict: bool, timeout: float, as_json: bool) -> int:
-    """Check your own agent against a built-in rule. Exits with 0 if they agree, and 1 if not."""
-    timeout = checked("timeout", real(0.1, 3600), timeout)
-    report = check_agent(file, rule, timeout)
-    passed = not (report.differing or report.error or report.acting_faults or (strict and report.warnings))
+def check(
+    names: tuple[str, ...],
+    rule: str | None,
+    python: str | None,
+    timeout: float | None,
+    memory: int,
+    strict: bool,
+    table: Path | None,
+    as_json: bool,
+) -> int:
+    """Find the first fault in scripts, notebooks or agent classes.
+
+    It exits with 0 if all of them pass, and with 1 if not. This is no sandbox: each file runs with your rights.
+    """
+    seconds = None if timeout is None else checked("timeout", real(0.1, 86_400), timeout)
+    launch = Launch(find_python(python), (), checked("memory", whole(200, 10**7), memory))
+    if table:
+        export.check_path(table, (".csv",))
+    is_one = len(names) == 1
+    rows = check_text.Rows(names)
+    results: list[Checked] = []
+    pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
+    try:
+        if not (as_json or is_one):
+            click.echo(rows.heading)
+        for result in pool.map(lambda name: check_file(name, rule, launch, seconds, strict), names):
+            results.append(result)
+            if not (as_json or is_one):
+                click.echo(rows.row(result))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+        stop_all()  # after Ctrl+C
+    if table:
+        export.write(table, csv_of(check_text.table_of(results)))
     if as_json:
-        print_json({"file": file, "as": rule, "passed": passed, **asdict(report)})
-    if not report.loads:
-        raise InputError(report.error)
+        print_json(results[0].as_dict() if is_one else {"results": [result.as_dict() for result in results]})
+    if is_one and results[0].refusal:
+        raise InputError(results[0].refusal)
     if not as_json:
-        click.echo(_summary(report, Path(file).name, ALGORITHMS[rule].title, passed))
-    return int(not passed)
-
-
-def _summary(report: Report, name: str, title: str, passed: bool) -> str:
-    updates = ""
-    if report.differing:
-        updates = f"{name} differs from {title} in {report.differing} of {report.cases} cases. The first:"
-    elif report.cases:
-        updates = f"The updates of {name} agree with {title} in all {report.cases} cases."
-    acting = ""
-    if report.exploration and report.tie_shares:
-        rates = ", ".join(f"{rate:.2f} at ε {epsilon}" for epsilon, rate in report.exploration.items())
-        shares = ", ".join(f"{share:.0%}" for share in report.tie_shares)
-        acting = f"Measured exploration: {rates}.\nOn ties, each action's share: {shares}."
-    first = _spell_difference(report.difference, title) if report.difference else ""
-    mistake = "Likely mistake: {name}. {advice}".format(**report.mistake) if report.mistake else ""
-    faults = [f"! Fault: {text}" for text in filter(None, [report.error, *report.acting_faults])]
-    warnings = [f"! {text}" for text in report.warnings]
-    verdict = f"{name} passes." if passed else f"{name} does not pass."
-    return paragraphs(updates, first, textwrap.fill(mistake, 79), acting, *faults, *warnings, verdict)
-
-
-def _spell_difference(found: dict[str, Any], title: str) -> str:
-    cell = f"q[{found['state']}, {found['action']}]"
-    its = found["its_calculation"]
-    ahead = ", ".join(f"{value:.6g}" for value in found["next_values"])
-    moved = ("state", "action", "reward", "next_state", "next_action")
-    lines = [
-        "  " + ", ".join(f"{name} {found[name]:g}" for name in moved),
-        "  terminated {terminated}, truncated {truncated}, α {alpha:g}, γ {gamma:g}".format(**found),
-        f"  {cell} was {found['old']:.6g}, and q[{found['next_state']}] was [{ahead}]",
-        "",
-        f"  {title:<11} {cell} = {found['calculation']} = {found['expected']:.10g}",
-        f"  {'yours':<11} {cell} = {f'{its} = ' if its else ''}{found['actual']:.10g}",
-    ]
-    changes = found["other_changes"][:_MOST_CHANGES_SHOWN]
-    return "\n".join(
-        lines
-        + ["  It also changed q[{state}, {action}] from {old:.6g} to {new:.6g}.".format(**change) for change in changes]
-    )
+        click.echo(check_text.summary(results[0]) if is_one else check_text.tally(results))
+    return int(not all(result.passed for result in results))
 
 
 @click.command("new-agent", cls=Command)

@@ -16,7 +16,8 @@ _FEW_OPTIONS = 8  # so few need no groups
 
 EXAMPLES = {
     "rl-tui": {
-        "rl-tui": "watch Q-learning learn FrozenLake",
+        "rl-tui": "watch Q-learning learn",
+        "rl-tui debug train.py": "watch and debug your own script",
         "rl-tui lesson 1": "take the first lesson",
         "rl-tui --algo sarsa --map 8x8": "another algorithm, another lake",
         "rl-tui --env CliffWalking-v1 --versus sarsa": "two agents side by side",
@@ -30,7 +31,15 @@ EXAMPLES = {
     "solve": {"rl-tui solve --map 8x8 --gamma 0.9": "the best policy, and how it scores"},
     "compare": {"rl-tui compare --seeds 100": "three algorithms, 100 runs each"},
     "lesson": {"rl-tui lesson": "list them", "rl-tui lesson cliff --caption 2": "open one at its second caption"},
-    "check": {"rl-tui check my_agent.py --as q-learning": "hold its updates against that rule"},
+    "debug": {
+        "rl-tui debug train.py": "a script",
+        "rl-tui debug train.py --paused -- --seed 3": "with arguments of its own",
+    },
+    "check": {
+        "rl-tui check train.py": "name its first fault",
+        "rl-tui check my_agent.py --as sarsa": "hold it against that rule",
+        "rl-tui check submissions/*.py --csv out.csv": "a row for each file",
+    },
     "score": {"rl-tui score table.npy --map 8x8": "how its greedy policy does there"},
 }
 

@@ -15,6 +15,7 @@ from rl_tui.session.worker import Worker
 from rl_tui_agents import InputError
 from rl_tui_agents.basics import F
 from rl_tui_agents.comparison.study import Study
+from rl_tui_agents.scripts.process import stop_all
 
 
 class Appearance(NamedTuple):
@@ -36,9 +37,13 @@ def has_screen() -> bool:
     return all(stream and stream.isatty() for stream in streams) and os.environ.get("TERM") != "dumb"
 
 
-def run_app(session: Session, appearance: Appearance, study: Study | None = None) -> int:
+def require_screen(instead: str) -> None:
     if not has_screen():
-        raise InputError("the app needs a terminal (over SSH, use ssh -t); without one, use rl-tui train")
+        raise InputError(f"the app needs a terminal (over SSH, use ssh -t); without one, use {instead}")
+
+
+def run_app(session: Session, appearance: Appearance, study: Study | None = None) -> int:
+    require_screen("rl-tui train")
     _wait_for_the_foreground()
     gc.disable()
     from rl_tui.app import RlTui
@@ -54,6 +59,7 @@ def run_app(session: Session, appearance: Appearance, study: Study | None = None
     try:
         app.run()
     finally:
+        stop_all()
         saved, message = _save_on_exit(app.worker, session)
     if message and app.can_print:
         with suppress(OSError):

@@ -8,6 +8,7 @@ import click
 from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.basics import F
 from rl_tui_agents.parsing import switch
+from rl_tui_agents.timeline.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS
 from rl_tui_agents.training.presets import PRESETS
 from rl_tui_agents.training.settings import DEFINITIONS
 
@@ -24,6 +25,16 @@ The defaults shown are Q-learning's; some algorithms have their own.
 _REPEATABLE = {"multiple": True, "callback": lambda _context, _option, values: ",".join(values) or None}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+python_option = click.option(
+    "--python", metavar="PATH", help="The interpreter for a script; else the active virtual environment's."
+)
+
+
+def pace_options(command: F) -> F:
+    conditions = f"Pause on {', '.join(PLAIN_CONDITIONS)}, {WITH_NUMBERS}. May be repeated."
+    command = click.option("--break", "conditions", multiple=True, metavar="COND", help=conditions)(command)
+    command = click.option("--paused", is_flag=True, help="Wait for a key before the first step.")(command)
+    return click.option("--speed", metavar="auto|N|max", help="Steps a second.  [auto]")(command)
 
 
 def setting_options(names: Collection[str] | None = None) -> Callable[[F], F]:

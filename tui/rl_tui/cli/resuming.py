@@ -11,6 +11,7 @@ from rl_tui.session.autosave_files import latest_autosave
 from rl_tui_agents import InputError, Settings, configure
 from rl_tui_agents.basics import F
 from rl_tui_agents.files import expand
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.storage.saved_runs import load, names_code
 from rl_tui_agents.storage.table_files import read_q_table
 from rl_tui_agents.timeline.workspace import Workspace
@@ -29,7 +30,9 @@ _resume_option = click.option(
     metavar="[FILE]",
     help="Carry on from a saved run; without FILE, from the latest autosave.",
 )
-q_table_option = click.option("--q-table", type=Path, metavar="FILE", help="Start from these values (.npy or CSV).")
+q_table_option = click.option(
+    "--q-table", type=Path, metavar="FILE", help="Start from these values (.npy, pickle, JSON or CSV)."
+)
 
 
 def resume_option(command: F) -> F:
@@ -48,6 +51,10 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
     named = Settings.of({name: choices[name] for name in choices.keys() & {"env", "algo"}})
     trusted = [named.env, named.algo, *trusted, *map(full_agent_name, filter(is_agent_file, trusted))]
     workspace = load(latest_autosave() if resume == _LATEST else expand(resume), trusted)
+    if isinstance(workspace, ScriptWorkspace):
+        if choices:
+            raise InputError(f"a saved script is a recording, so --resume cannot change its {next(iter(choices))}")
+        return workspace
     if "algo" in choices:
         workspace.select(named.algo)
     for each in workspace.on_show:

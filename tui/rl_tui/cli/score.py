@@ -25,7 +25,7 @@ from rl_tui_agents.training.settings import WORLD_SETTINGS
 @setting_options((*WORLD_SETTINGS, "gamma"))
 @json_option
 def score(file: Path, as_json: bool, **options: Any) -> None:
-    """Score a Q-table that was learned elsewhere (.npy, CSV or JSON)."""
+    """Score a Q-table that was learned elsewhere."""
     settings = configure(**given(options))
     with stray_output_to_stderr():
         run = Run(settings, read_q_table(file, settings.world))

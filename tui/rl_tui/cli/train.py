@@ -67,6 +67,8 @@ def train(
     with stray_output_to_stderr():
         workspace = open_workspace(resume, options)
         run = workspace.timeline.run
+        if run.is_recording:
+            raise InputError("that is the recording of a script, and cannot be trained on. rl-tui --resume shows it")
         refuse_overwriting(curves, [options["q_table"]])
         _check_outputs(
             workspace, path, curves, tables, [options["map"], run.host and split_agent_name(run.host.path)[0]]

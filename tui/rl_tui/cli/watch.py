@@ -7,7 +7,7 @@ from click.core import ParameterSource
 
 from rl_tui.cli.help import Group
 from rl_tui.cli.launch import Appearance, appearance_options, run_app
-from rl_tui.cli.options import SCHEDULE_HELP, setting_options
+from rl_tui.cli.options import SCHEDULE_HELP, pace_options, setting_options
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
 from rl_tui.commands.lessons import resume_lesson
 from rl_tui.session.autosave_files import autosaves
@@ -15,7 +15,8 @@ from rl_tui.session.pace import parse_speed
 from rl_tui.session.session import Session
 from rl_tui_agents import InputError, Run, Settings
 from rl_tui_agents.comparison.variants import agents_from
-from rl_tui_agents.timeline.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS, parse_breakpoint
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
+from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 from rl_tui_agents.timeline.timeline import Timeline
 
 WELCOME = "New here? Press ctrl+o and Enter for lesson 1, or ? for help."
@@ -30,15 +31,7 @@ WELCOME = "New here? Press ctrl+o and Enter for lesson 1, or ? for help."
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @setting_options()
-@click.option("--speed", metavar="auto|N|max", help="Steps a second.  [auto]")
-@click.option("--paused", is_flag=True, help="Wait for a key before the first step.")
-@click.option(
-    "--break",
-    "conditions",
-    multiple=True,
-    metavar="COND",
-    help=f"Pause on {', '.join(PLAIN_CONDITIONS)}, {WITH_NUMBERS}. May be repeated.",
-)
+@pace_options
 @resume_option
 @q_table_option
 @click.option(
@@ -69,6 +62,8 @@ def watch(
         return 0
     workspace = open_workspace(resume, options)
     workspace.paused |= paused or bool(options["q_table"])
+    if others and isinstance(workspace, ScriptWorkspace):
+        raise InputError("a saved script is a recording, so no agent can stand beside it")
     if others:
         lead = workspace.timeline.run.settings
         agents = agents_from([Settings.algo, *others], workspace.choices | lead.world_choices)[1:]

@@ -14,6 +14,7 @@ def open_lesson(session: Session, lesson: Lesson, index: int = 0) -> None:
     """At the caption with that index."""
     if not 0 <= index < len(lesson.captions):
         raise InputError(f"this lesson's captions are 1 to {len(lesson.captions)}, not {index + 1}")
+    session.leave_script(lesson.captions[0].agents[0])
     session.lesson = OpenLesson(lesson, index, None)
     turn_page(session, 0)
 

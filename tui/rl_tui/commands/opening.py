@@ -5,36 +5,43 @@ from pathlib import Path
 from typing import Any
 
 from rl_tui.commands.lessons import close_lesson, open_lesson, resume_lesson
+from rl_tui.commands.scripts import open_script, require_live_run
 from rl_tui.commands.starting import start_afresh
 from rl_tui.commands.travelling import catch_up
 from rl_tui.lessons import read_lesson
 from rl_tui.session.session import Session
 from rl_tui_agents import InputError, Run, configure
 from rl_tui_agents.files import expand, read_text
+from rl_tui_agents.scripts.agent_classes import holds_an_agent
+from rl_tui_agents.scripts.process import Launch, find_python
 from rl_tui_agents.storage.saved_runs import SUFFIX, load
-from rl_tui_agents.storage.table_files import read_q_table
+from rl_tui_agents.storage.table_files import PICKLES, read_q_table
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.user_code.agent_files import is_agent_file
 
 KINDS_OF_FILE = {
     SUFFIX: "a saved run",
-    ".py": "your own agent",
+    ".py": "your own script or agent",
+    ".ipynb": "your own notebook",
     ".toml": "a lesson",
     ".txt": "a map",
     ".npy": "a Q-table",
     ".json": "a Q-table",
+    ".npz": "a Q-table",
+    **dict.fromkeys(PICKLES, "a Q-table"),
     ".csv": "a Q-table or a map",
 }
 
 
 def open_world(session: Session, choices: dict[str, Any]) -> None:
     """As if rl-tui had been launched there, with the algorithm on show."""
-    _launch(session, {"algo": session.workspace.algo, **choices})
+    _launch(session, {"algo": session.run.settings.algo, **choices})
 
 
 def _launch(session: Session, choices: dict[str, Any], table: Path | None = None) -> None:
     settings = configure(**choices)
     run = Run(settings, read_q_table(table, settings.world) if table else None)
+    session.leave_script(settings)
     close_lesson(session)
     session.inspected = None
     session.halt()
@@ -46,8 +53,10 @@ def open_named(session: Session, name: str, trusted: Sequence[str] = ()) -> None
     path = expand(name)
     ending = path.suffix.lower()
     settings = session.run.settings
-    if is_agent_file(name):
-        _launch(session, {**settings.world_choices, "algo": name})
+    if ending in (".py", ".ipynb") and path.exists() and not holds_an_agent(name):
+        open_script(session, path, Launch(find_python(None)))
+    elif is_agent_file(name):
+        _launch(session, {**({} if session.script else settings.world_choices), "algo": name})
     elif not (ending in KINDS_OF_FILE or path.exists()):
         open_world(session, {"env": name})
     elif not path.exists():
@@ -56,7 +65,8 @@ def open_named(session: Session, name: str, trusted: Sequence[str] = ()) -> None
         _take_up(session, load(path, trusted), f"Opened {path.name}.")
     elif ending == ".toml":
         open_lesson(session, read_lesson(path))
-    elif ending in (".npy", ".json") or (ending == ".csv" and _holds_numbers(path)):
+    elif KINDS_OF_FILE.get(ending) == "a Q-table" or (ending == ".csv" and _holds_numbers(path)):
+        require_live_run(session)
         _launch(session, settings.as_choices(), path)
     else:
         open_world(session, {"map": path})

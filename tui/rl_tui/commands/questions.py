@@ -39,6 +39,10 @@ def pause_for_log(session: Session) -> list[Step]:
 def pause_for_sheet(session: Session) -> Sheet:
     session.halt()
     run = session.run
+    if session.script:
+        return Sheet(
+            "What it has printed so far, newest first.", ("step", ""), list(session.printed[::-1]), is_text=True
+        )
     if not run.algorithm.sheet:
         return Sheet(f"{run.algorithm.title} has nothing to list here. Its values are in the table.", (), [])
     sheet = run.algorithm.sheet(run.agent, run.world.symbols)

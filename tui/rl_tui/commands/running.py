@@ -22,7 +22,7 @@ def toggle_pause(session: Session) -> None:
     session.journey = journey
     if session.finished and not (session.paused or session.playback or journey):
         session.halt()
-        session.say(FINISHED)
+        session.say("That was its last step." if session.script else FINISHED)
 
 
 def step(session: Session, most: int = 1) -> None:
@@ -71,6 +71,8 @@ def shift_speed(session: Session, direction: int) -> None:
 
 
 def toggle_playback(session: Session) -> None:
+    if session.script and not session.run.world.has_model:
+        raise InputError("only your script can play in this world, since it has no table")
     session.playback = None if session.playback else Playback(session.run)
     session.set_paused(not session.playback)
 

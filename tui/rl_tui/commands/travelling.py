@@ -61,7 +61,7 @@ def catch_up(session: Session) -> None:
     """A user's agent that had to start again replays to where it was."""
 
     def arrived() -> None:
-        session.say(f"Replayed to step {session.run.steps:,}." if session.run.steps else "")
+        session.say(f"Replayed to step {session.run.steps:,}." if session.run.steps and not session.script else "")
         if session.timeline.left_the_saved_run:
             session.say(REPLAY_DIFFERS, lasting=True)
         session.timeline.saved_q = None
@@ -90,7 +90,7 @@ def jump_to_step(session: Session, step: int) -> None:
 
 
 def jump_to_end(session: Session) -> None:
-    jump_to_step(session, session.timeline.last_step)
+    jump_to_step(session, session.run.horizon if session.script else session.timeline.last_step)
 
 
 def jump_to_last_write(session: Session, state: int, action: int) -> None:

@@ -33,7 +33,9 @@ class BreakpointDialog(Dialog[None]):
         self._changed = changed
         self._listed = list(dict.fromkeys([*map(Breakpoint, PLAIN_CONDITIONS), *armed]))
         self._listed = [
-            point for point in self._listed if point.fits(world) and (frame.keys.can_reload or not point.rule)
+            point
+            for point in self._listed
+            if point.fits(world) and ((frame.keys.can_reload and not frame.keys.has_script) or not point.rule)
         ]
         self._options = OptionList()
         self._field = line_input()

@@ -39,7 +39,7 @@ class ExportChooser(Dialog[str]):
 
 def export_prompt(look: Look, name: str, what: str, endings: Sequence[str]) -> Prompt[Path]:
     def check(path: Path) -> None:
-        export.check_path(path, endings, is_figure=False if name == "screen" else None)
+        export.check_path(path, endings)
 
     return path_prompt(look, "Export", f"{what}. End the name in {', '.join(endings)}.", name + endings[0], check=check)
 

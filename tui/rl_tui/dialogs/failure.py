@@ -11,6 +11,7 @@ from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from rl_tui.dialogs.dialog import Dialog
+from rl_tui.session.scripts import ScriptStopped
 from rl_tui.widgets.look import Look
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
@@ -39,7 +40,12 @@ class Failure(Dialog[bool]):
                 parts.insert(0, f"{Path(frame.filename).name}, line {frame.lineno}\n    {frame.line}")
         if isinstance(error, UserCodeError):
             cause, _, call = str(error).partition("; in ")
-            advice = "The run is paused before that step."
+            cause, _, call = (str(error), "", "") if isinstance(error, ScriptStopped) else (cause, "", call)
+            advice = (
+                "All its steps are still here."
+                if isinstance(error, ScriptStopped)
+                else "The run is paused before that step."
+            )
             advice += " Mend the file, and press ctrl+r." * isinstance(error, AgentError)
             parts = [call and f"In {call}", "\n".join(error.details), advice]
         text = Text.assemble((cause, self.look.bad), *(f"\n\n{part}" for part in parts if part))

@@ -121,7 +121,7 @@ def _files(folder: Path, start: str) -> list[Entry[Opening]]:
     entries = []
     for path in paths:
         if path.name.startswith(start) and (kind := KINDS_OF_FILE.get(path.suffix.lower())):
-            warning = " Opening it runs its code." * (path.suffix.lower() == ".py")
+            warning = " Opening it runs its code." * (path.suffix.lower() in (".py", ".ipynb"))
             detail = Text(f"{path} is opened as {kind}.{warning}")
             entries.append(
                 Entry(

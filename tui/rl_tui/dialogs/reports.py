@@ -17,6 +17,7 @@ from rl_tui_agents.diagnosis.remedies import trial_settings
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import REASONS, Step
 from rl_tui_agents.notation import count, number
+from rl_tui_agents.scripts.checking import agent_findings
 from rl_tui_agents.worlds.world import World
 
 _COLUMNS = "{:>10} {:>6} {:>4} {:<11}{:<7}{:>4} {:<7}{:>5} {:>6} {} {:<6}"
@@ -80,6 +81,7 @@ class Diagnosis(Message):
     def __init__(self, look: Look, copy: Run, compiler: BackgroundCompiler) -> None:
         super().__init__(look, "Diagnosis", Text("Looking..."))
         self._copy = copy
+        self._faults: list[Finding] = []
         self._compiler = compiler
 
     def on_mount(self) -> None:
@@ -88,6 +90,12 @@ class Diagnosis(Message):
     def _diagnose(self) -> None:
         try:
             findings = observe(self._copy)
+            if host := self._copy.host:
+                self._show(findings, "Checking its updates...")
+                self._faults = [
+                    Finding("fault", True, f"Fault, {flaw.place}", flaw.message)
+                    for flaw in agent_findings(host.path).faults
+                ]
             if needs_remedy(self._copy, findings):
                 self._show(findings, "Trying remedies, on 20 seeds each...")
                 self._compiler.compile(Run(trial_settings(self._copy)))
@@ -97,7 +105,9 @@ class Diagnosis(Message):
             self._show([], sentence(error))
 
     def _show(self, findings: list[Finding], *more: str) -> None:
-        self.call_later(self.rewrite, Text("\n\n").join([*map(self._paragraph, findings), *map(Text, more)]))
+        self.call_later(
+            self.rewrite, Text("\n\n").join([*map(self._paragraph, [*self._faults, *findings]), *map(Text, more)])
+        )
 
     def _paragraph(self, finding: Finding) -> Text:
         is_bad = finding.is_alarm and finding.kind != "remedy"

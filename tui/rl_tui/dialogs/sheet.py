@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any, ClassVar
 
+from rich.style import Style
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -11,6 +12,7 @@ from textual.widgets import Static
 
 from rl_tui.dialogs.dialog import Dialog
 from rl_tui.session.worker import Worker
+from rl_tui.widgets.canvas import narrow
 from rl_tui.widgets.look import Look
 from rl_tui_agents.explain.terms import Sheet
 from rl_tui_agents.notation import number
@@ -28,15 +30,17 @@ class SheetDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("n", "step(True)"),
         Binding("b", "step(False)"),
-        Binding("w", "dismiss"),
+        Binding("w,F", "dismiss"),
     ]
     heading = "Inside the agent"
     hints = "n step · b back · ↑↓ scroll · esc close"
 
-    def __init__(self, look: Look, worker: Worker[Any], sheet: Sheet) -> None:
+    def __init__(self, look: Look, worker: Worker[Any], sheet: Sheet, question: str = "pause_for_sheet") -> None:
         super().__init__(look)
         self._worker = worker
         self._sheet = sheet
+        self._question = question
+        self.heading = "Source" if question == "pause_for_source" else self.heading
         self._head = Static()
         self._body = Static()
 
@@ -51,7 +55,7 @@ class SheetDialog(Dialog[None]):
         async def show_answer() -> None:
             while self._worker.is_busy:  # going back may take a replay
                 await asyncio.sleep(0.002)
-            self._show(await asyncio.wrap_future(self._worker.send("pause_for_sheet")) or self._sheet)
+            self._show(await asyncio.wrap_future(self._worker.send(self._question)) or self._sheet)
 
         self._worker.send("step" if forwards else "back")
         self.run_worker(show_answer(), exclusive=True)
@@ -59,8 +63,20 @@ class SheetDialog(Dialog[None]):
     def _show(self, sheet: Sheet) -> None:
         rows = [[self.look.spell(_spell(value)) for value in row] for row in [sheet.columns, *sheet.rows[:_MOST_ROWS]]]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        names, *lines = ("  ".join(map(str.rjust, row, widths)) for row in rows)
+        widths[-1:] = [0] if sheet.is_text else widths[-1:]
+        names, *lines = (narrow("  ".join(map(str.rjust, row, widths))) for row in rows)
         if len(sheet.rows) > _MOST_ROWS:
             lines.append(f"and {len(sheet.rows) - _MOST_ROWS:,} more")
         self._head.update(Text.assemble(self.look.spell(sheet.title), "\n", (names, self.look.dim)))
-        self._body.update(Text("\n".join(lines), no_wrap=True))
+        self._body.update(Text("\n").join(Text(line, self._style_of(line)) for line in lines))
+
+    def _style_of(self, line: str) -> Style:
+        """In a script's source, the update is marked, and values stand under the lines that worked them out."""
+        start = line.lstrip()
+        return (
+            self.look.strong
+            if start.startswith("›")
+            else self.look.read_ink
+            if start.startswith("= ")
+            else self.look.text
+        )

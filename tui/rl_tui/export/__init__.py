@@ -1,7 +1,6 @@
 """Writing curves, Q-tables and figures to files. A file's ending picks its format."""
 
 from collections.abc import Callable, Collection
-from importlib.util import find_spec
 from pathlib import Path
 
 from rl_tui.export import tables
@@ -17,12 +16,10 @@ CURVES = (".csv", ".json", *FIGURES)
 Q_TABLES = (".csv", ".json", ".npy")
 
 
-def check_path(path: Path, endings: Collection[str], is_figure: bool | None = None) -> None:
+def check_path(path: Path, endings: Collection[str]) -> None:
     """So that a long run is not followed by a refusal."""
     if path.suffix.lower() not in endings:
         raise InputError(f"the name of {path} must end in {', '.join(endings)}")
-    if (path.suffix.lower() in FIGURES if is_figure is None else is_figure) and not find_spec("matplotlib"):
-        raise InputError("a figure needs matplotlib: pip install matplotlib, or install rl-tui[figures]")
     _guarded(path, lambda: check_writable(path))
 
 

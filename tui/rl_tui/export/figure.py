@@ -1,4 +1,4 @@
-"""Learning curves as a figure. matplotlib is an extra, so it is imported only here and now."""
+"""Learning curves as a figure. matplotlib is slow to load, so it is imported only here and now."""
 
 import io
 

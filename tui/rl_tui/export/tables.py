@@ -12,6 +12,7 @@ import numpy as np
 from rl_tui_agents import Run
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
+from rl_tui_agents.worlds.observations import observations_of
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -29,7 +30,7 @@ def _finite(value: Any) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _csv(rows: Iterable[Iterable[object]]) -> bytes:
+def csv_of(rows: Iterable[Iterable[object]]) -> bytes:
     def cell(value: object) -> object:
         if isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA):
             return f"'{value}"  # or a spreadsheet would run it
@@ -47,7 +48,7 @@ def curves_csv(results: list[Result]) -> bytes:
         for trial in result.trials
         for point in zip(trial.episodes.tolist(), *(trial.curves[metric].tolist() for metric in METRICS), strict=True)
     )
-    return _csv([("agent", "seed", "episode", *METRICS), *rows])
+    return csv_of([("agent", "seed", "episode", *METRICS), *rows])
 
 
 def curves_json(results: list[Result]) -> bytes:
@@ -65,12 +66,19 @@ def curves_json(results: list[Result]) -> bytes:
 
 
 def q_csv(run: Run) -> bytes:
-    return _csv([("state", *run.world.action_names), *((state, *row) for state, row in enumerate(run.q.tolist()))])
+    return csv_of([("state", *run.world.action_names), *((state, *row) for state, row in enumerate(run.q.tolist()))])
 
 
 def q_json(run: Run) -> bytes:
-    table = {"settings": run.settings.as_dict(), "steps": run.steps, "actions": list(run.world.action_names)}
-    return strict_json(table | {"q": run.q.tolist()}).encode()
+    """With each row's observation, and the action that the environment is to be given there."""
+    observations, first_action = observations_of(run.world)
+    table = {
+        "settings": None if run.is_recording else run.settings.as_dict(),
+        "steps": run.steps,
+        "actions": list(run.world.action_names),
+    }
+    rows = {"q": run.q.tolist(), "observations": observations, "policy": (run.policy + first_action).tolist()}
+    return strict_json(table | rows).encode()
 
 
 def q_npy(run: Run) -> bytes:

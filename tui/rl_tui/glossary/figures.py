@@ -1,5 +1,6 @@
 """What a term comes to in the run on show. A function that has nothing to say gives nothing."""
 
+import math
 from collections.abc import Callable
 
 from rl_tui.views.panels import Frame
@@ -51,6 +52,8 @@ def _error(frame: Frame) -> str:
 
 def _epsilon(frame: Frame) -> str:
     epsilon = frame.status.parameters.epsilon
+    if math.isnan(epsilon):
+        return ""
     if frame.settings.exploration != "epsilon-greedy":
         return f"Now it is {rate(epsilon)}. With {frame.settings.exploration}, it is a strength and not a chance."
     return f"Now it is {rate(epsilon)}, so {percent(epsilon)} of actions are drawn at random."
@@ -59,7 +62,7 @@ def _epsilon(frame: Frame) -> str:
 def _alpha(frame: Frame) -> str:
     if not frame.settings.algorithm.has_step_size:
         return f"{frame.settings.algorithm.title} has none."
-    return f"Now it is {frame.status.alpha}."
+    return f"Now it is {frame.status.alpha}." * bool(frame.status.alpha)
 
 
 def _gamma(frame: Frame) -> str:
@@ -139,11 +142,13 @@ _FIGURES: dict[str, Callable[[Frame], str]] = {
     "state, s": _state,
     "action, a": _action,
     "visits": _visits,
-    "episode": lambda frame: f"This run has finished {frame.title.episodes:,} of {frame.agents[0].scores.budget:,}.",
+    "episode": lambda frame: f"This run has finished {frame.title.episodes:,}.",
     "step": lambda frame: f"This run has taken {frame.title.steps:,}.",
     "timed out, truncated": lambda frame: f"Here the limit is {plural(frame.world.max_steps, 'step')}.",
-    "schedule, pinned": lambda frame: f"Here ε follows {frame.settings.epsilon}, and α {frame.settings.alpha}.",
-    "seed": lambda frame: f"This run's is {frame.settings.seed}.",
+    "schedule, pinned": lambda frame: (
+        f"Here ε follows {frame.settings.epsilon}, and α {frame.settings.alpha}." * (not frame.keys.has_script)
+    ),
+    "seed": lambda frame: f"This run's is {frame.settings.seed}." * (not frame.keys.has_script),
     "algorithm": lambda frame: frame.update.introduction,
 }
 

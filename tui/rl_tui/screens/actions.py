@@ -9,6 +9,7 @@ from rl_tui import export
 from rl_tui.dialogs import comparing, exporting, prompts, reports
 from rl_tui.dialogs.breakpoints import BreakpointDialog
 from rl_tui.dialogs.dialog import Message
+from rl_tui.dialogs.findings import Findings
 from rl_tui.dialogs.opening import Opening, OpenMenu
 from rl_tui.dialogs.picker import Picker
 from rl_tui.dialogs.settings import settings_form
@@ -133,6 +134,9 @@ async def log(screen: MainScreen) -> None:
 
 
 async def diagnose(screen: MainScreen) -> None:
+    if screen.frame.keys.has_script:
+        await screen.open(Findings(screen.look, screen.worker), "go_to_flaw")
+        return
     run, *_ = await screen.ask("copy_runs")
     await screen.open(reports.Diagnosis(screen.look, run, screen.worker.compiler))
 
@@ -141,7 +145,12 @@ async def command_line(screen: MainScreen) -> None:
     await screen.open(reports.command_dialog(screen.look, *await screen.ask("command_line")))
 
 
+async def source(screen: MainScreen) -> None:
+    await screen.open(SheetDialog(screen.look, screen.worker, await screen.ask("pause_for_source"), "pause_for_source"))
+
+
 async def settings(screen: MainScreen) -> None:
+    await screen.ask("require_live_run")
     await screen.open(settings_form(screen.look, screen.frame.settings), "reconfigure")
 
 
@@ -186,8 +195,16 @@ async def export_something(screen: MainScreen) -> None:
             export.write(path, picture.encode())
         elif kind == "q-table":
             export.write_q(path, runs[0])
+        elif runs[0].is_recording and not runs[0].world.has_model:
+            raise InputError("the curves of a script can be exported only where its world has a table")
         else:
-            export.write_curves(path, export.results_of(runs, labels_for([run.settings for run in runs])))
+            export.write_curves(
+                path,
+                export.results_of(
+                    runs,
+                    [runs[0].algorithm.title] if runs[0].is_recording else labels_for([run.settings for run in runs]),
+                ),
+            )
 
     async def ask_for_name(kind: str) -> None:
         prompt = exporting.export_prompt(screen.look, kind, *exporting.KINDS[kind])
@@ -213,6 +230,7 @@ async def planning(screen: MainScreen) -> None:
 
 
 async def edit_lake(screen: MainScreen) -> None:
+    await screen.ask("require_live_run")
     try:
         editor = EditorScreen(screen.look, screen.frame.settings, partial(screen.worker.send, "take_up_lake"))
     except InputError as error:
@@ -223,6 +241,7 @@ async def edit_lake(screen: MainScreen) -> None:
 
 
 async def compare(screen: MainScreen) -> None:
+    await screen.ask("require_live_run")
     await (show_study(screen) if screen.study else _ask_for_study(screen))
 
 

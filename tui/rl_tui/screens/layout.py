@@ -54,7 +54,8 @@ def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart
     body, layout["message"] = body.split_horizontal(-1)
     if len(frame.agents) > 1 and not frame.inspector:
         return layout | _side_by_side(body, frame)
-    middle, layout["update"] = body.split_horizontal(-5 if roomy else -3)
+    is_wrapped = frame.update.widest_line > width - 2
+    middle, layout["update"] = body.split_horizontal(-3 - 2 * roomy - 2 * is_wrapped)
     if frame.world.naming:
         layout["where"], middle = middle.split_horizontal(1)
     layout["world"], side = _place_world(middle.shrink((0, 0, roomy, 0)), frame)

@@ -10,6 +10,7 @@ from rl_tui_agents.storage.saved_runs import save
 from rl_tui_agents.timeline.workspace import Workspace
 
 AUTOSAVE_SECONDS = 5.0
+_BYTES_A_SECOND = 1e6  # so that the recording of a long script is saved less often
 
 
 class BackgroundSaver:
@@ -23,9 +24,10 @@ class BackgroundSaver:
         self._due: float | None = None  # None while there is nothing new to save
         self._failed = False
         self._busy = False
+        self._interval = AUTOSAVE_SECONDS
 
     def note_change(self) -> None:
-        self._due = self._due or time.monotonic() + AUTOSAVE_SECONDS
+        self._due = self._due or time.monotonic() + self._interval
 
     def seconds_until_due(self) -> float | None:
         return self._due and max(0.0, self._due - time.monotonic())
@@ -38,6 +40,7 @@ class BackgroundSaver:
             self.note_change()
         elif workspace.is_worth_saving:
             self._busy = True
+            self._interval = max(AUTOSAVE_SECONDS, workspace.size / _BYTES_A_SECOND)
             self._thread.submit(self._autosave, workspace.copy(), self.path)
 
     def put_away(self, workspace: Workspace) -> None:

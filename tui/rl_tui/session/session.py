@@ -8,12 +8,17 @@ from typing import Any, NamedTuple
 from rl_tui.lessons import Caption, Lesson
 from rl_tui.session.pace import FLAT_OUT, PLAYBACK_SPEED, Pace, auto_speed
 from rl_tui.session.playback import Playback
+from rl_tui.session.script_follower import ScriptFollower
+from rl_tui.session.scripts import OpenScript, ScriptStopped, verdict_of
 from rl_tui.session.side_by_side import Followers
-from rl_tui_agents import ALGORITHMS, Run
+from rl_tui_agents import ALGORITHMS, Run, Settings
 from rl_tui_agents.diagnosis.agent_checks import last_case
 from rl_tui_agents.diagnosis.diagnose import observe
 from rl_tui_agents.diagnosis.mistakes import likely_slip
 from rl_tui_agents.experience import events
+from rl_tui_agents.scripts.endings import NOTHING_SEEN, ending_flaw
+from rl_tui_agents.scripts.flaws import Flaw
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.timeline.breakpoints import Breakpoint, advance_to_breakpoint
 from rl_tui_agents.timeline.history import History
 from rl_tui_agents.timeline.timeline import Timeline
@@ -29,6 +34,7 @@ _FIRST_REWARD_DWELL = 2.5
 _EPISODE_END_DWELL = 0.8
 _NOTICE_SECONDS = 5.0
 _STEPS_AT_ONCE = 16
+_SCRIPT_SECONDS = 0.05  # between looks at a script that runs
 
 
 class Journey(NamedTuple):
@@ -57,8 +63,10 @@ class OpenLesson:
 class Session:
     """The runs, and how they move as time passes."""
 
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, script: OpenScript | None = None) -> None:
         self.workspace = workspace
+        self.script = script or _saved_script(workspace)
+        self._starting: OpenScript | None = None  # until it has taken its first steps
         self.pace = Pace()
         self.playback: Playback | None = None
         self.journey: Journey | None = None
@@ -89,7 +97,16 @@ class Session:
 
     @property
     def finished(self) -> bool:
+        if isinstance(self.workspace, ScriptWorkspace):
+            return self.workspace.is_at_its_end
         return self.run.episodes >= self.timeline.budget
+
+    @property
+    def printed(self) -> list[tuple[int, str]]:
+        """The lines of a user's agent or script, each with its step."""
+        if isinstance(self.workspace, ScriptWorkspace):
+            return self.workspace.printed()
+        return list(self.run.host.output) if self.run.host else []
 
     @property
     def is_travelling(self) -> bool:
@@ -106,8 +123,43 @@ class Session:
             return self.journey.speed
         return self.workspace.speed or (PLAYBACK_SPEED if self.playback else auto_speed(self.run))
 
-    def turn_to(self, workspace: Workspace) -> None:
+    def start_script(self, script: OpenScript) -> None:
+        if self._starting:
+            self._starting.follower.stop()
+        self._starting = script
+
+    @property
+    def awaits_script(self) -> bool:
+        return bool(self._starting or (self.script and self.script.has_news))
+
+    def _follow_script(self) -> bool:
+        """Returns whether there is anything new to show."""
+        starting = self._starting
+        if not (starting and (starting.follower.outlines or starting.follower.is_done)):
+            return bool(self.script and self.script.take_news(self))
+        self._starting = None
+        follower = starting.follower
+        if not follower.outlines:
+            raise follower.failure or ScriptStopped(ending_flaw(follower.trace, 0, 0) or Flaw(None, NOTHING_SEEN))
+        workspace = starting.workspace = ScriptWorkspace.of(follower.outlines)
+        before = self.workspace
+        self.turn_to(workspace, starting)
+        workspace.speed = before.speed
+        workspace.breakpoints = list(before.breakpoints)
+        self.say(f"{follower.trace.script.path.name} runs anew. Press space to watch it.")
+        return True
+
+    def leave_script(self, settings: Settings) -> None:
+        """For a run with these settings. It cannot stand beside a recording."""
+        if self.script:
+            self.turn_to(Workspace.fresh(**settings.as_choices()))
+
+    def turn_to(self, workspace: Workspace, script: OpenScript | None = None) -> None:
         self.halt()
+        workspace.paused = True
+        if self.script:
+            self.script.follower.stop()
+        self.script = script or _saved_script(workspace)
         self.earlier = self.workspace
         self.workspace = workspace
         self.followers = Followers(workspace)
@@ -134,17 +186,23 @@ class Session:
     def seconds_until_due(self) -> float | None:
         if self.followers.are_behind:
             return 0.0
-        return None if self.paused else self.pace.seconds_until_due(self.speed)
+        if self.paused or (self.script and self.run.steps >= self.run.horizon):
+            return _SCRIPT_SECONDS if self.awaits_script or not self.paused else None
+        return min(self.pace.seconds_until_due(self.speed), _SCRIPT_SECONDS if self.awaits_script else math.inf)
 
     def tick(self, seconds: float, limit: int) -> int:
         """Let time pass, and take the steps that fall due, up to a limit. Returns how many fell due."""
+        has_news = self._follow_script()
         steps = 0 if self.paused else self._tick(seconds, limit)
-        return max(steps, self.followers.follow(limit, self.playback))
+        return max(steps, has_news, self.followers.follow(limit, self.playback))
 
     def _tick(self, seconds: float, limit: int) -> int:
         self._notice_age += seconds
         if self._notice_age > _NOTICE_SECONDS and not self.journey:
             self.notice = ""
+        if self.run.steps >= self.run.horizon and not self.playback:
+            self._wait_or_end()
+            return 0
         steps = self.pace.take(self.speed, seconds, limit)
         if steps and self.playback:
             self._play(self.playback, steps)
@@ -154,13 +212,33 @@ class Session:
             self.learn(steps, NEVER if self.journey and self.finished else self.timeline.budget)
         return steps
 
+    def _wait_or_end(self) -> None:
+        """A recording has no further step, or none yet."""
+        journey = self.journey
+        if self.finished or (journey and journey.stop == Breakpoint("step", self.run.steps)):
+            self.halt()
+            self._say_script_has_ended()
+            if journey and journey.then:
+                journey.then()
+
+    def _say_script_has_ended(self) -> None:
+        assert isinstance(self.workspace, ScriptWorkspace)
+        if int(self.workspace.algo) < len(self.workspace.outlines):
+            self.say("This training run is over. Press a for the script's next one.")
+        elif self.script and self.finished:
+            report = self.script.follower.report
+            self.say(verdict_of(report) if report and report.faults else f"The script has ended. {verdict_of(report)}")
+
     def _play(self, playback: Playback, steps: int) -> None:
         playback.advance(steps)
         if self.is_automatic and playback.recent[-1].events & events.EPISODE_END:
             self.pace.dwell(_EPISODE_END_DWELL)
 
     def _jump_ahead(self, journey: Journey, steps: int) -> None:
-        if advance_to_breakpoint(self.timeline, [journey.stop], steps, NEVER):
+        is_met = advance_to_breakpoint(self.timeline, [journey.stop], steps, NEVER)
+        if is_met or (
+            journey.stop.kind == "step" and self.run.steps > journey.stop.value
+        ):  # thinned history is crossed whole
             self.halt()
             self.say("")
             if journey.then:
@@ -195,6 +273,10 @@ class Session:
         return hit.describe(self.run.world)
 
     def _finish(self) -> None:
+        if self.script:
+            self.halt()
+            self._say_script_has_ended()
+            return
         if self.is_automatic and not self.paused:
             self.playback = Playback(self.run)
             self.pace.reset()
@@ -213,6 +295,12 @@ class Session:
         self.set_paused(False)
         self.journey = Journey(stop, speed or FLAT_OUT, then)
         self._tick(0.0, _STEPS_AT_ONCE)  # what is only a few steps away comes with the first frame
+
+
+def _saved_script(workspace: Workspace) -> OpenScript | None:
+    if not isinstance(workspace, ScriptWorkspace):
+        return None
+    return OpenScript(ScriptFollower(workspace.trace, workspace.outlines), workspace)
 
 
 Command = Callable[..., Any]  # it is given the session first

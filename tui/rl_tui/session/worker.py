@@ -51,6 +51,7 @@ class Worker(Generic[Frame]):
     ) -> None:
         """Both callbacks are called on the worker's thread. After `on_frame`, read `newest`."""
         self._session = session
+        self._workspace = session.workspace
         self._commands = commands
         self._make_frame = make_frame
         self._on_frame = on_frame
@@ -128,7 +129,6 @@ class Worker(Generic[Frame]):
         self._announce("")
         self.saver.note_change()
         result = None
-        workspace = self._session.workspace
         try:
             result = command(self._session, *arguments)
             self._session.followers.follow(_FOLLOWER_STEPS_AT_ONCE, self._session.playback)
@@ -137,9 +137,13 @@ class Worker(Generic[Frame]):
                 raise
             self._session.say(sentence(refusal))
         finally:
-            if self._session.workspace is not workspace:
-                self.saver.put_away(workspace)
+            self._put_away_what_was_left()
             answer.set_result(result)
+
+    def _put_away_what_was_left(self) -> None:
+        if self._session.workspace is not self._workspace:
+            self.saver.put_away(self._workspace)
+            self._workspace = self._session.workspace
 
     def _announce(self, notice: str) -> None:
         self._hurry_frame()
@@ -198,7 +202,7 @@ class Worker(Generic[Frame]):
         if is_fast or session.timeline.end > WORTH_COMPILING:  # going back in a long run replays a lot
             for timeline in session.workspace.on_show:
                 self.compiler.request(timeline.run)
-        if (session.paused and not session.followers.are_behind) or self._stopping:
+        if (session.paused and not (session.followers.are_behind or session.awaits_script)) or self._stopping:
             return
         kind = (
             *((each.run.variant.name, each.run.is_compiled, each.run.world) for each in session.workspace.on_show),
@@ -211,6 +215,7 @@ class Worker(Generic[Frame]):
         was_travelling = session.is_travelling
         steps = session.tick(seconds, limit)
         took = time.perf_counter() - began
+        self._put_away_what_was_left()
         if steps == limit or took > _CHUNK_SECONDS:
             self._chunks[kind] = max(1, int(limit * min(2.0, max(0.5, _CHUNK_SECONDS / took))))
         if was_travelling and not session.is_travelling:

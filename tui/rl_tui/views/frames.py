@@ -1,5 +1,6 @@
 """Making the views of a session."""
 
+import math
 from functools import lru_cache
 
 import numpy as np
@@ -13,9 +14,11 @@ from rl_tui.views.scoring import LiveScorer, Scores
 from rl_tui_agents import Run
 from rl_tui_agents.comparison.variants import MOST_AGENTS, labels_for
 from rl_tui_agents.evaluation.exact import merit
-from rl_tui_agents.experience.steps import BY_HAND, REASONS, Step
+from rl_tui_agents.experience.steps import BY_HAND, REASONS, UNTOLD, Step
 from rl_tui_agents.explain.digits import Digits
 from rl_tui_agents.explain.terms import Explanation
+from rl_tui_agents.scripts.explaining import widest_line
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.timeline.timeline import Kind, Timeline
 from rl_tui_agents.training.results import LearningCurve, played_means, recent_mean
 from rl_tui_agents.worlds.pictures import Illustrator
@@ -61,11 +64,18 @@ class FrameMaker:
             title=_title(session, is_side_by_side),
             status=_status(session, explanation),
             message=panels.MessageView(session.notice, "") if is_side_by_side else _message(session, explanation),
-            keys=panels.KeysView(*state_of_play, bool(run.host), bool(cell), bool(run.world.grid), caption),
+            keys=panels.KeysView(
+                *state_of_play,
+                bool(run.host or session.script),
+                bool(cell),
+                bool(run.world.grid),
+                caption,
+                bool(session.script),
+            ),
             agents=[agents[0]._replace(world=scene), *agents[1:]],
             table=panels.TableView(run.world, tables, scene.visits, explanation, scene.last_step, scene.agent, cell),
             update=_update(session, scene.last_step, explanation, scores[0]),
-            output=panels.OutputView(list(run.host.output) if run.host else [], run.steps),
+            output=panels.OutputView(session.printed, run.steps),
             inspector=self._inspector.view(session, *cell, scene.optimum) if cell else None,
             caption=caption,
             is_complete=all(each.is_complete for each in scores),
@@ -81,14 +91,16 @@ def _inspected(session: Session) -> tuple[int, int] | None:
 def _title(session: Session, is_side_by_side: bool) -> panels.TitleView:
     run = session.run
     agent = "Side by side" if is_side_by_side else run.algorithm.title
-    counters = (run.episodes, run.steps, session.timeline.end)
+    if isinstance(session.workspace, ScriptWorkspace) and len(session.workspace.outlines) > 1:
+        agent = f"{agent[:14]}, run {session.workspace.algo} of {len(session.workspace.outlines)}"
+    counters = (run.episodes, run.steps, run.horizon if session.script else session.timeline.end)
     return panels.TitleView(agent, run.world.title, session.paused, bool(session.playback), *counters)
 
 
 def _status(session: Session, explanation: Explanation | None) -> panels.StatusView:
     run = session.run
     pace = (session.speed, session.is_automatic, session.workspace.fitting_breakpoints)
-    timeline = (run.steps, session.timeline.end, list(session.timeline.bookmarks))
+    timeline = (run.steps, run.horizon if session.script else session.timeline.end, list(session.timeline.bookmarks))
     alpha = _alpha(session, explanation)
     return panels.StatusView(run.settings, run.parameters, alpha, frozenset(run.pins), *pace, *timeline)
 
@@ -100,7 +112,8 @@ def _alpha(session: Session, explanation: Explanation | None) -> str:
     for term in explanation.terms if explanation and not has_changed else ():
         if term.symbol == "α":
             return term.value
-    return Digits().factor(session.run.parameters.alpha)
+    alpha = session.run.parameters.alpha
+    return "" if math.isnan(alpha) else Digits().factor(round(alpha, 12))
 
 
 def _message(session: Session, explanation: Explanation | None) -> panels.MessageView:
@@ -108,7 +121,7 @@ def _message(session: Session, explanation: Explanation | None) -> panels.Messag
     remark = explanation.remark if explanation else ""
     if session.playback:
         remark = "greedy play: no learning, no exploring"
-    elif run.steps and not run.now["first_reward_step"] and not run.q.any():
+    elif run.steps and not session.script and not run.now["first_reward_step"] and not run.q.any():
         remark = "no reward yet, so every learned value is still 0"
     touched_by = explanation.touched_by if explanation and explanation.touched else ""
     return panels.MessageView(session.notice, remark, touched_by)
@@ -121,7 +134,7 @@ def _with_marks(scene: WorldView, explanation: Explanation) -> WorldView:
 
 
 def _needs_picture(world: World) -> bool:
-    return not (world.grid or isinstance(world.naming, Town))
+    return bool(world.open_env) and not (world.grid or isinstance(world.naming, Town))
 
 
 def _caption(session: Session, place: OpenLesson) -> panels.CaptionView:
@@ -133,15 +146,24 @@ def _caption(session: Session, place: OpenLesson) -> panels.CaptionView:
 
 def _update(session: Session, step: Step | None, explanation: Explanation | None, scores: Scores) -> panels.UpdateView:
     run = session.run
-    reason = REASONS[step.transition.reason] if step else ""
-    if step and explanation and step.transition.reason != BY_HAND:
+    reason = REASONS[step.transition.reason] if step and step.transition.reason != UNTOLD else ""
+    if step and explanation and step.transition.reason != BY_HAND and not session.script:
         reason = run.settings.explorer.explain(step.transition)
     tally = None
     if playback := session.playback:
         success_rate = scores.greedy.success_rate if scores.greedy else None
         tally = panels.Tally(playback.episodes, playback.successes, success_rate, session.finished)
     introduction = f"{run.algorithm.title}: {run.algorithm.summary}"
-    return panels.UpdateView(run.world, step, reason, explanation, tally, introduction, run.steps)
+    return panels.UpdateView(
+        run.world,
+        step,
+        reason,
+        explanation,
+        tally,
+        introduction,
+        run.steps,
+        widest_line(session.script.follower.trace) if session.script else 0,
+    )
 
 
 def _agent(session: Session, timeline: Timeline, scores: Scores, labels: tuple[str, str]) -> AgentView:
@@ -160,9 +182,7 @@ def _world(timeline: Timeline, playback: Playback | None, scores: Scores) -> Wor
         picture = _illustrator(run.world).picture(
             steps[-1].transition.next_state, playback.live if playback else run.live
         )
-    overlays = run.algorithm.overlays(run.agent) | run.settings.explorer.overlays(
-        run.play.policy, run.parameters.epsilon
-    )
+    overlays = run.overlays()
     copies = {name: array.copy() for name, array in overlays.items()}
     trail = tuple(step for step in steps if step.episode == steps[-1].episode)
     return WorldView(run.world, run.q.copy(), run.records.visits.copy(), scores.optimum, copies, trail, picture=picture)

@@ -77,6 +77,7 @@ class KeysView(NamedTuple):
     is_inspecting: bool
     has_grid: bool
     caption: CaptionView | None
+    has_script: bool
     # These two are known only to the screen.
     is_on_table: bool = False
     has_scrolled: bool = False
@@ -160,6 +161,7 @@ class UpdateView(NamedTuple):
     tally: Tally | None
     introduction: str  # of the algorithm, for when there is no update
     steps: int
+    widest_line: int  # of a script's own
 
 
 class InspectorView(NamedTuple):

@@ -54,6 +54,8 @@ class LiveScorer:
 
     def scores(self, run: Run, past: object) -> Scores:
         """Never waits long. `past` changes whenever the run's earlier steps may have."""
+        if not (run.world.has_model or run.world.open_env):  # only a script could play in it
+            return Scores(is_complete=True)
         if (policies_of := (run, past, int(run.now["curve_points"]))) != self._policies_of:
             self._policies = curve_policies(run) if run.world.has_model else []
             self._policies_of = policies_of

@@ -1,5 +1,7 @@
 """The lines at the top and bottom of the main screen."""
 
+import math
+
 from rl_tui.session.pace import FLAT_OUT
 from rl_tui.views.panels import MessageView, StatusView, TitleView, WorldView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
@@ -49,12 +51,12 @@ class StatusBar:
         )  # so that the rest holds still
         speed = "max speed" if view.speed == FLAT_OUT else f"{count(view.speed, 5)} steps/s"
         pieces: list[Piece] = [
-            (f"ε {rate(parameters.epsilon)}", look.strong),
+            ("" if math.isnan(parameters.epsilon) else f"ε {rate(parameters.epsilon)}", look.strong),
             (kind, look.text),
             (" pinned", look.notice)
             if "epsilon" in view.pinned
             else (_trend(settings.epsilon, parameters.epsilon), look.dim),
-            (f"  α {view.alpha:<{alpha_width}}" if settings.algorithm.has_step_size else "", look.text),
+            (f"  α {view.alpha:<{alpha_width}}" if settings.algorithm.has_step_size and view.alpha else "", look.text),
             (" pinned" if "alpha" in view.pinned else "", look.notice),
             (f"  γ {parameters.gamma:g}", look.text),
             (f"  {speed.replace('1 steps', '1 step') if view.speed == 1 else speed}", look.text),

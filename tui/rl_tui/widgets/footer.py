@@ -40,6 +40,11 @@ def draw_keys(canvas: Canvas, view: KeysView) -> None:
         return
     first, *others = _PAUSED + _RUNNING[1:] if view.is_paused else _RUNNING + _PAUSED[1:]
     special = [("f", "follow the agent")] * view.has_scrolled + [("ctrl+r", "reload")] * view.can_reload
+    if view.has_script:
+        others = [hint for hint in others if hint[0] not in ("a", "+/-")]
+        special = [*others[:2] * view.is_paused, ("d", "faults"), ("F", "source"), ("ctrl+r", "run again")]
+        write_hints(canvas, 0, list(dict.fromkeys([first, *special, *others, ("ctrl+o", "open")])), always[1:])
+        return
     if view.is_finished and not view.caption:
         first = first if view.is_playing else ("g", "greedy play")
         special.append(("c", "train further"))

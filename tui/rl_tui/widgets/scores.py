@@ -38,7 +38,7 @@ def draw_scores(canvas: Canvas, view: ScoreView) -> None:
 
 def _note(view: ScoreView, look: Look) -> list[Piece]:
     if not view.world.has_model:
-        return [("sampled, not exact", look.notice)]
+        return [("sampled, not exact", look.notice)] * bool(view.world.open_env)
     if view.greedy is None or view.best is None or view.trouble:
         return []
     judged = verdict(view.world, view.greedy, view.best, view.is_optimal)
@@ -50,7 +50,9 @@ def _figures(view: ScoreView, look: Look) -> dict[str, Piece]:
     played = "–"
     if view.played is not None:
         played = f"{view.played:.0%}" if world.counts_successes else spell_merit(world, view.played)
-    figures = {"greedy": (f"greedy {spell_merit(world, view.greedy)}", look.series(0))}
+    figures = {}
+    if world.has_model or world.open_env:
+        figures["greedy"] = (f"greedy {spell_merit(world, view.greedy)}", look.series(0))
     if world.has_model:
         figures["optimal"] = (f"optimal {spell_merit(world, view.best)}", look.good)
     return figures | {"played": (f"played {played}", look.dim)}
@@ -72,7 +74,7 @@ def _draw_chart(canvas: Canvas, view: ScoreView, figures: dict[str, Piece], has_
     elif world.has_model:
         chart.name(axes.y_max, names["optimal"], canvas.look.good)
     chart.curve(curve.episodes, curve.played, paints.played, names["played"], may_fill=True)
-    if world.has_model or not has_line:
+    if world.has_model or (world.open_env and not has_line):
         chart.curve(curve.episodes, curve.greedy, paints.series[0], names["greedy"], may_fill=True)
     chart.draw()
     return chart.is_smoothed

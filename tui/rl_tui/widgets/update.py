@@ -24,8 +24,8 @@ def narrate(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
     action = world.actions[moved.action]
     pieces: list[Piece] = [
         (f"In {_named(world, moved.state, 's')} it chose ", look.text),
-        (f"{action.name if action.symbol.isalpha() and action.name.isalpha() else action.symbol} ", look.strong),
-        (f"({reason})", look.notice if moved.reason >= EXPLORED else look.text),
+        (f"{action.name if action.symbol.isalpha() and action.name.isalpha() else action.symbol}", look.strong),
+        (f" ({reason})" * bool(reason), look.notice if moved.reason >= EXPLORED else look.text),
         (", ", look.text),
     ]
     stayed = f"stayed in {'s' if '=' in there else there}"
@@ -58,13 +58,18 @@ def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
         Role.READ: (look.read_ink, look.read),
         Role.REWARD: (look.good, look.good),
     }
-    terms = [(_spell(symbol, look), _spell(value, look), role) for symbol, value, role in explanation.terms]
+    terms = [(_spell(narrow(symbol), look), _spell(value, look), role) for symbol, value, role in explanation.terms]
     needed = sum(max(len(symbol), len(value)) + 1 for symbol, value, _ in [*terms, *explanation.figures[:1]])
-    gap = int(needed <= canvas.width)
+    lines = 2 if canvas.height - y >= 4 else 1
+    gap = int(needed <= lines * canvas.width - 20 * (lines - 1))
     x = 1
     for symbol, value, role in terms:
         width = max(len(symbol), len(value))
         symbol_style, value_style = styles[role]
+        if x + width > canvas.width and lines > 1:  # a script's own line may be long
+            x = 5
+            y += 2
+            lines -= 1
         canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
         x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + gap
     widths = [max(len(symbol), len(value)) for symbol, value, _ in explanation.figures]
@@ -88,17 +93,18 @@ def draw_update(canvas: Canvas, view: UpdateView) -> None:
     else:
         goal = " The agent starts at the yellow mark, and looks for the goal." if view.world.grid else ""
         words = [("The lake was edited here." if view.steps else f"No step yet.{goal}", look.text)]
-    if canvas.height > 3:
+    rows = 4 if view.widest_line > canvas.width - 2 else 2
+    if canvas.height > rows + 1:
         canvas.heading([("Greedy play" if view.tally else "Last update", look.strong)], x=1)
         canvas.write(1, 1, words)
     else:
         canvas.heading(words, x=1)
     if view.tally:
-        _draw_tally(canvas, view.tally, canvas.height - 2)
+        _draw_tally(canvas, view.tally, canvas.height - rows)
     elif view.explanation:
-        draw_formula(canvas, view.explanation, canvas.height - 2)
+        draw_formula(canvas, view.explanation, canvas.height - rows)
     else:
-        canvas.put(1, canvas.height - 2, narrow(view.introduction), look.dim)
+        canvas.put(1, canvas.height - rows, narrow(view.introduction), look.dim)
 
 
 def _draw_tally(canvas: Canvas, tally: Tally, y: int) -> None:

@@ -59,7 +59,7 @@ class Tile:
     @property
     def glyphs(self) -> str:
         """Its arrows in characters."""
-        return "".join(TRIANGLES.get(arrow, arrow) for arrow in self.arrows)
+        return TRIANGLES.get(self.arrows, self.arrows)
 
     @property
     def is_one_of_few(self) -> bool:

@@ -1,0 +1,198 @@
+"""A script's update as its own line, with the value of each part, beside what the textbook's rule gives."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from rl_tui_agents.algorithms import ALGORITHMS
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.experience.steps import NO_ACTION, NO_CELL, Cell, Step
+from rl_tui_agents.explain.digits import Digits, digits_apart
+from rl_tui_agents.explain.terms import Explanation, Role, Sheet, Term, sign
+from rl_tui_agents.notation import plural
+from rl_tui_agents.scripts import algebra
+from rl_tui_agents.scripts.algebra import Visit
+from rl_tui_agents.scripts.code import Where
+from rl_tui_agents.scripts.reels import Reel
+from rl_tui_agents.scripts.trace import Trace
+
+_ROLES = {algebra.OLD: Role.WRITTEN, algebra.FUTURE: Role.READ, algebra.REWARD: Role.REWARD}
+_BINDS = {"+": 1, "-": 1, "*": 2, "/": 2}
+_LONGEST_PART = 30
+_LINES_AROUND = 7
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= _LONGEST_PART else f"{text[: _LONGEST_PART - 11]}…{text[-10:]}"
+
+
+def _terms(tree: list[Any], parts: list[Term], binds: float = 0) -> Iterator[Term]:
+    """With only the brackets that it needs."""
+    kind, *operands = tree
+    if kind == "number":
+        yield sign(f"{operands[0]:g}")
+    elif kind == "part":
+        yield parts[operands[0]]
+    elif kind == "negative":
+        yield from (sign("-"), *_terms(operands[0], parts, 3))
+    else:
+        inner = (*_terms(operands[0], parts, _BINDS[kind]), sign(kind), *_terms(operands[1], parts, _BINDS[kind] + 0.5))
+        yield from (sign("("), *inner, sign(")")) if _BINDS[kind] < binds else inner
+
+
+def widest_line(trace: Trace) -> int:
+    """About how many columns the longest of its updates takes."""
+    widths = [0]
+    for site in (site for site in trace.described["sites"] if "formula" in site):
+        formula = trace.described["formulas"][site["formula"]]
+        terms = _terms(formula["tree"], [Term(_short(part["text"]), "0.12345") for part in formula["parts"]])
+        widths.append(
+            len(_short(site["target"])) + 4 + sum(max(len(term.symbol), len(term.value)) + 1 for term in terms)
+        )
+    return max(widths)
+
+
+def _spell(value: float, digits: Digits) -> str:
+    return "…" if math.isnan(value) else digits.reward(value) if value >= 0 else f"({digits.reward(value)})"
+
+
+def _write_of(reel: Reel, place: int) -> int | None:
+    """The step's own update, or else its first write of any kind."""
+    played = reel.experience
+    if played.is_updated[place]:
+        return int(played.update[place])
+    return int(np.searchsorted(reel.stretch.step_of_write, place)) if played.writes[place] else None
+
+
+def explain_step(reel: Reel, place: int, step: Step, tables: Floats) -> Explanation:
+    """`tables` are as they stand after it."""
+    write = _write_of(reel, place)
+    if write is None or not step.update:
+        is_evaluation = reel.is_evaluation[place]
+        return Explanation(
+            (),
+            remark="an evaluation: nothing is learned in this episode"
+            if is_evaluation
+            else "no value is written at this step",
+        )
+    trace = reel.outline.trace
+    site = trace.described["sites"][int(reel.stretch.writes["site"][write])]
+    formula = trace.described["formulas"][site["formula"]]
+    worker = reel.algebra()
+    form = worker.forms(np.array([write]))
+    update = step.update
+    digits = digits_apart(update.old, update.new)
+    digits = digits._replace(guard=1)
+    parts = [
+        Term(
+            _short(part["text"]),
+            _spell(value, digits),
+            _ROLES.get(worker.roles.get((site["formula"], index), ""), Role.PLAIN),
+        )
+        for index, (part, value) in enumerate(
+            zip(formula["parts"], worker.visits[-1].parts[0] if worker.visits else (), strict=False)
+        )
+    ]
+    has_cell = update.wrote != NO_CELL
+    left = Term(
+        _short(site["target"]),
+        (digits.given(update.old) if site["sign"] else digits.value(update.new)) * has_cell,
+        Role.WRITTEN,
+    )
+    terms = (
+        (left, sign(f"{site['sign']}="), *_terms(formula["tree"], parts))
+        if len(parts) == len(formula["parts"])
+        else (left,)
+    )
+
+    writes = reel.writes_of(place, place + 1)
+    others = {(state, action): 1.0 for _, state, action in reel.cells[writes[writes != write]].tolist()}
+    remark = (
+        f"{trace.place(site)} gives {digits.value(update.new)}"
+        if has_cell
+        else f"{trace.place(site)} changed {plural(len(others), 'value')}"
+    )
+    read: tuple[Cell, ...] = ()
+    if has_cell and reel.outline.rule:
+        before = tables.copy()
+        before[tuple(reel.cells[writes[::-1]].T)] = np.nan_to_num(reel.stretch.writes["old"][writes[::-1]])
+        alpha = _named(worker.visits, trace, "alpha", form.alpha[0])
+        gamma = _named(worker.visits, trace, "gamma", step.gamma)
+        verdict, read = _by_the_book(reel.outline.rule, step, before, alpha, gamma, digits)
+        remark += verdict
+    return Explanation(
+        terms, (), remark, update.wrote if has_cell else None, read, touched=others, touched_by="written"
+    )
+
+
+def _named(visits: list[Visit], trace: Trace, hint: str, otherwise: float) -> float:
+    for visit in visits:
+        for part, value in zip(trace.described["formulas"][visit.formula]["parts"], visit.parts[0], strict=True):
+            if part["hint"] == hint:
+                return float(value)
+    return float(otherwise)
+
+
+def _by_the_book(
+    rule: str, step: Step, before: Floats, alpha: float, gamma: float, digits: Digits
+) -> tuple[str, tuple[Cell, ...]]:
+    """The end of a sentence, and the cell that the rule reads."""
+    assert step.update
+    moved = step.transition
+    is_double = len(before) == 2
+    slot = step.update.wrote.table - is_double
+    row = before[slot, moved.next_state]
+    action = moved.next_action if rule == "sarsa" else int(row.argmax())
+    if not (moved.terminated or action != NO_ACTION) or math.isnan(alpha):
+        return "", ()
+    other = before[1 - slot if is_double else slot, moved.next_state]
+    epsilon = moved.epsilon if rule == "expected-sarsa" else 0.0
+    future = (1 - epsilon) * (
+        min(row[action], other[action]) if rule == "clipped-double-q" else other[action]
+    ) + epsilon * row.mean()
+    old = before[slot, moved.state, moved.action]
+    new = old + alpha * (moved.reward + gamma * future * (not moved.terminated) - old)
+    read = () if moved.terminated else (Cell(2 - slot if is_double else 0, moved.next_state, action),)
+    title = ALGORITHMS[rule].title
+    if step.update.wrote[1:] != (moved.state, moved.action):
+        return f", but {title} writes another cell", read
+    if math.isnan(new):
+        return "", read
+    if algebra.are_close(new, step.update.new):
+        return f", as {title} does", read
+    return f", where {title} gives {max(digits, digits_apart(new, step.update.new)).value(new)}", read
+
+
+def source_sheet(trace: Trace, where: Where, found: tuple[Reel, int] | None) -> Sheet:
+    """The lines around a step's update, or else around `where`, with the values that they worked out."""
+    values: dict[int, list[str]] = {}
+    if found and (write := _write_of(*found)) is not None:
+        reel = found[0]
+        where = trace.described["sites"][int(reel.stretch.writes["site"][write])]
+        worker = reel.algebra()
+        worker.forms(np.array([write]))
+        for visit in worker.visits:
+            formula = trace.described["formulas"][visit.formula]
+            parts = zip(formula["parts"], visit.parts[0].tolist(), strict=True)
+            if formula["file"] == where["file"]:
+                values.setdefault(formula["line"], []).extend(
+                    f"{_short(part['text'])} is {value:.5g}" for part, value in parts if not math.isnan(value)
+                )
+    lines = trace.described["files"][where["file"]]["text"].expandtabs(4).split("\n")
+    numbers = sorted(
+        {
+            number
+            for line in [*values, where["line"]]
+            for number in range(line - _LINES_AROUND, line + _LINES_AROUND // 2 + 1)
+        }
+    )
+    rows: list[tuple[str | float, ...]] = []
+    for number in (number for number in numbers if 1 <= number <= len(lines)):
+        rows.append((f"{'›' * (number == where['line'])}{trace.place(where, number).line}", lines[number - 1]))
+        rows += [("", f"        = {text}") for text in dict.fromkeys(values.get(number, ()))]
+    place = trace.place(where)
+    return Sheet(
+        f"{place.file or trace.script.path.name}, around {place._replace(file='')}.", ("", ""), rows, is_text=True
+    )

@@ -1,0 +1,49 @@
+"""What a check of a script can find."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.basics import Flags, Floats
+from rl_tui_agents.scripts.sources import Place
+
+
+class Flaw(NamedTuple):
+    """Something wrong or unusual, with its evidence and its likely mend."""
+
+    place: Place | None
+    message: str
+    step: int | None = None  # of its run, from 1, where it shows
+    is_fault: bool = True  # else it did no harm
+    run: int = 0
+
+    def __str__(self) -> str:
+        place = str(self.place or "")
+        return f"{place[:1].upper()}{place[1:]}{': ' * bool(place)}{self.message}"
+
+    def as_dict(self) -> dict[str, Any]:
+        place = self.place
+        more = {"cell": place.cell, "file": place.file} if place else {}
+        within = f"In {place}: " if place and (place.cell or place.file) else ""
+        return {
+            "line": place and place.line,
+            "message": within + self.message,
+            **{name: value for name, value in more.items() if value},
+        }
+
+
+def first(flags: Flags) -> int:
+    return int(np.argmax(flags))
+
+
+def mostly(holds: Flags, among: Flags, share: float = 0.95, least: int = 5) -> bool:
+    """Whether it holds for that share of them, and they are enough to go by."""
+    return bool(among.sum() >= least and holds[among].mean() >= share)
+
+
+def figure(value: float) -> str:
+    return f"{value + 0.0:.5g}"
+
+
+def figures(row: Floats) -> str:
+    return f"[{', '.join(map(figure, row[:8]))}{', …' * (len(row) > 8)}]"

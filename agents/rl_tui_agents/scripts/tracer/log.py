@@ -1,0 +1,164 @@
+"""What has happened since the last batch was sent. A batch is JSON for what is new, and rows of numbers."""
+
+from __future__ import annotations
+
+import json
+import math
+import numbers
+import struct
+import time
+import warnings
+from array import array
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import count
+from typing import IO, Any
+
+LENGTHS = struct.Struct("<QQ")  # of a batch's JSON, and of its numbers
+UNKNOWN = -1
+
+# Every row begins with a tick of one clock, which orders the rows of all kinds.
+COLUMNS = {
+    "steps": (
+        *("tick", "site", "world", "state", "action", "reward", "next_state", "terminated", "truncated"),
+        *("is_first", "choice", "threshold", "explored", "is_last"),
+    ),
+    "writes": ("tick", "site", "table", "cell", "old", "new"),
+    "resets": ("tick", "site"),
+    "seeds": ("tick", "site", "seed"),
+    "renewals": ("tick", "site", "is_loss"),  # a table has been replaced by another
+    "first_values": ("tick", "table", "cell", "value"),
+}
+
+BATCH_STEPS = 2048
+_BATCH_SECONDS = 0.2
+_MOST_KEYS = 1_000_000
+_MOST_PIECES_PRINTED = 400  # in one batch
+
+
+def flatten(key: Any) -> list[Any]:
+    """A state, an action or an index as plain parts, so that Q[(1, 2)][0] and Q[1, 2, 0] are alike."""
+    if isinstance(key, (tuple, list)):
+        return [part for each in key for part in flatten(each)]
+    if isinstance(key, dict):
+        return flatten(list(key.values()))
+    if hasattr(key, "tolist"):
+        return flatten(key.tolist())
+    if isinstance(key, numbers.Integral) or (isinstance(key, float) and key.is_integer()):
+        return [int(key)]
+    return [key if isinstance(key, str) or (isinstance(key, float) and math.isfinite(key)) else str(key)[:60]]
+
+
+def as_number(value: Any) -> float:
+    try:
+        return float(value) if getattr(value, "size", 1) == 1 and not isinstance(value, str) else math.nan
+    except (TypeError, ValueError, OverflowError):
+        return math.nan
+
+
+class Log:
+    """It numbers whatever it is told to describe, and every key, and sends each only once."""
+
+    def __init__(self, channel: IO[bytes]) -> None:
+        self.tick = count().__next__
+        self.rows: dict[str, list[Any]] = {name: [] for name in COLUMNS}
+        self.described: dict[str, list[Any]] = defaultdict(list)
+        self.steps = 0
+        self.episode_start = 0
+        self.before_sending: Callable[[], object] = lambda: None
+        self.is_sending = False
+        self._channel: IO[bytes] | None = channel
+        self._widths = {name: len(columns) for name, columns in COLUMNS.items()}
+        self._sent: dict[str, int] = defaultdict(int)
+        self._keys: dict[Any, int] = {}
+        self._printed: list[tuple[int, str]] = []
+        self._due_step = 64  # the first batch is small, so that there is soon something to show
+        self._due_time = time.monotonic() + _BATCH_SECONDS
+
+    def describe(self, kind: str, entry: Any) -> int:
+        self.described[kind].append(entry)
+        return len(self.described[kind]) - 1
+
+    def note(self, text: str) -> None:
+        if text not in self.described["notes"]:
+            self.describe("notes", text)
+
+    def key_number(self, key: Any) -> int:
+        try:
+            return self._keys[key]
+        except KeyError:
+            number = self._number_of_parts(key)
+            if number != UNKNOWN and len(self._keys) < 2 * _MOST_KEYS:
+                self._keys[key] = number
+            return number
+        except TypeError:  # a list or an array
+            return self._number_of_parts(key)
+
+    def _number_of_parts(self, key: Any) -> int:
+        parts = tuple(flatten(key))
+        number = self._keys.get((_PARTS, parts))
+        if number is None:
+            if len(self.described["keys"]) >= _MOST_KEYS or len(parts) > 200:
+                return UNKNOWN
+            number = self._keys[_PARTS, parts] = self.describe("keys", parts)
+        return number
+
+    def formula_reporter(self, number: int, parts: int) -> Callable[..., Any]:
+        """It is given a formula's value and then its parts, and returns the value."""
+        name = f"formula {number}"
+        rows: list[Any] = self.rows.setdefault(name, [])
+        self._widths[name] = 2 + parts
+        tick = self.tick
+
+        def report(*values: Any) -> Any:
+            rows.append(tick())
+            rows.extend(values)
+            return values[0]
+
+        return report
+
+    def printed(self, text: str) -> None:
+        if len(self._printed) >= _MOST_PIECES_PRINTED:
+            del self._printed[: _MOST_PIECES_PRINTED // 2]
+        self._printed.append((self.steps, text[-2000:]))
+
+    def fall_silent(self) -> None:
+        """In a forked process, whose batches would get mixed with those of the script's own."""
+        self._channel = None
+
+    def send_if_due(self) -> None:
+        if self.steps >= self._due_step or (self.rows["steps"] and time.monotonic() > self._due_time):
+            self.send()
+
+    def send(self, ending: dict[str, Any] | None = None) -> None:
+        self.is_sending = True
+        self.before_sending()
+        news = {kind: entries[self._sent[kind] :] for kind, entries in self.described.items()}
+        self._sent.update((kind, len(entries)) for kind, entries in self.described.items())
+        numbers = array("d")
+        shapes = {}
+        for name, rows in self.rows.items():
+            if count := len(rows) // self._widths[name]:  # a signal may have cut a row short
+                shapes[name] = (count, self._widths[name])
+                numbers += _doubles(rows[: count * self._widths[name]])
+            rows.clear()
+        header = json.dumps({"new": news, "shapes": shapes, "printed": self._printed, "ending": ending}).encode()
+        self._printed = []
+        if self._channel:
+            self._channel.write(LENGTHS.pack(len(header), 8 * len(numbers)) + header + numbers.tobytes())
+            self._channel.flush()
+        self.is_sending = False
+        self._due_step = self.steps + BATCH_STEPS
+        self._due_time = time.monotonic() + _BATCH_SECONDS
+
+
+_PARTS = object()  # keeps flattened keys apart from those as a script wrote them
+
+
+def _doubles(values: list[Any]) -> array[float]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        try:
+            return array("d", values)
+        except (TypeError, ValueError, OverflowError):
+            return array("d", map(as_number, values))

@@ -1,0 +1,192 @@
+"""Running a script as Python would, with its own modules rewritten, and saying how it ended."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import importlib.machinery
+import importlib.util
+import json
+import linecache
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NoReturn
+
+from .hooks import hook
+from .libraries import Libraries, OldGymFinder, stand_in_for_ipython
+from .log import Log
+from .rewriting import Rewriter
+from .tables import Tables
+from .worlds import Worlds
+
+_exit_at_once = os._exit
+
+
+class _Key:
+    """`key[1, :]` is that index as a value."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return key
+
+
+class _Tee:
+    """Stands for stdout, and notes at which step each thing was printed."""
+
+    def __init__(self, stream: Any, log: Log) -> None:
+        self._stream = stream
+        self._log = log
+
+    def write(self, text: str) -> Any:
+        written = self._stream.write(text)
+        self._log.printed(text)
+        return written
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+class Tracer:
+    """One script's process."""
+
+    def __init__(self, job: dict[str, Any]) -> None:
+        self._job = job
+        self._folder = Path(job["path"]).parent
+        self._process = os.getpid()
+        os.set_inheritable(job["channel"], False)
+        self.log = Log(os.fdopen(job["channel"], "wb"))
+        self.worlds = Worlds(self.log)
+        self.tables = Tables(self.log, self.worlds)
+        self.libraries = Libraries(self.log)
+        self.log.before_sending = self.tables.list_new_cells
+        self._files: dict[str, int] = {}
+        self._has_ended = False
+        for name in ("step", "reset", "seed", "threshold", "choose", "new_episode"):
+            hook(name, getattr(self.worlds, name))
+        for name in ("fetch", "add", "write", "write_whole", "wipe"):
+            hook(name, getattr(self.tables, name))
+        hook("library", self.libraries.call)
+        hook("key", _Key())
+        os.register_at_fork(after_in_child=self.log.fall_silent)
+
+    def compile(self, text: str, path: str) -> CodeType:
+        tree = ast.parse(text, path)
+        self._files[path] = self.log.describe("files", {"path": path, "text": text})
+        try:
+            tree = ast.fix_missing_locations(Rewriter(tree, self.log, self._files[path]).visit(tree))
+            return compile(tree, path, "exec", dont_inherit=True)
+        except (SyntaxError, RecursionError):
+            code = compile(text, path, "exec", dont_inherit=True)
+            self.log.note(f"{Path(path).name} ran, but could not be followed.")
+            return code
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
+        """The script's own modules are rewritten too. Installed ones are not."""
+        spec = importlib.machinery.PathFinder.find_spec(name, path)
+        origin = Path(spec.origin or "") if spec else Path()
+        if not spec or origin.suffix != ".py" or self._folder not in origin.parents or name in sys.builtin_module_names:
+            return None
+        if {"site-packages", "dist-packages"} & set(origin.parts) or Path(os.__file__).parent in origin.parents:
+            return None
+        loader: Any = spec.loader
+        loader.get_code = lambda _: self.compile(importlib.util.decode_source(origin.read_bytes()), str(origin))
+        return spec
+
+    def run(self) -> None:
+        job = self._job
+        module = sys.modules["__main__"] = ModuleType("__main__")
+        vars(module).update(__file__=job["path"], __builtins__=builtins)
+        sys.argv = [Path(job["path"]).name, *job["arguments"]]
+        sys.path[0] = str(self._folder)
+        sys.meta_path.insert(0, self)
+        sys.meta_path.append(OldGymFinder(self.libraries, self.log, job["takes_five_values"]))
+        sys.stdout = _Tee(sys.stdout, self.log)
+        time.sleep = lambda seconds: None
+        os._exit = self._exit
+        signal.signal(signal.SIGTERM, self._stop)
+        linecache.cache[job["path"]] = (0, None, job["text"].splitlines(keepends=True), job["path"])
+        if job["is_notebook"]:
+            stand_in_for_ipython()
+            vars(builtins)["display"] = lambda *_, **__: None
+        try:
+            exec(self.compile(job["text"], job["path"]), vars(module))
+        except BaseException as error:
+            self._end(self._ending_of(error))
+            if isinstance(error, SystemExit):
+                raise
+            sys.exit(1)
+        self._end({"kind": "finished"})
+
+    def _ending_of(self, error: BaseException) -> dict[str, Any]:
+        if isinstance(error, SystemExit) and error.code in (None, 0):
+            return {"kind": "finished"}
+        places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
+        if isinstance(error, SyntaxError):
+            places.append((error.filename or "", error.lineno or 0))
+        missing = error.name if isinstance(error, ModuleNotFoundError) else None
+        message = "".join(traceback.format_exception_only(type(error), error)[-1:]).strip()[:500]
+        traceback.clear_frames(error.__traceback__)  # after a MemoryError, there is then room to say so
+        return {"kind": "raised", "error": message, "missing": missing, **self._innermost(places)}
+
+    def _innermost(self, places: list[tuple[str, int]]) -> dict[str, int]:
+        own = [{"file": self._files[path], "line": line} for path, line in places if path in self._files]
+        return own[-1] if own else {}
+
+    def _where(self, frame: FrameType | None) -> dict[str, int]:
+        return self._innermost([(each.f_code.co_filename, line) for each, line in traceback.walk_stack(frame)][::-1])
+
+    def _stop(self, number: int, frame: FrameType | None) -> None:
+        if not self.log.is_sending:
+            self._end({"kind": "stopped", **self._where(frame)})
+            _exit_at_once(1)
+        signal.signal(signal.SIGALRM, self._stop)  # a batch must go out whole
+        signal.setitimer(signal.ITIMER_REAL, 0.005)
+
+    def _exit(self, status: int) -> NoReturn:
+        error = {"kind": "raised", "error": f"os._exit({status})", **self._where(sys._getframe())}
+        self._end(error if status else {"kind": "finished"}, flushes=False)
+        _exit_at_once(status)
+
+    def _end(self, ending: dict[str, Any], flushes: bool = True) -> None:
+        if self._has_ended or os.getpid() != self._process:
+            return
+        self._has_ended = True
+        with suppress(Exception):
+            if flushes:
+                sys.stdout.flush()
+        if ending["kind"] == "finished":
+            self.worlds.end_episode()
+        self.tables.list_new_cells(growth=0)
+        with suppress(BrokenPipeError):
+            self.log.send(ending)
+
+
+def _limit_memory(megabytes: int) -> None:
+    import resource
+
+    with suppress(ValueError, OSError):  # there may be a lower limit already
+        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
+
+
+def _end_with_parent(parent: int) -> None:
+    """Even a script that reports nothing must not outlive an rl-tui that was killed."""
+    while os.getppid() == parent:
+        threading.Event().wait(1)
+    os.killpg(0, signal.SIGKILL)
+
+
+def main() -> None:
+    """The job comes on stdin, which the script then finds empty."""
+    job = json.loads(sys.stdin.buffer.read())
+    if job["megabytes"]:
+        _limit_memory(job["megabytes"])
+    os.nice(5)  # the screen comes first
+    sys.dont_write_bytecode = True  # rl-tui leaves nothing in the script's folder
+    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
+    Tracer(job).run()

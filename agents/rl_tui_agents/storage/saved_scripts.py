@@ -1,0 +1,95 @@
+"""Saving the recording of a script, and opening it again. None of the script's code runs for that."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rl_tui_agents.parsing import real, switch, whole
+from rl_tui_agents.scripts.outline import outline_of
+from rl_tui_agents.scripts.sources import Script
+from rl_tui_agents.scripts.stretches import training_runs
+from rl_tui_agents.scripts.trace import Batch, TableHistory, Trace
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
+from rl_tui_agents.storage.archive import Archive, write_archive
+from rl_tui_agents.timeline.breakpoints import parse_breakpoint
+
+_MOST_NUMBERS = 2**26  # in one batch
+_counter = whole(0, 2**53)
+
+
+def save_script(workspace: ScriptWorkspace, path: Path) -> None:
+    """The script may be running on meanwhile, so its batches are taken first: all that they name is known by then."""
+    trace = workspace.trace
+    ending = trace.ending or {"kind": "stopped"}
+    batches = list(trace.batches)
+    tables = [
+        {
+            "first": list(dict(table.first).items()),
+            "latest": list(dict(table.latest).items()),
+            "last_step": table.last_step,
+        }
+        for table in list(trace.tables)
+    ]
+    script = {
+        "path": str(trace.script.path),
+        "text": trace.script.text,
+        "cells": trace.script.cells,
+        "described": {kind: list(entries) for kind, entries in list(trace.described.items())},
+        "tables": tables,
+        "observed": [[world, sorted(keys)] for world, keys in list(trace.observed.items())],
+        "printed": list(trace.printed.copy()),
+        "ending": ending,
+        "batches": [[batch.steps, batch.shapes, len(batch.packed), batch.gap] for batch in batches],
+    }
+    manifest = {
+        "script": script,
+        "run": int(workspace.algo),
+        "step": workspace.timeline.present_step,
+        "bookmarks": workspace.timeline.bookmarks,
+        "breakpoints": [point.spell(workspace.run.world) for point in workspace.fitting_breakpoints],
+        "paused": workspace.paused,
+        "speed": "max" if workspace.speed == np.inf else workspace.speed,
+    }
+    write_archive(
+        path,
+        manifest,
+        {f"batches/{place}": np.frombuffer(batch.packed, np.uint8) for place, batch in enumerate(batches)},
+        is_packed=True,
+    )
+
+
+def load_script(archive: Archive) -> ScriptWorkspace:
+    manifest = archive.manifest
+    trace = _trace_in(archive, manifest["script"])
+    workspace = ScriptWorkspace.of([outline_of(trace, span) for span in training_runs(trace)])
+    workspace.select(str(whole(1, len(workspace.outlines))(manifest["run"])))
+    workspace.timeline.to_replay = min(_counter(manifest["step"]), workspace.run.horizon)
+    workspace.timeline.bookmarks = sorted(map(_counter, manifest["bookmarks"]))
+    workspace.breakpoints = [parse_breakpoint(text, workspace.run.world) for text in manifest["breakpoints"]]
+    workspace.paused = switch(manifest["paused"])
+    workspace.speed = np.inf if manifest["speed"] == "max" else manifest["speed"] and real(1)(manifest["speed"])
+    return workspace
+
+
+def _trace_in(archive: Archive, saved: dict[str, Any]) -> Trace:
+    trace = Trace(
+        Script(Path(saved["path"]), str(saved["text"]), [(int(line), int(cell)) for line, cell in saved["cells"]]),
+        "python",
+    )
+    trace.described.update(saved["described"])
+    trace.tables = [
+        TableHistory(dict(table["first"]), dict(table["latest"]), int(table["last_step"])) for table in saved["tables"]
+    ]
+    trace.observed.update((world, set(keys)) for world, keys in saved["observed"])
+    trace.printed += [(int(step), str(text)) for step, text in saved["printed"]]
+    trace.end(dict(saved["ending"]))
+    for place, (steps, shapes, size, gap) in enumerate(saved["batches"]):
+        if sum(map(math.prod, shapes.values())) > _MOST_NUMBERS:
+            raise ValueError("a batch is too large")
+        packed = archive.array(f"batches/{place}", np.zeros((), np.uint8), size).tobytes()
+        trace.batches.append(Batch(trace.steps, _counter(steps), shapes, packed, gap and tuple(gap)))
+        trace.steps += steps
+        trace.size += size
+    return trace

@@ -1,0 +1,1 @@
+"""Checking and debugging people's own scripts."""

@@ -1,0 +1,196 @@
+"""Right scripts in many styles, and faults to put into them. All were written for these tests."""
+
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+from rl_tui_agents.scripts.checking import check_file
+from rl_tui_agents.scripts.process import Launch
+
+FOLDER = Path(__file__).with_name("right")
+
+# Each script's rule, α and γ, as its text gives them.
+RIGHT = {
+    "plain": ("q-learning", 0.2, 0.95),
+    "cliff_sarsa": ("sarsa", 0.5, 0.99),
+    "taxi_class": ("q-learning", 0.6, 0.9),
+    "own_grid": ("q-learning", 0.5, 0.9),
+    "corridor_function": ("q-learning", 0.3, 0.9),
+    "no_world": ("q-learning", 0.8, 0.9),
+    "double": ("double-q", 0.3, 0.95),
+    "expected": ("expected-sarsa", 0.5, 1),
+    "blackjack": ("q-learning", None, 1),
+    "cart_pole": ("q-learning", 0.1, 0.95),
+    "monte_carlo": ("monte-carlo", None, 0.9),
+    "traces": ("sarsa-lambda", 0.1, 0.9),
+    "dyna": ("dyna-q", 0.5, 0.95),
+    "n_step": ("n-step-sarsa", 0.25, 0.9),
+    "two_runs": (None, 0.5, 0.99),
+}
+
+
+class Fault(NamedTuple):
+    """`old` becomes `new`. The line to blame holds `blamed`, or else `new`."""
+
+    script: str
+    old: str
+    new: str
+    says: str
+    blamed: str = ""
+
+    def write(self, folder):
+        text = (FOLDER / f"{self.script}.py").read_text(encoding="utf-8")
+        assert self.old in text, self
+        text = text.replace(self.old, self.new, 1)
+        path = Path(folder) / "train.py"
+        path.write_text(text, encoding="utf-8")
+        return path, text[: text.index(self.blamed or self.new.strip())].count("\n") + 1
+
+
+def check(path, wanted=None, timeout=60):
+    return check_file(str(path), wanted, Launch(sys.executable), timeout)
+
+
+UPDATE = "Q[state, action] = "
+ADVANCE = "        state = new_state\n"
+STEP = "        done = terminated or truncated\n"
+FAULTS = {
+    "state never advanced": Fault("plain", ADVANCE, "", "never advanced", UPDATE),
+    "advance reversed": Fault("plain", "state = new_state", "new_state = state", "never advanced"),
+    "advance too early": Fault("plain", STEP, STEP + ADVANCE, "advanced before", "state = new_state"),
+    "old value not subtracted": Fault("plain", "new_state]) - Q[state, action])", "new_state]) )", "not subtracted"),
+    "wrong cell": Fault("plain", UPDATE, "Q[new_state, action] = ", "wrong cell"),
+    "wrong row": Fault("plain", "np.max(Q[new_state])", "np.max(Q[state])", "came from"),
+    "argmax for max": Fault("plain", "np.max(Q[new_state])", "np.argmax(Q[new_state])", "number of the best"),
+    "max of the whole table": Fault("plain", "np.max(Q[new_state])", "np.max(Q)", "fits no rule"),
+    "sum for max": Fault("plain", "np.max(Q[new_state])", "np.sum(Q[new_state])", "their sum"),
+    "a for a′": Fault("plain", "np.max(Q[new_state])", "Q[new_state, action]", "action just played"),
+    "ε reversed": Fault("plain", "rng.random() < epsilon", "rng.random() > epsilon", "wrong way round"),
+    "ε gone": Fault("plain", "max(0.05, epsilon - 0.001)", "min(0.01, epsilon - 0.001)", "ε is gone"),
+    "one seed": Fault("plain", "state, _ = env.reset()", "state, _ = env.reset(seed=1)", "does not vary"),
+    "past the end": Fault("plain", "np.zeros((16, 4))", "np.ones((16, 4))", "past the end", UPDATE),
+    "integer table": Fault("plain", "np.zeros((16, 4))", "np.zeros((16, 4), dtype=int)", "whole numbers"),
+    "table made anew": Fault(
+        "plain", "    done = False\n", "    done = False\n    Q = np.zeros([16, 4])\n", "anew", "np.zeros(["
+    ),
+    "done stays set": Fault(
+        "plain",
+        "for episode in range(900):\n    state, _ = env.reset()\n    done = False",
+        "done = False\nfor episode in range(900):\n    state, _ = env.reset()",
+        "still set",
+    ),
+    "reset outside": Fault(
+        "plain",
+        "for episode in range(900):\n    state, _ = env.reset()",
+        "state, _ = env.reset()\nfor episode in range(900):",
+        "never reset",
+    ),
+    "reset dropped": Fault(
+        "plain",
+        "for episode in range(900):\n    state, _ = env.reset()",
+        "state = 0\nfor episode in range(900):\n    env.reset()  ",
+        "what reset returns",
+        "env.reset()  ",
+    ),
+    "break before update": Fault(
+        "plain", STEP, STEP + "        if done:\n            break\n", "never learned from", "if done"
+    ),
+    "update outside the loop": Fault(
+        "cliff_sarsa",
+        (
+            "            values[s][a] += step_size * error\n            s, a = s2, a2\n            if over or cut:\n "
+            "               break\n"
+        ),
+        (
+            "            if over or cut:\n                break\n            s, a = s2, a2\n        values[s][a] += "
+            "step_size * error\n"
+        ),
+        "once an episode",
+        "+= step_size",
+    ),
+    "argmin": Fault("plain", "np.argmax(Q[state])", "np.argmin(Q[state])", "worst"),
+    "one action short": Fault("plain", "rng.integers(4)", "rng.integers(3)", "never tried"),
+    "normal draw": Fault("plain", "rng.random() <", "rng.normal() <", "fresh draw"),
+    "γ left out": Fault("plain", "gamma * np.max", "np.max", "γ is left out", UPDATE),
+    "γ added": Fault("plain", "gamma * np.max", "gamma + np.max", "added where"),
+    "γ above 1": Fault("plain", "gamma = 0.95", "gamma = 1.2", "between 0 and 1"),
+    "α is 0": Fault("plain", "alpha = 0.2", "alpha = 1 // 5", "nothing is ever learned"),
+    "reward left out": Fault("plain", "(reward + gamma", "(gamma", "reward is left out"),
+    "reward and done swapped": Fault(
+        "taxi_class", "next_obs, reward, terminated, _, _", "next_obs, terminated, reward, _, _", "", "env.step"
+    ),
+    "max in SARSA": Fault("cliff_sarsa", "values[s2][a2]", "max(values[s2])", "not SARSA"),
+    "action chosen twice": Fault(
+        "cliff_sarsa",
+        "        while True:\n",
+        "        while True:\n            a = choose(values, s, 0.10)\n",
+        "not the one that it plays",
+        "0.10",
+    ),
+    "action never advanced": Fault("cliff_sarsa", "s, a = s2, a2", "s = s2", "never changes", "+= step_size"),
+    "future subtracted": Fault("cliff_sarsa", "target += discount", "target -= discount", "subtracted"),
+    "old value added": Fault("cliff_sarsa", "target - values", "target + values", "is added"),
+    "error is the target": Fault(
+        "cliff_sarsa", "error = target - values[s][a]", "error = target * 1", "not subtracted"
+    ),
+    "= for +=": Fault("cliff_sarsa", "values[s][a] += ", "values[s][a] = ", "replaces the old"),
+    "test of the end reversed": Fault("cliff_sarsa", "if not over:", "if over:", "wrong way round"),
+    "next action written": Fault("cliff_sarsa", "values[s][a] += ", "values[s][a2] += ", "wrong cell"),
+    "plays past the end": Fault("cliff_sarsa", "if over or cut:", "if cut:", "goes on from there"),
+    "seeded each episode": Fault(
+        "cliff_sarsa",
+        "        s, _ = env.reset()\n",
+        "        s, _ = env.reset()\n        random.seed(7)\n",
+        "does not vary",
+        "seed(7)",
+    ),
+    "bracket": Fault(
+        "taxi_class",
+        "self.lr * (reward + self.gamma * next_max)",
+        "self.lr * reward + self.gamma * next_max",
+        "between 0 and 1",
+    ),
+    "1 − α left out": Fault("taxi_class", "(1 - self.lr) * old_value", "1 * old_value", "not subtracted"),
+    "wrong row in a method": Fault(
+        "taxi_class", "np.max(self.q_table[next_state])", "np.max(self.q_table[state])", "came from"
+    ),
+    "arguments swapped": Fault(
+        "taxi_class",
+        "agent.step(obs, action, reward, next_obs,",
+        "agent.step(next_obs, action, reward, obs,",
+        "wrong cell",
+    ),
+    "observation never advanced": Fault(
+        "taxi_class", "        obs = next_obs\n", "", "never advanced", "self.q_table[state, action] = "
+    ),
+    "running total as reward": Fault(
+        "taxi_class", "agent.step(obs, action, reward,", "agent.step(obs, action, total + reward,", "rewards so far"
+    ),
+    "greedy in another row": Fault(
+        "taxi_class", "agent.select_action(obs)", "agent.select_action(0)", "not the best", "best = np.flatnonzero"
+    ),
+    "one seed in Taxi": Fault("taxi_class", "obs, _ = env.reset()", "obs, _ = env.reset(seed=42)", "does not vary"),
+    "min in a dictionary": Fault("own_grid", "best_next = max(", "best_next = min(", "lowest"),
+    "own world, wrong row": Fault(
+        "own_grid", "get_q(reached, each)", "get_q(state, each) ", "came from", "best_next ="
+    ),
+    "own world, no break": Fault(
+        "own_grid", "        if done:\n            break\n", "", "goes on from there", "maze.step"
+    ),
+    "shared rows": Fault("corridor_function", "[[0.0, 0.0] for _ in range(N)]", "[[0.0, 0.0]] * N", "same list"),
+    "function, wrong row": Fault("corridor_function", "max(table[s_])", "max(table[s])", "came from"),
+    "no world, wrong row": Fault("no_world", "np.max(q_values[y, x])", "np.max(q_values[old_y, old_x])", "came from"),
+    "no world, old value kept": Fault(
+        "no_world", "np.max(q_values[y, x]) - old", "np.max(q_values[y, x]) + 0", "not subtracted"
+    ),
+    "one table does both": Fault("double", "Q2[t, best]", "Q1[t, best]", "second table"),
+    "other table does both": Fault("double", "best = np.argmax(Q1[t])", "best = np.argmax(Q2[t])", "both picks"),
+    "plain mean": Fault("expected", "chance * Q[following]", "0.25 * Q[following]", "plain mean"),
+    "Blackjack past the end": Fault("blackjack", "(not terminated) * np.max", "np.max", "past the end", "future ="),
+    "one seed in Blackjack": Fault(
+        "blackjack", "obs, info = env.reset()", "obs, info = env.reset(seed=5)", "does not vary"
+    ),
+    "bins never advanced": Fault("cart_pole", "        state = next_state\n", "", "never advanced", "+= 0.1"),
+    "bins, wrong row": Fault("cart_pole", "q_table[next_state].max()", "q_table[state].max()", "came from"),
+    "traces, wrong sign": Fault("traces", "(not ended) - Q", "(not ended) + Q", "is added"),
+}

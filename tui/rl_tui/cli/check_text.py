@@ -1,0 +1,133 @@
+"""What `rl-tui check` prints: all that it found in one file, or a row for each of several."""
+
+import shutil
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rl_tui.cli.report import paragraphs
+from rl_tui.wording import describe_runs, spell_merit
+from rl_tui_agents import ALGORITHMS
+from rl_tui_agents.diagnosis.check_report import Report
+from rl_tui_agents.scripts.checking import Checked
+from rl_tui_agents.scripts.flaws import Flaw
+
+_MOST_CHANGES_SHOWN = 4
+_WIDTH = 79
+
+
+def _printable(text: str) -> str:
+    """A student's text must not steer the terminal."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
+
+
+def _spell_flaw(flaw: Flaw, run: str) -> str:
+    title = f"{'! Fault' if flaw.is_fault else 'Note'}{f' in {run}' if run and flaw.step else ''}"
+    if not flaw.place:
+        return textwrap.fill(f"{title}: {flaw.message}", _WIDTH, subsequent_indent="  ")
+    message = textwrap.fill(flaw.message, _WIDTH, initial_indent="  ", subsequent_indent="  ", break_long_words=False)
+    return f"{title}, {flaw.place}:\n      {flaw.place.source[:300]}\n{message}"
+
+
+def summary(checked: Checked) -> str:
+    report = checked.report
+    name = Path(checked.file).name
+    flaws = [
+        _spell_flaw(flaw, f"run {flaw.run + 1}" * (len(report.runs) > 1)) for flaw in [*report.faults, *report.notes]
+    ]
+    verdict = f"{name} passes." if checked.passed else f"{name} does not pass."
+    if checked.agent:
+        return _printable(paragraphs(*_about_an_agent(checked.agent, name), *flaws, verdict))
+    if report.doubt:
+        verdict = textwrap.fill(
+            f"I could not tell whether {name} is right: {report.doubt}. That is not a pass.", _WIDTH
+        )
+    runs = "\n".join(textwrap.fill(line, _WIDTH) for line in describe_runs(report))
+    return _printable(paragraphs(runs, *flaws, verdict))
+
+
+def _about_an_agent(report: Report, name: str) -> list[str]:
+    title = ALGORITHMS[report.rule].title if report.rule else ""
+    updates = ""
+    if report.differing:
+        updates = f"{name} differs from {title} in {report.differing} of {report.cases} cases. The first:"
+    elif report.cases:
+        updates = f"The updates of {name} agree with {title} in all {report.cases} cases."
+    acting = ""
+    if report.exploration and report.tie_shares:
+        rates = ", ".join(f"{rate:.2f} at ε {epsilon}" for epsilon, rate in report.exploration.items())
+        shares = ", ".join(f"{share:.0%}" for share in report.tie_shares)
+        acting = f"Measured exploration: {rates}.\nOn ties, each action's share: {shares}."
+    first = _spell_difference(report.difference, title) if report.difference else ""
+    mistake = "Likely mistake: {name}. {advice}".format(**report.mistake) if report.mistake else ""
+    return [updates, first, textwrap.fill(mistake, _WIDTH), acting]
+
+
+def _spell_difference(found: dict[str, Any], title: str) -> str:
+    cell = f"q[{found['state']}, {found['action']}]"
+    its = found["its_calculation"]
+    ahead = ", ".join(f"{value:.6g}" for value in found["next_values"])
+    moved = ("state", "action", "reward", "next_state", "next_action")
+    lines = [
+        "  " + ", ".join(f"{name} {found[name]:g}" for name in moved),
+        "  terminated {terminated}, truncated {truncated}, α {alpha:g}, γ {gamma:g}".format(**found),
+        f"  {cell} was {found['old']:.6g}, and q[{found['next_state']}] was [{ahead}]",
+        "",
+        f"  {title:<11} {cell} = {found['calculation']} = {found['expected']:.10g}",
+        f"  {'yours':<11} {cell} = {f'{its} = ' if its else ''}{found['actual']:.10g}",
+    ]
+    changes = found["other_changes"][:_MOST_CHANGES_SHOWN]
+    return "\n".join(
+        lines
+        + ["  It also changed q[{state}, {action}] from {old:.6g} to {new:.6g}.".format(**change) for change in changes]
+    )
+
+
+def _first_words(checked: Checked) -> str:
+    return str(checked.report.faults[0]) if checked.report.faults else "" if checked.passed else checked.report.doubt
+
+
+class Rows:
+    """They are printed as they come, so their columns go by the names alone."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._width = min(30, max(4, *map(len, names)))
+        self.heading = self._line("file", "verdict", "rule", "score", "first fault")
+
+    def _line(self, file: str, verdict: str, rule: str, score: str, fault: str) -> str:
+        file = file if len(file) <= self._width else f"…{file[1 - self._width :]}"
+        start = f"{file:<{self._width}}  {verdict:<14}  {rule:<14}  {score:>6}  "
+        room = max(60, shutil.get_terminal_size((160, 24)).columns - len(start) - 1)
+        return (
+            _printable(start + (fault if len(fault) <= room else f"{fault[: room - 1]}…")).replace("\n", " ").rstrip()
+        )
+
+    def row(self, checked: Checked) -> str:
+        world = checked.report.runs[-1].world if checked.report.runs else None
+        score = spell_merit(world, checked.score) if world and checked.score is not None else "-"
+        return self._line(
+            checked.file,
+            checked.verdict,
+            checked.report.shared("rule") or "-",
+            score,
+            _first_words(checked).partition(". ")[0],
+        )
+
+
+def tally(results: list[Checked]) -> str:
+    counts = ", ".join(
+        f"{count} {verdict}" for verdict, count in Counter(result.verdict for result in results).most_common()
+    )
+    return f"\n{len(results)} files: {counts}. Check one alone for all that was found in it."
+
+
+def table_of(results: list[Checked]) -> list[tuple[object, ...]]:
+    names = ("file", "verdict", "rule", "alpha", "gamma", "steps", "score")
+    rows: list[tuple[object, ...]] = [(*names, "line", "fault")]
+    for result in results:
+        found = result.as_dict()
+        fault = next(iter(found["faults"]), {"line": None, "message": _first_words(result)})
+        rows.append((*map(found.get, names), fault["line"], fault["message"]))
+    return rows

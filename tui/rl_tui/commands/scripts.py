@@ -1,0 +1,78 @@
+"""Commands for a script that is being debugged."""
+
+from pathlib import Path
+
+from rl_tui.commands.travelling import jump
+from rl_tui.session.script_follower import ScriptFollower
+from rl_tui.session.scripts import OpenScript
+from rl_tui.session.session import Session
+from rl_tui_agents import InputError
+from rl_tui_agents.explain.terms import Sheet
+from rl_tui_agents.scripts.examination import Report
+from rl_tui_agents.scripts.explaining import source_sheet
+from rl_tui_agents.scripts.flaws import Flaw
+from rl_tui_agents.scripts.process import Launch
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+
+
+def _workspace(session: Session) -> ScriptWorkspace:
+    if not isinstance(session.workspace, ScriptWorkspace):
+        raise InputError("this is for a script of your own: rl-tui debug FILE")
+    return session.workspace
+
+
+def require_live_run(session: Session, *_: object) -> bool:
+    if session.script:
+        raise InputError("this is a recording. Edit your script, and press ctrl+r to run it again")
+    return True
+
+
+def open_script(session: Session, path: Path, launch: Launch) -> None:
+    """What is on show stays until the script has taken its first steps."""
+    session.start_script(OpenScript(ScriptFollower((path, launch))))
+    session.say(f"Starting {path.name}...", lasting=True)
+
+
+def run_script_again(session: Session) -> None:
+    launch = session.script and session.script.follower.launch
+    if not launch:
+        raise InputError("a saved script runs no code. To run it again, use rl-tui debug")
+    open_script(session, _workspace(session).trace.script.path, launch)
+
+
+def next_run(session: Session) -> None:
+    workspace = _workspace(session)
+    if len(workspace.outlines) == 1:
+        raise InputError("this script has only one training run so far")
+    _select(session, int(workspace.algo) % len(workspace.outlines))
+
+
+def _select(session: Session, index: int) -> None:
+    workspace = _workspace(session)
+    session.playback = None
+    session.set_paused(session.paused)
+    workspace.select(str(index + 1))
+    session.say(f"Training run {index + 1} of {len(workspace.outlines)}.")
+
+
+def go_to_flaw(session: Session, flaw: Flaw) -> None:
+    _select(session, min(flaw.run, len(_workspace(session).outlines) - 1))
+    jump(session, Breakpoint("step", flaw.step or 0), lambda: session.say(""))
+
+
+def script_report(session: Session) -> tuple[Report | None, bool]:
+    """Also whether it is the last word."""
+    assert session.script
+    return session.script.follower.report, session.script.follower.is_done
+
+
+def pause_for_source(session: Session) -> Sheet:
+    workspace = _workspace(session)
+    session.halt()
+    trace = workspace.trace
+    sites = trace.described["sites"]
+    has_raised = workspace.is_at_its_end and "line" in trace.ending
+    where = trace.ending if has_raised else next((site for site in sites if "formula" in site), sites[0])
+    sheet = source_sheet(trace, where, None if has_raised else workspace.run.place_of(session.run.steps))
+    return sheet._replace(title=f"Step {session.run.steps:,}. {sheet.title}")

@@ -1,0 +1,92 @@
+"""Keeping up with a script that runs: outlining its runs and examining them, on a thread of its own."""
+
+import threading
+import time
+from pathlib import Path
+
+from rl_tui_agents.scripts.examination import Report, examine
+from rl_tui_agents.scripts.outline import Outline, outline_of
+from rl_tui_agents.scripts.process import Launch, ScriptProcess
+from rl_tui_agents.scripts.sources import read_script
+from rl_tui_agents.scripts.stretches import Span, training_runs
+from rl_tui_agents.scripts.trace import STEPS_KEPT_WHOLE, Trace
+
+_MOST_STEPS_AHEAD = 2_000_000  # of the screen; then the script waits
+_STEPS_FOR_A_TABLE = 5000  # to wait for, before showing a script that has written none
+_LOOK_SECONDS = 0.1
+
+
+class ScriptFollower:
+    """Its results are replaced whole, so another thread may read them at any time."""
+
+    def __init__(self, source: Trace | tuple[Path, Launch], outlines: list[Outline] | None = None) -> None:
+        """It starts the script, or takes a trace that has been saved."""
+        self.outlines = outlines or []
+        self.report: Report | None = None
+        self.failure: Exception | None = None
+        self.steps_seen = 0
+        self.launch = None if isinstance(source, Trace) else source[1]
+        self._process: ScriptProcess | None = None
+        if isinstance(source, Trace):
+            self.trace = source
+        else:
+            self._process = ScriptProcess(read_script(source[0]), source[1], self._may_go_on)
+            self.trace = self._process.trace
+        self._outlined: dict[int, tuple[int, int]] = {}  # by a run's start: its steps and the known keys at that time
+        self._is_stopped = False
+        self._thread = threading.Thread(target=self._follow, name="rl-tui follower", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_done(self) -> bool:
+        return not self._thread.is_alive()
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether nothing will change until the screen moves on."""
+        return self.is_done or (
+            not self._may_go_on() and bool(self.outlines) and self.outlines[-1].span.stop == self.trace.steps
+        )
+
+    def _may_go_on(self) -> bool:
+        return not hasattr(self, "trace") or self.trace.steps < self.steps_seen + _MOST_STEPS_AHEAD
+
+    def stop(self) -> None:
+        self._is_stopped = True
+        if self._process:
+            self._process.stop(patience=0.2)
+
+    def _follow(self) -> None:
+        examined = 0
+        try:
+            while not self._is_stopped:
+                has_ended = bool(self.trace.ending)
+                steps = self.trace.steps
+                began = time.perf_counter()
+                if self._process and steps and (has_ended or self.trace.tables or steps > _STEPS_FOR_A_TABLE):
+                    self.outlines = [self._outline(span, has_ended) for span in training_runs(self.trace)]
+                if has_ended or (steps > max(STEPS_KEPT_WHOLE // 4, 4 * examined) and examined < STEPS_KEPT_WHOLE):
+                    examined = steps
+                    self.report = examine(self.trace)
+                if has_ended:
+                    return
+                time.sleep(_LOOK_SECONDS * bool(self.outlines) + 0.01 + min(2.0, 2 * (time.perf_counter() - began)))
+        except Exception as error:
+            self.failure = error
+
+    def _outline(self, span: Span, has_ended: bool) -> Outline:
+        """A new one is made while the run is young, and later only for new states."""
+        steps = span.stop - span.start
+        known = len(self.trace.described["keys"])
+        old = next(
+            (each for each in self.outlines if each.span.start == span.start and each.span.tables == span.tables), None
+        )
+        steps_then, known_then = self._outlined.get(span.start, (0, 0))
+        is_due = steps >= 2 * steps_then or (has_ended and steps > steps_then)
+        has_news = (
+            old is None or steps_then < STEPS_KEPT_WHOLE // 4 or (known > known_then and not old.seen.world.has_model)
+        )
+        if old and not (is_due and has_news):
+            return old if old.span == span else old.extended_to(span)
+        self._outlined[span.start] = (steps, known)
+        return outline_of(self.trace, span)

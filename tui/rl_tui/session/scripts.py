@@ -1,0 +1,104 @@
+"""A session's part in following a script: taking up what is new, and saying what has come of it."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from rl_tui.session.script_follower import ScriptFollower
+from rl_tui_agents.scripts.endings import ending_flaw
+from rl_tui_agents.scripts.examination import Report
+from rl_tui_agents.scripts.flaws import Flaw
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
+from rl_tui_agents.timeline.breakpoints import Breakpoint
+from rl_tui_agents.user_code.blame import AgentError
+
+if TYPE_CHECKING:
+    from rl_tui.session.session import Session
+
+_NOTICE_WIDTH = 76
+
+
+class ScriptStopped(AgentError):
+    """A script has raised. Its file can be mended, and run again."""
+
+    def __init__(self, flaw: Flaw) -> None:
+        super().__init__(str(flaw), [f"    {flaw.place.source}"] if flaw.place else [])
+
+
+def verdict_of(report: Report | None) -> str:
+    """One line."""
+    if report is None:
+        return "Its updates are being checked."
+    if report.faults:
+        ending = " Press d."
+        return f"{str(report.faults[0]).partition('. ')[0].removesuffix('.')[: _NOTICE_WIDTH - len(ending)]}.{ending}"
+    return (
+        "It could not be told whether it is right. Press d."
+        if report.doubt
+        else "No fault was found. Press d for more."
+    )
+
+
+class OpenScript:
+    """It belongs to a workspace once the script has taken its first steps."""
+
+    def __init__(self, follower: ScriptFollower, workspace: ScriptWorkspace | None = None) -> None:
+        self.follower = follower
+        self.workspace = workspace
+        self._told: Report | None = None
+        self._has_shown_ending = workspace is not None and follower.launch is None
+
+    @property
+    def has_news(self) -> bool:
+        """Or may soon have."""
+        follower = self.follower
+        is_behind = (
+            not self.workspace or follower.outlines is not self.workspace.outlines or follower.report is not self._told
+        )
+        return (
+            not follower.is_idle
+            or (is_behind and bool(follower.outlines))
+            or (follower.is_done and not self._has_shown_ending)
+        )
+
+    def take_news(self, session: "Session") -> bool:
+        """Returns whether there is anything new to show."""
+        follower = self.follower
+        workspace = self.workspace
+        assert workspace
+        is_done = follower.is_done
+        follower.steps_seen = workspace.run.outline.span.start + workspace.timeline.last_step
+        has_news = follower.outlines is not workspace.outlines
+        if has_news and not session.journey:
+            workspace.take(follower.outlines)
+            if workspace.timeline.to_replay > workspace.run.steps:
+                was_paused = session.paused
+                session.run_until(
+                    Breakpoint("step", workspace.timeline.to_replay), then=lambda: session.set_paused(was_paused)
+                )
+        elif has_news and session.run.steps >= session.run.horizon:
+            workspace.take(follower.outlines)
+        if (report := follower.report) is not self._told:
+            self._told = report
+            has_news = True
+            if report and report.faults:
+                session.say(verdict_of(report), lasting=True)
+        if is_done and not self._has_shown_ending and not session.journey:
+            self._show_ending(session, workspace)
+        return has_news
+
+    def _show_ending(self, session: "Session", workspace: ScriptWorkspace) -> None:
+        self._has_shown_ending = True
+        if self.follower.failure:
+            raise self.follower.failure
+        workspace.take(self.follower.outlines)
+        if flaw := ending_flaw(workspace.trace, 0, 0):
+            workspace.select(str(len(workspace.outlines)))
+            session.playback = None
+            session.run_until(Breakpoint("step", workspace.run.horizon), then=_raiser(ScriptStopped(flaw)))
+
+
+def _raiser(error: Exception) -> Callable[[], None]:
+    def fail() -> None:
+        raise error
+
+    return fail
