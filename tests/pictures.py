@@ -93,6 +93,11 @@ def stills():
     with Terminal("--paused") as terminal:
         terminal.wait_for("q quit")
         still("screenshot", terminal, "je 9000\rnn", "step 92,239")
+    with Terminal("debug", str(FOLDER.parent / "examples" / "train.py"), "--paused") as terminal:
+        terminal.wait_for("Press d")
+        terminal.send("d")
+        terminal.wait_for("Fault")
+        still("script", terminal, "\r", "where Q-learning gives")
     with Terminal("lesson", "cliff", "--caption", "3") as terminal:
         still("cliff", terminal, "", r"played -28\.6")
 

@@ -57,7 +57,7 @@ class Experience:
     @cached_property
     def episode(self) -> Ints:
         """From 0."""
-        return np.cumsum(self.is_first | (np.arange(len(self.is_first)) == 0)) - 1
+        return np.asarray(np.cumsum(self.is_first | (np.arange(len(self.is_first)) == 0)) - 1)
 
     @cached_property
     def is_training(self) -> Flags:

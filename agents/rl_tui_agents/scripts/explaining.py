@@ -28,6 +28,10 @@ def _short(text: str) -> str:
     return text if len(text) <= _LONGEST_PART else f"{text[: _LONGEST_PART - 11]}…{text[-10:]}"
 
 
+def _text_of(part: dict[str, Any]) -> str:
+    return f"({_short(part['text'])})" if part["is_loose"] else _short(part["text"])
+
+
 def _terms(tree: list[Any], parts: list[Term], binds: float = 0) -> Iterator[Term]:
     """With only the brackets that it needs."""
     kind, *operands = tree
@@ -47,7 +51,7 @@ def widest_line(trace: Trace) -> int:
     widths = [0]
     for site in (site for site in trace.described["sites"] if "formula" in site):
         formula = trace.described["formulas"][site["formula"]]
-        terms = _terms(formula["tree"], [Term(_short(part["text"]), "0.12345") for part in formula["parts"]])
+        terms = _terms(formula["tree"], [Term(_text_of(part), "0.12345") for part in formula["parts"]])
         widths.append(
             len(_short(site["target"])) + 4 + sum(max(len(term.symbol), len(term.value)) + 1 for term in terms)
         )
@@ -87,7 +91,7 @@ def explain_step(reel: Reel, place: int, step: Step, tables: Floats) -> Explanat
     digits = digits._replace(guard=1)
     parts = [
         Term(
-            _short(part["text"]),
+            _text_of(part),
             _spell(value, digits),
             _ROLES.get(worker.roles.get((site["formula"], index), ""), Role.PLAIN),
         )

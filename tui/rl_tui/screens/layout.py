@@ -11,6 +11,7 @@ from rl_tui.widgets.worlds.drawing import squares_of
 from rl_tui.widgets.worlds.picture import picture_width
 from rl_tui.widgets.worlds.placing import Placing
 from rl_tui_agents.worlds.grids import Grid
+from rl_tui_agents.worlds.naming import Listed
 
 SMALLEST = Size(80, 20)
 _SIDE_WIDTH = 39  # the least that the table needs
@@ -56,13 +57,13 @@ def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart
         return layout | _side_by_side(body, frame)
     is_wrapped = frame.update.widest_line > width - 2
     middle, layout["update"] = body.split_horizontal(-3 - 2 * roomy - 2 * is_wrapped)
-    if frame.world.naming:
+    if frame.world.naming and not isinstance(frame.world.naming, Listed):
         layout["where"], middle = middle.split_horizontal(1)
     layout["world"], side = _place_world(middle.shrink((0, 0, roomy, 0)), frame)
     if frame.inspector:
         return layout | _inspector(side, frame, is_on_table)
     layout |= {"success": side} if has_large_chart else _table_and_scores(side, frame)
-    if frame.output.lines:
+    if frame.output.lines and (layout["success"].height >= 14 or not frame.keys.has_script):
         scores = layout["success"]
         layout["success"], layout["output"] = scores.split_horizontal(1 if scores.height < 14 else scores.height // 2)
     return layout

@@ -52,7 +52,7 @@ class Futures:
             )
 
     def _rows(self, slots: Ints, rows: Ints) -> Floats:
-        return self.run.values_at(self.run.update[self.steps], slots, rows)
+        return self.run.values_at(np.searchsorted(self.run.stretch.step_of_write, self.steps), slots, rows)
 
     def _cells(self, rows: Floats, columns: Ints) -> Floats:
         return np.asarray(np.where(columns == UNKNOWN, np.nan, rows[np.arange(len(rows)), columns]))
@@ -141,7 +141,7 @@ class Futures:
         return True
 
     def place(self, step: int, may_be_the_pick: bool = False) -> Place:
-        """Where the table is read. With `may_be_the_pick`, where the action for that is picked, if that is elsewhere."""
+        """Where the table is read. With `may_be_the_pick`, where the action for that is picked."""
         run = self.run
         for part in self.parts(step)[:1]:
             code = Code(run.trace, part)
@@ -240,8 +240,10 @@ class Futures:
         _, step, found = self.evidence(misfits)
         cells = self.row if self.other_row is None else self.other_row
         is_a_cell = self._fits(self._nearest(cells, np.ones(cells.shape, bool)))
+        sites = run.stretch.writes["site"][run.update[self.steps]]
+        is_same_line = sites == sites[first(misfits)]
         for slip in self._slips():
-            if self._fits(slip.values) and misfits.sum() >= 2:
+            if not (self.misfits(slip.values) & is_same_line).any() and misfits.sum() >= 2:
                 is_picked = "lowest" in slip.what or "other table" in slip.what
                 yield Flaw(
                     self.place(step, is_picked), f"The wrong value is read. {found}: {slip.what}. {slip.mend}", step + 1

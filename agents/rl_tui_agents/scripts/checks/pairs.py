@@ -62,9 +62,8 @@ def _failed_advance(code: Code) -> ast.AST | None:
     reached = {identifier(each) for each in code.roles.unpacked(call)[:1]}
     loops = code.flow.loops_of(call)
     for node in ast.walk(loops[-1] if loops else call):
-        if isinstance(node, ast.Assign | ast.Expr) and node.lineno > call.lineno:
-            if _is_an_advance(node, reached):
-                return node
+        if isinstance(node, ast.Assign | ast.Expr) and node.lineno > call.lineno and _is_an_advance(node, reached):
+            return node
     return None
 
 

@@ -14,6 +14,7 @@ from .roles import Roles
 
 SIGNS: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/"}
 _UNCHANGED_BY = ("float", "float64")
+_LOOSE = (ast.IfExp, ast.BoolOp, ast.Compare, ast.UnaryOp, ast.BinOp)  # within a formula, these need brackets
 _NO_WALRUS = (ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp, ast.arguments)
 
 
@@ -64,7 +65,12 @@ class Formulas:
         else:
             self.parts[node] = f"_rl_part_{len(self.parts)}"
             variables.append(self.parts[node])
-        part: dict[str, Any] = {"text": ast.unparse(node), "line": node.lineno, "column": node.col_offset}
+        part: dict[str, Any] = {
+            "text": ast.unparse(node),
+            "is_loose": isinstance(node, _LOOSE),
+            "line": node.lineno,
+            "column": node.col_offset,
+        }
         parts.append(part)
         place = len(parts) - 1
         part["hint"] = self._hint(node)
