@@ -1,7 +1,18 @@
+import json
+import os
+import pickle
+from collections import defaultdict
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from rl_tui_agents import InputError, configure
+from rl_tui.export.tables import q_json
+from rl_tui_agents import InputError, Run, configure
 from rl_tui_agents.storage.table_files import read_q_table
 
 WORLD = configure(map="SFG").world
@@ -69,9 +80,108 @@ def test_npy(tmp_path):
     assert read_q_table(path, WORLD).tolist() == Q
     for array, cause in (
         (np.zeros(12), r"not \(12,\)"),
-        (np.array([{}]), "not a whole .npy"),
+        (np.array([{}]), "is a table of shape"),
         (np.array(Q, str), "not real"),
     ):
         np.save(path, array)
         with pytest.raises(InputError, match=cause):
             read_q_table(path, WORLD)
+
+
+def row_of_zeros():
+    return np.zeros(4)
+
+
+BY_STATE = {state: np.array(row) for state, row in enumerate(Q[:2])}
+BY_PAIR = {(state, action): value for state, row in enumerate(Q[:2]) for action, value in enumerate(row)}
+NAMES = ("left", "down", "right", "up")
+FORMS = {
+    "array": np.array(Q),
+    "lists": Q,
+    "grid": np.reshape(Q, (1, 3, 4)),
+    "rows": BY_STATE,
+    "defaultdict": defaultdict(row_of_zeros, BY_STATE),
+    "partial": defaultdict(partial(np.zeros, 4), {np.int64(state): row for state, row in BY_STATE.items()}),
+    "pairs": defaultdict(float, {pair: np.float64(value) for pair, value in BY_PAIR.items()}),
+    "places": {((0, state), NAMES[action]): value for (state, action), value in BY_PAIR.items()},
+    "nested": {state: dict(zip(NAMES, row, strict=True)) for state, row in enumerate(Q)},
+    "checkpoint": {"epsilon": 0.1, "visits": np.ones((3, 4)), "q_table": np.array(Q)},
+    "unnamed": {"weights": BY_STATE, "rewards": [1.0, 0.0]},
+    "tuple": (np.array(Q), [1.0] * 50),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_pickles_and_what_np_save_makes_of_them(tmp_path, form):
+    for protocol in (0, 2, 4, 5):
+        (tmp_path / "q.pkl").write_bytes(pickle.dumps(FORMS[form], protocol))
+        assert read_q_table(tmp_path / "q.pkl", WORLD).tolist() == Q
+    if form != "tuple":
+        np.save(tmp_path / "q.npy", FORMS[form])
+        assert read_q_table(tmp_path / "q.npy", WORLD).tolist() == Q
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("q.json", json.dumps({state: row.tolist() for state, row in BY_STATE.items()})),
+        ("q.json", json.dumps({str(pair): value for pair, value in BY_PAIR.items()})),
+        ("q.json", json.dumps({f"(np.int64({s}), np.int64({a}))": value for (s, a), value in BY_PAIR.items()})),
+        ("q.json", json.dumps({"episodes": 5, "Q": {f"{s}_{a}": value for (s, a), value in BY_PAIR.items()}})),
+        ("q.json", json.dumps({name: dict(enumerate(np.array(Q)[:, NAMES.index(name)])) for name in sorted(NAMES)})),
+        ("q.csv", "".join(f"{s},{a},{value}\n" for (s, a), value in BY_PAIR.items())),
+        ("q.csv", "action,state,value\n" + "".join(f"{NAMES[a]},{s},{value}\n" for (s, a), value in BY_PAIR.items())),
+        ("q.txt", f"Final Q-table:\n{np.array(Q)}\n"),
+        ("q.txt", repr(np.array(Q))),
+        ("q.txt", str(FORMS["defaultdict"])),
+        ("q.txt", str(FORMS["pairs"])),
+    ],
+)
+def test_texts_by_state_or_by_pair(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read_q_table(tmp_path / name, WORLD).tolist() == Q
+
+
+def test_npz(tmp_path):
+    np.savez(tmp_path / "one.npz", Q)
+    np.savez_compressed(tmp_path / "two.npz", rewards=np.ones(9), table=Q)
+    np.savez(tmp_path / "both.npz", Q1=Q, Q2=Q)
+    assert read_q_table(tmp_path / "one.npz", WORLD).tolist() == read_q_table(tmp_path / "two.npz", WORLD).tolist() == Q
+    with pytest.raises(InputError, match="several tables, 'Q1', 'Q2'"):
+        read_q_table(tmp_path / "both.npz", WORLD)
+
+
+def test_a_pickle_runs_no_code(tmp_path):
+    class Maker:
+        def __reduce__(self):
+            return os.mkdir, (str(tmp_path / "made"),)
+
+    (tmp_path / "q.pkl").write_bytes(pickle.dumps({"q": Q, "more": Maker()}))
+    np.save(tmp_path / "q.npy", {"q": Maker()})
+    (tmp_path / "object.pkl").write_bytes(pickle.dumps(Fraction(1, 3)))
+    for name in ("q.pkl", "q.npy", "object.pkl"):
+        with pytest.raises(InputError, match="would run code"):
+            read_q_table(tmp_path / name, WORLD)
+    assert not (tmp_path / "made").exists()
+
+
+@given(st.data())
+def test_a_damaged_pickle_is_refused_or_read(tmp_path, data):
+    whole = pickle.dumps(FORMS["checkpoint"])
+    at = data.draw(st.integers(0, len(whole) - 1))
+    (tmp_path / "q.pkl").write_bytes(whole[:at] + data.draw(st.binary(max_size=2)) + whole[at + 1 :])
+    with suppress(InputError):
+        assert read_q_table(tmp_path / "q.pkl", WORLD).shape == (3, 4)
+
+
+def test_blackjacks_observations_there_and_back(tmp_path):
+    world = configure(env="Blackjack-v1").world
+    (tmp_path / "q.pkl").write_bytes(pickle.dumps({(14, 3, True): [0.0, 1.0]}))
+    run = Run(configure(env="Blackjack-v1"), read_q_table(tmp_path / "q.pkl", world))
+    assert np.argwhere(run.q).tolist() == [[14 * 22 + 3 * 2 + 1, 1]]
+    exported = json.loads(q_json(run))
+    assert [seen for seen, action in zip(exported["observations"], exported["policy"], strict=True) if action] == [
+        [14, 3, 1]
+    ]
+    (tmp_path / "q.json").write_bytes(q_json(run))
+    assert np.array_equal(read_q_table(tmp_path / "q.json", world), run.q)

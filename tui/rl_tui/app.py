@@ -70,7 +70,8 @@ class RlTui(TerminalApp):
             lambda error: self.post_message(WorkerFailed(error)),
         )
 
-        self.worker.send("catch_up")
+        if session.timeline.to_replay or session.run.host:
+            self.worker.send("catch_up")
         if session.notice:  # every command clears the notice
             self.worker.send("say", session.notice, True)
 

@@ -154,35 +154,25 @@ def _from_json(text: str) -> Any:
 
 def _by_pair(lines: list[_Line], world: World) -> Floats | None:
     """Where each line holds a state, an action and a value."""
-    if not lines or len(lines[-1][1]) not in (3, 4):
+    width = len(lines[-1][1]) if lines else 0
+    if width not in (3, 4):
         return None
     titles = [cell.lower() for cell in lines[0][1]] if _number(lines[0][1][-1]) is None else []
     rows = lines[bool(titles) :]
+    is_titled = all(word in titles or word[0] in titles for word in ("state", "action"))
     state, action = (
-        next((column for column, title in enumerate(titles) if title in (word, word[0])), None)
-        for word in ("state", "action")
+        (titles.index(word if word in titles else word[0]) for word in ("state", "action")) if is_titled else (0, 1)
     )
-    if state is None or action is None:
-        state = 0
-        action = 1
-        repeats = len({cells[0] for _, cells in rows}) < len(rows)
-        if (
-            len(lines[-1][1]) != 3
-            or not (repeats or world.n_actions > 3)
-            or any(
-                "." in cells[1].removesuffix(".0") and float(cells[1].replace(",", ".")) % 1
-                for _, cells in rows
-                if _number(cells[1]) is not None
-            )
-        ):
-            return None
-        if len(rows) == world.n_states and len({tuple(cells[:2]) for _, cells in rows}) < len(rows):
-            return None  # a bare table of three columns
-    value = max(set(range(len(lines[-1][1]))) - {state, action})
-    pairs = {(line[1][state], line[1][action]): _value(line, value) for line in rows}
-    if len(pairs) < len(rows):
+    pairs = [(cells[state], cells[action]) for _, cells in rows]
+    is_each_once = len(set(pairs)) == len(pairs)
+    states_repeat = len({state for state, _ in pairs}) < len(pairs)
+    has_actions = all((_number(action) or 0) in range(world.n_actions) for _, action in pairs)
+    if not (is_titled or (width == 3 and is_each_once and states_repeat and has_actions)):
+        return None
+    if not is_each_once:
         raise InputError("it has a line for each state and action, and some pair stands there twice")
-    return Shaper(world).table(pairs)
+    value = max(set(range(width)) - {state, action})
+    return Shaper(world).table({pair: _value(line, value) for pair, line in zip(pairs, rows, strict=True)})
 
 
 def _is_data(cells: list[str]) -> bool:

@@ -43,6 +43,7 @@ class StatusView(NamedTuple):
     steps: int
     end: int
     bookmarks: list[int]
+    faults: int  # that have been found in a script
 
 
 class CaptionView(NamedTuple):

@@ -5,7 +5,7 @@ import math
 from rl_tui.session.pace import FLAT_OUT
 from rl_tui.views.panels import MessageView, StatusView, TitleView, WorldView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
-from rl_tui_agents.notation import count, rate
+from rl_tui_agents.notation import count, plural, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
 
 
@@ -62,6 +62,7 @@ class StatusBar:
             (f"  {speed.replace('1 steps', '1 step') if view.speed == 1 else speed}", look.text),
             (" auto" if view.is_automatic else "", look.dim),
             (f"  break ×{len(view.breakpoints)}" if view.breakpoints else "", look.bad),
+            (f"  {plural(view.faults, 'fault')}" if view.faults else "", look.bad),
         ]
         used = canvas.write(1, 0, pieces)
         self._bar = range(max(used + 2, canvas.width - max(22, canvas.width // 3)), canvas.width - 1)

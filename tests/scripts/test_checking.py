@@ -1,0 +1,165 @@
+"""`rl-tui check` on scripts. The benchmark's section `script-faults` goes through the whole corpus."""
+
+import csv
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from rl_tui_agents.scripts import trace
+from tests.helpers import write_agent
+from tests.scripts.corpus import FAULTS, FOLDER, RIGHT, Fault, check
+
+# One or two for each check.
+SOME_FAULTS = (
+    *("state never advanced", "advance too early", "ε reversed", "ε gone", "one seed", "past the end", "shared rows"),
+    *("table made anew", "break before update", "argmin", "max in SARSA", "action chosen twice", "old value added"),
+    *("plays past the end", "arguments swapped", "other table does both", "no world, wrong row", "γ left out"),
+)
+SHORT = """
+import gymnasium, numpy as np
+env = gymnasium.make("CliffWalking-v1")
+q = np.zeros((48, 4))
+s, _ = env.reset()
+for _ in range(300):
+    a = q[s].argmax()
+    s2, r, ended, _, _ = env.step(a)
+    q[s, a] += 0.5 * (r + 0.9 * q[s2].max() - q[s, a])
+    s = env.reset()[0] if ended else s2
+"""
+
+
+def written(folder, text, name="train.py"):
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_right_script_passes_and_prints_what_it_would_alone(name):
+    checked = check(FOLDER / f"{name}.py")
+    found = checked.as_dict()
+    assert (found["faults"], found["passed"]) == ([], True)
+    assert (found["rule"], found["alpha"], found["gamma"]) == RIGHT[name]
+    assert (found["steps"] is None) == (name == "no_world")
+    if name == "two_runs":
+        assert [run["rule"] for run in found["runs"]] == ["sarsa", "q-learning"]
+        assert "old gym" in " ".join(note["message"] for note in found["notes"])
+    elif name in ("plain", "own_grid", "corridor_function", "blackjack", "traces"):
+        assert found["output"] == subprocess.check_output([sys.executable, FOLDER / f"{name}.py"], text=True)
+
+
+@pytest.mark.parametrize("name", SOME_FAULTS)
+def test_a_fault_is_named_at_its_line(tmp_path, name):
+    path, line = FAULTS[name].write(tmp_path)
+    root = check(path).as_dict()["faults"][0]
+    assert root["line"] == line
+    assert FAULTS[name].says in root["message"]
+
+
+def test_the_evidence_is_that_steps_own(tmp_path):
+    # Step 1 goes up from 36, and writes 0.5 · −1. Step 2 goes up from 24, whose row is still 0.
+    found = check(written(tmp_path, SHORT.replace(" - q[s, a])", ")"))).as_dict()["faults"][0]
+    assert found["line"] == 9
+    assert "1 × the old value -0.5 + 0.5 × the reward -1 + 0.45 × the future -0.5 = -1.225" in found["message"]
+
+
+def test_a_named_rule_is_held_to(tmp_path):
+    path = written(
+        tmp_path,
+        SHORT.replace("q[s].argmax()", "np.random.default_rng(_ or 0).integers(4)").replace(
+            "ended, _, _", "ended, *rest"
+        ),
+    )
+    assert check(path, "q-learning").passed
+    assert check(path, "sarsa").as_dict()["faults"][0]["line"] == 9
+
+
+def test_could_not_tell_is_no_pass(cli, tmp_path):
+    path, _ = Fault("plain", "range(900)", "range(3)", "").write(tmp_path)
+    outcome = cli("check --json", path)
+    found = json.loads(outcome.out)
+    assert (outcome.code, found["verdict"], found["passed"], found["faults"]) == (1, "could not tell", False, [])
+
+
+def test_a_notebook(tmp_path):
+    head, _, loop = SHORT.partition("s, _ =")
+    sources = [
+        "# Notes",
+        f"%matplotlib inline\n!pip install x{head}",
+        "%%bash\nls",
+        f"%%time\ns, _ ={loop}print(7 \n% 4)",
+    ]
+    cells = [
+        {"cell_type": "code", "source": text.replace("q[s2].max()", "q[s].max()").splitlines(True)} for text in sources
+    ]
+    cells[0]["cell_type"] = "markdown"
+    cells[3]["source"][-2:] = ["print(7 % 4)"]
+    found = check(written(tmp_path, json.dumps({"cells": cells}), "own.ipynb")).as_dict()
+    assert (found["faults"][0]["cell"], found["faults"][0]["line"], found["output"]) == (4, 6, "3\n")
+    assert "cell 4, line 6" in found["faults"][0]["message"]
+
+
+def test_its_own_folder_modules_and_name(tmp_path):
+    written(tmp_path, "def learn(q, s, a, r, s2):\n    q[s, a] += 0.5 * (r + 0.9 * q[s2].min() - q[s, a])\n", "rule.py")
+    written(tmp_path, "seven", "data.txt")
+    text = SHORT.replace("q[s, a] += 0.5 * (r + 0.9 * q[s2].max() - q[s, a])", "rule.learn(q, s, a, r, s2)")
+    text = f"import sys, rule{text}print(__name__, sys.argv, open('data.txt').read())"
+    found = check(written(tmp_path, text)).as_dict()
+    assert (found["faults"][0]["file"], found["faults"][0]["line"]) == ("rule.py", 2)
+    assert found["output"] == "__main__ ['train.py'] seven\n"
+    assert not (tmp_path / "__pycache__").exists()
+
+
+def test_a_python_without_rl_tui_or_any_library(cli, tmp_path):
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", tmp_path / "bare"], check=True)
+    assert cli("check --json --python", tmp_path / "bare", FOLDER / "own_grid.py").json["passed"]
+    fault = json.loads(cli("check --json --python", tmp_path / "bare", FOLDER / "two_runs.py").out)["faults"][0]
+    assert fault["line"] == 5
+    assert "bare/bin/python -m pip install gymnasium" in fault["message"]
+    cli("check --python nowhere", FOLDER / "own_grid.py").assert_refused("--python must be")
+
+
+def test_each_file_costs_only_its_own_row(cli, tmp_path):
+    loop = "for _ in range(1):\n    env = None and env.step(0)\n"
+    texts = {
+        "=good.py": (FOLDER / "own_grid.py").read_text(),
+        "raises.py": f"{loop}1 / 0",
+        "loops.py": f"{loop}while True: pass",
+        "exits.py": f"{loop}import os; os._exit(3)",
+        "eats.py": f"{loop}held = [bytearray(10**7) for _ in range(100)]",
+        "broken.py": f"{loop}def",
+    }
+    paths = [written(tmp_path, text, name) for name, text in texts.items()]
+    outcome = cli("check --timeout 2 --memory 200 --csv", tmp_path / "marks.csv", *paths, tmp_path / "missing.py")
+    rows = list(csv.DictReader((tmp_path / "marks.csv").open(encoding="utf-8")))
+    assert outcome.code == 1
+    assert [row["verdict"] for row in rows] == [
+        "passed",
+        "crashed",
+        "timed out",
+        "crashed",
+        "crashed",
+        *["does not load"] * 2,
+    ]
+    assert [row["line"] for row in rows] == ["", "3", "3", "3", "3", "3", ""]
+    assert "MemoryError" in rows[4]["fault"]
+    assert len(outcome.out.splitlines()) == 1 + 7 + 2
+
+
+def test_several_files_as_json(cli, tmp_path):
+    agent = write_agent(tmp_path, ("self.q[next_state].max()", "self.q[state].max()"))
+    results = json.loads(cli("check --json", agent, tmp_path / "missing.ipynb").out)["results"]
+    assert [(Path(each["file"]).name, each["passed"]) for each in results] == [
+        ("mine.py", False),
+        ("missing.ipynb", False),
+    ]
+    assert results[0]["faults"][0]["line"] == 16
+    assert "came from" in results[0]["faults"][0]["message"]
+
+
+def test_a_thinned_script_is_still_checked(monkeypatch):
+    for name, value in (("MOST_BYTES", 1000), ("STEPS_KEPT_WHOLE", 7000), ("GAP_STEPS", 2000)):
+        monkeypatch.setattr(trace, name, value)
+    assert check(FOLDER / "taxi_class.py").report.shared("rule") == "q-learning"

@@ -1,0 +1,146 @@
+"""A script's recording, played back. What it should hold comes from the script's own variables."""
+
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from rl_tui.session.script_follower import ScriptFollower
+from rl_tui.session.scripts import OpenScript
+from rl_tui.session.session import Session
+from rl_tui_agents.experience import events
+from rl_tui_agents.scripts import trace
+from rl_tui_agents.scripts.process import Launch
+from rl_tui_agents.scripts.workspace import ScriptWorkspace
+from rl_tui_agents.storage.saved_runs import load, save
+from rl_tui_agents.timeline.breakpoints import Breakpoint, advance_to_breakpoint
+from tests.scripts.corpus import FOLDER
+from tests.terminal import Terminal
+from tests.tui.pilots import running
+
+EXAMPLE = Path(__file__).parents[2] / "docs" / "examples" / "train.py"
+
+
+def recorded(path):
+    follower = ScriptFollower((path, Launch(sys.executable)))
+    follower._thread.join()
+    assert not follower.failure
+    workspace = ScriptWorkspace.of(follower.outlines)
+    workspace.paused = True
+    return Session(workspace, OpenScript(follower, workspace))
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("plain", lambda own: own["Q"]),
+        ("double", lambda own: (own["Q1"] + own["Q2"]) / 2),
+        ("traces", lambda own: own["Q"]),
+        ("corridor_function", lambda own: own["table"]),
+    ],
+)
+def test_it_ends_with_the_scripts_own_table_however_it_is_stepped(name, table):
+    timeline = recorded(FOLDER / f"{name}.py").timeline
+    run = timeline.run
+    timeline.advance(10**9)
+    assert run.q == pytest.approx(np.array(table(runpy.run_path(str(FOLDER / f"{name}.py")))), abs=1e-12)
+    counters = ["steps", "episodes", "successes", "total_return", "first_reward_step", "episode_steps", "curve_points"]
+    at_once = (run.q.copy(), run.now[counters].item(), run.records.visits.copy(), run.records.recent_episodes.copy())
+    timeline.seek(0)
+    timeline.advance(10**9, watch=run.new_watch(events.NOT_FINITE))
+    step_by_step = (run.q, run.now[counters].item(), run.records.visits, run.records.recent_episodes)
+    assert all(np.array_equal(*pair) for pair in zip(at_once, step_by_step, strict=True))
+
+
+def test_evaluation_is_told_from_training():
+    timeline = recorded(FOLDER / "plain.py").timeline
+    advance_to_breakpoint(timeline, [Breakpoint("episode", 900)], 10**9)
+    assert "as Q-learning does" in timeline.run.explain().remark
+    timeline.advance(1)
+    assert "an evaluation" in timeline.run.explain().remark
+
+
+def test_a_world_of_its_own_is_drawn_as_its_grid():
+    assert recorded(FOLDER / "own_grid.py").run.world.grid.rows == ("SFFFF", "FFHFF", "FFFFF", "FFFFG")
+
+
+def test_thinned_history_is_crossed_whole_and_saved(monkeypatch, tmp_path):
+    for name, value in (("MOST_BYTES", 1000), ("STEPS_KEPT_WHOLE", 3000), ("GAP_STEPS", 4000)):
+        monkeypatch.setattr(trace, name, value)
+    workspace = recorded(FOLDER / "taxi_class.py").workspace
+    assert any(batch.gap for batch in workspace.trace.batches)
+    save(workspace, tmp_path / "run")
+    timeline = load(tmp_path / "run").timeline
+    timeline.advance(10**9)
+    assert np.array_equal(timeline.run.q, runpy.run_path(str(FOLDER / "taxi_class.py"))["agent"].q_table)
+    assert timeline.run.episodes == 250
+    assert timeline.run.records.visits.sum() == timeline.run.steps
+
+
+def test_the_samples_of_format_3_open_whole():
+    """The manual's example, left at step 3,077 with a bookmark; and lesson 6 at its second caption."""
+    folder = Path(__file__).parents[1] / "samples"
+    workspace = load(folder / "format-3-script.rltui")
+    assert (workspace.timeline.to_replay, workspace.timeline.bookmarks, workspace.run.horizon) == (3077, [40], 35_805)
+    workspace.timeline.advance(3077)
+    assert workspace.run.explain().remark == "line 20 gives 0, where Q-learning gives 0.225"
+    caption = load(folder / "format-3.rltui").lesson["captions"][1]
+    assert (caption["planning"], caption["sweeps"], caption["inspected"]) == ("value iteration", 6, [0, 0])
+
+
+async def test_the_walkthrough(tmp_path):
+    path = tmp_path / "train.py"
+    path.write_text(EXAMPLE.read_text())
+    async with running(session=recorded(path)) as app:
+        await app.wait_for("Line 19: The wrong value is read. Press d")
+        await app.press("d")
+        await app.wait_for("Fault, line 19")
+        await app.press("enter")
+        await app.wait_for(r"step 3,077[\s\S]*alpha \* \( target - Q\[state, action\] \)")
+        assert "Line 20 gives 0, where Q-learning gives 0.225" in app.text  # 0.5 · 0.9 · 0.5
+        await app.press("F")
+        assert re.search(
+            r"19 +target = .*\n.*= reward is 0 .*\n.*= gamma is 0.9 .*\n.*= Q\[state\].max\(\) is 0 ", app.text
+        )
+        await app.press("escape", "b", "+")
+        assert re.search(r"step 3,076[\s\S]*This is a recording", app.text)
+        path.write_text(path.read_text().replace("Q[state].max()", "Q[next_state].max()"))
+        await app.press("ctrl+r")
+        await app.wait_for("runs anew")
+        await app.press("}", "space")
+        await app.wait_for(r"✓ optimal[\s\S]*No fault was found")
+        await app.press("w")
+        await app.wait_for("The start is worth 0.59")
+
+
+@pytest.mark.parametrize("name", ["two_runs", "cart_pole", "no_world", "monte_carlo"])
+async def test_every_key_is_safe_with_a_script(name, tmp_path):
+    async with running(session=recorded(FOLDER / f"{name}.py")) as app:
+        await app.press(*"nNbv", "end", *"Bmi", "down", "enter", "escape", *"ooarcu1egng")
+        for key in "dlxFwSLVCAyp/X":
+            await app.press(key, "escape")
+        await app.press("n", "s")
+        await app.enter(str(tmp_path / "run"))
+        await app.wait_for("Saved as")
+        steps = app.frame.title.steps
+    assert load(tmp_path / "run").timeline.present_step == steps > 0
+
+
+def test_a_script_that_raises_stops_there_and_its_save_runs_no_code(tmp_path):
+    path = tmp_path / "train.py"
+    text = EXAMPLE.read_text().replace("    done = False", "    done = 0 / (episode - int(sys.argv[1]))")
+    path.write_text(text.replace("import numpy as np", "import numpy as np, sys"))
+    with Terminal("debug", str(path), "--", "50") as terminal:
+        terminal.wait_for(r"episode 50 [\s\S]*Line 15: It stopped with ZeroDivisionError")
+        terminal.send("\x1b")
+        terminal.wait_for(r"\A(?![\s\S]*esc close)")
+        steps = terminal.number("step")
+        terminal.time_until_screen(f"step {steps - 1} of", "b")
+        terminal.send("q")
+        assert terminal.wait_for_exit() == 0
+    path.unlink()
+    with Terminal("--resume") as terminal:
+        terminal.wait_for(f"train.py.*step {steps - 1} of {steps}")
