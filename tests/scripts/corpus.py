@@ -25,6 +25,8 @@ RIGHT = {
     "traces": ("sarsa-lambda", 0.1, 0.9),
     "dyna": ("dyna-q", 0.5, 0.95),
     "n_step": ("n-step-sarsa", 0.25, 0.9),
+    "rooms": ("q-learning", 1, 0.8),
+    "softmax_replay": ("q-learning", 0.3, 0.9),
     "two_runs": (None, 0.5, 0.99),
 }
 
@@ -127,7 +129,7 @@ FAULTS = {
         "not the one that it plays",
         "0.10",
     ),
-    "action never advanced": Fault("cliff_sarsa", "s, a = s2, a2", "s = s2", "never changes", "+= step_size"),
+    "action never advanced": Fault("cliff_sarsa", "s, a = s2, a2", "s = s2", "never changes", "a2 ="),
     "future subtracted": Fault("cliff_sarsa", "target += discount", "target -= discount", "subtracted"),
     "old value added": Fault("cliff_sarsa", "target - values", "target + values", "is added"),
     "error is the target": Fault(
@@ -192,5 +194,12 @@ FAULTS = {
     ),
     "bins never advanced": Fault("cart_pole", "        state = next_state\n", "", "never advanced", "+= 0.1"),
     "bins, wrong row": Fault("cart_pole", "q_table[next_state].max()", "q_table[state].max()", "came from"),
+    "traces do not decay": Fault("traces", "        E *= 0.9 * 0.7\n", "", "do not decay", "Q +="),
+    "return not discounted": Fault("monte_carlo", "0.9 * G + r", "G + 0.9 * r", "not the return"),
+    "n-step, old action": Fault("n_step", "actions[tau + n]]", "actions[tau]] ", "wrong value", "G += "),
+    "n-step, one γ": Fault("n_step", "0.9**n * Q", "0.9 * Q", "discounted 1 time"),
+    "Dyna stores the state": Fault("dyna", "= (r, s2, ended)", "= (r, s, ended)", "replayed", "Q[s, a] +="),
+    "replay reads the live state": Fault("softmax_replay", "Q[t].max()", "Q[reached].max()", "replayed"),
+    "softmax reversed": Fault("softmax_replay", "row - row.max()", "row.min() - row", "worst actions"),
     "traces, wrong sign": Fault("traces", "(not ended) - Q", "(not ended) + Q", "is added"),
 }

@@ -17,6 +17,13 @@ SOME_FAULTS = (
     *("state never advanced", "advance too early", "ε reversed", "ε gone", "one seed", "past the end", "shared rows"),
     *("table made anew", "break before update", "argmin", "max in SARSA", "action chosen twice", "old value added"),
     *("plays past the end", "arguments swapped", "other table does both", "no world, wrong row", "γ left out"),
+    *(
+        "traces do not decay",
+        "return not discounted",
+        "n-step, old action",
+        "Dyna stores the state",
+        "softmax reversed",
+    ),
 )
 SHORT = """
 import gymnasium, numpy as np

@@ -61,16 +61,16 @@ def holds_an_agent(name: str) -> bool:
         or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Call))
         for node in tree.body
     )
-    is_a_script = any(identifier(call) == "step" for call in calls) or (
-        runs_by_itself and not any("act" in methods for methods in classes)
-    )
+    is_a_script = any(identifier(call) == "step" for call in calls) or not classes
+    is_a_script |= runs_by_itself and not any("act" in methods for methods in classes)
     return list(SIGNATURES["learn"]) in parameters or not is_a_script
 
 
 def _looks_like_an_agent(path: Path) -> bool:
     """For a file that does not parse."""
     with suppress(InputError):
-        return b".step(" not in read_bytes(path, 2**21)
+        text = read_bytes(path, 2**21)
+        return b"class " in text and b".step(" not in text
     return True
 
 

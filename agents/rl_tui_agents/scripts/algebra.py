@@ -158,7 +158,10 @@ class Algebra:
         if is_left.any():
             own = updates[is_left]
             if (number, place) not in self.roles:
-                self.roles[number, place] = self._role(part, values[is_left], self._old[own], self._reward[own])
+                role = self._role(part, values[is_left], self._old[own], self._reward[own])
+                # Where only the goal has been paid for, `done` has the values of the reward.
+                has_a_reward = any(each["hint"] == "reward" for each in self._formulas[number]["parts"])
+                self.roles[number, place] = "" if role == REWARD and has_a_reward and not part["hint"] else role
             role = self.roles[number, place]
             # An array stands for its cell of the pair just played: the old value, or a trace of 1.
             whole = np.where(np.isnan(values[is_left]), self._old[own] if role == OLD else 1.0, values[is_left])

@@ -13,7 +13,11 @@ from rl_tui_agents.evaluation.exact import merit, score_policy
 from rl_tui_agents.planning.value_iteration import solve
 from rl_tui_agents.scripts.checks import acting, episodes, habits, intent, pairs, returns, tables, wiring
 from rl_tui_agents.scripts.checks.futures import Futures
+from rl_tui_agents.scripts.checks.late_targets import check_late_targets
+from rl_tui_agents.scripts.checks.preferences import check_preferences
+from rl_tui_agents.scripts.checks.replays import Replays
 from rl_tui_agents.scripts.checks.returns import Fit
+from rl_tui_agents.scripts.checks.traces import check_traces
 from rl_tui_agents.scripts.checks.weights import Weights
 from rl_tui_agents.scripts.endings import ending_flaw
 from rl_tui_agents.scripts.flaws import Flaw
@@ -176,6 +180,7 @@ class _Examination:
                 message = f"This is {ALGORITHMS[report.fit.rule].title}, not {ALGORITHMS[self.wanted or ''].title}."
                 self.flaws.append(Flaw(run.trace.place(run.site_of_update(0)), message))
         elif is_late:
+            self.flaws += check_late_targets(run, is_by_episode=True)
             report.doubt = "it updates after each episode, but not towards the returns of that episode"
         else:
             self._check_step_by_step(has_traces)
@@ -185,6 +190,8 @@ class _Examination:
         if not report.has_fault and (report.fit or not (run.new != run.old)[run.updated].any()):
             self.flaws += acting.check_greedy(run) if run.is_seen_whole else []
             self.flaws += [] if report.has_fault else habits.check_search(run, self._is_poor)
+        if not report.has_fault and run.is_seen_whole:
+            self.flaws += check_preferences(run)
 
     def _has_traces(self) -> bool:
         run = self.run
@@ -201,12 +208,29 @@ class _Examination:
             self.flaws += pairs.check_pairs(run)
         if not report.has_fault and not pairs.writes_what_it_plays(run):
             is_waiting = (run.writes[run.is_first & run.goes_on & run.is_training] == 0).all()  # as n-step rules do
-            self.flaws += [] if is_waiting or has_traces else pairs.unexplained_row(run)
+            if not has_traces:
+                self.flaws += check_late_targets(run, is_by_episode=False) if is_waiting else pairs.unexplained_row(run)
             report.doubt = "its updates are not of the pair just played" if len(run.updated) else _BLANK
+            if not (report.has_fault or has_traces or returns.waiting_updates(run)):
+                self._check_replays(Replays(run, writes_of_the_step_too=True))
+            return
         if not (report.has_fault or report.doubt):
             self.flaws += episodes.check_every_step_is_learned(run, self.is_healthy)
         if not (report.has_fault or report.doubt):
             self._check_rule(Futures(run), has_traces)
+        if report.fit and not report.has_fault:
+            self.flaws += check_traces(run, report.fit.gamma) if has_traces else []
+            if report.fit.rule == "dyna-q" and (replays := Replays(run, writes_of_the_step_too=False)).are_replays:
+                self.flaws += replays.check()
+
+    def _check_replays(self, replays: Replays) -> None:
+        """For a script that learns from its memory alone."""
+        if replays.are_replays and replays.are_all_of_the_past and self.run.world and self.run.is_seen_whole:
+            self.flaws += replays.check()
+            gamma = steady(replays.form.gamma[replays.form.gamma != 0])
+            if replays.is_by_the_highest and gamma is not None and 0 < gamma <= 1:
+                self.report.fit = Fit("q-learning", steady(replays.form.alpha), gamma)
+                self.report.doubt = ""
 
     def _check_rule(self, futures: Futures, has_traces: bool) -> None:
         run = self.run

@@ -38,6 +38,8 @@ class Experience:
         self.row = self._of_update(self.write_row)
         self.column = self._of_update(self.write_column)
         self.slot = self._of_update(self.write_slot)
+        if (self.action == UNKNOWN).all() and layout.actions_are_states:
+            self.next_state = layout.rows_named_by(self.column)
 
     def _of_update(self, values: Ints) -> Ints:
         return np.asarray(np.append(values, UNKNOWN)[self.update])

@@ -19,7 +19,8 @@ class Flaw(NamedTuple):
 
     def __str__(self) -> str:
         place = str(self.place or "")
-        return f"{place[:1].upper()}{place[1:]}{': ' * bool(place)}{self.message}"
+        place = place if self.place and self.place.file else place.capitalize()
+        return f"{place}{': ' * bool(place)}{self.message}"
 
     def as_dict(self) -> dict[str, Any]:
         place = self.place

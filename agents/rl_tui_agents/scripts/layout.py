@@ -139,6 +139,16 @@ class Layout:
     def rows_of(self, states: Ints) -> Ints:
         return self._look_up(states, self.row_names, self.rows)
 
+    @property
+    def actions_are_states(self) -> bool:
+        """As in the tutorials on rooms and doors, whose table is square. One room may end each episode."""
+        others = self.columns.keys() - self.rows.keys()
+        return len(self.columns) >= max(5, len(self.rows)) and len(others) <= 1
+
+    def rows_named_by(self, columns: Ints) -> Ints:
+        names = list(self.columns)
+        return each_of(columns, lambda column: UNKNOWN if column == UNKNOWN else _numbered(self.rows, names[column]))
+
     def columns_of(self, actions: Ints) -> Ints:
         return self._look_up(actions, self.column_names, self.columns)
 

@@ -67,4 +67,5 @@ def _rule_of(run: Training) -> str:
     named = "sarsa" if "sarsa" in text and "sarsa" in futures.by_rule else next(iter(futures.by_rule))
     is_waiting = (run.writes[run.is_first & run.goes_on & run.is_training] == 0).all()
     rule = futures.rules[0] if futures.rules else named
-    return "" if is_waiting or rule not in ALGORITHMS else rule
+    is_unseen = not (futures.rules or run.world)  # then it is not known what state it has reached
+    return "" if is_waiting or is_unseen or rule not in ALGORITHMS else rule

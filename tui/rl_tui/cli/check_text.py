@@ -118,9 +118,9 @@ class Rows:
 
 def tally(results: list[Checked]) -> str:
     counts = ", ".join(
-        f"{count} {verdict}" for verdict, count in Counter(result.verdict for result in results).most_common()
+        f"{verdict}: {count}" for verdict, count in Counter(result.verdict for result in results).most_common()
     )
-    return f"\n{len(results)} files: {counts}. Check one alone for all that was found in it."
+    return f"\n{len(results)} files were checked ({counts}). Check one alone for all that was found in it."
 
 
 def table_of(results: list[Checked]) -> list[tuple[object, ...]]:

@@ -117,5 +117,5 @@ def path_prompt(
 
 
 def save_prompt(look: Look, last: Path | None) -> Prompt[Path]:
-    question = "Saves every algorithm's run, with its history and bookmarks.\nrl-tui --resume FILE carries on."
+    question = "Saves each run here, with its history and bookmarks.\nrl-tui --resume FILE carries on."
     return path_prompt(look, "Save", question, f"run-{time.strftime('%Y%m%d-%H%M%S')}{SUFFIX}", last)

@@ -40,7 +40,8 @@ class SheetDialog(Dialog[None]):
         self._worker = worker
         self._sheet = sheet
         self._question = question
-        self.heading = "Source" if question == "pause_for_source" else self.heading
+        if sheet.is_text:
+            self.heading = "Source" if question == "pause_for_source" else "Output"
         self._head = Static()
         self._body = Static()
 

@@ -80,7 +80,7 @@ class OpenScript:
         if (report := follower.report) is not self._told:
             self._told = report
             has_news = True
-            if report and report.faults:
+            if report and (report.faults or (is_done and session.run.steps >= session.run.horizon)):
                 session.say(verdict_of(report), lasting=True)
         if is_done and not self._has_shown_ending and not session.journey:
             self._show_ending(session, workspace)

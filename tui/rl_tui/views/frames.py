@@ -154,7 +154,9 @@ def _update(session: Session, step: Step | None, explanation: Explanation | None
     tally = None
     if playback := session.playback:
         success_rate = scores.greedy.success_rate if scores.greedy else None
-        tally = panels.Tally(playback.episodes, playback.successes, success_rate, session.finished)
+        tally = panels.Tally(
+            playback.episodes, playback.successes, success_rate, session.finished, bool(session.script)
+        )
     introduction = f"{run.algorithm.title}: {run.algorithm.summary}"
     return panels.UpdateView(
         run.world,

@@ -150,6 +150,7 @@ class Tally(NamedTuple):
     successes: int
     success_rate: float | None  # in the long run
     is_finished: bool  # the training
+    is_recorded: bool  # a script's run, which cannot be trained further
 
 
 class UpdateView(NamedTuple):

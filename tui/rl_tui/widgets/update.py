@@ -112,6 +112,9 @@ def _draw_tally(canvas: Canvas, tally: Tally, y: int) -> None:
     so_far = f"Won {tally.successes:,} of {plural(tally.episodes, 'episode')} so far"
     long_run = f"; in the long run it wins {percent(tally.success_rate)}" if tally.success_rate is not None else ""
     canvas.put(1, y, f"{so_far}{long_run}.", look.text)
+    if tally.is_recorded:
+        canvas.write(1, y + 1, [("g", look.key), (" returns to the recording.", look.dim)])
+        return
     finished = tally.is_finished
     onward = " trains further" if finished else " goes on learning"
     hints = [("c", look.key), (f"{onward}, ", look.dim), ("r", look.key), (" restarts, ", look.dim)]

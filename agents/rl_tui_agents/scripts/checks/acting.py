@@ -45,6 +45,12 @@ def greedy_line(run: Training) -> tuple[Code, ast.AST | None]:
     return code, code.ranking_call([each.place for each in code.flow.definitions(played)] if played else [])
 
 
+def softmax_near(code: Code, line: ast.AST | None) -> ast.AST | None:
+    """The call of `exp` in the function that picks the action."""
+    function = code.flow.function_of(line) if line else None
+    return next(iter(names.calls_in([function] if function else [], re.compile(r"exp\Z"))), None)
+
+
 def describe_exploring(run: Training) -> str:
     chance = run.chance_of_exploring[run.is_training & (run.stretch.steps["choice"] != UNKNOWN)]
     if not len(chance) or np.isnan(chance).any():
@@ -85,9 +91,7 @@ def check_exploring(run: Training, is_healthy: bool | None) -> Iterator[Flaw]:
             f"It explores more as it goes on: `{site['threshold']}` grows from {figure(threshold[0])} to "
             f"{figure(threshold[-1])}. It is meant to fall."
         )
-        yield Flaw(
-            code.place(next(iter(code.changes(names.EPSILON)), None)), message, first(chose) + 1, is_healthy is False
-        )
+        yield Flaw(code.place(next(iter(code.changes(names.EPSILON)), None)), message, first(chose) + 1)
     elif site["is_plain"] and abs(explored.mean() - chance.mean()) > 0.04 + 3 / np.sqrt(len(chance)):
         message = (
             f"It took a random action in {explored.mean():.0%} of its steps, where `{site['threshold']}` says "
@@ -154,6 +158,8 @@ def check_greedy(run: Training) -> Iterator[Flaw]:
         f"{run.story(steps[at])}, without exploring. That was worth {figure(candidates[0][played][at])}, in a row of "
         f"{figures(np.sort(candidates[0][at])[::-1])}."
     )
+    if takes_the_worst and not has_test and softmax_near(code, line):
+        return  # it has no greedy action, and its preferences are checked apart
     if takes_the_worst:
         yield Flaw(
             code.place(line), f"Its greedy action is the worst one. {found} Use argmax, not argmin.", steps[at] + 1

@@ -81,7 +81,7 @@ class Futures:
             next_action = following(run.played_column, run.goes_on)[self.steps]
             is_next = (np.arange(row.shape[1]) == next_action[:, np.newaxis]) | (next_action == UNKNOWN)[:, np.newaxis]
             chance = run.chance_of_exploring
-            epsilon = np.column_stack([chance[self.steps], np.append(chance[1:], np.nan)[self.steps]])
+            epsilon = np.column_stack([chance[self.steps], np.append(chance[1:], np.nan)[self.steps], self._epsilon])
             highest = row.max(axis=1, keepdims=True)
             others = (row.sum(axis=1, keepdims=True) - highest) / max(1, row.shape[1] - 1)
             means = np.hstack(
@@ -92,6 +92,17 @@ class Futures:
                 "sarsa": self._nearest(row, is_next),
                 "expected-sarsa": self._nearest(means, ~np.isnan(means)),
             }
+
+    @cached_property
+    def _epsilon(self) -> Floats:
+        """That which its targets imply, if it never rises. A script that draws from probabilities has no test of it."""
+        highest = self.row.max(axis=1)
+        gap = highest - self.row.mean(axis=1)
+        places = np.flatnonzero((gap > 1e-4 * abs(highest) + 1e-9) & ~np.isnan(self.given))
+        implied = (highest - self.given)[places] / gap[places]
+        if len(places) < 10 or (np.diff(implied) > 1e-3).any() or not 1e-3 < np.median(implied) < 1 - 1e-3:
+            return np.full(len(gap), np.nan)
+        return np.asarray(np.interp(np.arange(len(gap)), places, implied))
 
     def _nearest(self, values: Floats, is_allowed: Flags) -> Floats:
         """Of several that are as near, or where the script's is not known, the highest."""
@@ -136,6 +147,7 @@ class Futures:
         for part in self.parts(int(self.steps[0])) if len(self.steps) else ():
             node = ast.parse(part["text"], mode="eval").body
             calls = [identifier(each) for each in ast.walk(node) if isinstance(each, ast.Call)]
+            calls = calls[:1] if calls[:1] == ["dot"] else calls  # whatever gives the weights
             if not all(map(_PLAIN_CALLS.fullmatch, calls)) or isinstance(node, ast.BinOp):
                 return False
         return True

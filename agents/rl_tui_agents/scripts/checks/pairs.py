@@ -85,6 +85,10 @@ def _stuck_action(run: Training) -> Flaw | None:
     if not (run.world and is_evident and mostly(_since_start(run, run.played_column), later, share=1, least=50)):
         return None
     step = first(later)
+    code = Code(run.trace, run.site_of_step(step))
+    chosen = code.assignments(identifier(next(reversed(code.node(ast.Call).args), None)))
+    choosers = {identifier(getattr(each, "value", None)) for each in chosen} - {""}
+    chooses_again = chooses_again or bool(code.loop and choosers & names_in(code.loop))
     message = (
         f"The action never changes within an episode: each of {later.sum():,} steps repeats its episode's first. "
         + (
@@ -93,13 +97,13 @@ def _stuck_action(run: Training) -> Flaw | None:
             else "Choose it inside the loop of steps."
         )
     )
-    code = Code(run.trace, run.site_of_step(step))
-    chosen = code.assignments(identifier(next(reversed(code.node(ast.Call).args), None)))
-    return Flaw(
-        code.place(chosen[0]) if chosen and not chooses_again else run.trace.place(run.site_of_update(step)),
-        message,
-        step + 1,
-    )
+    unplayed = [
+        each
+        for each in ast.walk(code.loop or code.node())
+        if isinstance(each, ast.Assign) and identifier(each.value) in choosers
+    ]
+    blamed = unplayed if chooses_again else chosen
+    return Flaw(code.place(blamed[0]) if blamed else run.trace.place(run.site_of_update(step)), message, step + 1)
 
 
 def _stale_start(run: Training) -> Flaw | None:

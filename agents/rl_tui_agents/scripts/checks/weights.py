@@ -1,16 +1,14 @@
 """An update is a mean of the old value and a target, and that target is the reward plus a discounted future."""
 
-import ast
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from rl_tui_agents.basics import Flags, Floats
+from rl_tui_agents.basics import Flags
 from rl_tui_agents.scripts.algebra import FUTURE, OLD, REWARD, Form, are_close
-from rl_tui_agents.scripts.code import Code, Where
+from rl_tui_agents.scripts.checks.evidence import Evidence
+from rl_tui_agents.scripts.code import Where
 from rl_tui_agents.scripts.flaws import Flaw, figure, first, mostly
-from rl_tui_agents.scripts.sources import Place
 from rl_tui_agents.scripts.tracer import names
 from rl_tui_agents.scripts.training import Training
 
@@ -23,6 +21,7 @@ class Weights:
     def __init__(self, run: Training, has_traces: bool, is_healthy: bool | None) -> None:
         self.run = run
         self.form = form = run.form
+        self.evidence = Evidence(run)
         self.has_traces = has_traces
         self.is_healthy = is_healthy
         self.is_known: Flags = np.asarray(np.isfinite(form.rows).all(axis=0) & form.rows[1:4].any(axis=0))
@@ -44,49 +43,8 @@ class Weights:
                 if flaw.is_fault:
                     return
 
-    def _sum(self, step: int) -> str:
-        """The update as it comes out, once all its brackets are gone."""
-        form = self.form
-        words = {OLD: "the old value", REWARD: "the reward", FUTURE: "the future"}
-        terms = [
-            f"{figure(form.weight(role)[step])} × {word} {figure(form.given(role)[step])}"
-            for role, word in words.items()
-            if form.weight(role)[step]
-        ]
-        rest = [figure(form.rest[step])] * bool(abs(form.rest[step]) > 1e-9)
-        return f"At step {step + 1:,} it comes to {' + '.join(terms + rest) or 0} = {figure(form.value[step])}"
-
-    def _telling(self, is_wrong: Flags) -> int:
-        """A step where the numbers show it, if there is one."""
-        shows = is_wrong & (self.run.old != 0) & (self.form.share(FUTURE) != 0)
-        return next(
-            first(each)
-            for each in (shows, is_wrong & (self.run.old != 0), is_wrong & (self.run.reward != 0), is_wrong)
-            if each.any()
-        )
-
-    def _formulas(self, step: int) -> list[tuple[Where, Form, Floats]]:
-        """Those behind one update, with their parts' values. The update's own comes last."""
-        self.run.algebra.forms(self.run.update[[step]])
-        formulas = self.run.trace.described["formulas"]
-        return [(formulas[visit.formula], visit.form, visit.parts[0]) for visit in self.run.algebra.visits]
-
-    def _deepest(self, step: int, is_wrong: Callable[[Where, Form], object]) -> Place:
-        """The first of them to go wrong."""
-        inner = [formula for formula, form, _ in self._formulas(step)[:-1] if is_wrong(formula, form)]
-        return self.run.trace.place(inner[0] if inner else self.run.site_of_update(step))
-
-    def _parameter(self, step: int, hint: str) -> tuple[float, Place] | None:
-        """The value of the part that is named like α or γ, and where it is set."""
-        for formula, _, values in self._formulas(step):
-            for part, value in zip(formula["parts"], values, strict=True):
-                if part["hint"] == hint:
-                    code = Code(self.run.trace, formula | part)
-                    return float(value), code.place(code.first_value(code.node(ast.expr)))
-        return None
-
     def _step_size(self) -> Iterator[Flaw]:
-        alpha = self._parameter(first(self.is_known), "alpha")
+        alpha = self.evidence.parameter(first(self.is_known), "alpha")
         if (
             alpha
             and not self.has_traces
@@ -116,16 +74,20 @@ class Weights:
                 step = first(is_lost)
                 message = (
                     f"The reward is left out. {run.story(step)} and got {figure(run.reward[step])}. "
-                    f"{self._sum(step)}. The rule is {_RULE}."
+                    f"{self.evidence.sum(step)}. The rule is {_RULE}."
                 )
                 yield Flaw(
-                    self._deepest(step, lambda formula, form: "target" in formula["name"].lower()), message, step + 1
+                    self.evidence.deepest(step, lambda formula, form: "target" in formula["name"].lower()),
+                    message,
+                    step + 1,
                 )
         elif (is_negative := self.is_known & (self.form.alpha < 0)).any():
-            step = self._telling(is_negative)
-            message = f"A sign is wrong, so a reward makes the value fall. {self._sum(step)}. The rule is {_RULE}."
+            step = self.evidence.telling(is_negative)
+            message = (
+                f"A sign is wrong, so a reward makes the value fall. {self.evidence.sum(step)}. The rule is {_RULE}."
+            )
             is_cost = mostly(self.form.weight(OLD) - self.form.alpha == 1, self.is_known) and self.is_healthy is None
-            yield Flaw(self._deepest(step, lambda _, form: form.alpha[0] < 0), message, step + 1, not is_cost)
+            yield Flaw(self.evidence.deepest(step, lambda _, form: form.alpha[0] < 0), message, step + 1, not is_cost)
 
     def _old_value(self) -> Iterator[Flaw]:
         form = self.form
@@ -133,9 +95,11 @@ class Weights:
         is_wrong = self.is_known & (form.alpha != 0) & ~are_close(total, 1)
         if not (is_wrong.any() and (self.run.old != 0)[self.is_known].any()):
             return
-        step = self._telling(is_wrong)
+        step = self.evidence.telling(is_wrong)
         weight = form.weight(OLD)[step]
-        if are_close(weight, 1):
+        if are_close(weight, 1) and self.evidence.other_reads(step) > 1:
+            title = "The old value is not subtracted: another value stands in its place"
+        elif are_close(weight, 1):
             title = "The old value is not subtracted, so the values only pile up"
         elif weight > 1:
             title = "The old value is added where it should be subtracted"
@@ -144,7 +108,8 @@ class Weights:
         else:
             title = "The update is not a mean of the old value and the target, as if a bracket were misplaced"
         message = (
-            f"{title}. {self._sum(step)}. The weights of the old value and of the reward must add up to 1, as in "
+            f"{title}. {self.evidence.sum(step)}. The weights of the old value and of the reward must add up to "
+            "1, as in "
             f"{_RULE}."
         )
 
@@ -154,35 +119,36 @@ class Weights:
                 return inner.alpha[0] and names.ERROR.match(formula["name"]) and are_close(weight, 1)
             return inner.alpha[0] and not (are_close(old, -inner.alpha[0]) or are_close(old + inner.alpha[0], 1))
 
-        yield Flaw(self._deepest(step, is_wrong_here), message, step + 1)
+        yield Flaw(self.evidence.deepest(step, is_wrong_here), message, step + 1)
 
     def _future(self) -> Iterator[Flaw]:
         gamma = self.form.gamma
         ordinary = self.is_ordinary & (self.form.alpha != 0)
         if not ordinary.any():
             return
-        given = self._parameter(first(ordinary), "gamma")
+        given = self.evidence.parameter(first(ordinary), "gamma")
         if (is_wrong := ordinary & ((gamma < 0) | (gamma > 1 + 1e-6))).any():
-            step = self._telling(is_wrong)
+            step = self.evidence.telling(is_wrong)
             effect = (
                 "The future is subtracted"
                 if gamma[step] < 0
                 else "The future counts for more than the present, so the values grow without end"
             )
             message = (
-                f"{effect}: γ comes to {figure(gamma[step])}, and must lie between 0 and 1. {self._sum(step)}. The "
+                f"{effect}: γ comes to {figure(gamma[step])}, and must lie between 0 and 1. "
+                f"{self.evidence.sum(step)}. The "
                 f"rule is {_RULE}."
             )
             is_its_value = given and not 0 <= given[0] <= 1
             yield Flaw(
                 given[1]
                 if given and is_its_value
-                else self._deepest(step, lambda _, form: form.gamma[0] < 0 or form.gamma[0] > 1 + 1e-6),
+                else self.evidence.deepest(step, lambda _, form: form.gamma[0] < 0 or form.gamma[0] > 1 + 1e-6),
                 message,
                 step + 1,
             )
         elif not gamma[ordinary].any():
-            step = self._telling(ordinary)
+            step = self.evidence.telling(ordinary)
             ends = self.is_known & self.run.terminated & (self.form.weight(FUTURE) != 0)
             at_the_end = ends.any()
             cause = (
@@ -191,30 +157,17 @@ class Weights:
                 else f"The rule is {_RULE}."
             )
             message = (
-                f"The update does not look ahead, so no reward can travel back to earlier states. {self._sum(step)}. "
+                "The update does not look ahead, so no reward can travel back to earlier states. "
+                f"{self.evidence.sum(step)}. "
                 f"{cause}"
             )
             is_its_value = bool(given and not given[0])
             yield Flaw(
-                given[1] if given and is_its_value else self._test_of(first(ends) if at_the_end else step),
+                given[1] if given and is_its_value else self.evidence.test_of(first(ends) if at_the_end else step),
                 message,
                 step + 1,
                 not (is_its_value and self.is_healthy),
             )
-
-    def _test_of(self, step: int) -> Place:
-        """The `if` that led to the target, or else the target itself."""
-        formulas = self._formulas(step)
-        looks_ahead = [formula for formula, form, _ in formulas if form.weight(FUTURE)[0]]
-        targets = [formula for formula, form, _ in formulas if form.alpha[0]]
-        code = Code(self.run.trace, [*looks_ahead, *targets, formulas[-1][0]][0])
-        node = code.node(ast.expr)
-        tests = [
-            each
-            for each in code.flow.around(node)
-            if isinstance(each, ast.If | ast.IfExp) and code.flow.loops_of(each) == code.flow.loops_of(node)
-        ]
-        return code.place(next(iter(tests), None))
 
     def _extras(self) -> Iterator[Flaw]:
         form = self.form
@@ -222,21 +175,23 @@ class Weights:
         has_rest = self.is_known & (abs(form.rest) > 1e-6 * scale) & (form.alpha != 0)
         if not has_rest.any():
             return
-        step = self._telling(has_rest)
+        step = self.evidence.telling(has_rest)
         extra = form.rest[step] / form.alpha[step]
         is_parameter = any(
             given and are_close(abs(extra), given[0])
-            for given in (self._parameter(step, hint) for hint in ("alpha", "gamma"))
+            for given in (self.evidence.parameter(step, hint) for hint in ("alpha", "gamma"))
         )
-        place = self._deepest(step, lambda _, inner: inner.rows[1:4].any() and abs(inner.rest[0]) > 1e-9)
+        place = self.evidence.deepest(step, lambda _, inner: inner.rows[1:4].any() and abs(inner.rest[0]) > 1e-9)
         if is_parameter:
             yield Flaw(
-                place, f"α or γ is added where it should multiply. {self._sum(step)}. The rule is {_RULE}.", step + 1
+                place,
+                f"α or γ is added where it should multiply. {self.evidence.sum(step)}. The rule is {_RULE}.",
+                step + 1,
             )
         else:
             yield Flaw(
                 place,
-                f"The target holds {figure(extra)} besides the reward and the future. {self._sum(step)}.",
+                f"The target holds {figure(extra)} besides the reward and the future. {self.evidence.sum(step)}.",
                 step + 1,
                 is_fault=False,
             )
@@ -244,37 +199,24 @@ class Weights:
     def _unused(self) -> Iterator[Flaw]:
         if not self.is_ordinary.any():
             return
-        step = self._telling(self.is_ordinary)
-        alpha, gamma = (self._parameter(step, hint) for hint in ("alpha", "gamma"))
+        step = self.evidence.telling(self.is_ordinary)
+        alpha, gamma = (self.evidence.parameter(step, hint) for hint in ("alpha", "gamma"))
         found = (self.form.alpha[step], self.form.gamma[step])
         if alpha and gamma and alpha[0] != gamma[0] and are_close(found, (gamma[0], alpha[0])).all():
-            message = f"α and γ have changed places. {self._sum(step)}. The rule is {_RULE}."
+            message = f"α and γ have changed places. {self.evidence.sum(step)}. The rule is {_RULE}."
             yield Flaw(self.run.trace.place(self.run.site_of_update(step)), message, step + 1)
         for name, kind, given, value in (("α", names.ALPHA, alpha, found[0]), ("γ", names.GAMMA, gamma, found[1])):
-            if not given and are_close(value, 1) and (unused := self._set_but_unused(kind)):
-                in_target = self._deepest(step, lambda _, form: form.alpha[0] and form.weight(FUTURE)[0])
+            if not given and are_close(value, 1) and (unused := self.evidence.set_but_unused(kind)):
+                in_target = self.evidence.deepest(step, lambda _, form: form.alpha[0] and form.weight(FUTURE)[0])
                 place = in_target if name == "γ" else self.run.trace.place(self.run.site_of_update(step))
                 yield Flaw(
                     place,
-                    f"{name} is left out: `{unused}` is set, but never used. {self._sum(step)}. The rule is {_RULE}.",
+                    (
+                        f"{name} is left out: `{unused}` is set, but never used. {self.evidence.sum(step)}. The rule "
+                        f"is {_RULE}."
+                    ),
                     step + 1,
                 )
-
-    def _set_but_unused(self, kind: re.Pattern[str]) -> str:
-        code = Code(self.run.trace, self.run.site_of_update(0))
-        variables = [
-            each
-            for each in code.flow.nodes
-            if isinstance(each, ast.Name | ast.Attribute) and kind.match(names.identifier(each))
-        ]
-        if any(isinstance(code.flow.parents[each], ast.BinOp) for each in variables):
-            return ""
-        for variable in variables:
-            value = getattr(origin := code.first_value(variable), "value", None)
-            value = origin.value if isinstance(origin, ast.Constant) else getattr(value, "value", None)
-            if isinstance(value, float) and 0 < value < 1:
-                return names.identifier(variable)
-        return ""
 
     def _reward_given(self) -> Iterator[Flaw]:
         run = self.run
@@ -304,7 +246,7 @@ class Weights:
                 place = (
                     run.trace.place(run.site_of_step(step))
                     if "over" in what
-                    else self._deepest(step, lambda _, form: form.alpha[0])
+                    else self.evidence.deepest(step, lambda _, form: form.alpha[0])
                 )
                 yield Flaw(
                     place,
