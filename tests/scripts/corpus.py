@@ -187,6 +187,7 @@ FAULTS = {
     ),
     "one table does both": Fault("double", "Q2[t, best]", "Q1[t, best]", "second table"),
     "other table does both": Fault("double", "best = np.argmax(Q1[t])", "best = np.argmax(Q2[t])", "both picks"),
+    "two names, one table": Fault("double", "Q2 = np.zeros((48, 4))", "Q2 = Q1", "two names"),
     "plain mean": Fault("expected", "chance * Q[following]", "0.25 * Q[following]", "plain mean"),
     "Blackjack past the end": Fault("blackjack", "(not terminated) * np.max", "np.max", "past the end", "future ="),
     "one seed in Blackjack": Fault(

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import threading
+import time
 from contextlib import asynccontextmanager
 
 from textual import events
@@ -57,10 +58,11 @@ class Driver:
             assert await asyncio.to_thread(done.wait, 60)
             await self.pilot.pause(0)
 
-    async def wait_for(self, pattern, seconds=60):
-        async with asyncio.timeout(seconds):
-            while not (found := re.search(pattern, self.text)):
-                await self.pilot.pause(0.02)
+    async def wait_for(self, pattern, seconds=40):
+        deadline = time.monotonic() + seconds
+        while not (found := re.search(pattern, self.text)):
+            assert time.monotonic() < deadline, f"no {pattern!r} in\n{self.text}"
+            await self.pilot.pause(0.02)
         return found
 
 

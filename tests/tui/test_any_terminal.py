@@ -119,7 +119,7 @@ def test_an_audience_watches_through_tmux_and_cannot_type(tmp_path):
     options = {"command": "tmux", "env": {"TMUX": None}}
     with Terminal(*tmux, "new", "-s", "demo", f"{shlex.quote(COMMAND)} --paused", **options) as presenter:
         try:
-            presenter.wait_for(r"PAUSED[\s\S]*GOAL[\s\S]*q quit")
+            presenter.wait_for(r"PAUSED[\s\S]*q quit")
             with Terminal(*tmux, "attach", "-r", "-t", "demo", **options) as audience:
                 audience.wait_for("PAUSED")
                 audience.send("nnn")

@@ -63,7 +63,7 @@ async def test_side_by_side(world):
         assert "Played" in app.text
         await app.press("g", "R", "i")
         assert [agent.settings.seed for agent in app.frame.agents] == [1] * 4
-        assert "Q-table" in app.text
+        assert "visits" in app.text
 
 
 def test_compare_equals_train_whatever_the_jobs(cli):

@@ -103,7 +103,7 @@ async def test_n_step_sarsa_shows_the_rewards_that_it_sums():
         assert "nothing changes until there are 3 rewards" in app.text
         await app.press("right", "down", "right", "right")
         assert "The rewards: 0, 0, 1; it also updated 2 later moves" in app.text
-        assert re.search(r"r₁\+γ r₂\+….*\n *0.405 +← +0 +\+ 0.5 \[ +0.810", app.text)
+        assert re.search(r"r₁\+γ r₂\+….*\n *0.405 +← +0 +\+ 0.5 \[ +0.81 ", app.text)
         await app.press("w")
         await app.wait_for(r"9 +↓ +0.*\n.*13 +→ +0.*\n.*14 +→ +1")
 

@@ -125,7 +125,7 @@ async def test_overlays():
         for title, shown in (("Q*", ".54"), ("error", ".86"), ("visits", "1 "), ("not optimal", "!↑")):
             await app.press("o")
             assert f"Lake · {title}" in app.text
-            assert shown in "".join(line[:40] for line in app.text.splitlines()[2:17])
+            assert shown in "".join(line[:40] for line in app.text.splitlines()[2:18])
         await app.press("o", "O")
         assert "11 of 11" in app.text
 

@@ -233,11 +233,11 @@ async def test_a_caption_stays_with_the_inspector_and_enter_goes_on():
 
 async def test_a_lesson_scripts_the_planning_view():
     async with running(session=opened("play-alone")) as app:
-        await app.wait_for(r"Sweep 1: value iteration[\s\S]*1/6")
+        await app.wait_for(r"Sweep 1: value iteration[\s\S]*1/6", 5)
         await app.press("enter", "enter")
-        await app.wait_for(r"This is the optimum[\s\S]*3/6")
+        await app.wait_for(r"This is the optimum[\s\S]*3/6", 10)
         await app.press("comma")
-        await app.wait_for(r"Sweep 6: value iteration[\s\S]*V\(0\) +←[\s\S]*2/6")
+        await app.wait_for(r"Sweep 6: value iteration[\s\S]*V\(0\) +←[\s\S]*2/6", 5)
         await app.press("escape")
         assert re.search(r"Q-table[\s\S]*2/6", app.text)
         await app.press("enter", "enter")

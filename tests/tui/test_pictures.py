@@ -65,8 +65,8 @@ def test_the_large_lake_has_numbers_only_where_the_update_was():
     session.run.q[:] = np.random.default_rng(0).random((64, 4))
     session.run.step(DOWN)
     text = "\n".join("".join(row) for row in drawn(session, (81, 33)).characters[1:])
-    assert re.findall(r"\d+(?:\.\d+)?", re.sub(r"0\.\d+", "", text)) == ["0", "8"]
-    assert len(re.findall(r"0\.\d+", text)) == 2
+    assert re.findall(r"\d+(?:\.\d+)?", re.sub(r"0?\.\d+", "", text)) == ["0", "8"]
+    assert len(re.findall(r"0?\.\d+", text)) == 2
 
 
 async def test_each_agent_on_the_cliff_has_its_route():

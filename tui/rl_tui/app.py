@@ -117,6 +117,7 @@ class RlTui(TerminalApp):
         # The first frame comes first: the worker may start loading the compiler.
         self.call_after_refresh(self.worker.start)
         self.worker.want_frame()
+        self.post_message(FrameReady())  # a lesson may begin on another screen
         self.set_interval(1, self._report_hang)
         if self._study:
             self.main.call_later(show_study, self.main, self._study, q_quits=True)

@@ -11,6 +11,7 @@ import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.scripts.stretches import Stretch
+from rl_tui_agents.scripts.tracer import names
 
 OLD = "old"
 REWARD = "reward"
@@ -197,7 +198,8 @@ class Algebra:
             hint != "reward" and is_old and (is_telling or (hint == "table" and looks_alike))
         ):
             return OLD
-        if hint == "reward" or (reward.any() and (values == reward).all() and (not hint or np.ptp(reward) > 0)):
+        may_be_reward = not hint or np.ptp(reward) > 0 or names.REWARD.match(part["text"].partition(" if ")[0])
+        if hint == "reward" or (reward.any() and (values == reward).all() and may_be_reward):
             return REWARD
         return FUTURE if hint == "table" else ""
 

@@ -130,7 +130,9 @@ class Shaper:
     def _exported(self, data: dict[str, Any]) -> Floats:
         """As rl-tui writes it."""
         observations = data.get("observations")
+        # A script's table may hold only the states that it has met. Any other is whole.
         is_listed = isinstance(observations, list) and len(observations) == len(data["q"]) != self._world.n_states
+        is_listed = is_listed and not data.get("settings")
         q = self.table(dict(zip(map(str, data["observations"]), data["q"], strict=True)) if is_listed else data["q"], 2)
         names = [str(name) for name in data.get("actions", ())]
         if len(names) != self._world.n_actions:

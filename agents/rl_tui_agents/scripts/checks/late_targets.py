@@ -70,6 +70,19 @@ def _summing_line(run: Training, must_read_table: bool = False) -> Place:
     return code.place(max(sums, key=lambda each: each.lineno, default=None))
 
 
+def _named_gamma(run: Training) -> object:
+    """The number that the script gives to a variable of such a name."""
+    code = Code(run.trace, run.site_of_update(0))
+    variables = [each for each in code.flow.nodes if isinstance(each, ast.Name | ast.Attribute)]
+    values = [
+        definition.value
+        for each in variables
+        if names.GAMMA.match(names.identifier(each))
+        for definition in code.flow.definitions(each)
+    ]
+    return next((value.value for value in values if isinstance(value, ast.Constant)), None)
+
+
 def _check_returns(run: Training) -> Iterator[Flaw]:
     writes = returns.episode_writes(run)
     if not len(writes) or np.nan_to_num(run.algebra.forms(writes).weight(FUTURE)).any():
@@ -79,9 +92,10 @@ def _check_returns(run: Training) -> Iterator[Flaw]:
     if not readings or np.isnan(targets).any():
         return
     is_wrong = [~np.isclose(targets, each.returns, rtol=1e-3, atol=1e-4) for each in readings]
-    nearest = int(np.argmin([each.sum() for each in is_wrong]))
-    if is_wrong[nearest].sum() < max(10, 0.02 * np.count_nonzero(targets)):
+    if min(each.sum() for each in is_wrong) < max(10, 0.02 * np.count_nonzero(targets)):
         return
+    meant = _named_gamma(run)
+    nearest = min(range(len(readings)), key=lambda place: (readings[place].gamma != meant, is_wrong[place].sum()))
     at = first(is_wrong[nearest])
     write = writes[at]
     step = int(run.stretch.step_of_write[write]) + 1

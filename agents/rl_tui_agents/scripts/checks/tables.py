@@ -31,6 +31,19 @@ def check_lasting(trace: Trace) -> Iterator[Flaw]:
             yield Flaw(code.place(made), message, int(stretch.step_of(renewals)[0]) + 1)
 
 
+def _second_name(run: Training) -> Flaw | None:
+    """As after `Q2 = Q1`, where both are updated."""
+    written = {run.sites[number]["table"] for number in np.unique(run.stretch.writes["site"]).astype(int).tolist()}
+    code = Code(run.trace, run.site_of_update(0))
+    for node in code.flow.nodes:
+        if isinstance(node, ast.Assign) and not code.flow.loops_of(node):
+            names = sorted({ast.unparse(each) for each in (*node.targets, node.value)} & written)
+            if len(names) > 1 and not any(name.endswith(f".{other}") for name in names for other in names):
+                message = f"`{names[0]}` and `{names[1]}` are two names for one table. Make each on its own."
+                return Flaw(code.place(node), message, 1)
+    return None
+
+
 def check_table(run: Training) -> Iterator[Flaw]:
     for table in run.span.tables:
         entry = run.trace.described["tables"][table]
@@ -42,6 +55,9 @@ def check_table(run: Training) -> Iterator[Flaw]:
             )
             yield Flaw(code.place(code.table_made()), message, 1)
             return
+    if len(run.span.tables) == 1 and (twin := _second_name(run)):
+        yield twin
+        return
     meant = run.form.value
     is_cut = (run.new == np.trunc(meant)) & (abs(meant - run.new) > 1e-4 * np.maximum(1, abs(meant)))
     if is_cut.any() and (run.new[run.updated] == np.trunc(run.new[run.updated])).all():

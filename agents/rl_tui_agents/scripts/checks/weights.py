@@ -101,6 +101,8 @@ class Weights:
             title = "The old value is not subtracted: another value stands in its place"
         elif are_close(weight, 1):
             title = "The old value is not subtracted, so the values only pile up"
+        elif are_close(weight, 2 - form.alpha[step]):
+            title = "The new value is added to the old one, with += where = is meant"
         elif weight > 1:
             title = "The old value is added where it should be subtracted"
         elif are_close(weight, -form.alpha[step]):

@@ -144,6 +144,7 @@ class Roles:
         return None
 
     def _is_draw(self, node: ast.AST) -> bool:
+        node = node.value if isinstance(node, ast.NamedExpr) else node
         values: list[ast.AST | None] = [each.value for each in self.flow.definitions(node)] or [node]
         return all(isinstance(value, ast.Call) and names.DRAW.match(identifier(value)) for value in values)
 
