@@ -13,16 +13,17 @@ from textual.screen import Screen
 from rl_tui.commands import COMMANDS
 from rl_tui.dialogs.failure import Failure
 from rl_tui.dialogs.sheet import SheetDialog
-from rl_tui.screens.actions import planning_screen, show_study
+from rl_tui.screens.actions import show_study
 from rl_tui.screens.board import Board
+from rl_tui.screens.comparison import ComparisonScreen
 from rl_tui.screens.keys import KEYS
+from rl_tui.screens.lesson_screens import LessonScreens
 from rl_tui.screens.main import MainScreen
 from rl_tui.screens.planning import PlanningScreen
 from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.terminal.display import TerminalApp
 from rl_tui.views.frames import FrameMaker
-from rl_tui.views.panels import CaptionView
 from rl_tui.widgets.look import Look, make_look
 from rl_tui_agents.comparison.study import Study
 
@@ -59,7 +60,7 @@ class RlTui(TerminalApp):
     ) -> None:
         super().__init__(ascii_only)
         self._study = study
-        self._followed: CaptionView | None = None  # the last caption that opened the planning view
+        self._curve = session.curve
         self.animation_level = "none"
         self._wear(make_look(self.colours, is_light, ascii_only, self.few_glyphs))
         self.worker = Worker(
@@ -92,7 +93,8 @@ class RlTui(TerminalApp):
     @property
     def is_busy(self) -> bool:
         steers_the_run = any(
-            isinstance(top, MainScreen | SheetDialog | PlanningScreen) for top in self.screen_stack[-1:]
+            isinstance(top, MainScreen | SheetDialog | PlanningScreen | ComparisonScreen)
+            for top in self.screen_stack[-1:]
         )
         return steers_the_run and self.worker.is_busy and not self.worker.hang
 
@@ -110,6 +112,7 @@ class RlTui(TerminalApp):
 
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self.look, self.worker, KEYS)
+        self._lesson_screens = LessonScreens(self.main)
         return self.main
 
     def on_mount(self) -> None:
@@ -120,7 +123,7 @@ class RlTui(TerminalApp):
         self.post_message(FrameReady())  # a lesson may begin on another screen
         self.set_interval(1, self._report_hang)
         if self._study:
-            self.main.call_later(show_study, self.main, self._study, q_quits=True)
+            self.main.call_later(show_study, self.main, self._study, q_quits=True, curve=self._curve)
 
     def _report_hang(self) -> None:
         if self.screen is self.main and (hang := self.worker.hang):
@@ -135,15 +138,14 @@ class RlTui(TerminalApp):
     def on_frame_ready(self) -> None:
         """Show it, and ask for the next once it is painted. Under a dialog the picture holds still."""
         frame = self.worker.newest
-        if isinstance(self.screen, PlanningScreen):
+        if isinstance(self.screen, PlanningScreen | ComparisonScreen):
             self.main.show(frame)
-            self._followed = frame.caption if frame.caption and frame.caption.shown.planning else None
+            self._lesson_screens.note(frame.caption, self.screen)
             self.screen.show(frame)
         elif self.screen is self.main:
             self.main.show(frame)
-            if frame.caption and frame.caption.shown.planning and frame.caption != self._followed:
-                self._followed = frame.caption
-                self.push_screen(planning_screen(self.main))
+            if screen := self._lesson_screens.wanted(frame.caption):
+                self.push_screen(screen)
         else:
             return
         self.paint(then=self.worker.want_frame)

@@ -31,6 +31,9 @@ def shared_title(results: list[Result]) -> str:
 
 
 def metric_title(world: World, metric: str) -> str:
+    if metric.isdigit():
+        action = world.actions[int(metric)]
+        return f"share of {'action ' * (len(action.name) == 1)}{action.name}"
     if metric != "greedy":
         return METRICS[metric]
     how = "exact" if world.has_model else "sampled"

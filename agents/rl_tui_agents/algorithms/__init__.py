@@ -1,5 +1,6 @@
 """The learning rules, one file each, and their registry."""
 
+from rl_tui_agents.algorithms.actor_critic import ACTOR_CRITIC
 from rl_tui_agents.algorithms.base import Algorithm
 from rl_tui_agents.algorithms.clipped_double_q import CLIPPED_DOUBLE_Q
 from rl_tui_agents.algorithms.delayed_q import DELAYED_Q
@@ -13,6 +14,7 @@ from rl_tui_agents.algorithms.monte_carlo import MONTE_CARLO
 from rl_tui_agents.algorithms.n_step_sarsa import N_STEP_SARSA
 from rl_tui_agents.algorithms.q_lambda import Q_LAMBDA
 from rl_tui_agents.algorithms.q_learning import Q_LEARNING
+from rl_tui_agents.algorithms.reinforce import REINFORCE
 from rl_tui_agents.algorithms.sarsa import SARSA
 from rl_tui_agents.algorithms.sarsa_lambda import SARSA_LAMBDA
 
@@ -33,5 +35,7 @@ ALGORITHMS: dict[str, Algorithm] = {
         Q_LAMBDA,
         DYNA_Q,
         N_STEP_SARSA,
+        REINFORCE,
+        ACTOR_CRITIC,
     )
 }

@@ -60,6 +60,11 @@ class Algorithm:
     needs_next_action: bool = False  # it is chosen before the update, and then played
     own_policy: Callable[[Any], Policy] | None = None  # for an agent that acts in its own way
     has_step_size: bool = True
+    takes_visits: bool = True  # α may be 1/visits, which needs a single value to count the visits of
+    counts_visits: bool = False  # it is then given BY_VISITS, and counts for itself
+    has_preferences: bool = False  # its table ranks the actions, but does not hold their values; it has no ε
+    needs_every_action: bool = False  # in every state
+    is_built_in: bool = True
     starts_optimistic: bool = False  # from values that no return can exceed
     settings: tuple[Setting, ...] = ()  # its own
     defaults: Mapping[str, object] = field(default_factory=dict)  # where the common ones do not suit it

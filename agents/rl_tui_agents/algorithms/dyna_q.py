@@ -123,6 +123,7 @@ DYNA_Q = Algorithm(
     title="Dyna-Q",
     summary="Also learns from a model that it has built.",
     on_policy=False,
+    takes_visits=False,
     make=make,
     explain=explain,
     sheet=sheet,

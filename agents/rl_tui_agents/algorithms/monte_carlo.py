@@ -13,7 +13,7 @@ from rl_tui_agents.algorithms.base import Algorithm, Setup
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.cells import Cells, no_cells
-from rl_tui_agents.experience.steps import NO_CELL, Q_TABLE, Cell, Transition, Update, report
+from rl_tui_agents.experience.steps import BY_VISITS, NO_CELL, Q_TABLE, Cell, Transition, Update, report
 from rl_tui_agents.explain.formulas import Target, step_towards
 from rl_tui_agents.explain.terms import Explanation, Facts, Sheet, Term
 from rl_tui_agents.notation import number, plural
@@ -27,6 +27,7 @@ class MonteCarlo(NamedTuple):
     episode: Cells
     rewards: Floats
     times_played: Ints  # in this episode
+    returns_seen: Ints  # in all episodes, while α is 1/visits
     opening: Floats  # for the screen: the old value and the return of the episode's first pair
     touched: Cells
 
@@ -43,9 +44,14 @@ class MonteCarlo(NamedTuple):
                     self.opening[0] = self.q[state, action]
                     self.opening[1] = total
                     error = total - self.q[state, action]
-                    self.q[state, action] += alpha * error
+                    self.returns_seen[state, action] += 1 if alpha == BY_VISITS else 0
+                    self.q[state, action] += self.step_size(state, action, alpha) * error
                     self.touched.append(state, action)
         return report(error, 0.0, read=NO_CELL)
+
+    def step_size(self, state: int, action: int, alpha: float) -> float:
+        """At 1/visits, each value is the plain mean of its returns."""
+        return float(1 / self.returns_seen[state, action]) if alpha == BY_VISITS else alpha
 
     def remember(self, step: Transition) -> None:
         if step.is_first:
@@ -60,7 +66,8 @@ class MonteCarlo(NamedTuple):
 
 def make(q: Floats, setup: Setup) -> MonteCarlo:
     most = setup.max_steps
-    return MonteCarlo(q, no_cells(most), np.zeros(most), np.zeros(q.shape, np.int64), np.zeros(2), no_cells(most))
+    counts = np.zeros(q.shape, np.int64), np.zeros(q.shape, np.int64)
+    return MonteCarlo(q, no_cells(most), np.zeros(most), *counts, np.zeros(2), no_cells(most))
 
 
 def explain(agent: MonteCarlo, facts: Facts) -> Explanation:
@@ -74,8 +81,9 @@ def explain(agent: MonteCarlo, facts: Facts) -> Explanation:
     first = Cell(Q_TABLE, *episode[0])
     old, total = agent.opening.tolist()
     target = Target(total, reward_symbol="return G")
+    alpha = agent.step_size(*episode[0], facts.alpha)
     return replace(
-        step_towards(facts.name(first), old, agent.q[episode[0]], facts.alpha, target, total - old, "error"),
+        step_towards(facts.name(first), old, agent.q[episode[0]], alpha, target, total - old, "error"),
         remark=f"the first of {plural(len(touched), 'pair')}; each moves towards its own return",
         written=first,
         touched=touched,
@@ -97,6 +105,7 @@ MONTE_CARLO = Algorithm(
     make=make,
     explain=explain,
     sheet=sheet,
+    counts_visits=True,
     defaults={
         "episodes": 300_000,  # returns are noisy, and the 8×8's actions differ little
         "alpha": "exponential:0.01:0.001",  # so each value averages many of them

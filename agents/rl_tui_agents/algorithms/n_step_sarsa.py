@@ -108,6 +108,7 @@ N_STEP_SARSA = Algorithm(
     title="n-step SARSA",
     summary="SARSA, with n real rewards in its target.",
     on_policy=True,
+    takes_visits=False,
     make=lambda q, setup: NStepSarsa(
         q, no_cells(setup.max_steps), np.zeros(setup.max_steps), no_cells(setup.own["n_steps"]), setup.own["n_steps"]
     ),

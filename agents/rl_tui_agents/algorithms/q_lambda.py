@@ -39,6 +39,7 @@ Q_LAMBDA = Algorithm(
     title="Watkins's Q(λ)",
     summary="Q-learning with traces, cut when it explores.",
     on_policy=False,
+    takes_visits=False,
     make=QLambda.without_traces,
     explain=explain,
     overlays=lambda agent: {"traces": agent.traces},

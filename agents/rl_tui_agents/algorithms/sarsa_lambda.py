@@ -27,6 +27,7 @@ SARSA_LAMBDA = Algorithm(
     title="SARSA(λ)",
     summary="SARSA, with errors passed back along a trace.",
     on_policy=True,
+    takes_visits=False,
     make=SarsaLambda.without_traces,
     explain=lambda agent, facts: with_traces(sarsa.explain(agent, facts), agent),
     overlays=lambda agent: {"traces": agent.traces},

@@ -1,13 +1,14 @@
 """The trials of one variant, summed up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import NormalDist, median
 
 import numpy as np
 
 from rl_tui_agents.basics import Floats
-from rl_tui_agents.comparison.trial import Trial
+from rl_tui_agents.comparison.curves import CurveChoice
+from rl_tui_agents.comparison.trial import METRICS, Trial
 from rl_tui_agents.training.settings import Settings
 
 SPREAD = (10, 90)  # percentiles
@@ -30,18 +31,27 @@ class Result:
     trials: list[Trial]  # by seed
     failure: str = ""  # why it has no trials
 
-    @cached_property
-    def _curves(self) -> dict[str, Floats]:
-        """Seeds × points."""
-        metrics = self.trials[0].curves if self.trials else {}
-        return {metric: np.array([trial.curves[metric] for trial in self.trials]) for metric in metrics}
+    _summed_up: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)  # by metric
+
+    def _summary(self, metric: str) -> tuple[Floats, Floats]:
+        """The mean and the spread. A point that some seeds lack goes by the others."""
+        if metric not in self._summed_up:
+            curves = np.array([trial.curve(metric) for trial in self.trials])
+            is_patchy = np.isnan(curves).any(axis=0) & ~np.isnan(curves).all(axis=0)
+            mean = curves.mean(axis=0)
+            spread = np.percentile(curves, SPREAD, axis=0)
+            if is_patchy.any():
+                mean[is_patchy] = np.nanmean(curves[:, is_patchy], axis=0)
+                spread[:, is_patchy] = np.nanpercentile(curves[:, is_patchy], SPREAD, axis=0)
+            self._summed_up[metric] = mean, spread
+        return self._summed_up[metric]
 
     @cached_property
-    def _spreads(self) -> dict[str, Floats]:
-        return {metric: np.percentile(curves, SPREAD, axis=0) for metric, curves in self._curves.items()}
+    def _finals(self) -> dict[str, Floats]:
+        return {metric: np.array([trial.final(metric) for trial in self.trials]) for metric in METRICS}
 
     def finals(self, metric: str) -> Floats:
-        return self._curves[metric][:, -1] if self.trials else np.empty(0)
+        return self._finals[metric]
 
     def mean(self, metric: str) -> float:
         return float(self.finals(metric).mean()) if self.trials else np.nan
@@ -70,17 +80,19 @@ class Result:
         return median([trial.optimal_from for trial in self.trials if trial.optimal_from is not None] or [np.nan])
 
     def mean_curve(self, metric: str) -> Floats:
-        return np.asarray(self._curves[metric].mean(axis=0))
+        return self._summary(metric)[0]
 
     def spread(self, metric: str) -> Floats:
         """Two curves."""
-        return self._spreads[metric]
+        return self._summary(metric)[1]
 
     @cached_property
     def worst_first(self) -> list[Trial]:
         return [self.trials[index] for index in self.finals("greedy").argsort(kind="stable")]
 
-    def worked_out(self) -> "Result":
+    def worked_out(self, choice: CurveChoice) -> "Result":
         """For doing the slow part away from the screen."""
-        _ = self._spreads, self.worst_first, self.optimal_share, self.episodes_to_optimum
+        if self.trials:
+            self._summary(self.trials[0].metric_for(choice))
+        _ = self.worst_first, self.optimal_share, self.episodes_to_optimum
         return self

@@ -3,8 +3,10 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rl_tui_agents.basics import Floats, InputError, Ints
+from rl_tui_agents.comparison.curves import CurveChoice, errors, shares, start_values, steps_an_episode
 from rl_tui_agents.evaluation.exact import Score, merit
 from rl_tui_agents.training.results import Scorer, curve_policies, greedy_merits, played_means, recent_mean
 from rl_tui_agents.training.run import Run
@@ -16,7 +18,10 @@ METRICS = {
     "played_return": "played return",
     "q_error": "mean |Q − Q*|",
     "start_bias": "max Q(start) − V*(start)",
+    "steps": "steps an episode",
+    "start_value": "max Q(start)",
 }
+_METRIC_OF = {"played": "played_return", "error": "q_error", "start": "start_value"}  # by the kind of curve
 NEAR_OPTIMAL = 0.01  # as a share of the optimum's score
 
 
@@ -30,34 +35,54 @@ class Trial(NamedTuple):
     curves: dict[str, Floats]  # by metric; NaN where a world without tables leaves it unknown
     optimal_from: int | None  # the first marked episode from which the score stays near the optimum's
     optimum: float  # that score; NaN where it is not known
+    true_start: float  # V*(start)
+    best_action: int  # at the start
+    shares: NDArray[np.float16]  # points × actions; thousands of trials are kept, so these are small
+
+    def metric_for(self, choice: CurveChoice) -> str:
+        """The share of an action goes by that action's number."""
+        if choice.kind == "share":
+            return str(choice.watched(self.best_action))
+        return _METRIC_OF.get(choice.kind, choice.kind)
+
+    def curve(self, metric: str) -> Floats:
+        if metric.isdigit():
+            return self.shares[:, int(metric)].astype(float).round(3)
+        return self.curves["start_bias"] + self.true_start if metric == "start_value" else self.curves[metric]
 
     def final(self, metric: str) -> float:
-        return float(self.curves[metric][-1])
+        return float(self.curve(metric)[-1])
 
 
 def measure(run: Run, scorer: Scorer) -> Trial:
     world = run.world
     score = scorer.score(run.world, run.policy)
-    points = run.now["curve_points"]
     episodes, played = played_means(run, of_successes=False)
     recent = recent_mean(run, "return")
-    tables = np.concatenate([run.records.curve.q[:points], run.q[np.newaxis]])
-    curves = {metric: np.full(len(tables), np.nan) for metric in METRICS}
+    curves = {metric: np.full(len(episodes) + 1, np.nan) for metric in ("q_error", "start_bias")}
+    curves["steps"] = steps_an_episode(run)
     curves["greedy"] = np.append(greedy_merits(curve_policies(run), scorer), merit(world, score))
     curves["played_return"] = np.append(played, np.nan if recent is None else recent)
     episodes = np.append(episodes, run.episodes)
     optimal_from = None
-    best = np.nan
+    best = true_start = np.nan
+    best_action = 0
     if world.has_model:
         optimum = run.optimum
-        starts = world.model.start_states
-        curves["q_error"] = abs(tables - optimum.q)[:, world.playable].mean(axis=(1, 2))
-        curves["start_bias"] = tables[:, starts].max(axis=2) @ world.model.start_probability - optimum.start_value
+        true_start = optimum.start_value
+        best_action = int(optimum.policy[world.first_start])
+        curves["q_error"] = errors(run, optimum)
+        curves["start_bias"] = start_values(run) - true_start
         best = merit(world, optimum.score)
         short = np.flatnonzero(curves["greedy"] < best - NEAR_OPTIMAL * abs(best))
         if (first_good := short.max(initial=-1) + 1) < len(episodes) and (best or not world.counts_successes):
             optimal_from = int(episodes[first_good])
+    is_at_a_mark = episodes[-2] == run.episodes
     kept = np.append(episodes[:-1] < run.episodes, True)
+    played_shares = shares(run)
+    if is_at_a_mark:  # then no episode lies between the last two points, which become one
+        curves["steps"][-1] = curves["steps"][-2]
+        played_shares[-1] = played_shares[-2]
     return Trial(
         run.settings.seed,
         run.steps,
@@ -66,9 +91,14 @@ def measure(run: Run, scorer: Scorer) -> Trial:
         {metric: curve[kept] for metric, curve in curves.items()},
         optimal_from,
         best,
+        true_start,
+        best_action,
+        played_shares[kept].astype(np.float16),
     )
 
 
+_PLAIN_STEPS = 15_000
+_plain_steps = [0]  # that this process has taken so far
 _scorer = Scorer()  # for all the trials of a process, which meet the same policies again and again
 
 
@@ -77,7 +107,11 @@ def run_trial(values: dict[str, Any]) -> Trial | str:
     forget_files()  # or what an agent keeps in its module would pass from seed to seed
     try:
         run = Run(Settings.of(values))
-        run.compile(watching=False)
+        # Compiling takes seconds, so the first few short runs are quicker without.
+        run.advance(0 if run.is_fast else max(0, _PLAIN_STEPS - _plain_steps[0]), run.settings.episodes)
+        _plain_steps[0] += run.steps
+        if run.episodes < run.settings.episodes:
+            run.compile(watching=False)
         return measure(run.train(), _scorer)
     except InputError as error:
         return str(error)

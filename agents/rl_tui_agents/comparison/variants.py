@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rl_tui_agents.basics import InputError
+from rl_tui_agents.training.feeding import OF_PLAY, with_the_same_experience
 from rl_tui_agents.training.run import Run
-from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, Settings, configure
+from rl_tui_agents.training.settings import DEFINITIONS, HIDDEN, WORLD_SETTINGS, Settings, configure
 from rl_tui_agents.user_code.agent_files import read_source
 
 MOST_VARIANTS = 64
 MOST_AGENTS = 4  # side by side
-_BY_OPTION = {setting.option: setting.name for setting in DEFINITIONS.values()}
+_BY_OPTION = {setting.option: setting.name for setting in DEFINITIONS.values() if setting.name not in HIDDEN}
 
 
 class Variant(NamedTuple):
@@ -79,7 +80,8 @@ def spell_agent(settings: Settings, shared: Mapping[str, Any]) -> str:
     """As `parse_agent` reads it, without what `shared` already gives."""
     usual = configure(**{**shared, "algo": settings.algo, "exploration": settings.exploration}).as_dict()
     usual["exploration"] = shared.get("exploration", Settings.exploration)
-    own = [f"{DEFINITIONS[name].option}={value}" for name, value in settings.as_dict().items() if value != usual[name]]
+    differing = {name: value for name, value in settings.as_dict().items() if value != usual[name]}
+    own = [f"{DEFINITIONS[name].option}={value}" for name, value in differing.items() if name not in HIDDEN]
     return shlex.join([settings.algo, *own])
 
 
@@ -102,13 +104,15 @@ def labels_for(all_settings: Sequence[Settings]) -> list[str]:
         telling = [
             f"{DEFINITIONS[name].option}={value}"
             for name, value in settings.as_choices().items()
-            if name != "algo" and any(other.get(name, value) != value for other in everyone)
+            if name not in ("algo", *HIDDEN) and any(other.get(name, value) != value for other in everyone)
         ]
         labels.append(" ".join([settings.algorithm.title, *telling]))
     return labels
 
 
-def plan_variants(choices: Mapping[str, Any], algos: Sequence[str], sweeps: Iterable[str] = ()) -> list[Variant]:
+def plan_variants(
+    choices: Mapping[str, Any], algos: Sequence[str], sweeps: Iterable[str] = (), same_experience: bool = False
+) -> list[Variant]:
     swept: dict[str, list[str]] = {}
     for name, listed in map(parse_sweep, sweeps):
         swept.setdefault(name, []).extend(listed)
@@ -130,4 +134,9 @@ def plan_variants(choices: Mapping[str, Any], algos: Sequence[str], sweeps: Iter
     for name in swept:
         if not any(name in variant.settings.as_dict() for variant in variants):
             raise InputError(f"none of these algorithms has the setting {DEFINITIONS[name].option}")
-    return variants
+    if not same_experience:
+        return variants
+    for name in swept.keys() & {*OF_PLAY, *WORLD_SETTINGS}:
+        raise InputError(f"agents with the same experience cannot differ in {DEFINITIONS[name].option}")
+    fed = with_the_same_experience([variant.settings for variant in variants])
+    return [variant._replace(settings=settings) for variant, settings in zip(variants, fed, strict=True)]

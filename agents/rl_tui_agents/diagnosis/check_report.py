@@ -10,7 +10,7 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis import agent_checks
 from rl_tui_agents.diagnosis.mistakes import RULES, Case, calculation, future_of, likely_slip
 from rl_tui_agents.training.settings import configure
-from rl_tui_agents.user_code.agent_files import SIGNATURES, full_agent_name
+from rl_tui_agents.user_code.agent_files import SIGNATURES, full_file_name
 from rl_tui_agents.user_code.calls import describe_hang
 from rl_tui_agents.user_code.isolation import Helper, HelperEnded
 from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
@@ -60,7 +60,7 @@ def _check_in_time(name: str, rule: str | None, timeout: float) -> Report:
 
 def _fill_in(report: Report, name: str, rule: str | None) -> None:
     try:
-        name = full_agent_name(name)
+        name = full_file_name(name)
         if choice := agent_checks.make_host(name).choice_of_class:
             raise InputError(choice)
     except InputError:

@@ -43,7 +43,7 @@ def early_decay(run: Run) -> Iterator[Finding]:
     is_rewarded = bool(run.now["first_reward_step"])
     start = run.settings.epsilon.start
     epsilon = float(run.now["first_reward_epsilon"]) if is_rewarded else run.parameters.epsilon
-    if epsilon < _LOW_EPSILON and epsilon < start / 2:
+    if epsilon < _LOW_EPSILON and epsilon < start / 2 and not run.algorithm.has_preferences:
         then = f"was {rate(epsilon)} at the first reward, in episode {run.now['first_reward_episode']:,}"
         detail = f"It began at {rate(start)} and {then if is_rewarded else f'is down to {rate(epsilon)}'}."
         yield Finding("early-decay", True, "ε decayed before the first reward", detail)
@@ -51,6 +51,8 @@ def early_decay(run: Run) -> Iterator[Finding]:
 
 def one_way_ties(run: Run) -> Iterator[Finding]:
     if (run.settings.ties == "random" and not run.host) or run.settings.explorer is not EPSILON_GREEDY:
+        return
+    if run.algorithm.has_preferences:
         return
     visits = run.records.visits[run.q.min(axis=1) == run.q.max(axis=1)]
     if visits.sum() < _ONE_WAY_MOVES:

@@ -42,7 +42,7 @@ class Trials:
         self._steps_left = STEP_BUDGET
         self._scores: dict[tuple[str, int], float] = {}  # by changes and seed
         self._settings = trial_settings(run)
-        self._usual = configure(algo=self._settings.algo).as_dict()
+        self._usual = configure(algo=self._settings.algo, **self._settings.world_choices).as_dict()
         # A small γ lowers the optimum's own score, and is no reason to ask for less.
         optima = (run.optimum, solve(run.world, self._usual["gamma"]))
         self._bar = healthy_from(run.world, max(merit(run.world, optimum.score) for optimum in optima))
@@ -189,4 +189,4 @@ class Trials:
 
 def trial_settings(run: Run) -> Settings:
     """The run's settings as they stand, with what is pinned."""
-    return run.settings.changed({**run.pins, "algo": "q-learning" if run.host else run.settings.algo})
+    return run.settings.changed({**run.pins, "fed_by": None, "algo": "q-learning" if run.host else run.settings.algo})

@@ -16,6 +16,7 @@ from rl_tui_agents.planning.greedy_walk import is_optimal
 from rl_tui_agents.planning.reach import best_success_rate, goal_trouble, reachable, trapped
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.schedules import value_at
+from rl_tui_agents.worlds.blackjack import Hands
 
 _DIVERGED = 5  # times the largest possible return
 _UNLUCKY = 1e-4  # so small a chance of having found nothing is an alarm
@@ -67,12 +68,14 @@ class Symptoms:
 
     def _divergence(self) -> Iterator[Finding]:
         run = self.run
-        reward = abs(self.model.reward)
+        if run.algorithm.has_preferences:  # they grow for as long as it learns
+            return
+        reward = abs(self.model.reward) + 3 * self.model.noise
         ends = self.model.terminated
         horizon = 1 / max(1 - run.settings.gamma, 1e-6)
         possible = reward[ends].max(initial=0) + horizon * reward[~ends].max(initial=0)
-        at_first = min(abs(run.records.curve.q[0]).max(), 1e300)
-        size = np.nan_to_num(abs(run.q), nan=np.inf, posinf=np.inf)
+        at_first = min(abs(run.records.curve.q[0][self.world.available]).max(), 1e300)
+        size = np.nan_to_num(np.where(self.world.available, abs(run.q), 0), nan=np.inf, posinf=np.inf)
         if size.max() > _DIVERGED * max(possible, at_first, 1):
             state, action = np.unravel_index(size.argmax(), size.shape)
             detail = (
@@ -102,7 +105,7 @@ class Symptoms:
         planned = run.settings.episodes
         final = run.pins.get("alpha") or value_at(run.settings.alpha, max(run.episodes, planned), planned)
         has_chance = ((self.model.probability > 0) & (self.model.probability < 1)).any()
-        if not (run.algorithm.has_step_size and has_chance):
+        if not (run.algorithm.has_step_size and has_chance) or run.algorithm.has_preferences:
             return
         if final < _HIGH_ALPHA or run.now["successes"] < _FEW_REWARDS:
             return
@@ -125,7 +128,7 @@ class Symptoms:
     def _scarce_reward(self) -> Iterator[Finding]:
         run = self.run
         wins = int(run.now["successes"])
-        if wins >= _FEW_REWARDS or not self.model.success.any():
+        if wins >= _FEW_REWARDS or not self.model.success.any() or isinstance(self.world.naming, Hands):
             return
         chance = score_random_play(self.model).success_rate
         odds = f"1 episode in {1 / chance:,.0f}" if chance > 1e-12 else "practically no episode"
@@ -159,14 +162,20 @@ class Symptoms:
     def _untried_pairs(self) -> Iterator[Finding]:
         """A few untried pairs are to blame only if knowing them would mend the policy."""
         states = np.array(reachable(self.model))
-        untried = self.run.records.visits[states] == 0
+        untried = (self.run.records.visits[states] == 0) & self.world.available[states]
         if not (untried.any() and self.run.episodes):
             return
         missed = states[(untried & self.optimum.optimal[states]).any(axis=1)]
         would_mend = merit(self.world, score_policy(self.model, self._corrected(missed))) >= self.healthy_from
         if would_mend or untried.mean() >= _MANY_UNTRIED:
-            pairs = [f"{self.world.symbols[action]} in {states[place]}" for place, action in np.argwhere(untried)[:6]]
-            detail = f"{untried.sum():,} of {untried.size:,} state-action pairs have no visit: {_some(pairs)}."
+            pairs = [
+                f"{self.world.symbols[action]} in {self.world.state_name(states[place])}"
+                for place, action in np.argwhere(untried)[:6]
+            ]
+            detail = (
+                f"{untried.sum():,} of {self.world.available[states].sum():,} state-action pairs have no visit: "
+                f"{_some(pairs)}."
+            )
             yield Finding("untried", self.finished, "Some actions have never been tried", detail)
 
     def _corrected(self, states: Ints | int) -> Ints:
@@ -191,5 +200,5 @@ class Symptoms:
         arrows = self.world.symbols
         return (
             f" With {arrows[self.optimum.policy[state]]} in place of {arrows[policy[state]]} "
-            f"in state {state}, and no other change, it {fares(self.world, mended)}."
+            f"in state {self.world.state_name(state)}, and no other change, it {fares(self.world, mended)}."
         )

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rl_tui_agents.basics import Floats, InputError, Ints
-from rl_tui_agents.worlds.world import Model, World
+from rl_tui_agents.worlds.model import Model
+from rl_tui_agents.worlds.world import World
 
 _NEGLIGIBLE = 1e-17
 
@@ -69,5 +70,12 @@ def _follow(model: Model, chosen: tuple[Ints | None, ...], probability: Floats) 
     taken = time_spent * probability
     successes = (taken * model.success[chosen].reshape(shape)).sum(axis=(1, 2)).clip(0, 1)
     returns = (taken * model.reward[chosen].reshape(shape)).sum(axis=(1, 2))
+    if model.first_bonus.any():
+        bonus = model.first_bonus[chosen].reshape(shape)[:, model.start_states]
+        first = probability[:, model.start_states] * model.start_probability[:, np.newaxis]
+        returns += (first * bonus).sum(axis=(1, 2))
+        successes += (first * (bonus > 0) * ~model.success[chosen].reshape(shape)[:, model.start_states]).sum(
+            axis=(1, 2)
+        )
     timeouts = here.sum(axis=(1, 2))
     return [Score(*map(float, score)) for score in zip(successes, returns, timeouts, strict=True)]

@@ -30,9 +30,10 @@ class FixedPolicy(NamedTuple):
 
 
 def fixed_play(world: World, marked: Flags, policy_rng: Generator, world_rng: Generator) -> Play:
-    ground = world.model if world.has_model else LiveEnv(world)
+    now = no_progress()[0]
+    ground = world.model.to_play(now) if world.has_model else LiveEnv(world)
     no_values = np.zeros(marked.shape)
-    return Play(FixedPolicy(marked), no_values, policy_rng, ground, world_rng, no_progress()[0])
+    return Play(FixedPolicy(marked), no_values, policy_rng, ground, world_rng, now)
 
 
 def greedy_play(world: World, policy: Ints) -> Play:

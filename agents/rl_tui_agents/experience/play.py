@@ -11,7 +11,7 @@ from numpy.random import Generator
 from rl_tui_agents.basics import Floats, RecordArray
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience import events
-from rl_tui_agents.experience.steps import GREEDY, NO_ACTION, Choice, Step, Transition
+from rl_tui_agents.experience.steps import GREEDY, LACKING, NO_ACTION, Choice, Step, Transition
 
 PROGRESS = np.dtype(
     [
@@ -68,7 +68,7 @@ class Play(NamedTuple):
     policy: Any
     q: Floats
     policy_rng: Generator
-    world: Any  # a Model or a LiveEnv
+    world: Any  # a Model, or what has its methods
     world_rng: Generator
     now: np.void  # a record of PROGRESS
     chooses_ahead: bool = False  # the next action is chosen before the update, as SARSA needs
@@ -81,7 +81,7 @@ class Play(NamedTuple):
         now = self.now
         if now["episode_steps"] == 0:
             now["state"] = self.world.reset(self.world_rng)
-        if now["next_action"] > NO_ACTION:
+        if now["next_action"] > NO_ACTION and self.q[now["state"], now["next_action"]] != LACKING:
             return Choice(now["next_action"], now["next_reason"], now["next_bonus"])
         choice: Choice = self.policy.choose(self.q, now["state"], epsilon, self.policy_rng)
         return choice

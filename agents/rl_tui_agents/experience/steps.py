@@ -1,5 +1,6 @@
 """One step of experience, and what a rule reports of learning from it."""
 
+import math
 from typing import NamedTuple
 
 from rl_tui_agents.engine import compilable
@@ -7,11 +8,13 @@ from rl_tui_agents.engine import compilable
 NO_ACTION = -1
 
 # Why an action was played.
-REASONS = ("greedy", "tie", "explored", "by hand", "at random", "untold")
-GREEDY, TIE, EXPLORED, BY_HAND, AT_RANDOM, UNTOLD = range(6)
+REASONS = ("greedy", "tie", "explored", "by hand", "at random", "untold", "drawn")
+GREEDY, TIE, EXPLORED, BY_HAND, AT_RANDOM, UNTOLD, DRAWN = range(7)
 
 Q_TABLE = 0  # the number of the table that the agent acts on; any others that it keeps count from 1
 WHOLE_ROW = -1
+LACKING = -math.inf  # the value of an action that a state does not have
+BY_VISITS = -1.0  # in place of α, where it is one over each value's number of updates
 
 
 class Choice(NamedTuple):
@@ -19,7 +22,7 @@ class Choice(NamedTuple):
 
     action: int
     reason: int
-    bonus: float  # what the policy added to the action's value
+    bonus: float  # what the policy added to the action's value; or its chance, if it was DRAWN
 
 
 class Outcome(NamedTuple):

@@ -9,7 +9,8 @@ from rl_tui_agents.basics import Flags, Floats, Ints, States
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.evaluation.exact import Score, merit
 from rl_tui_agents.planning.value_iteration import Optimum
-from rl_tui_agents.worlds.world import Model, World
+from rl_tui_agents.worlds.model import Model
+from rl_tui_agents.worlds.world import World
 
 _SAME_SCORE = 1e-4
 
@@ -89,7 +90,7 @@ NO_WALK = GreedyWalk(_STATE[0, 0], _STATE, _STATE > 0, *np.zeros((4, 1), np.int6
 
 def plays_optimally(model: Model, q: Floats, optimum: Optimum) -> bool:
     """Whether every greedy action is optimal in every state that greedy play can reach."""
-    return bool(np.isfinite(q).all()) and new_walk(model, optimum.optimal).finds_only_optimal(q)
+    return bool(np.isfinite(q[np.isfinite(optimum.q)]).all()) and new_walk(model, optimum.optimal).finds_only_optimal(q)
 
 
 def is_optimal(world: World, q: Floats, optimum: Optimum, score: Score) -> bool:

@@ -7,7 +7,8 @@ import numpy as np
 
 from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.notation import plural
-from rl_tui_agents.worlds.world import Model, World
+from rl_tui_agents.worlds.model import Model
+from rl_tui_agents.worlds.world import World
 
 _HOPELESS = 0.01
 
@@ -47,7 +48,10 @@ def best_success_rate(model: Model, enough: float = 1.0) -> float:
 @lru_cache(maxsize=8)
 def goal_trouble(world: World) -> tuple[str, str] | None:
     """Why the goal of a grid cannot be reached, or hardly: a title and the detail."""
-    if not (world.grid and world.has_model) or (best := best_success_rate(world.model, _HOPELESS)) >= _HOPELESS:
+    if (
+        not (world.grid and world.has_model and world.has_success)
+        or (best := best_success_rate(world.model, _HOPELESS)) >= _HOPELESS
+    ):
         return None
     model = world.model
     limit = plural(world.max_steps, "step")

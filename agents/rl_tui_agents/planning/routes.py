@@ -50,7 +50,7 @@ def _likeliest_route(world: World, grid: Grid, best: Flags) -> list[Hop]:
         action = chosen_action(best, state)
         if action is None or not grid.tiles[state].can_act:
             continue
-        meant = grid.neighbour(state, world.symbols[action])
+        meant = grid.landing(state, world.symbols[action])
         outcomes = zip(model.next_state[state, action].tolist(), model.probability[state, action].tolist(), strict=True)
         for next_state, chance in outcomes:
             if chance > 0:
@@ -72,7 +72,7 @@ def _along_the_arrows(world: World, grid: Grid, best: Flags) -> list[Hop]:
     state = grid.first_start
     passed = {state}
     while grid.tiles[state].can_act and (action := chosen_action(best, state)) is not None:
-        next_state = grid.neighbour(state, world.symbols[action])
+        next_state = grid.landing(state, world.symbols[action])
         if next_state in passed:
             break
         route.append(Hop(state, next_state))

@@ -38,17 +38,17 @@ def look_ahead(world: World, gamma: float, v: Floats) -> Floats:
     q = np.zeros((world.n_states, world.n_actions))
     onward = model.reward + gamma * v[model.next_state] * ~model.terminated
     q[world.playable] = (model.probability * onward).sum(axis=2)[world.playable]
-    return q
+    return world.masked(q)
 
 
 def _mean_under(policy: Flags, q: Floats) -> Floats:
-    mean: Floats = (q * policy).sum(axis=1) / policy.sum(axis=1)
+    mean: Floats = np.where(policy, q, 0).sum(axis=1) / policy.sum(axis=1)
     return mean
 
 
 def first_sweep(world: World, phase: str) -> Sweep:
     shape = (world.n_states, world.n_actions)
-    return Sweep(phase, 0, 1, np.zeros(shape[0]), np.zeros(shape), np.ones(shape, bool), np.inf, np.zeros(shape[0]))
+    return Sweep(phase, 0, 1, np.zeros(shape[0]), np.zeros(shape), world.available, np.inf, np.zeros(shape[0]))
 
 
 def value_iteration(world: World, gamma: float) -> Iterator[Sweep]:
@@ -81,7 +81,9 @@ def policy_iteration(world: World, gamma: float) -> Iterator[Sweep]:
             yield evaluated
         q = look_ahead(world, gamma, evaluated.v)
         # A state changes only for a clear gain, or actions that tie would take turns for ever.
-        gains = q.max(axis=1) - _mean_under(evaluated.policy, q) > 1e-9 * abs(q).max(axis=1)
+        gains = q.max(axis=1) - _mean_under(evaluated.policy, q) > 1e-9 * np.where(world.available, abs(q), 0).max(
+            axis=1
+        )
         policy = np.where(gains[:, np.newaxis], best_actions(q), evaluated.policy)
         is_last = not gains.any() and tolerance == SETTLED
         found = (evaluated.v, q, policy, int(gains.sum()))

@@ -9,7 +9,8 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats, InputError, Ints
 from rl_tui_agents.evaluation.exact import Score, merit, score_policy
 from rl_tui_agents.parsing import checked, real
-from rl_tui_agents.worlds.world import Model, World
+from rl_tui_agents.worlds.model import Model
+from rl_tui_agents.worlds.world import World
 
 # Both are relative, because a small γ makes far-off values tiny but no less telling.
 _CONVERGED = 1e-14
@@ -31,6 +32,10 @@ class Optimum:
     score: Score
     ties_matter: bool  # some of the tied actions make a policy that scores less
 
+    def errors(self, q: Floats) -> Floats:
+        """|Q − Q*|, and 0 for an action that its state lacks."""
+        return abs(np.subtract(q, self.q, out=np.zeros(q.shape), where=np.isfinite(self.q)))
+
 
 def solve(world: World, gamma: float = 0.99) -> Optimum:
     """The γ-optimal values and policy, and how that policy fares within the step limit."""
@@ -44,6 +49,7 @@ def _solve(world: World, gamma: float) -> Optimum:
     refuse_unbounded(world, gamma)
     q = _optimal_q(world.model, gamma)
     q[np.setdiff1d(np.arange(world.n_states), world.playable)] = 0  # the cliff's goal is not absorbing
+    q = world.masked(q)
     v = q.max(axis=1)
     optimal = best_actions(q)
     policy = optimal.argmax(axis=1)
@@ -58,7 +64,9 @@ def _solve(world: World, gamma: float) -> Optimum:
         if ties_matter:
             policy = prompt_policy
             score = prompt_score
-    return Optimum(q, v, optimal, policy, world.at_start(v), score, ties_matter)
+    model = world.model
+    at_first = (q + (model.probability * model.first_bonus).sum(axis=2)).max(axis=1)
+    return Optimum(q, v, optimal, policy, world.at_start(at_first), score, ties_matter)
 
 
 def refuse_unbounded(world: World, gamma: float) -> None:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.engine import compilable
-from rl_tui_agents.experience.steps import EXPLORED, GREEDY, REASONS, TIE, Choice, Transition
+from rl_tui_agents.experience.steps import EXPLORED, GREEDY, LACKING, REASONS, TIE, Choice, Transition
 from rl_tui_agents.values import best_action, max_value
 
 
@@ -38,6 +38,15 @@ class Exploration:
 def random_below(limit: int, rng: Generator) -> int:
     # For a power of two this is rng.integers(limit), which would create an array once compiled.
     return int(float(rng.random(dtype=np.float32)) * limit)
+
+
+@compilable
+def random_action(q: Floats, state: int, rng: Generator) -> int:
+    """Any that the state has."""
+    action = random_below(q.shape[1], rng)
+    while q[state, action] == LACKING and max_value(q, state) > LACKING:
+        action = random_below(q.shape[1], rng)
+    return action
 
 
 @compilable

@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.engine import compilable
-from rl_tui_agents.experience.steps import Choice
+from rl_tui_agents.experience.steps import LACKING, Choice
 from rl_tui_agents.policies.base import Exploration, greedy, with_reason
 from rl_tui_agents.values import max_value
 
@@ -35,9 +35,10 @@ class Noise(NamedTuple):
             return max_value(q, state)
         total = weights = 0.0
         for action in range(q.shape[1]):
-            weight = _chance_of_winning(q, state, action, epsilon)
-            total += weight * q[state, action]
-            weights += weight
+            if q[state, action] != LACKING:
+                weight = _chance_of_winning(q, state, action, epsilon)
+                total += weight * q[state, action]
+                weights += weight
         return total / weights
 
 

@@ -29,8 +29,8 @@ class Softmax(NamedTuple):
         for action in range(q.shape[1]):
             remaining -= math.exp((q[state, action] - highest) / epsilon)
             if remaining < 0:
-                break
-        return with_reason(q, state, action)
+                return with_reason(q, state, action)
+        return greedy(q, state, False, rng)  # rounding has left it none
 
     def expected_value(self, q: Floats, state: int, epsilon: float) -> float:
         highest = max_value(q, state)
@@ -39,7 +39,7 @@ class Softmax(NamedTuple):
         total = weights = 0.0
         for action in range(q.shape[1]):
             weight = math.exp((q[state, action] - highest) / epsilon)
-            total += weight * q[state, action]
+            total += weight * q[state, action] if weight else 0.0
             weights += weight
         return total / weights
 

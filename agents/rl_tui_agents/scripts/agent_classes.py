@@ -7,8 +7,10 @@ from pathlib import Path
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import read_bytes
 from rl_tui_agents.scripts.sources import Script
+from rl_tui_agents.scripts.tracer.flow import Flow
 from rl_tui_agents.scripts.tracer.names import identifier
-from rl_tui_agents.user_code.agent_files import SIGNATURES, is_agent_file, split_agent_name
+from rl_tui_agents.scripts.tracer.roles import Roles
+from rl_tui_agents.user_code.agent_files import SIGNATURES, is_python_file, split_file_name
 
 # Unequal first values make every update tell, and the short limit gives time-outs.
 _LOOP = """
@@ -48,9 +50,9 @@ def _methods(node: ast.ClassDef) -> dict[str, ast.FunctionDef]:
 
 def holds_an_agent(name: str) -> bool:
     """Else it is a script. One with a loop of its own is an agent only if its `learn` has just rl-tui's form."""
-    if not is_agent_file(name):
+    if not is_python_file(name):
         return False
-    path, class_name = split_agent_name(name)
+    path, class_name = split_file_name(name)
     if class_name or not (tree := _tree_of(path)):
         return bool(class_name) or _looks_like_an_agent(path)
     classes = [_methods(node) for node in tree.body if isinstance(node, ast.ClassDef)]
@@ -66,6 +68,17 @@ def holds_an_agent(name: str) -> bool:
     return list(SIGNATURES["learn"]) in parameters or not is_a_script
 
 
+def holds_only_a_world(name: str) -> bool:
+    """A class with reset and step, in a file that does no learning of its own, or one that is named."""
+    path, class_name = split_file_name(name)
+    tree = _tree_of(path)
+    classes = {node.name: _methods(node) for node in tree.body if isinstance(node, ast.ClassDef)} if tree else {}
+    worlds = [each for each, methods in classes.items() if {"reset", "step"} <= methods.keys()]
+    if class_name or not (tree and worlds):
+        return class_name in worlds
+    return not Roles(Flow(tree)).tables and not any("learn" in methods for methods in classes.values())
+
+
 def _looks_like_an_agent(path: Path) -> bool:
     """For a file that does not parse."""
     with suppress(InputError):
@@ -75,7 +88,7 @@ def _looks_like_an_agent(path: Path) -> bool:
 
 
 def loop_around(name: str) -> Script | None:
-    path, class_name = split_agent_name(name)
+    path, class_name = split_file_name(name)
     tree = _tree_of(path)
     classes = (
         [node.name for node in tree.body if isinstance(node, ast.ClassDef) and "learn" in _methods(node)]

@@ -13,7 +13,7 @@ from rl_tui_agents.scripts.examination import Report, examine
 from rl_tui_agents.scripts.flaws import Flaw
 from rl_tui_agents.scripts.process import Launch, ScriptProcess
 from rl_tui_agents.scripts.sources import NotPython, Script, read_script
-from rl_tui_agents.user_code.agent_files import split_agent_name
+from rl_tui_agents.user_code.agent_files import split_file_name
 
 SCRIPT_SECONDS = 120.0
 AGENT_SECONDS = 30.0
@@ -109,7 +109,7 @@ def agent_findings(name: str, wanted: str | None = None, timeout: float = AGENT_
     checked = Checked(name, wanted=wanted)
     if loop := loop_around(name):
         _run(checked, loop, Launch(sys.executable, (), megabytes, is_scratch=True), timeout)
-    own = split_agent_name(name)[0].name
+    own = split_file_name(name)[0].name
     faults = [flaw for flaw in checked.report.faults if flaw.place and flaw.place.file]
     faults = [
         flaw._replace(place=flaw.place._replace(file="")) if flaw.place and flaw.place.file == own else flaw

@@ -87,7 +87,7 @@ class RecordedRun(Run):
         self._arrays = {name: getattr(self.records, name) for name in ("progress", "visits", "recent_episodes")}
         self._arrays |= {"agent.q": self.q, "agent.own": self.agent.own}
         self._reel_of = lru_cache(maxsize=3)(lambda batch: Reel(self.outline, batch))
-        self.records.curve.add_point_if_due(self.now, self.q)
+        self.records.curve.add_point_if_due(self.now, self.q, self.records.visits)
 
     @property
     def horizon(self) -> int:
@@ -158,7 +158,7 @@ class RecordedRun(Run):
         now["episodes"] += len(ends)
         now["steps"] += stop - start
         if len(ends) and not now["episode_steps"]:
-            self.records.curve.add_point_if_due(now, self.q)
+            self.records.curve.add_point_if_due(now, self.q, self.records.visits)
 
     def _take_watched(self, reel: Reel, places: range, until_episode: int, watch: Watch) -> None:
         recorder = Recorder(self.records, self.now, self.q, watch._replace(logs_every_step=False), NEVER, NEVER)
@@ -203,7 +203,7 @@ class RecordedRun(Run):
             now["successes"], now["total_return"] = begun + np.array([successes, total]) * (mark - before) / max(
                 1, episodes
             )
-            curve.add_point_if_due(now, self.q)
+            curve.add_point_if_due(now, self.q, self.records.visits)
         now["steps"] = gap.first_step + gap.steps - self.outline.span.start
 
     # What there is to show

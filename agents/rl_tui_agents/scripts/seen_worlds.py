@@ -15,8 +15,8 @@ from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.worlds.grids import ARROWS, DIRECTIONS, Grid
 from rl_tui_agents.worlds.models import UnusableTable, read_model, with_true_moves
 from rl_tui_agents.worlds.naming import Listed
-from rl_tui_agents.worlds.recognition import ACTION_SYMBOLS, with_claimed_grid, with_names
-from rl_tui_agents.worlds.world import Action, World, moves
+from rl_tui_agents.worlds.recognition import with_claimed_grid, with_names
+from rl_tui_agents.worlds.world import ACTION_SYMBOLS, Action, World, moves
 
 MOST_PAIRS = 200_000
 _STEP_CAP = 200

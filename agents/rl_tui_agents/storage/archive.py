@@ -15,9 +15,10 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import replacing
 
 FORMAT = "rl-tui run"
-VERSION = 3
+VERSION = 4
 MAX_BYTES = 512 * 2**20  # on disk, and unpacked
 
+_NEW_IN_FORMAT_4 = ("/curve_visits", "/table_returns_seen")
 _MANIFEST = "manifest.json"
 _MAX_MANIFEST_BYTES = 64 * 2**20
 _ZIP_SIGNATURE = b"PK\x03\x04"
@@ -62,6 +63,8 @@ class Archive:
     def array(self, name: str, like: NDArray[Any], count: int) -> NDArray[Any]:
         """`count` arrays like this one. The header must say so before memory is set aside for them."""
         shape = (count, *like.shape)
+        if self.manifest["version"] < 4 and name.endswith(_NEW_IN_FORMAT_4):
+            return np.zeros(shape, like.dtype)
         with self._archive.open(f"{name}.npy") as member:
             np.lib.format.read_magic(member)
             found, is_transposed, kind = np.lib.format.read_array_header_1_0(member)

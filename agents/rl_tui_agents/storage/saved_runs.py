@@ -25,7 +25,9 @@ from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import Checkpoint, changing_arrays
-from rl_tui_agents.user_code.agent_files import is_agent_file
+from rl_tui_agents.user_code.agent_files import is_python_file
+from rl_tui_agents.user_code.objects import is_object_name, object_named
+from rl_tui_agents.worlds.files import is_world_file
 
 SUFFIX = ".rltui"
 
@@ -97,9 +99,12 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
         manifest = archive.manifest
         if "script" in manifest:
             return load_script(archive)
+        _bring_up_to_date(manifest)
         histories = {}
         for code in _code_named(manifest):
-            if code not in trusted:
+            if is_object_name(code):
+                object_named(code)
+            elif code not in trusted:
                 raise InputError(f"it would run Python code; if you trust that, add --trust {shlex.quote(code)}")
         for place, (algo, entries) in enumerate(manifest["runs"].items()):
             timeline, *shelved = (_decode(entry, f"{place}/{index}", archive) for index, entry in enumerate(entries))
@@ -121,13 +126,28 @@ def names_code(values: dict[str, Any]) -> list[str]:
     """The Python files and modules that these settings would run."""
     env = str(values.get("env"))
     algo = str(values.get("algo"))
-    return [name for name, is_code in ((env, ":" in env), (algo, is_agent_file(algo))) if is_code]
+    names_a_module = ":" in env and not is_world_file(env)
+    return [
+        name for name in (env, algo) if is_python_file(name) or is_object_name(name) or (name == env and names_a_module)
+    ]
+
+
+def _all_settings(manifest: dict[str, Any]) -> list[dict[str, Any]]:
+    entries = [entry for entries in manifest["runs"].values() for entry in entries] + manifest["rivals"]
+    captions = (manifest.get("lesson") or {}).get("captions", ())
+    of_a_lesson = (agent for caption in captions for agent in caption["agents"])
+    return [manifest["choices"], *(version for entry in entries for version in entry["settings"]), *of_a_lesson]
+
+
+def _bring_up_to_date(manifest: dict[str, Any]) -> None:
+    """Before format 4, Blackjack had no model, so its runs were played with Gymnasium's own cards."""
+    for values in _all_settings(manifest) if manifest["version"] < 4 else ():
+        if "Blackjack" in str(values.get("env")):
+            values["live"] = True
 
 
 def _code_named(manifest: dict[str, Any]) -> list[str]:
-    entries = [entry for entries in manifest["runs"].values() for entry in entries] + manifest["rivals"]
-    every = (manifest["choices"], *(version for entry in entries for version in entry["settings"]))
-    return sorted({code for values in every for code in names_code(values)})
+    return sorted({code for values in _all_settings(manifest) for code in names_code(values)})
 
 
 def summary_of(path: Path) -> str:

@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
+from rl_tui_agents.experience.steps import LACKING
 from rl_tui_agents.files import read_bytes, read_text
 from rl_tui_agents.storage.pickles import read_pickle
 from rl_tui_agents.storage.table_headers import action_columns, is_state_title, refuse_unknown_names
@@ -141,7 +142,8 @@ def _from_csv(text: str, world: World) -> Floats:
     check_shape((len(rows), len(columns)), world)
     if header and not named:
         refuse_unknown_names([header[column] for column in columns], world)
-    q = np.array([[_value(line, column) for column in columns] for line in rows])
+    blank = LACKING if world.lacks_actions else None  # which is refused later, if its state has that action
+    q = np.array([[_value(line, column, blank) for column in columns] for line in rows])
     return q if label is None else q[np.argsort([_state(line, label) for line in rows])]
 
 
@@ -176,7 +178,7 @@ def _by_pair(lines: list[_Line], world: World) -> Floats | None:
 
 
 def _is_data(cells: list[str]) -> bool:
-    numbers = [_number(cell) is not None for cell in cells]
+    numbers = [_number(cell) is not None for cell in cells if cell]
     return 2 * sum(numbers) > len(cells) or numbers[1:] == [True]
 
 
@@ -185,9 +187,9 @@ def _counts_states(rows: list[_Line], column: int) -> bool:
     return states in (list(range(len(rows))), list(range(1, len(rows) + 1)))
 
 
-def _value(line: _Line, column: int) -> float:
+def _value(line: _Line, column: int, blank: float | None = None) -> float:
     number, cells = line
-    if (value := _number(cells[column])) is None:
+    if (value := _number(cells[column]) if cells[column] else blank) is None:
         raise InputError(f"line {number}, column {column + 1}: {cells[column]!r} is not a number")
     return value
 

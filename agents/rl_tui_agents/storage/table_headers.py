@@ -21,7 +21,7 @@ def is_state_title(title: str) -> bool:
 def action_columns(header: list[str], world: World) -> list[int] | None:
     """In the world's order of actions; None where the header names none."""
     numbers = range(world.n_actions)
-    schemes = [list(world.action_names), list(world.symbols.lower())]
+    schemes = [[name.lower() for name in world.action_names], list(world.symbols.lower())]
     if set(world.symbols) == set("←↓→↑"):
         schemes += [[names.split()["←↓→↑".index(arrow)] for arrow in world.symbols] for names in _DIRECTIONS]
     schemes += [[str(number + first) for number in numbers] for first in (0, 1)]

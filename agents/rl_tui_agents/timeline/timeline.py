@@ -193,7 +193,7 @@ class Timeline:
         """Make a change now. Whatever lay ahead is dropped; `History` keeps a copy first."""
         step = self.run.steps
         if kind == Kind.ACTION:
-            self.run.world.checked_action(value)
+            self.run.checked_action(value)
         else:
             self.make(Change(step, kind, value))
         # A move played by hand belongs to the step that follows, so it is part of what lay ahead.

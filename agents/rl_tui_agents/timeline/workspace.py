@@ -33,6 +33,7 @@ class Workspace:
         run = Run(settings, q)
         checked = settings.as_dict()
         choices = {name: checked.get(name, value) for name, value in {**preset_settings(preset), **choices}.items()}
+        choices |= {"env_text": settings.env_text} if settings.env_text else {}
         return cls(choices, settings.algo, {settings.algo: History(Timeline(run))})
 
     @property

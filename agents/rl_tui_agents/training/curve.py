@@ -1,4 +1,4 @@
-"""The record behind learning curves: the Q-table and the totals at marked episodes.
+"""The record behind learning curves: the Q-table, the visits and the totals at marked episodes.
 
 Every episode is marked at first, and then a fixed number for each doubling. So the record has a fixed size
 and is only ever appended to: checkpoints leave it out, and hold just the number of points written.
@@ -20,16 +20,18 @@ class Curve(NamedTuple):
 
     episodes: Ints  # the marks: how many are finished when the point is taken
     q: Floats
+    visits: Ints
     successes: Ints  # running totals
     total_return: Floats
     world_version: Ints
 
-    def add_point_if_due(self, now: np.void, q: Floats) -> None:
+    def add_point_if_due(self, now: np.void, q: Floats, visits: Ints) -> None:
         point = now["curve_points"]
         if now["episodes"] == self.episodes[point]:
             for state in range(q.shape[0]):
                 for action in range(q.shape[1]):
                     self.q[point, state, action] = q[state, action]
+                    self.visits[point, state, action] = visits[state, action]
             self.successes[point] = now["successes"]
             self.total_return[point] = now["total_return"]
             self.world_version[point] = now["world_version"]
@@ -44,4 +46,5 @@ def empty_curve(n_states: int, n_actions: int) -> Curve:
     marks = np.concatenate([np.arange(per_doubling), (per_doubling + place) << doubling])
     marks.flags.writeable = False
     counts = np.zeros(len(marks), np.int64)
-    return Curve(marks, np.zeros((len(marks), n_states, n_actions)), counts, np.zeros(len(marks)), counts.copy())
+    shape = (len(marks), n_states, n_actions)
+    return Curve(marks, np.zeros(shape), np.zeros(shape, np.int64), counts, np.zeros(len(marks)), counts.copy())

@@ -15,6 +15,7 @@ def run_episodes(agent: Agent, source: Source, schedules: Schedules, recorder: R
         while not is_over and recorder.wants_more():
             choice = source.act(epsilon)
             step = source.step(choice, epsilon)  # with ε, because SARSA picks its next action here
-            update = agent.learn(step, alpha, gamma)
-            recorder.record(step, update, alpha)
+            step_size = schedules.step_size(step, alpha)
+            update = agent.learn(step, step_size, gamma)
+            recorder.record(step, update, step_size)
             is_over = step.terminated or step.truncated

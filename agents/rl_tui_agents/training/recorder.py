@@ -82,5 +82,5 @@ class Recorder(NamedTuple):
             now["timeouts"] += 1 if step.truncated else 0
             now["total_return"] += now["episode_return"]
             now["episode_return"] = 0.0
-            self.records.curve.add_point_if_due(now, self.q)
+            self.records.curve.add_point_if_due(now, self.q, self.records.visits)
         self.watch.check(step, update, happened, self.q, self.records.visits)

@@ -2,12 +2,13 @@
 
 import math
 import warnings
+from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rl_tui_agents.algorithms.base import Setup
 from rl_tui_agents.basics import Floats, InputError, Ints
 from rl_tui_agents.engine.compilation import CannotCompile, Loop, Variant, compile_loop, compiled_loop
 from rl_tui_agents.evaluation.exact import Score
@@ -18,15 +19,18 @@ from rl_tui_agents.experience.steps import BY_HAND, NO_ACTION, Step
 from rl_tui_agents.explain.terms import Explanation, Facts
 from rl_tui_agents.parsing import checked, real, whole
 from rl_tui_agents.planning.value_iteration import Optimum, solve
+from rl_tui_agents.training.feeding import Fed, player_for
+from rl_tui_agents.training.learners import make_learner
 from rl_tui_agents.training.loop import run_episodes
 from rl_tui_agents.training.recorder import Recorder, no_records
-from rl_tui_agents.training.schedules import Parameters, Plan, Schedules
+from rl_tui_agents.training.schedules import Parameters
 from rl_tui_agents.training.settings import MAX_EPISODES, Settings
-from rl_tui_agents.training.state import Checkpoint, changing_arrays, checked_values, first_values
+from rl_tui_agents.training.state import Checkpoint, changing_arrays, checked_values
 from rl_tui_agents.training.step_log import LOG_LENGTH, read_step
 from rl_tui_agents.training.watch import NEVER, Unwatched, Watch, make_watch
 from rl_tui_agents.user_code.own_agent import OwnAgent
 from rl_tui_agents.worlds.live import LiveEnv
+from rl_tui_agents.worlds.observations import first_action_of, state_of
 
 # Below this many steps, plain Python is done before numba has loaded.
 WORTH_COMPILING = 20_000
@@ -55,39 +59,42 @@ class Run:
         self.now = self.records.progress[0]
         self.live = None if world.has_model else LiveEnv(world, may_write=True)
 
-        rng = np.random.default_rng(settings.seed)
-        visits = self.records.visits.view()
-        visits.flags.writeable = False  # a policy may read them, but they are the recorder's
-        policy = settings.explorer.make(settings.ties == "random", visits)
-        width = world.grid.width if world.grid else 0
-        setup = Setup(
-            settings.own, world.max_steps, world.most_outcomes, width, settings.seed, settings.gamma, rng, policy
-        )
-        self.agent: Any = algorithm.make(first_values(settings, self.given_values), setup)
+        player = player_for(settings)
+        play_rng = np.random.default_rng(settings.seed)
+        own_rng = np.random.default_rng([settings.seed, 2]) if player else play_rng
+        own = make_learner(settings, self.given_values, self.records, own_rng)
+        actor = make_learner(player, None, self.records, play_rng) if player else own
+        self.agent: Any = own.agent
         self.q: Floats = self.agent.q
         self.host = self.agent.host if isinstance(self.agent, OwnAgent) else None
         self.touched: Cells | None = getattr(self.agent, "touched", None)
-        self.schedules = Schedules(Plan(settings.alpha, settings.epsilon, settings.episodes, settings.gamma), self.now)
+        self.schedules = own.schedules
         self.play = Play(
-            policy=algorithm.own_policy(self.agent) if algorithm.own_policy else policy,
-            q=self.q,
-            policy_rng=rng,
-            world=self.live or world.model,
+            policy=actor.policy,
+            q=actor.agent.q,
+            policy_rng=play_rng,
+            world=self.live or world.model.to_play(self.now),
             world_rng=np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0]),
             now=self.now,
-            chooses_ahead=algorithm.needs_next_action,
-            chooses_at_the_end=self.host is not None,  # a user's `learn` is always given a next action
+            chooses_ahead=algorithm.needs_next_action or bool(settings.fed_by),
+            chooses_at_the_end=self.host is not None and not player,  # a user's `learn` is always given a next action
             actions=tuple(range(world.n_actions)),
             outcomes=tuple(range(world.most_outcomes)),
         )
-        classes = map(type, (self.agent, self.play.policy, self.play.world))
+        self._player = actor if player else None
+        self._policy = own.policy
+        self._generators = (play_rng, self.play.world_rng, *[own_rng] * bool(player))
+        self.steering: dict[tuple[int, str], float | None] = {}  # what was pinned or played by hand, by step and kind
+
+        classes = map(type, (self.agent, actor.policy, self.play.world, *[actor.agent] * bool(player)))
         self.variant = Variant.of(*classes, sizes=f"{world.n_actions}x{world.most_outcomes}")
         self._idle_watch = self.new_watch(0)
         self._arrays = {name: part for name, part in self.records._asdict().items() if name != "curve"}
-        self._arrays |= dict(changing_arrays("agent", self.agent)) | dict(changing_arrays("policy", policy))
+        self._arrays |= dict(changing_arrays("agent", self.agent)) | dict(changing_arrays("policy", own.explorer))
+        self._arrays |= dict(changing_arrays("player", actor.agent if player else None))
         if self.live:
             self._arrays |= {"live.episode": self.live.episode, "live.actions": self.live.actions}
-        self.records.curve.add_point_if_due(self.now, self.q)
+        self.records.curve.add_point_if_due(self.now, self.q, self.records.visits)
         if not asleep:
             self.wake()
 
@@ -134,18 +141,26 @@ class Run:
 
     def score(self) -> Score:
         """Of `policy`: exact, unless the world has no model."""
-        return score_somehow(self.world, self.policy)
+        score = score_somehow(self.world, self.policy)
+        return score if self.world.has_success else score._replace(success_rate=math.nan)
+
+    def act(self, observation: object) -> int:
+        """The greedy action, for an observation as the environment itself gives it."""
+        return int(self.q[state_of(self.world, observation)].argmax()) + first_action_of(self.world)
 
     # Stepping
 
-    def train(self, episodes: int | None = None) -> "Run":
-        """Play that many more episodes, or else the rest of the planned ones."""
+    def train(self, episodes: int | None = None, on_step: Callable[[Step], object] | None = None) -> "Run":
+        """Play that many more episodes, or else the rest of the planned ones. `on_step` stops it by returning True."""
         last = self.settings.episodes
         if episodes is not None:
             last = self.episodes + checked("episodes", whole(0, MAX_EPISODES), episodes)
         self.compile_for(last - self.episodes)
         while self.episodes < last:
-            self.advance(_STEPS_BETWEEN_SIGNALS, last)
+            if not on_step:
+                self.advance(_STEPS_BETWEEN_SIGNALS, last)
+            elif (answer := on_step(self.step())) is True or answer is np.True_:
+                break
         return self
 
     def step(self, action: int | None = None) -> Step:
@@ -185,7 +200,9 @@ class Run:
 
     def _arguments(self, watch: Watch | Unwatched, until_step: int, until_episode: int) -> tuple[Any, ...]:
         recorder = Recorder(self.records, self.now, self.q, watch, until_step, until_episode)
-        return self.agent, self.play, self.schedules, recorder
+        player = self._player
+        source = Fed(self.play, player.agent, player.schedules, self.q) if player else self.play
+        return self.agent, source, self.schedules, recorder
 
     def new_watch(self, armed: int) -> Watch:
         return make_watch(self.world, self.touched or no_cells(0), armed)
@@ -207,7 +224,7 @@ class Run:
     def overlays(self) -> dict[str, NDArray[Any]]:
         """What the agent and its policy have to show besides their values."""
         explorer = self.settings.explorer
-        return self.algorithm.overlays(self.agent) | explorer.overlays(self.play.policy, self.parameters.epsilon)
+        return self.algorithm.overlays(self.agent) | explorer.overlays(self._policy, self.parameters.epsilon)
 
     # Compiling
 
@@ -247,9 +264,20 @@ class Run:
 
     # What a person can do to it
 
+    def checked_action(self, action: object) -> int:
+        """One that it can play next."""
+        world = self.world
+        number = world.checked_action(action)
+        is_known = world.lacks_actions and (self.now["episode_steps"] or len(world.model.start_states) == 1)
+        state = int(self.now["state"]) if self.now["episode_steps"] else world.first_start
+        if is_known and not world.available[state, number]:
+            names = ", ".join(compress(world.action_names, world.available[state]))
+            raise InputError(f"the actions in {world.state_name(state)} are {names}")
+        return number
+
     def force(self, action: object) -> None:
         """Make the next step play this action."""
-        self.now["next_action"] = self.world.checked_action(action)
+        self.now["next_action"] = self.steering[self.steps, "action"] = self.checked_action(action)
         self.now["next_reason"] = BY_HAND
         self.now["next_bonus"] = 0.0
 
@@ -259,32 +287,36 @@ class Run:
         if name not in highest:
             raise InputError(f"only epsilon and alpha can be pinned, not {name!r}")
         self.now[f"pinned_{name}"] = math.nan if value is None else checked(name, real(0, highest[name]), value)
+        self.steering[self.steps, name] = self.pins.get(name)
 
     def edit_world(self, version: int) -> None:
         """Move to another of `versions`, a lake of the same size. An episode under way is given up."""
-        self.now["world_version"] = version
+        self.now["world_version"] = self.steering[self.steps, "world"] = version
         self.now["next_action"] = NO_ACTION
         self.now["episode_steps"] = 0
         self.now["episode_return"] = 0
         self._take_up_version()
 
     def _take_up_version(self) -> None:
+        if self.settings is self.versions[self.now["world_version"]]:
+            return
         self.settings = self.versions[self.now["world_version"]]
         self.world = self.settings.world
-        self.play = self.play._replace(world=self.live or self.world.model)
+        self.play = self.play._replace(world=self.live or self.world.model.to_play(self.now))
 
     # Going back
 
     def checkpoint(self) -> Checkpoint:
         arrays = {name: array.copy() for name, array in self._arrays.items()}
-        generators = tuple(dict(rng.bit_generator.state) for rng in (self.play.policy_rng, self.play.world_rng))
+        generators = tuple(dict(rng.bit_generator.state) for rng in self._generators)
         return Checkpoint(arrays, generators, self.host.snapshot() if self.host else None)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Return to a checkpoint of this same run."""
         for name, array in self._arrays.items():
             array[...] = checkpoint.arrays[name]
-        self.play.policy_rng.bit_generator.state, self.play.world_rng.bit_generator.state = checkpoint.generators
+        for rng, state in zip(self._generators, checkpoint.generators, strict=True):
+            rng.bit_generator.state = state
         self._take_up_version()
         if self.host and checkpoint.users_agent:
             self.host.restore(checkpoint.users_agent)

@@ -5,14 +5,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.basics import InputError
+from rl_tui_agents.basics import InputError, Ints
 from rl_tui_agents.engine import compilable
+from rl_tui_agents.experience.steps import BY_VISITS, Transition
 from rl_tui_agents.parsing import real
 
-KINDS = ("constant", "linear", "exponential", "glie")
-CONSTANT, LINEAR, EXPONENTIAL, GLIE = range(4)
+KINDS = ("constant", "linear", "exponential", "glie", "1/visits")
+CONSTANT, LINEAR, EXPONENTIAL, GLIE, VISITS = range(5)
 
-_SPELLINGS = "a number, linear:START:END[:SHARE], exponential:START:END[:SHARE] or glie[:START[:HALF]]"
+_SPELLINGS = (
+    "a number, linear:START:END[:SHARE], exponential:START:END[:SHARE], glie[:START[:HALF]] or, for α, 1/visits"
+)
 
 
 class Schedule(NamedTuple):
@@ -27,6 +30,8 @@ class Schedule(NamedTuple):
         start, end, span = (repr(value).removesuffix(".0") for value in self[1:])
         if self.kind == CONSTANT:
             return start
+        if self.kind == VISITS:
+            return KINDS[VISITS]
         if self.kind == GLIE:
             return f"glie:{start}:{span}"
         return f"{KINDS[self.kind]}:{start}:{end}:{span}"
@@ -37,6 +42,8 @@ def value_at(schedule: Schedule, episode: int, planned_episodes: int) -> float:
     """Episodes count from 0. Past the planned ones, a schedule carries on as it ended."""
     if schedule.kind == CONSTANT:
         return schedule.start
+    if schedule.kind == VISITS:
+        return BY_VISITS
     if schedule.kind == GLIE:
         return schedule.start / (1 + episode / schedule.span)
     progress = episode / (schedule.span * planned_episodes)
@@ -70,6 +77,8 @@ class Schedules(NamedTuple):
 
     plan: Plan
     now: np.void
+    visits: Ints  # of each pair, before this step
+    agent_counts_visits: bool
 
     def for_this_episode(self) -> Parameters:
         alpha = self.now["pinned_alpha"]
@@ -80,9 +89,17 @@ class Schedules(NamedTuple):
             epsilon = value_at(self.plan.epsilon, self.now["episodes"], self.plan.episodes)
         return Parameters(alpha, self.plan.gamma, epsilon)
 
+    def step_size(self, step: Transition, alpha: float) -> float:
+        """The episode's α, unless that is one over the visits of the pair just played."""
+        if alpha == BY_VISITS and not self.agent_counts_visits:
+            return float(1 / (self.visits[step.state, step.action] + 1))
+        return alpha
+
 
 def parse_schedule(given: object) -> Schedule:
     name, *parts = str(given).strip().lower().split(":")
+    if name.replace(" ", "") in ("1/visits", "1/n", "visits") and not parts:
+        return Schedule(VISITS, 1.0, 1.0, 1.0)
     if name == "glie" and len(parts) <= 2:
         start, half = [*map(real(), parts), 1.0, 1.0][:2]
         if half <= 0:

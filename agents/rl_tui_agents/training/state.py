@@ -25,9 +25,9 @@ def checked_values(q: ArrayLike, world: World) -> Floats:
         raise InputError(f"the Q-table must be an array of numbers, of shape {shape}") from None
     if values.shape != shape:
         raise InputError(f"the Q-table must have shape {shape}, not {values.shape}")
-    for state, action in np.argwhere(~np.isfinite(values)):
+    for state, action in np.argwhere(~np.isfinite(values) & world.available):
         raise InputError(f"the value of action {action} in state {state} is {values[state, action]}")
-    return values
+    return world.masked(values)
 
 
 def first_values(settings: Settings, given: Floats | None) -> Floats:
@@ -35,8 +35,10 @@ def first_values(settings: Settings, given: Floats | None) -> Floats:
     refuse_unbounded(world, settings.gamma)
     lowest = _optimistic_bound(settings) if settings.algorithm.starts_optimistic else None
     start = next(each for each in (given, settings.initial_q, lowest, 0.0) if each is not None)
-    q = np.full((world.n_states, world.n_actions), start, float)
-    if lowest is not None and q[world.playable].min() < lowest:
+    if world.lacks_actions and settings.algorithm.needs_every_action:
+        raise InputError(f"{settings.algorithm.title} needs every action in every state, and {world.title} lacks some")
+    q = world.masked(np.full((world.n_states, world.n_actions), start, float))
+    if lowest is not None and q[world.pairs].min() < lowest:
         raise InputError(
             f"{settings.algorithm.title} only lowers values, so they must all start at {lowest:g} or above"
         )

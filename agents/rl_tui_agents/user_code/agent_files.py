@@ -15,9 +15,10 @@ from typing import Any
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import expand
-from rl_tui_agents.user_code.blame import AgentError, blame
+from rl_tui_agents.user_code.blame import AgentError, UserCodeError, blame
 from rl_tui_agents.user_code.calls import Call, current_call
 from rl_tui_agents.user_code.file_guard import guard_files
+from rl_tui_agents.user_code.objects import class_name_in, is_object_name, object_named
 
 SIGNATURES = {
     "__init__": ("n_states", "n_actions", "gamma", "rng"),
@@ -31,11 +32,11 @@ _classes: dict[str, type] = {}  # by the agent's name
 _module_numbers = count()
 
 
-def is_agent_file(name: object) -> bool:
+def is_python_file(name: object) -> bool:
     return _AGENT_NAME.fullmatch(str(name).strip()) is not None
 
 
-def split_agent_name(name: str) -> tuple[Path, str]:
+def split_file_name(name: str) -> tuple[Path, str]:
     """The file, and the class if one is named."""
     match = _AGENT_NAME.fullmatch(name.strip())
     if not match:
@@ -43,14 +44,19 @@ def split_agent_name(name: str) -> tuple[Path, str]:
     return expand(match[1]).resolve(), match[2] or ""
 
 
-def full_agent_name(name: str) -> str:
+def full_file_name(name: str) -> str:
     """With the whole path, so that it means the same in any folder."""
-    path, class_name = split_agent_name(name)
+    path, class_name = split_file_name(name)
     return f"{path}:{class_name}" if class_name else str(path)
 
 
+def short_name(name: str) -> str:
+    """Of a file, or of a class that was handed over."""
+    return class_name_in(name) if is_object_name(name) else Path(name).name
+
+
 def read_source(name: str) -> bytes:
-    path, _ = split_agent_name(name)
+    path, _ = split_file_name(name)
     try:
         return path.read_bytes()
     except OSError as error:
@@ -59,9 +65,14 @@ def read_source(name: str) -> bytes:
 
 def agent_class(name: str, call: Call) -> type:
     """The file runs only once, inside `call`."""
-    if name not in _classes:
-        path, class_name = split_agent_name(name)
-        chosen = _choose_class(_execute(name, call), path.name, class_name)
+    if name not in _classes and is_object_name(name):
+        given = object_named(name)
+        assert isinstance(given, type)
+        _check_signatures(given, given.__name__)
+        _classes[name] = given
+    elif name not in _classes:
+        path, class_name = split_file_name(name)
+        chosen = _choose_class(execute(name, call, AgentError), path.name, class_name)
         _check_signatures(chosen, path.name)
         _classes[name] = chosen
     return _classes[name]
@@ -104,8 +115,8 @@ def _print(*values: object, **options: Any) -> None:
         call.on_print(text.getvalue())
 
 
-def _execute(name: str, call: Call) -> ModuleType:
-    path, _ = split_agent_name(name)
+def execute(name: str, call: Call, fault: type[UserCodeError]) -> ModuleType:
+    path, _ = split_file_name(name)
     source = read_source(name)
     module = ModuleType(f"rl_tui_agent_{next(_module_numbers)}")
     module.__dict__.update(__file__=str(path), print=_print)
@@ -118,7 +129,7 @@ def _execute(name: str, call: Call) -> ModuleType:
         with call:
             exec(compile(source, str(path), "exec", dont_inherit=True), module.__dict__)
     except (Exception, SystemExit) as error:
-        raise blame(error, path.name, "loading it", AgentError) from error
+        raise blame(error, path.name, "loading it", fault) from error
     return module
 
 

@@ -5,7 +5,6 @@ import sys
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from numpy.random import Generator
 
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.experience.steps import Transition
-from rl_tui_agents.user_code.agent_files import SIGNATURES, agent_class, agents_inherited_from
+from rl_tui_agents.user_code.agent_files import SIGNATURES, agent_class, agents_inherited_from, short_name
 from rl_tui_agents.user_code.blame import AgentError, blame
 from rl_tui_agents.user_code.calls import Call
 from rl_tui_agents.user_code.randomness import noticing_other_randomness
@@ -41,7 +40,7 @@ class Host:
 
     def __init__(self, path: str, shape: tuple[int, int], gamma: float, rng: Generator) -> None:
         self.path = path
-        self.name = Path(path).name
+        self.name = short_name(path)
         self.shape = shape
         self.gamma = gamma
         self.rng = rng

@@ -1,7 +1,6 @@
 """A user's agent as an algorithm like any other. What it did is told from how its table changed."""
 
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from numpy.random import Generator
@@ -14,6 +13,7 @@ from rl_tui_agents.explain.digits import digits_apart
 from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, sign
 from rl_tui_agents.notation import plural
 from rl_tui_agents.policies.base import with_reason
+from rl_tui_agents.user_code.agent_files import short_name
 from rl_tui_agents.user_code.host import Host
 
 _CELLS_SHOWN = 2
@@ -37,7 +37,8 @@ class OwnAgent(NamedTuple):
         return with_reason(q, state, self.host.act(state, epsilon))
 
     def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
-        after = self.host.learn(step, alpha)
+        # Fed by another agent, it may get no next action at an episode's end.
+        after = self.host.learn(step._replace(next_action=max(0, step.next_action)), alpha)
         self.before[:] = self.q
         self.q[:] = after
         states, actions = (after != self.before).nonzero()
@@ -79,8 +80,8 @@ def own_algorithm(path: str) -> Algorithm:
         return OwnAgent(q, q.copy(), no_cells(q.size), Host(path, (len(q), q.shape[1]), setup.gamma, setup.rng))
 
     return Algorithm(
-        name=Path(path).name,
-        title=Path(path).name,
+        name=short_name(path),
+        title=short_name(path),
         summary="Your own agent. ctrl+r loads the file again.",
         on_policy=None,
         make=make,
@@ -88,4 +89,6 @@ def own_algorithm(path: str) -> Algorithm:
         sheet=sheet,
         needs_next_action=True,
         own_policy=lambda agent: agent,
+        is_built_in=False,
+        needs_every_action=True,
     )

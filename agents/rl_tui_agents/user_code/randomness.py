@@ -2,6 +2,7 @@
 
 import random
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
@@ -11,6 +12,7 @@ import numpy as np
 
 OWN_RANDOMNESS = "uses randomness other than its rng, or shared state: replays can differ"
 
+GLOBAL_GENERATORS = threading.RLock()  # held by whoever swaps them, or watches them
 _DRAWS_ENTROPY = random.SystemRandom.getrandbits.__code__  # numpy seeds an unseeded generator through this
 
 
@@ -27,20 +29,26 @@ def noticing_other_randomness(notice: Callable[[], object]) -> Iterator[None]:
         if frame.f_code is _DRAWS_ENTROPY:
             notice()
 
-    before = _global_generators()
-    profiler = sys.getprofile()
-    sys.setprofile(watch)
-    try:
-        yield
-    finally:
-        sys.setprofile(profiler)
-    if _global_generators() != before:
-        notice()
+    with GLOBAL_GENERATORS:
+        before = _global_generators()
+        profiler = sys.getprofile()
+        sys.setprofile(watch)
+        try:
+            yield
+        finally:
+            sys.setprofile(profiler)
+        if _global_generators() != before:
+            notice()
 
 
 @contextmanager
 def fixed_chance() -> Iterator[None]:
     """Inside, global and unseeded generators give the same draws every time."""
+    with GLOBAL_GENERATORS:
+        yield from _with_fixed_chance()
+
+
+def _with_fixed_chance() -> Iterator[None]:
     seeding = vars(np.random.bit_generator)
     entropy = seeding["randbits"]
     python_state = random.getstate()

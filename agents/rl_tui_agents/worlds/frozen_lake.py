@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from gymnasium.envs.toy_text.frozen_lake import MAPS, FrozenLakeEnv
@@ -22,7 +23,7 @@ _SHARE_OF_HOLES = 0.1
 def names_a_map(text: str) -> bool:
     """As against a file that holds one."""
     name = text.strip().lower().replace("×", "x")
-    return name in MAPS or name.startswith("random:") or bool(re.fullmatch(r"[SFHG]+(/[SFHG]+)*", text.strip()))
+    return name in MAPS or name.startswith("random:") or bool(re.fullmatch(r"[SFHGW]+(/[SFHGW]+)*", text.strip()))
 
 
 def read_map(given: object) -> str:
@@ -91,9 +92,19 @@ def make_lake(
         reward_schedule=tuple(map(float, (rewards or "1,0,0").split(","))),  # type: ignore[arg-type]
     )
     grid = Grid("Lake", rows)
+    _put_up_walls(env.P, grid)
     ice = "dry" if not slippery else "slippery" if success_rate is None else f"grip {success_rate:.0%}"
     world = outline(grid, f"FrozenLake {grid.height}×{grid.width} {ice}", max_steps or usual_step_limit(rows))
     return replace(world, exact_model=read_model(env, world))
+
+
+def _put_up_walls(table: Any, grid: Grid) -> None:
+    """Gymnasium takes a W for ice. A move that would end there stays where it was."""
+    walls = {state for state, tile in enumerate(grid.tiles) if tile.is_wall}
+    for state, row in table.items() if walls else ():
+        for action, outcomes in row.items():
+            row[action] = [(chance, state if to in walls else to, *rest) for chance, to, *rest in outcomes]
+            row[action] = [(1.0, state, 0, True)] if state in walls else row[action]
 
 
 def outline(grid: Grid, title: str = "", max_steps: int = 1) -> World:

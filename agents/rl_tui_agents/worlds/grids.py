@@ -5,7 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 DIRECTIONS = {"←": (-1, 0), "↓": (0, 1), "→": (1, 0), "↑": (0, -1)}  # across, down
+DIRECTIONS |= {"↙": (-1, 1), "↘": (1, 1), "↗": (1, -1), "↖": (-1, -1)}
 ARROWS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}  # by name
+DIAGONALS = {"downleft": "↙", "downright": "↘", "upright": "↗", "upleft": "↖"}
 
 
 class Tile(NamedTuple):
@@ -17,6 +19,8 @@ class Tile(NamedTuple):
     is_start: bool = False
     is_goal: bool = False
     sends_to_start: bool = False
+    is_wall: bool = False
+    is_exit: bool = False  # an end that is neither a goal nor a fall
 
 
 TILES = {
@@ -27,6 +31,8 @@ TILES = {
         Tile("H", "hole", can_act=False),
         Tile("G", "goal", can_act=False, is_goal=True),
         Tile("C", "cliff", can_act=False, sends_to_start=True),
+        Tile("W", "wall", can_act=False, is_wall=True),
+        Tile("X", "exit", can_act=False, is_exit=True),
     )
 }
 
@@ -37,6 +43,9 @@ class Grid:
 
     name: str
     rows: tuple[str, ...]  # of letters
+    wind: tuple[int, ...] = ()  # for each column, how many tiles it blows upwards
+    signs: tuple[str, ...] = ()  # for each state, its reward where that is not the usual one
+    is_ice: bool = True
 
     @property
     def width(self) -> int:
@@ -53,7 +62,8 @@ class Grid:
 
     @cached_property
     def first_start(self) -> int:
-        return next((state for state, tile in enumerate(self.tiles) if tile.is_start), 0)
+        starts = [state for state, tile in enumerate(self.tiles) if tile.is_start]
+        return next(iter(starts or (state for state, tile in enumerate(self.tiles) if tile.can_act)), 0)
 
     def neighbour(self, state: int, arrow: str) -> int:
         """At an edge, that is the state itself."""
@@ -61,10 +71,24 @@ class Grid:
         across, down = DIRECTIONS[arrow]
         return min(max(row + down, 0), self.height - 1) * self.width + min(max(column + across, 0), self.width - 1)
 
+    def landing(self, state: int, arrow: str) -> int:
+        """The tile on which a move comes down. A wall stops it, and the wind of the column left adds to it."""
+        neighbour = self.neighbour(state, arrow)
+        is_stopped = self.tiles[neighbour].is_wall
+        if not (self.wind and self.wind[state % self.width]):
+            return int(state) if is_stopped else neighbour
+        row, column = divmod(int(state), self.width)
+        rise = self.wind[column] - (0 if is_stopped else DIRECTIONS[arrow][1])
+        here = state if is_stopped else row * self.width + neighbour % self.width
+        for _ in range(abs(rise)):
+            onward = self.neighbour(here, "↑" if rise > 0 else "↓")
+            here = here if self.tiles[onward].is_wall else onward
+        return int(state if self.tiles[here].is_wall else here)
+
     def arrival(self, state: int, arrow: str) -> int:
         """Where a move ends."""
-        neighbour = self.neighbour(state, arrow)
-        return self.first_start if self.tiles[neighbour].sends_to_start else neighbour
+        landing = self.landing(state, arrow)
+        return self.first_start if self.tiles[landing].sends_to_start else landing
 
     def move_between(self, state: int, next_state: int, arrows: str, likely: list[int]) -> int:
         """The action whose direction was really taken: the first `likely` one that fits, or any that does."""

@@ -87,7 +87,7 @@ class LiveEnv:
                 raise ValueError(f"the reward is {reward}")
             next_state = self.numbering.state_of(observation)
         grid = world.grid
-        won = grid.tiles[next_state].is_goal if grid else reward > 0
+        won = grid.tiles[next_state].is_goal if grid else reward > 0 and world.has_success
         move = grid.move_between(state, next_state, world.symbols, [action]) if grid else action
         return Outcome(next_state, float(reward), bool(terminated), bool(truncated), bool(terminated and won), move)
 

@@ -44,7 +44,7 @@ def parse_map(text: str) -> tuple[str, ...]:
 def _blank(comment: re.Match[str]) -> str:
     """A # among tiles may be meant as a wall, so it is left to be refused."""
     line_so_far = comment.string[comment.string.rfind("\n", 0, comment.start()) + 1 : comment.start()]
-    among_tiles = line_so_far.strip() and re.fullmatch(r"#[#SFHGsfhg,;]*|#( [#SFHGsfhg])*", comment[0].rstrip())
+    among_tiles = line_so_far.strip() and re.fullmatch(r"#[#SFHGWsfhgw,;]*|#( [#SFHGWsfhgw])*", comment[0].rstrip())
     return comment[0] if among_tiles else " " * len(comment[0])
 
 
@@ -56,7 +56,7 @@ def _is_heading(line: str, below: list[str]) -> bool:
     if not next_line or re.search(r"\[|= *\(|^\s*\(", line):  # it opens a list
         return False
     characters = re.findall(r"\w", line.upper())
-    strange = [character for character in characters if character not in "SFHG"]
+    strange = [character for character in characters if character not in "SFHGW"]
     is_as_wide_as_a_row = len(characters) == len(re.findall(r"\w", next_line))
     return 2 * len(strange) > len(characters) and len(set(strange)) >= (3 if is_as_wide_as_a_row else 2)
 
@@ -86,8 +86,8 @@ class _Reader:
             raise InputError(f"the map is {len(rows):,}×{width:,}, and the limit is {LARGEST}×{LARGEST}")
         for row in rows:
             for tile in row:
-                if tile.letter not in "SFHGsfhg":
-                    self._refuse(tile, f"{tile.letter!r} is not S (start), F (frozen), H (hole) or G (goal)")
+                if tile.letter not in "SFHGWsfhgw":
+                    self._refuse(tile, f"{tile.letter!r} is not S (start), F (frozen), H (hole), G (goal) or W (wall)")
         for row in rows:
             if len(row) != width:
                 where = row[width] if len(row) > width else _Tile("", row[-1].offset + 1)
@@ -113,7 +113,7 @@ class _Reader:
     def _rows_in(self, start: int, end: int, may_hold_several: bool) -> list[_Row]:
         words = self._words(start, end)
         tiles = [tile for word, _ in words for tile in word]
-        if len(words) < 2 or len(words) == len(tiles) or any(tile.letter not in "SFHGsfhg" for tile in tiles):
+        if len(words) < 2 or len(words) == len(tiles) or any(tile.letter not in "SFHGWsfhgw" for tile in tiles):
             return [tiles] if tiles else []
         if not (may_hold_several and all(is_quoted for _, is_quoted in words)):
             why = "is this a new row? Put each row on its own line, and space all of its tiles or none"

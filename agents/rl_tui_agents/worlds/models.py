@@ -7,7 +7,8 @@ import numpy as np
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.worlds.grids import Grid
-from rl_tui_agents.worlds.world import Model, World
+from rl_tui_agents.worlds.model import Model
+from rl_tui_agents.worlds.world import World
 
 _TRIAL_STEPS = 3000
 _TRIES_OF_A_PAIR = 2
@@ -59,6 +60,8 @@ def _read_model(env: Any, n_states: int, n_actions: int, max_steps: int, grid: G
         terminated=ends > 0,
         success=success,
         move=move,
+        noise=np.zeros(reward.shape),
+        first_bonus=np.zeros(reward.shape),
         start_states=start_states,
         start_probability=starts[start_states],
         start_cumulative=starts[start_states].cumsum(),

@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from rl_tui_agents.worlds.spaces import Numbering
-
 
 class Naming(Protocol):
     """A name for each state, and a description."""
@@ -30,18 +28,3 @@ class Listed:
             letter if letter.isascii() and letter.isprintable() else "?"
             for letter in ",".join(map(str, self.keys[state]))
         )
-
-
-@dataclass(frozen=True)
-class Parts:
-    """For states that are made of a few numbers, each with a name."""
-
-    numbering: Numbering
-    names: tuple[str, ...]
-
-    def name(self, state: int) -> str:
-        return ",".join(map(str, self.numbering.values_of(state)))
-
-    def describe(self, state: int) -> str:
-        values = self.numbering.values_of(state)
-        return ", ".join(f"{name} {value}" for name, value in zip(self.names, values, strict=True))

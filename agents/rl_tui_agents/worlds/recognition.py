@@ -1,7 +1,7 @@
 """Telling what an environment is from what it holds, so that copies and subclasses keep their looks."""
 
+import math
 import re
-import string
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.toy_text import BlackjackEnv, TaxiEnv
 
+from rl_tui_agents.worlds import blackjack
 from rl_tui_agents.worlds.grids import Grid
-from rl_tui_agents.worlds.naming import Parts
 from rl_tui_agents.worlds.spaces import Numbering
 from rl_tui_agents.worlds.taxi import Town
 from rl_tui_agents.worlds.world import Action, World, moves
 
-ACTION_SYMBOLS = string.digits + string.ascii_uppercase
 _TAXI = tuple(map(Action, "↓↑→←PD", ("south", "north", "east", "west", "pickup", "dropoff")))
 _BLACKJACK = (Action("S", "stick"), Action("H", "hit"))
 
@@ -25,8 +24,8 @@ def with_names(world: World, env: Any) -> World:
     if isinstance(env, TaxiEnv) and world.n_actions == len(_TAXI):
         return replace(world, actions=_TAXI, naming=Town.of(env, world.n_states))
     if isinstance(env, BlackjackEnv) and world.n_actions == len(_BLACKJACK):
-        parts = Parts(Numbering(env.observation_space), ("player's sum", "dealer shows", "usable ace"))
-        return replace(world, actions=_BLACKJACK, naming=parts if parts.numbering.size == world.n_states else None)
+        has_its_states = Numbering(env.observation_space).size == world.n_states == math.prod(blackjack.SHAPE)
+        return replace(world, actions=_BLACKJACK, naming=blackjack.Hands() if has_its_states else None)
     return world
 
 

@@ -22,7 +22,8 @@ def _ranges(space: Space[Any]) -> list[range]:
         parts = space.values() if isinstance(space, spaces.Dict) else space
         return [each for part in parts for each in _ranges(part)]
     kind = "continuous" if isinstance(space, spaces.Box) and space.low.dtype.kind == "f" else "not discrete"
-    raise InputError(f"its observations are {kind} ({type(space).__name__}), and a table needs a row for each")
+    remedy = "; sort them into bins with --bins N" * (kind == "continuous")
+    raise InputError(f"its observations are {kind} ({type(space).__name__}), and a table needs a row for each{remedy}")
 
 
 def _numbers(space: Space[Any], observation: Any) -> list[int]:
@@ -30,6 +31,10 @@ def _numbers(space: Space[Any], observation: Any) -> list[int]:
         return [each for name, part in space.items() for each in _numbers(part, observation[name])]
     if isinstance(space, spaces.Tuple):
         return [each for pair in zip(space, observation, strict=True) for each in _numbers(*pair)]
+    if isinstance(space, spaces.Discrete) and np.size(observation) != 1:
+        raise ValueError(
+            f"the observation {observation} must be one number, from {space.start} to {space.start + space.n - 1}"
+        )
     return [int(observation)] if isinstance(space, spaces.Discrete) else np.ravel(observation).tolist()
 
 

@@ -1,20 +1,22 @@
 """A world: a Markov decision process with named states and actions, and perhaps a geometry."""
 
 import math
+import string
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.random import Generator
 
-from rl_tui_agents.basics import Flags, Floats, InputError, Ints, States
-from rl_tui_agents.engine import compilable
-from rl_tui_agents.experience.steps import Outcome
-from rl_tui_agents.worlds.grids import ARROWS, Grid
+from rl_tui_agents.basics import Flags, Floats, InputError, Ints
+from rl_tui_agents.worlds.grids import ARROWS, DIAGONALS, Grid
+from rl_tui_agents.worlds.model import Model
 from rl_tui_agents.worlds.naming import Naming
 
+MOST_PAIRS = 100_000
+MOST_STEPS = 10_000  # of an episode
+ACTION_SYMBOLS = string.digits + string.ascii_uppercase
 _MOST_LIVE_OUTCOMES = 32
 
 
@@ -26,50 +28,8 @@ class Action(NamedTuple):
 
 
 def moves(arrows: str) -> tuple[Action, ...]:
-    names = {arrow: name for name, arrow in ARROWS.items()}
+    names = {arrow: name for name, arrow in (ARROWS | DIAGONALS).items()}
     return tuple(Action(arrow, names[arrow]) for arrow in arrows)
-
-
-@compilable
-class Model(NamedTuple):
-    """A world's probabilities. It draws from them just as Gymnasium's `reset` and `step` do."""
-
-    # These are states × actions × outcomes.
-    probability: Floats
-    cumulative: Floats
-    next_state: States
-    reward: Floats
-    terminated: Flags
-    success: Flags
-    move: Ints
-    # These have an entry for each state in which an episode can begin.
-    start_states: States
-    start_probability: Floats
-    start_cumulative: Floats
-    max_steps: int
-
-    def reset(self, rng: Generator) -> int:
-        return int(self.start_states[_draw(self.start_cumulative, rng)])
-
-    def take(self, state: int, action: int, rng: Generator) -> Outcome:
-        at = (state, action, _draw(self.cumulative[state, action], rng))
-        return Outcome(
-            self.next_state[at], self.reward[at], self.terminated[at], False, self.success[at], self.move[at]
-        )
-
-    def assume_sizes(self, n_actions: int, n_outcomes: int) -> None:
-        assert self.cumulative.shape[1] == self.next_state.shape[1] == n_actions
-        assert self.cumulative.shape[2] == self.next_state.shape[2] == n_outcomes
-
-
-@compilable
-def _draw(cumulative: Floats, rng: Generator) -> int:
-    """The first index whose cumulative probability exceeds one draw, or 0 if rounding left none."""
-    draw = rng.random()
-    index = 0
-    for candidate in range(len(cumulative)):
-        index += 1 if cumulative[candidate] <= draw else 0
-    return index if index < len(cumulative) else 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +46,10 @@ class World:
     grid: Grid | None = None
     naming: Naming | None = None  # else a state goes by its number
     counts_successes: bool = False  # else a policy is judged by its return
+    has_success: bool = True  # else an episode only ends, and is neither won nor lost
     is_replayable: bool = True
+    offered: Flags | None = None  # states × actions, where not every state has every action
+    gamma: float | None = None  # the discount that it is meant for
 
     @property
     def has_model(self) -> bool:
@@ -126,10 +89,36 @@ class World:
 
     @property
     def first_start(self) -> int:
-        return self.grid.first_start if self.grid else 0
+        return (
+            self.grid.first_start if self.grid else int(self.model.start_states[0]) if self.offered is not None else 0
+        )
 
     def can_act_in(self, state: int) -> bool:
+        if self.offered is not None:
+            return bool(self.offered[state].any())
         return not self.grid or self.grid.tiles[state].can_act
+
+    @cached_property
+    def available(self) -> Flags:
+        """States × actions. A row in which no agent acts counts as whole, so that its highest value is 0."""
+        if self.offered is None:
+            return np.ones((self.n_states, self.n_actions), bool)
+        return np.asarray(self.offered | ~self.offered.any(axis=1, keepdims=True))
+
+    @cached_property
+    def lacks_actions(self) -> bool:
+        return not self.available.all()
+
+    def masked(self, q: Floats) -> Floats:
+        """An action that a state lacks gets the value −∞, so that no maximum and no policy picks it."""
+        return np.where(self.available, q, -np.inf) if self.lacks_actions else q
+
+    @cached_property
+    def pairs(self) -> Flags:
+        """States × actions: those that can be played."""
+        pairs = np.zeros_like(self.available)
+        pairs[self.playable] = self.available[self.playable]
+        return pairs
 
     def state_name(self, state: int) -> str:
         return self.naming.name(state) if self.naming else str(state)
@@ -150,8 +139,9 @@ class World:
         model = self.model
         possible = model.probability > 0
         possible[np.setdiff1d(np.arange(self.n_states), self.playable)] = False
-        at_once = model.reward[possible & model.terminated].max(initial=-math.inf)
-        each_step = model.reward[possible & ~model.terminated].max(initial=-math.inf)
+        reward = model.reward + model.first_bonus
+        at_once = reward[possible & model.terminated].max(initial=-math.inf)
+        each_step = reward[possible & ~model.terminated].max(initial=-math.inf)
         for_ever = each_step / (1 - gamma) if gamma < 1 else each_step and math.copysign(math.inf, each_step)
         return float(max(at_once, for_ever))
 

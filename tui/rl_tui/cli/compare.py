@@ -8,13 +8,14 @@ import click
 from rl_tui import export
 from rl_tui.cli.help import Command
 from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_app
-from rl_tui.cli.options import SCHEDULE_HELP, given, json_option, setting_options
+from rl_tui.cli.options import SCHEDULE_HELP, comparing_options, given, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
 from rl_tui.cli.report import paragraphs, print_json, stray_output_to_stderr, warn_of_goal
 from rl_tui.results_table import ResultsTable, optima_differ
 from rl_tui.session.session import Session
 from rl_tui.wording import shared_title
 from rl_tui_agents import ALGORITHMS, InputError, Settings
+from rl_tui_agents.comparison.curves import parse_curve
 from rl_tui_agents.comparison.study import MOST_RUNS, Study
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.variants import plan_variants, split_list
@@ -50,6 +51,7 @@ error: the mean of |Q − Q*|.  bias: max Q(start) − V*(start)."""
     help="Write curves (.csv, .json) or a figure (.png, .svg).",
 )
 @setting_options(DEFINITIONS.keys() - {"algo", "seed"} | {"preset"})
+@comparing_options
 @appearance_options
 @json_option
 def compare(
@@ -58,6 +60,8 @@ def compare(
     sweeps: tuple[str, ...],
     jobs: int | None,
     paths: tuple[Path, ...],
+    same_experience: bool,
+    curve: str | None,
     as_json: bool,
     theme: str,
     ascii_only: bool,
@@ -66,9 +70,11 @@ def compare(
     """Compare algorithms or settings over many seeds."""
     choices = given(options)
     usual = "q-learning" if sweeps else "q-learning,sarsa,double-q"
-    refuse_overwriting(paths, [options["map"]])
+    refuse_overwriting(paths, [options["map"], options["env"]])
     with stray_output_to_stderr():
-        variants = plan_variants(choices, split_list(",".join(algos) or usual), sweeps)
+        variants = plan_variants(choices, split_list(",".join(algos) or usual), sweeps, same_experience)
+    smallest = min((variant.settings.world for variant in variants), key=lambda world: world.n_actions)
+    choice = parse_curve(curve, smallest) if curve else None
     for path in paths:
         export.check_path(path, export.CURVES)
     warn_of_goal(variants[0].settings.world)
@@ -78,7 +84,9 @@ def compare(
         if has_screen() and not as_json:
             workspace = Workspace.fresh(**_behind_the_comparison(variants[0].settings))
             workspace.paused = True
-            code = run_app(Session(workspace), Appearance(theme, ascii_only), study)
+            session = Session(workspace)
+            session.curve = choice or session.curve
+            code = run_app(session, Appearance(theme, ascii_only), study)
         else:
             with progress_bar("Comparing", study.total) as report:
                 while study.wait(0.1).is_running:
@@ -92,7 +100,7 @@ def compare(
     if len(failures) == len(variants):
         raise InputError("; ".join(failures))
     for path in paths if study.done else ():
-        export.write_curves(path, study.results())
+        export.write_curves(path, study.results(), choice)
     if code != 129:  # after a hang-up there is nowhere to print
         _report(study, as_json)
         for failure in failures:
@@ -131,7 +139,7 @@ def _as_json(result: Result) -> dict[str, Any]:
         "scores": "exact" if result.settings.world.has_model else "sampled",
         "steps": sum(trial.steps for trial in trials),
         "seeds": [trial.seed for trial in trials],
-        "success_rates": [trial.score.success_rate for trial in trials],
+        "success_rates": [trial.score.success_rate if result.settings.world.has_success else None for trial in trials],
         "expected_returns": [trial.score.expected_return for trial in trials],
         "recent_returns": result.finals("played_return").tolist(),
         "q_errors": result.finals("q_error").tolist(),

@@ -9,7 +9,8 @@ _GROUPS = {
     "Learning": ("preset", "algo", "episodes", "seed", "gamma", "alpha", "initial_q", "reseed"),
     "Exploring": ("epsilon", "exploration", "ties"),
     "Saved runs and tables": ("resume", "trusted", "q_table", "save"),
-    "The screen": ("speed", "paused", "conditions", "others", "theme", "ascii_only"),
+    "The screen": ("speed", "paused", "conditions", "theme", "ascii_only"),
+    "Comparing": ("others", "same_experience", "curve"),
     "For one algorithm": tuple(OWN),
 }
 _FEW_OPTIONS = 8  # so few need no groups
@@ -21,6 +22,7 @@ EXAMPLES = {
         "rl-tui lesson 1": "take the first lesson",
         "rl-tui --algo sarsa --map 8x8": "another algorithm, another lake",
         "rl-tui --env CliffWalking-v1 --versus sarsa": "two agents side by side",
+        "rl-tui --env windy": "one of the textbook's worlds",
         "rl-tui train --json": "learn without a screen",
         "rl-tui --resume": "carry on where you stopped",
     },

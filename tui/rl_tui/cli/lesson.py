@@ -18,7 +18,7 @@ def lesson(name: str | None, caption: int, theme: str, ascii_only: bool) -> int:
     """Open a prepared demonstration, or list them."""
     if name is None:
         for number, (listed, path) in enumerate(built_in().items(), start=1):
-            click.echo(f"{number}  {listed:<17}{title_of(path)}")
+            click.echo(f"{number:>2}  {listed:<17}{title_of(path)}")
         click.echo("\nTo open one: rl-tui lesson 1")
         return 0
     chosen = read_lesson(find_lesson(name))

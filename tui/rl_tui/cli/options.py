@@ -7,10 +7,11 @@ import click
 
 from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.basics import F
+from rl_tui_agents.comparison.curves import KINDS
 from rl_tui_agents.parsing import switch
 from rl_tui_agents.timeline.breakpoints import PLAIN_CONDITIONS, WITH_NUMBERS
 from rl_tui_agents.training.presets import PRESETS
-from rl_tui_agents.training.settings import DEFINITIONS
+from rl_tui_agents.training.settings import DEFINITIONS, HIDDEN
 
 SCHEDULE_HELP = """\b
 A schedule for --alpha or --epsilon is one of:
@@ -18,6 +19,7 @@ A schedule for --alpha or --epsilon is one of:
   linear:1:0.01:0.8       from 1 to 0.01 over 80% of the episodes
   exponential:0.5:0.01    by a constant factor, over all of them
   glie                    1/k in episode k
+  1/visits                for α: each value is the mean of its targets
 
 The defaults shown are Q-learning's; some algorithms have their own.
 """
@@ -28,6 +30,13 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 python_option = click.option(
     "--python", metavar="PATH", help="The interpreter for a script; else the active virtual environment's."
 )
+
+
+def comparing_options(command: F) -> F:
+    help = "The first agent plays, and all learn from its steps."
+    command = click.option("--same-experience", is_flag=True, help=help)(command)
+    help = f"The curve to compare: {', '.join(KINDS)} or share=ACTION."
+    return click.option("--curve", metavar="KIND", help=help)(command)
 
 
 def pace_options(command: F) -> F:
@@ -42,7 +51,7 @@ def setting_options(names: Collection[str] | None = None) -> Callable[[F], F]:
 
     def decorate(command: F) -> F:
         for setting in reversed(DEFINITIONS.values()):
-            if names is not None and setting.name not in names:
+            if setting.name in HIDDEN or (names is not None and setting.name not in names):
                 continue
             name = setting.option
             help = setting.help

@@ -16,7 +16,7 @@ from rl_tui_agents.storage.saved_runs import load, names_code
 from rl_tui_agents.storage.table_files import read_q_table
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, preset_settings
-from rl_tui_agents.user_code.agent_files import full_agent_name, is_agent_file
+from rl_tui_agents.user_code.agent_files import full_file_name, is_python_file
 
 _LATEST = "\0latest"
 
@@ -49,7 +49,7 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
         raise InputError("--resume carries on from the saved values, so it cannot take --q-table")
     choices = {**preset_settings(choices.pop("preset", None)), **choices}
     named = Settings.of({name: choices[name] for name in choices.keys() & {"env", "algo"}})
-    trusted = [named.env, named.algo, *trusted, *map(full_agent_name, filter(is_agent_file, trusted))]
+    trusted = [named.env, named.algo, *trusted, *map(full_file_name, filter(is_python_file, trusted))]
     workspace = load(latest_autosave() if resume == _LATEST else expand(resume), trusted)
     if isinstance(workspace, ScriptWorkspace):
         if choices:

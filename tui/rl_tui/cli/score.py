@@ -33,7 +33,7 @@ def score(file: Path, as_json: bool, **options: Any) -> None:
         result = scores(run, None) | {"q_error": None}
         rows = [] if as_json else list(score_rows(run))
     if world.has_model:
-        errors = abs(run.q - run.optimum.q)[world.playable]
+        errors = run.optimum.errors(run.q)[world.pairs]
         result["q_error"] = float(errors.mean())
         rows.append(("|Q − Q*|", f"{number(errors.mean())} on average, {number(errors.max())} at most"))
     hints = list(_better_on_other_ice(run))

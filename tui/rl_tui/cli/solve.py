@@ -29,14 +29,14 @@ def solve(as_json: bool, **options: Any) -> None:
                 "q": optimum.q.tolist(),
                 "policy": world.spell(optimum.policy),
                 "start_value": optimum.start_value,
-                "success_rate": optimum.score.success_rate,
+                "success_rate": optimum.score.success_rate if world.has_success else None,
                 "expected_return": optimum.score.expected_return,
             }
         )
         return
     rows = [
         ("V*(start)", number(optimum.start_value, 10, 6)),
-        ("Success", f"{percent(optimum.score.success_rate)} within {world.max_steps:,} steps"),
+        *[("Success", f"{percent(optimum.score.success_rate)} within {world.max_steps:,} steps")] * world.has_success,
         ("Expected return", number(optimum.score.expected_return, 10, 4)),
     ]
     heading = f"The optimum of {world.title}, γ {settings.gamma:g}"

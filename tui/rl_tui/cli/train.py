@@ -27,7 +27,7 @@ from rl_tui_agents.storage.archive import is_saved_run
 from rl_tui_agents.storage.saved_runs import save
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.timeline.workspace import Workspace
-from rl_tui_agents.user_code.agent_files import split_agent_name
+from rl_tui_agents.user_code.agent_files import split_file_name
 from rl_tui_agents.user_code.host import Host
 
 _CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
@@ -71,7 +71,11 @@ def train(
             raise InputError("that is the recording of a script, and cannot be trained on. rl-tui --resume shows it")
         refuse_overwriting(curves, [options["q_table"]])
         _check_outputs(
-            workspace, path, curves, tables, [options["map"], run.host and split_agent_name(run.host.path)[0]]
+            workspace,
+            path,
+            curves,
+            tables,
+            [options["map"], options["env"], run.host and split_file_name(run.host.path)[0]],
         )
         warn_of_goal(run.world)
         if run.host and run.host.choice_of_class:

@@ -12,6 +12,8 @@ from rl_tui_agents.evaluation.exact import Score, merit
 from rl_tui_agents.notation import count, number, percent, plural
 from rl_tui_agents.planning.greedy_walk import is_optimal
 from rl_tui_agents.training.results import recent_mean
+from rl_tui_agents.worlds.bins import Binned
+from rl_tui_agents.worlds.graphs import Graph
 
 _LONGEST_POLICY = 64
 
@@ -36,7 +38,7 @@ def result(run: Run, seconds: float, sample: Sample | None) -> dict[str, Any]:
 def scores(run: Run, sample: Sample | None) -> dict[str, Any]:
     is_exact = run.world.has_model
     score = sample.score if sample and not is_exact else run.score()
-    return {
+    figures = {
         "q": run.q.tolist(),
         "policy": run.world.spell(run.policy),
         "scores": "exact" if is_exact else "sampled",
@@ -50,6 +52,9 @@ def scores(run: Run, sample: Sample | None) -> dict[str, Any]:
             else {}
         ),
     }
+    if run.algorithm.has_preferences:
+        figures["probabilities"] = run.agent.actor.chances.tolist()
+    return figures if run.world.has_success else figures | {name: None for name in figures if "success" in name}
 
 
 def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, str]]:
@@ -57,7 +62,7 @@ def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, st
     score = run.score()
     name = "Success" if world.counts_successes else "Return"
     own = merit(world, score)
-    if world.n_states <= _LONGEST_POLICY:
+    if world.n_states <= _LONGEST_POLICY and not isinstance(world.naming, Graph | Binned):
         yield "Policy", world.spell(run.policy)
     if world.has_model:
         best = merit(world, run.optimum.score)
@@ -68,7 +73,7 @@ def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, st
         yield name, f"{spell_merit(world, own)}, sampled: this world has no faithful table"
     if world.counts_successes:
         yield "Expected return", number(score.expected_return, 10, 4)
-    else:
+    elif world.has_success:
         yield "Success", percent(score.success_rate) + ("" if world.has_model else ", sampled")
     if run.episodes:
         played = spell_merit(world, recent_mean(run, name.lower()))
@@ -86,5 +91,8 @@ def summary(run: Run, seconds: float, sample: Sample | None, resumed: bool) -> s
     )
     alarms = [textwrap.fill(text, 79, initial_indent="! ", subsequent_indent="  ") for text in warnings(run)]
     return paragraphs(
-        heading, policy_grid(run.world, run.policy, run.q.max(axis=1)), labelled(score_rows(run, sample)), *alarms
+        heading,
+        policy_grid(run.world, run.policy, None if run.algorithm.has_preferences else run.q.max(axis=1)),
+        labelled(score_rows(run, sample)),
+        *alarms,
     )

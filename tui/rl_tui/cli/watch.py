@@ -7,17 +7,19 @@ from click.core import ParameterSource
 
 from rl_tui.cli.help import Group
 from rl_tui.cli.launch import Appearance, appearance_options, run_app
-from rl_tui.cli.options import SCHEDULE_HELP, pace_options, setting_options
+from rl_tui.cli.options import SCHEDULE_HELP, comparing_options, pace_options, setting_options
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
 from rl_tui.commands.lessons import resume_lesson
 from rl_tui.session.autosave_files import autosaves
 from rl_tui.session.pace import parse_speed
 from rl_tui.session.session import Session
 from rl_tui_agents import InputError, Run, Settings
+from rl_tui_agents.comparison.curves import parse_curve
 from rl_tui_agents.comparison.variants import agents_from
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.training.feeding import with_the_same_experience
 
 WELCOME = "New here? Press ctrl+o and Enter for lesson 1, or ? for help."
 
@@ -41,6 +43,7 @@ WELCOME = "New here? Press ctrl+o and Enter for lesson 1, or ? for help."
     metavar="AGENT",
     help="Another agent beside it, like 'sarsa alpha=0.1'. Up to three.",
 )
+@comparing_options
 @appearance_options
 @click.version_option(package_name="rl-tui")
 @click.pass_context
@@ -52,6 +55,8 @@ def watch(
     conditions: tuple[str, ...],
     resume: str | None,
     others: tuple[str, ...],
+    same_experience: bool,
+    curve: str | None,
     theme: str,
     ascii_only: bool,
     **options: Any,
@@ -62,11 +67,18 @@ def watch(
         return 0
     workspace = open_workspace(resume, options)
     workspace.paused |= paused or bool(options["q_table"])
+    if (same_experience or curve) and not (others or (curve and workspace.other_agents)):
+        raise InputError("--same-experience and --curve are for agents side by side; add one with --versus")
+    if same_experience and (resume or options["q_table"]):
+        raise InputError("agents with the same experience all start afresh, so leave out --resume and --q-table")
     if others and isinstance(workspace, ScriptWorkspace):
         raise InputError("a saved script is a recording, so no agent can stand beside it")
     if others:
         lead = workspace.timeline.run.settings
         agents = agents_from([Settings.algo, *others], workspace.choices | lead.world_choices)[1:]
+        if same_experience:
+            first, *agents = with_the_same_experience([lead, *agents])
+            workspace.start(Run(first))
         workspace.other_agents = [Timeline(Run(settings)) for settings in agents]
     if speed is not None:
         workspace.speed = parse_speed(speed)
@@ -76,6 +88,7 @@ def watch(
     workspace.breakpoints = list(dict.fromkeys([*workspace.breakpoints, *added]))
     session = Session(workspace)
     resume_lesson(session)
+    session.curve = parse_curve(curve, session.run.world) if curve else session.curve
     if resume is None and not autosaves():
         session.say(WELCOME, lasting=True)
     return run_app(session, Appearance(theme, ascii_only))

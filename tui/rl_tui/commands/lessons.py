@@ -42,6 +42,7 @@ def resume_lesson(session: Session) -> None:
     session.lesson = OpenLesson(lesson, index, session.run, has_arrived=has_arrived)
     session.pages_turned += 1
     session.inspected = None if session.lesson.caption.planning else session.lesson.caption.inspected
+    session.curve = session.lesson.caption.curve
     if not has_arrived:
         turn_page(session, 0)
 
@@ -58,6 +59,7 @@ def turn_page(session: Session, pages: int) -> None:
     caption = place.caption
     session.pages_turned += 1
     session.inspected = None if caption.planning else caption.inspected
+    session.curve = caption.curve
     on_show = [timeline.run.settings for timeline in session.workspace.on_show]
     is_untouched = not session.timeline.has_steps and session.run.given_values is None
     if not (session.run is place.run or is_untouched) or session.timeline.is_steered or on_show != caption.agents:

@@ -12,18 +12,19 @@ from rl_tui.lessons import read_lesson
 from rl_tui.session.session import Session
 from rl_tui_agents import InputError, Run, configure
 from rl_tui_agents.files import expand, read_text
-from rl_tui_agents.scripts.agent_classes import holds_an_agent
+from rl_tui_agents.scripts.agent_classes import holds_an_agent, holds_only_a_world
 from rl_tui_agents.scripts.process import Launch, find_python
 from rl_tui_agents.storage.saved_runs import SUFFIX, load
 from rl_tui_agents.storage.table_files import PICKLES, read_q_table
 from rl_tui_agents.timeline.workspace import Workspace
-from rl_tui_agents.user_code.agent_files import is_agent_file
+from rl_tui_agents.user_code.agent_files import is_python_file
+from rl_tui_agents.worlds.files import describes_a_world
 
 KINDS_OF_FILE = {
     SUFFIX: "a saved run",
-    ".py": "your own script or agent",
+    ".py": "your own script, agent or world",
     ".ipynb": "your own notebook",
-    ".toml": "a lesson",
+    ".toml": "a lesson or a world",
     ".txt": "a map",
     ".npy": "a Q-table",
     ".json": "a Q-table",
@@ -53,9 +54,13 @@ def open_named(session: Session, name: str, trusted: Sequence[str] = ()) -> None
     path = expand(name)
     ending = path.suffix.lower()
     settings = session.run.settings
-    if ending in (".py", ".ipynb") and path.exists() and not holds_an_agent(name):
+    if (is_python_file(name) and holds_only_a_world(name)) or (
+        ending == ".toml" and path.exists() and describes_a_world(path)
+    ):
+        open_world(session, {"env": name})
+    elif ending in (".py", ".ipynb") and path.exists() and not holds_an_agent(name):
         open_script(session, path, Launch(find_python(None)))
-    elif is_agent_file(name):
+    elif is_python_file(name):
         _launch(session, {**({} if session.script else settings.world_choices), "algo": name})
     elif not (ending in KINDS_OF_FILE or path.exists()):
         open_world(session, {"env": name})

@@ -2,10 +2,12 @@
 
 from rl_tui.session.session import NEW_FUTURE, Session
 from rl_tui_agents import InputError
+from rl_tui_agents.experience.steps import BY_VISITS
 from rl_tui_agents.timeline.timeline import Kind
 
 SYMBOLS = {"epsilon": "ε", "alpha": "α"}
 _NOTCH = 0.05
+_USUAL_ALPHA = 0.1  # to move from, where every value has its own
 _FINE_NOTCHES = (0.0, 0.001, 0.002, 0.005, 0.01, 0.02, _NOTCH)
 
 
@@ -29,10 +31,12 @@ def adjust(session: Session, name: Kind, direction: int) -> None:
     parameters = session.run.parameters
     if name == Kind.ALPHA and not session.run.algorithm.has_step_size:
         raise InputError(f"{session.run.algorithm.title} has no step size")
+    if name == Kind.EPSILON and session.run.algorithm.has_preferences:
+        raise InputError(f"{session.run.algorithm.title} has no ε. It explores by drawing from its policy")
     if name == Kind.EPSILON:
         value = _nudge_epsilon(parameters.epsilon, direction, session.run.settings.explorer.max_epsilon)
     else:
-        value = _nudge_alpha(parameters.alpha, direction)
+        value = _nudge_alpha(_USUAL_ALPHA if parameters.alpha == BY_VISITS else parameters.alpha, direction)
     key = "e" if name == Kind.EPSILON else "E"
     _pin(session, name, value, f"{SYMBOLS[name]} is pinned. Press {key} to return it to its schedule.")
 

@@ -10,6 +10,7 @@ from rl_tui_agents.experience.steps import Step
 from rl_tui_agents.explain.terms import Sheet
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.timeline.workspace import Workspace
+from rl_tui_agents.training.feeding import share_their_experience
 
 
 def episodes_by_algorithm(session: Session) -> dict[str, int]:
@@ -56,6 +57,7 @@ def command_line(session: Session) -> tuple[str, bool]:
     words = []
     for other in others:
         words += ["--versus", spell_agent(other, first.as_choices())]
+    words += ["--same-experience"] * share_their_experience([each.run.settings for each in workspace.on_show])
     for point in workspace.fitting_breakpoints:
         words += ["--break", point.spell(session.run.world)]
     command = f"rl-tui {first.as_options()} {shlex.join(words)}".strip()

@@ -46,6 +46,7 @@ def drive(session: Session, key: str) -> None:
         raise InputError(
             f"drive with the keys 0 to {min(9, len(symbols) - 1)}, for the actions {' '.join(symbols[:10])}"
         )
+    session.run.checked_action(action)
     session.halt()
     has_forked = session.history.change(Kind.ACTION, action)
     step(session)
@@ -87,6 +88,16 @@ def train_further(session: Session) -> None:
 
 def set_breakpoints(session: Session, breakpoints: list[Breakpoint]) -> None:
     session.workspace.breakpoints = breakpoints
+
+
+def next_curve(session: Session) -> None:
+    session.curve = session.curve.next_kind(session.run.world)
+
+
+def next_share(session: Session) -> None:
+    if not session.workspace.other_agents:
+        raise InputError("this is for agents side by side. Press V to start some")
+    session.curve = session.curve.next_share(session.run.world)
 
 
 def inspect(session: Session, cell: tuple[int, int] | None) -> None:

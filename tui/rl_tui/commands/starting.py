@@ -12,6 +12,7 @@ from rl_tui_agents import ALGORITHMS, InputError, Run, Settings
 from rl_tui_agents.notation import plural
 from rl_tui_agents.timeline.breakpoints import Breakpoint
 from rl_tui_agents.timeline.timeline import Timeline
+from rl_tui_agents.training.feeding import share_their_experience, with_the_same_experience
 
 
 def _start(session: Session, run: Run, notice: str, others: list[Run] | None = None) -> None:
@@ -44,6 +45,11 @@ def next_algorithm(session: Session) -> None:
 
 def switch(session: Session, algo: str, hand_over: bool = False) -> None:
     """With `hand_over`, the algorithm starts a new run from the Q-values on screen."""
+    if (
+        hand_over
+        and session.run.algorithm.has_preferences != session.workspace.settings_for(algo).algorithm.has_preferences
+    ):
+        raise InputError("preferences are not values, so one cannot start from the other")
     if hand_over:
         taker = Run(session.workspace.settings_for(algo), session.run.q)
         _start(session, taker, f"Starting from {session.run.algorithm.title}'s values.")
@@ -65,9 +71,13 @@ def restart(session: Session, new_seed: bool = False) -> None:
 
 def reconfigure(session: Session, changes: dict[str, Any]) -> None:
     """Algorithms that have not started yet get the changes too."""
-    first, *others = (Run(each.run.settings.changed(changes)) for each in session.workspace.on_show)
+    before = [each.run.settings for each in session.workspace.on_show]
+    after = [replace(settings.changed(changes), fed_by=None) for settings in before]
+    first, *others = map(Run, with_the_same_experience(after) if share_their_experience(before) else after)
     choices = session.workspace.choices
     choices |= changes
+    if "env" in changes:
+        choices["env_text"] = first.settings.env_text
     if "exploration" in changes and "epsilon" in choices:
         choices["epsilon"] = str(first.settings.epsilon)
     _start(session, first, "Restarted with the new settings.", others)

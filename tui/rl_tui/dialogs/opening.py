@@ -28,6 +28,14 @@ _WORLDS: list[tuple[str, str, dict[str, Any]]] = [
     ("Cliff", "the short way runs along the edge", {"env": "CliffWalking-v1"}),
     ("Taxi", "fetch a passenger, and drop them off", {"env": "Taxi-v4"}),
     ("Blackjack", "stick or hit, against the dealer", {"env": "Blackjack-v1"}),
+    ("Gridworld", "4×4; every step costs 1", {"env": "gridworld"}),
+    ("Random walk", "five states, and nothing to choose", {"env": "random-walk"}),
+    ("Windy grid", "a wind blows the agent upwards", {"env": "windy"}),
+    ("Windy, king's moves", "the same, with diagonal moves", {"env": "windy-king"}),
+    ("Maximisation bias", "a bad choice that looks lucky", {"env": "bias"}),
+    ("Maze", "Dyna's, with walls", {"env": "maze"}),
+    ("4×3 grid", "two exits, and moves that slip", {"env": "grid-4x3"}),
+    ("Bandit", "ten arms, and one pull an episode", {"env": "bandit"}),
 ]
 
 

@@ -39,7 +39,7 @@ class TransitionLog(Dialog[int]):
         super().__init__(look)
         self._steps = steps
         self._symbols = world.symbols
-        self._endings = _ENDINGS if world.grid else _ENDINGS_OFF_THE_LAKE
+        self._endings = _ENDINGS if world.grid and world.grid.is_ice else _ENDINGS_OFF_THE_LAKE
 
     def contents(self) -> ComposeResult:
         names = _COLUMNS.format(

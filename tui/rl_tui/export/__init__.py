@@ -6,6 +6,7 @@ from pathlib import Path
 from rl_tui.export import tables
 from rl_tui.export.figure import figure
 from rl_tui_agents import InputError, Run
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import measure
 from rl_tui_agents.files import check_writable, replacing
@@ -27,13 +28,14 @@ def results_of(runs: list[Run], labels: list[str]) -> list[Result]:
     return [Result(label, run.settings, [measure(run, Scorer())]) for run, label in zip(runs, labels, strict=True)]
 
 
-def write_curves(path: Path, results: list[Result]) -> None:
+def write_curves(path: Path, results: list[Result], curve: CurveChoice | None = None) -> None:
+    """A figure shows `curve` alone, if that is given."""
     ending = path.suffix.lower()
     finished = [result for result in results if result.trials]
     if not finished:
         raise InputError("no run has finished, so there is nothing to export")
     if ending in FIGURES:
-        write(path, figure(finished, ending[1:]))
+        write(path, figure(finished, ending[1:], curve))
     else:
         write(path, tables.curves_csv(finished) if ending == ".csv" else tables.curves_json(finished))
 

@@ -3,41 +3,49 @@
 import io
 
 from rl_tui.wording import metric_title, shared_title
-from rl_tui_agents import solve
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.comparison.summary import SPREAD, Result
 from rl_tui_agents.comparison.trial import METRICS
-from rl_tui_agents.evaluation.exact import merit
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")  # Okabe and Ito's
 _DASHES = ("-", "--", "-.")
 
 
-def figure(results: list[Result], kind: str) -> bytes:
+def figure(results: list[Result], kind: str, curve: CurveChoice | None = None) -> bytes:
     from matplotlib.figure import Figure
 
     settings = results[0].settings
     seeds = max(len(result.trials) for result in results)
     world = settings.world
-    sheet = Figure((10, 7 if settings.world.has_model else 4), layout="constrained")
-    metrics = list(METRICS) if world.has_model else ["played_return"]
+    metrics = list(METRICS)[:4] if world.has_model else ["played_return"]
+    metrics = [results[0].trials[0].metric_for(curve)] if curve else metrics
+    sheet = Figure((10, 7) if len(metrics) > 1 else (8, 4.5), layout="constrained")
     for place, metric in enumerate(metrics, start=1):
-        axes = sheet.add_subplot(*((2, 2) if world.has_model else (1, 1)), place)
-        axes.set(xlabel="episode", title=metric_title(world, metric))
+        axes = sheet.add_subplot(*((2, 2) if len(metrics) > 1 else (1, 1)), place)
+        axes.set_xlabel("episode")
+        axes.set_title(metric_title(world, metric), parse_math=False)
         axes.spines[["top", "right"]].set_visible(False)
         lines = []
         for index, result in enumerate(results):
             episodes = result.trials[0].episodes
             colour = _COLOURS[index % len(_COLOURS)]
             lines += axes.plot(episodes, result.mean_curve(metric), _DASHES[index % len(_DASHES)], color=colour)
-            axes.fill_between(episodes, *result.spread(metric), color=colour, alpha=0.15, linewidth=0)
+            if not metric.isdigit():  # in one episode, a seed's share is often only 0 or 1
+                axes.fill_between(episodes, *result.spread(metric), color=colour, alpha=0.15, linewidth=0)
         is_shared = len({(each.settings.world, each.settings.gamma) for each in results}) == 1
-        if world.has_model and metric != "played_return" and (is_shared or metric != "greedy"):
-            aim = merit(world, solve(world, settings.gamma).score) if metric == "greedy" else 0
-            axes.axhline(aim, color="grey", linestyle=":")
+        first = results[0].trials[0]
+        aims = {"q_error": 0, "start_bias": 0} | (
+            {"greedy": first.optimum, "start_value": first.true_start} if is_shared else {}
+        )
+        if world.has_model and metric in aims:
+            axes.axhline(aims[metric], color="grey", linestyle=":")
+
     legend = sheet.legend(
         lines, [result.label for result in results], loc="outside lower center", ncols=3, frameon=False
     )
-    over_seeds = f": mean of {seeds} seeds, with percentiles {SPREAD[0]} to {SPREAD[1]}" * (seeds > 1)
+    over_seeds = (
+        f": mean of {seeds} seeds" + f", with percentiles {SPREAD[0]} to {SPREAD[1]}" * (not metrics[0].isdigit())
+    ) * (seeds > 1)
     for text in (*legend.get_texts(), sheet.suptitle(shared_title(results) + over_seeds)):
         text.set_parse_math(False)  # a $ in a file's name is no formula
     sheet.savefig(content := io.BytesIO(), format=kind, dpi=150)

@@ -5,6 +5,7 @@ import io
 import json
 import math
 from collections.abc import Iterable
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,8 @@ import numpy as np
 from rl_tui_agents import Run
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
-from rl_tui_agents.worlds.observations import observations_of
+from rl_tui_agents.worlds.bins import Binned
+from rl_tui_agents.worlds.observations import first_action_of, observations_of
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -42,13 +44,23 @@ def csv_of(rows: Iterable[Iterable[object]]) -> bytes:
 
 
 def curves_csv(results: list[Result]) -> bytes:
+    columns = [_columns(result) for result in results]
+    names = list(dict.fromkeys(name for own in columns for name in own))
     rows = (
         (result.label, trial.seed, *point)
-        for result in results
+        for result, own in zip(results, columns, strict=True)
         for trial in result.trials
-        for point in zip(trial.episodes.tolist(), *(trial.curves[metric].tolist() for metric in METRICS), strict=True)
+        for point in zip_longest(
+            trial.episodes.tolist(), *(trial.curve(own[name]).tolist() if name in own else () for name in names)
+        )
     )
-    return csv_of([("agent", "seed", "episode", *METRICS), *rows])
+    return csv_of([("agent", "seed", "episode", *names), *rows])
+
+
+def _columns(result: Result) -> dict[str, str]:
+    """The metric under each name."""
+    actions = enumerate(result.settings.world.action_names)
+    return {metric: metric for metric in METRICS} | {f"share_{name}": str(action) for action, name in actions}
 
 
 def curves_json(results: list[Result]) -> bytes:
@@ -58,7 +70,10 @@ def curves_json(results: list[Result]) -> bytes:
             "settings": result.settings.as_dict(),
             "seeds": [trial.seed for trial in result.trials],
             "episodes": result.trials[0].episodes.tolist(),
-            **{metric: [trial.curves[metric].tolist() for trial in result.trials] for metric in METRICS},
+            **{
+                name: [trial.curve(metric).tolist() for trial in result.trials]
+                for name, metric in _columns(result).items()
+            },
         }
         for result in results
     ]
@@ -71,14 +86,16 @@ def q_csv(run: Run) -> bytes:
 
 def q_json(run: Run) -> bytes:
     """With each row's observation, and the action that the environment is to be given there."""
-    observations, first_action = observations_of(run.world)
+    observations = observations_of(run.world)
+    first_action = first_action_of(run.world)
     table = {
         "settings": None if run.is_recording else run.settings.as_dict(),
         "steps": run.steps,
         "actions": list(run.world.action_names),
     }
     rows = {"q": run.q.tolist(), "observations": observations, "policy": (run.policy + first_action).tolist()}
-    return strict_json(table | rows).encode()
+    bins = {"bin_edges": run.world.naming.edges.tolist()} if isinstance(run.world.naming, Binned) else {}
+    return strict_json(table | rows | bins).encode()
 
 
 def q_npy(run: Run) -> bytes:

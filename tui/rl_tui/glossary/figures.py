@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from rl_tui.views.panels import Frame
 from rl_tui.wording import spell_merit
 from rl_tui_agents.basics import Floats
@@ -21,14 +23,21 @@ def _place(frame: Frame) -> tuple[World, int]:
 
 def _row(frame: Frame, values: Floats, kind: str) -> str:
     world, state = _place(frame)
-    cells = ", ".join(
-        f"{symbol} {number(value)}" for symbol, value in zip(world.symbols[:6], values[state], strict=False)
-    )
+    actions = np.flatnonzero(world.available[state])[:6]
+    cells = ", ".join(f"{world.symbols[action]} {number(values[state, action])}" for action in actions)
     return f"In state {world.state_name(state)}, {kind} {cells}."
 
 
 def _q(frame: Frame) -> str:
-    return _row(frame, frame.agents[0].world.q, "the learned values are")
+    scene = frame.agents[0].world
+    return _row(frame, scene.q, "the learned values are") if scene.chances is None else "This agent learns none."
+
+
+def _policy(frame: Frame, shows_chances: bool) -> str:
+    scene = frame.agents[0].world
+    if scene.chances is None:
+        return ""
+    return _row(frame, scene.chances, "the chances are") if shows_chances else _row(frame, scene.q, "they are")
 
 
 def _q_star(frame: Frame) -> str:
@@ -38,21 +47,24 @@ def _q_star(frame: Frame) -> str:
 
 def _v(frame: Frame) -> str:
     world, state = _place(frame)
-    value = frame.agents[0].world.q[state].max()
+    scene = frame.agents[0].world
+    if scene.chances is not None and "V" not in scene.overlays:
+        return ""
+    value = scene.overlays.get("V", scene.q)[state].max()
     return f"By the agent's table, state {world.state_name(state)} is worth {number(value)}."
 
 
 def _error(frame: Frame) -> str:
     scene = frame.agents[0].world
-    if not scene.optimum:
+    if not scene.optimum or scene.chances is not None:
         return ""
-    errors = abs(scene.q - scene.optimum.q)[frame.world.playable]
+    errors = scene.optimum.errors(scene.q)[frame.world.pairs]
     return f"Now it is {number(errors.mean())} on average, and {number(errors.max())} at most."
 
 
 def _epsilon(frame: Frame) -> str:
     epsilon = frame.status.parameters.epsilon
-    if math.isnan(epsilon):
+    if math.isnan(epsilon) or frame.settings.algorithm.has_preferences:
         return ""
     if frame.settings.exploration != "epsilon-greedy":
         return f"Now it is {rate(epsilon)}. With {frame.settings.exploration}, it is a strength and not a chance."
@@ -136,6 +148,8 @@ _FIGURES: dict[str, Callable[[Frame], str]] = {
     "Q, Q-value": _q,
     "Q-table": lambda frame: f"This one has {len(frame.world.playable):,} rows of {frame.world.n_actions} values.",
     "Q*, V*": _q_star,
+    "H, preference": lambda frame: _policy(frame, shows_chances=False),
+    "π, pi": lambda frame: _policy(frame, shows_chances=True),
     "V, value of a state": _v,
     "error |Q − Q*|": _error,
     "reward, r": _reward,

@@ -5,18 +5,23 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rl_tui_agents import InputError, Run, Settings, configure
+from rl_tui_agents.comparison.curves import CurveChoice, parse_curve
 from rl_tui_agents.comparison.variants import parse_agents, setting_named
 from rl_tui_agents.files import expand, read_text
 from rl_tui_agents.parsing import checked, one_of, real, whole
 from rl_tui_agents.storage.saved_runs import names_code
 from rl_tui_agents.timeline.breakpoints import Breakpoint, parse_breakpoint
+from rl_tui_agents.training.feeding import with_the_same_experience
+from rl_tui_agents.worlds.files import is_world_file
 from rl_tui_agents.worlds.frozen_lake import names_a_map
+from rl_tui_agents.worlds.graphs import Graph
 from rl_tui_agents.worlds.map_files import parse_map
 from rl_tui_agents.worlds.world import World
 
 LONGEST_CAPTION = 230  # three lines at 80 columns
 OVERLAY_NAMES = ("q", "q*", "error", "visits", "not optimal")
 PLANNING_NAMES = ("value iteration", "policy iteration", "td random", "td greedy")
+MOST_SEEDS = 5000
 MOST_SWEEPS = 1_000_000
 
 
@@ -30,10 +35,11 @@ class Caption(NamedTuple):
     speed: float | None
     overlay: str
     plays: bool
-    shows_played: bool
+    curve: CurveChoice
     inspected: tuple[int, int] | None = None  # a state and an action
     planning: str = ""  # the method that the planning view shows
     sweeps: int = 0  # how far that goes
+    seeds: int = 0  # of a comparison of its agents
 
 
 class Lesson(NamedTuple):
@@ -45,7 +51,8 @@ class Lesson(NamedTuple):
 
 def built_in() -> dict[str, Path]:
     """In order, by their names without the number."""
-    return {path.stem.partition("-")[2]: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+    paths = sorted(Path(__file__).parent.glob("*.toml"), key=lambda path: int(path.stem.partition("-")[0]))
+    return {path.stem.partition("-")[2]: path for path in paths}
 
 
 def title_of(path: Path) -> str:
@@ -97,6 +104,8 @@ def _settings(table: dict[str, Any], folder: Path) -> dict[str, Any]:
     choices = {key if key == "preset" else setting_named(key): value for key, value in table.items()}
     if isinstance(lake := choices.get("map"), str) and not names_a_map(lake):
         choices["map"] = parse_map(lake) if "\n" in lake else folder / lake
+    if is_world_file(str(choices.get("env"))):
+        choices["env"] = str(folder / expand(choices["env"]))
     return choices
 
 
@@ -114,6 +123,8 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
         inspect=int | str,
         planning=str,
         sweeps=int | str,
+        seeds=int,
+        **{"same-experience": bool},
     )
     if not 0 < len(text := " ".join(entry.get("text", "").split())) <= LONGEST_CAPTION:
         raise InputError(f"its text must have 1 to {LONGEST_CAPTION} characters, not {len(text)}")
@@ -121,6 +132,8 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
     if before is None or {"settings", "agents"} & entry.keys():
         agents = _agents(entry, choices | _settings(entry.get("settings", {}), folder))
         route = ()
+    elif "same-experience" in entry:
+        raise InputError("same-experience needs agents in the same caption")
     else:
         agents = before.agents
         route = before.route
@@ -131,21 +144,22 @@ def _caption(entry: Any, choices: dict[str, Any], before: Caption | None, folder
     ]
     speed = checked("speed", real(1), entry["speed"]) if "speed" in entry else None
     overlay = checked("overlay", one_of(OVERLAY_NAMES), entry.get("overlay", "q"))
-    curves = checked("curves", one_of(("greedy", "played")), entry.get("curves", "greedy"))
     world = agents[0].world
+    curve = parse_curve(entry.get("curves", "greedy"), world)
     inspected = _cell(str(entry["inspect"]), world) if "inspect" in entry else None
-    shown = (overlay, entry.get("play", False), curves == "played", inspected)
-    return Caption(text, agents, (*route, *stops), len(route), speed, *shown, *_planning(entry, world))
+    shown = (overlay, entry.get("play", False), curve, inspected)
+    return Caption(text, agents, (*route, *stops), len(route), speed, *shown, *_planning(entry, world), _seeds(entry))
 
 
 def _cell(text: str, world: World) -> tuple[int, int]:
     """A state, or a state and an action, such as 4,left."""
     state, _, action = (part.strip() for part in text.partition(","))
-    number = checked("the state to inspect", whole(0, world.n_states - 1), state)
+    named = {world.state_name(each): each for each in range(world.n_states)} if isinstance(world.naming, Graph) else {}
+    number = named[state] if state in named else checked("the state to inspect", whole(0, world.n_states - 1), state)
     if not world.can_act_in(number):
         raise InputError(f"the agent never acts in {world.describe(number)}, so there is nothing to inspect")
-    names = [*world.action_names, *world.symbols.lower()]
-    chosen = checked("the action to inspect", one_of(names), action.lower() or names[0])
+    names = [name.lower() for name in (*world.action_names, *world.symbols)]
+    chosen = checked("the action to inspect", one_of(names), action.lower() or names[world.available[number].argmax()])
     return number, names.index(chosen) % world.n_actions
 
 
@@ -164,6 +178,12 @@ def _planning(entry: dict[str, Any], world: World) -> tuple[str, int]:
     return method, MOST_SWEEPS
 
 
+def _seeds(entry: dict[str, Any]) -> int:
+    for other in entry.keys() & {"planning", "until", "inspect", "play"} if "seeds" in entry else ():
+        raise InputError(f"seeds opens a comparison, which cannot go with {other}")
+    return checked("seeds", whole(1, MOST_SEEDS), entry["seeds"]) if "seeds" in entry else 0
+
+
 def refuse_code(agents: list[dict[str, Any]]) -> None:
     if any(map(names_code, agents)):
         raise InputError("a lesson is data, so it cannot name a Python file or module")
@@ -172,4 +192,6 @@ def refuse_code(agents: list[dict[str, Any]]) -> None:
 def _agents(entry: dict[str, Any], choices: dict[str, Any]) -> list[Settings]:
     agents = parse_agents(map(str, entry.get("agents", []))) or [{}]
     refuse_code([choices | agent for agent in agents])
-    return [Run(configure(**choices | agent)).settings for agent in agents]
+    settings = [configure(**choices | agent) for agent in agents]
+    fed = with_the_same_experience(settings) if entry.get("same-experience") else settings
+    return [Run(each).settings for each in fed]

@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from rl_tui.lessons import MOST_SWEEPS, OVERLAY_NAMES, PLANNING_NAMES, Caption, Lesson, refuse_code
+from rl_tui.lessons import MOST_SEEDS, MOST_SWEEPS, OVERLAY_NAMES, PLANNING_NAMES, Caption, Lesson, refuse_code
 from rl_tui_agents import Settings
+from rl_tui_agents.comparison.curves import parse_curve
 from rl_tui_agents.parsing import one_of, real, switch, whole
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 
@@ -18,10 +19,11 @@ def as_data(lesson: Lesson) -> dict[str, Any]:
             "speed": caption.speed,
             "overlay": caption.overlay,
             "play": caption.plays,
-            "shows_played": caption.shows_played,
+            "curve": caption.curve.spell(caption.agents[0].world),
             "inspected": caption.inspected,
             "planning": caption.planning,
             "sweeps": caption.sweeps,
+            "seeds": caption.seeds,
         }
         for caption in lesson.captions
     ]
@@ -46,8 +48,11 @@ def _caption(entry: dict[str, Any]) -> Caption:
         None if entry["speed"] is None else real(1)(entry["speed"]),
         one_of(OVERLAY_NAMES)(entry["overlay"]),
         switch(entry["play"]),
-        switch(entry["shows_played"]),
+        parse_curve(
+            entry.get("curve") or ("played" if switch(entry["shows_played"]) else "greedy"), world
+        ),  # up to format 3
         cell and (whole(0, world.n_states - 1)(cell[0]), whole(0, world.n_actions - 1)(cell[1])),
         one_of(("", *PLANNING_NAMES) if world.has_model else ("",))(entry.get("planning", "")),
         whole(0, MOST_SWEEPS)(entry.get("sweeps", 0)),
+        whole(0, MOST_SEEDS)(entry.get("seeds", 0)),
     )

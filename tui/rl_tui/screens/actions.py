@@ -19,11 +19,13 @@ from rl_tui.screens.cursor import Cursor
 from rl_tui.screens.editor import EditorScreen
 from rl_tui.screens.main import MainScreen
 from rl_tui.screens.planning import PlanningScreen
+from rl_tui.views.panels import CaptionView
 from rl_tui.widgets.comparison import StudyView
-from rl_tui.widgets.worlds.drawing import squares_of
+from rl_tui.widgets.worlds.drawing import has_overlays
 from rl_tui.widgets.worlds.overlays import overlays_of
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.variants import labels_for
 from rl_tui_agents.files import expand
@@ -37,8 +39,8 @@ async def app_action(screen: MainScreen, name: str) -> None:
 
 
 def cycle_overlay(screen: MainScreen, direction: int) -> None:
-    if not squares_of(screen.frame.world):
-        screen.say("Overlays are for worlds that are grids.")
+    if not has_overlays(screen.frame.world):
+        screen.say("Overlays are for worlds that are drawn whole.")
     names = list(overlays_of(screen.frame.agents[0].world))
     place = names.index(screen.overlay) if screen.overlay in names else 0
     screen.overlay = names[(place + direction) % len(names)]
@@ -64,7 +66,7 @@ def switch_curves(screen: MainScreen) -> None:
     if len(screen.frame.agents) == 1:
         screen.has_large_chart = not screen.has_large_chart
     else:
-        screen.shows_played = not screen.shows_played
+        screen.worker.send("next_curve")
     screen.redraw()
 
 
@@ -74,7 +76,11 @@ def switch_curves(screen: MainScreen) -> None:
 def toggle_inspector(screen: MainScreen) -> None:
     """It opens on the cell just written."""
     table = screen.frame.table
-    cell = table.last_step.transition[:2] if table.last_step else (table.agent, 0)
+    cell = (
+        table.last_step.transition[:2]
+        if table.last_step
+        else (table.agent, int(table.world.available[table.agent].argmax()))
+    )
     screen.inspect(None if screen.cursor else Cursor(*cell))
 
 
@@ -204,6 +210,7 @@ async def export_something(screen: MainScreen) -> None:
                     runs,
                     [runs[0].algorithm.title] if runs[0].is_recording else labels_for([run.settings for run in runs]),
                 ),
+                screen.frame.curve if len(runs) > 1 and screen.frame.curve.kind != "greedy" else None,
             )
 
     async def ask_for_name(kind: str) -> None:
@@ -251,12 +258,21 @@ async def _ask_for_study(screen: MainScreen) -> None:
     await screen.open(form, lambda study: show_study(screen, study.start()))
 
 
-async def show_study(screen: MainScreen, new: Study | None = None, q_quits: bool = False) -> None:
+async def show_study(
+    screen: MainScreen, new: Study | None = None, q_quits: bool = False, curve: CurveChoice | None = None
+) -> None:
     if new and screen.study:
         screen.study.study.cancel()
     screen.study = StudyView(new, new.results()) if new else screen.study
     assert screen.study
+    screen.study.curve = curve or screen.study.curve
     screen.worker.send("halt")
-    debug = partial(screen.worker.send, "open_trial")
+    await screen.app.push_screen(comparison_screen(screen, screen.study, None, q_quits))
+
+
+def comparison_screen(
+    screen: MainScreen, view: StudyView, caption: CaptionView | None, q_quits: bool = False
+) -> ComparisonScreen:
     start_another = partial(screen.call_later, _ask_for_study, screen)
-    await screen.app.push_screen(ComparisonScreen(screen.look, screen.study, debug, start_another, q_quits))
+    open_menu = partial(screen.call_later, open_something, screen)
+    return ComparisonScreen(screen.look, view, screen.worker.send, start_another, open_menu, caption, q_quits)

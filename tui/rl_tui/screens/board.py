@@ -14,6 +14,7 @@ from rl_tui.dialogs.dialog import Message
 from rl_tui.dialogs.terms import Terms
 from rl_tui.glossary import term_at
 from rl_tui.screens.layout import SMALLEST, Layout
+from rl_tui.views.panels import CaptionView, Frame
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel, WordClicked
 
@@ -43,6 +44,13 @@ class Board(Screen[None]):
     def lay_out(self, size: Size) -> Layout:
         """Where the panels go; those left out are hidden."""
         raise NotImplementedError
+
+    def follows(self, caption: CaptionView) -> bool:
+        """Whether that caption of a lesson belongs on this screen."""
+        return False
+
+    def show(self, frame: Frame) -> None:
+        """The worker has a new frame."""
 
     def commands(self) -> list[tuple[str, str, str]]:
         """Title, key and action of all that the screen can do."""

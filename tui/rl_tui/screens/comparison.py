@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from threading import Thread
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
@@ -15,13 +15,15 @@ from rl_tui import export
 from rl_tui.dialogs.exporting import export_prompt, in_background
 from rl_tui.screens.board import Board
 from rl_tui.screens.layout import Layout
-from rl_tui.widgets.comparison import MOST_ROWS, StudyView, draw_curves, draw_table
+from rl_tui.views.panels import CaptionView, Frame
+from rl_tui.widgets.comparison import MOST_ROWS, StudyView, draw_curves, draw_hints, draw_table
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
-from rl_tui_agents import InputError, Settings, solve
+from rl_tui.widgets.texts import caption_height, draw_caption
+from rl_tui_agents import InputError, solve
 from rl_tui_agents.comparison.summary import Result
-from rl_tui_agents.comparison.trial import METRICS
 from rl_tui_agents.evaluation.exact import merit
+from rl_tui_agents.worlds.world import World
 
 _LOOK_SECONDS = 0.3
 
@@ -34,9 +36,14 @@ class ComparisonScreen(Board):
         Binding("down", "choose(1, 0)", "Next agent", priority=True),
         Binding("left", "choose(0, -1)", "A worse seed", priority=True),
         Binding("right", "choose(0, 1)", "A better seed", priority=True),
-        Binding("k", "next_metric", "Next metric: greedy score, played return, error, bias"),
+        Binding("k", "next_curve", "Next curve: score, played return, steps, error, start, share"),
+        Binding("K", "next_share", "The share of the next action"),
         Binding("space", "stop", "Stop, and keep what has finished"),
-        Binding("enter", "open", "Open this seed in the debugger"),
+        Binding("enter", "go_on", "Open this seed in the debugger; in a lesson, the next caption"),
+        Binding("o", "open", "Open this seed in the debugger"),
+        Binding("full_stop", "turn_page(1)"),
+        Binding("comma", "turn_page(-1)"),
+        Binding("ctrl+o", "menu", "Open a lesson, world, saved run or file"),
         Binding("X", "export", "Export curves or a figure"),
         Binding("n", "new", "A new comparison"),
         Binding("escape,C", "dismiss", "Go to the main screen"),
@@ -47,13 +54,24 @@ class ComparisonScreen(Board):
         self,
         look: Look,
         view: StudyView,
-        debug: Callable[[Settings], object],
+        send: Callable[..., object],
         new: Callable[[], object],
+        open_menu: Callable[[], object],
+        caption: CaptionView | None = None,
         q_quits: bool = False,
     ) -> None:
-        super().__init__(look, {"curves": Panel(draw_curves, lambda: view), "table": Panel(draw_table, lambda: view)})
+        """`send` gives a command to the worker."""
+        panels: dict[str, Panel[Any]] = {
+            "curves": Panel(draw_curves, lambda: view),
+            "table": Panel(draw_table, lambda: view),
+            "caption": Panel(draw_caption, lambda: self._caption),
+            "keys": Panel(draw_hints, lambda: (view, self._caption)),
+        }
+        super().__init__(look, panels)
         self._view = view
-        self._debug = debug
+        self._send = send
+        self._caption = caption
+        self._open_menu = open_menu
         self._new = new
         self._q_quits = q_quits
 
@@ -62,8 +80,40 @@ class ComparisonScreen(Board):
         return not self._view.study.is_running
 
     def lay_out(self, size: Size) -> Layout:
-        table_height = min(MOST_ROWS, len(self._view.results)) + 3
-        return dict(zip(("curves", "table"), size.region.split_horizontal(-table_height), strict=True))
+        body, keys = size.region.split_horizontal(-1)
+        layout = {"keys": keys}
+        if self._caption:
+            body, layout["caption"] = body.split_horizontal(-caption_height(size.width))
+        table_height = min(MOST_ROWS, len(self._view.results)) + 2
+        return layout | dict(zip(("curves", "table"), body.split_horizontal(-table_height), strict=True))
+
+    def follows(self, caption: CaptionView) -> bool:
+        return bool(self._caption) and self._view.is_of(caption.shown.agents, caption.shown.seeds)
+
+    def show(self, frame: Frame) -> None:
+        if not self._caption or frame.caption == self._caption:
+            return
+        if not (frame.caption and self.follows(frame.caption)):
+            self._view.study.cancel()
+            self.dismiss()
+            return
+        self._caption = frame.caption
+        self._view.curve = frame.caption.shown.curve
+        self.redraw()
+
+    def action_turn_page(self, pages: int) -> None:
+        if self._caption:
+            self._send("turn_page", pages)
+
+    def action_go_on(self) -> None:
+        if self._caption:
+            self.action_turn_page(1)
+        else:
+            self.action_open()
+
+    def action_menu(self) -> None:
+        self.dismiss()
+        self._open_menu()
 
     def on_mount(self) -> None:
         Thread(target=self._keep_looking, daemon=True).start()
@@ -85,7 +135,7 @@ class ComparisonScreen(Board):
         while was_running and self.is_attached:
             began = time.perf_counter()
             was_running = study.is_running
-            self.call_later(self._show_results, [result.worked_out() for result in study.results()])
+            self.call_later(self._show_results, [result.worked_out(self._view.curve) for result in study.results()])
             study.wait(max(_LOOK_SECONDS, 10 * (time.perf_counter() - began)))
 
     def _show_results(self, results: list[Result]) -> None:
@@ -102,10 +152,19 @@ class ComparisonScreen(Board):
         view.rank = 0 if rows else (view.rank + ranks) % max(1, len(view.results[view.row].trials))
         self._say("")
 
-    def action_next_metric(self) -> None:
-        names = list(METRICS)
-        self._view.metric = names[(names.index(self._view.metric) + 1) % len(names)]
+    def action_next_curve(self) -> None:
+        self._view.curve = self._view.curve.next_kind(self._world)
         self._say("")
+
+    def action_next_share(self) -> None:
+        if self._world.n_actions > 1:
+            self._view.curve = self._view.curve.next_share(self._world)
+        self._say("")
+
+    @property
+    def _world(self) -> World:
+        """That with the fewest actions, where a sweep has several."""
+        return min((result.settings.world for result in self._view.results), key=lambda world: world.n_actions)
 
     def action_stop(self) -> None:
         self._view.study.cancel()
@@ -113,7 +172,7 @@ class ComparisonScreen(Board):
 
     def action_open(self) -> None:
         if trial := self._view.chosen:
-            self._debug(replace(self._view.results[self._view.row].settings, seed=trial.seed))
+            self._send("open_trial", replace(self._view.results[self._view.row].settings, seed=trial.seed))
             self.dismiss()
 
     def action_new(self) -> None:
@@ -128,7 +187,8 @@ class ComparisonScreen(Board):
 
     async def action_export(self) -> None:
         def write(path: Path) -> None:
-            export.write_curves(path, self._view.study.results())
+            curve = self._view.curve
+            export.write_curves(path, self._view.study.results(), None if curve.kind == "greedy" else curve)
 
         prompt = export_prompt(self.look, "comparison", "Every seed's curves, or a figure", export.CURVES)
         await self.app.push_screen(prompt, partial(in_background, self, write, self._say))

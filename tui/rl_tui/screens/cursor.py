@@ -21,7 +21,10 @@ class Cursor(NamedTuple):
         if world.grid and not self.on_table:
             return self._replace(state=world.grid.neighbour(self.state, arrow))
         if dx:
-            return self._replace(action=(self.action + dx) % world.n_actions)
+            onward = [(self.action + dx * turn) % world.n_actions for turn in range(1, world.n_actions + 1)]
+            return self._replace(action=next(action for action in onward if world.available[self.state, action]))
         rows = world.playable
         place = bisect_right(rows, self.state) if dy > 0 else bisect_left(rows, self.state) - 1
-        return self._replace(state=rows[max(0, min(place, len(rows) - 1))])
+        state = rows[max(0, min(place, len(rows) - 1))]
+        offered = world.available[state]
+        return self._replace(state=state, action=self.action if offered[self.action] else int(offered.argmax()))

@@ -37,6 +37,7 @@ class EditorScreen(Board):
         *(Binding(key, f"move({arrow!r})", f"Move {key}", priority=True) for key, arrow in ARROWS.items()),
         *(Binding(f"{key},{key.upper()}", f"paint({key.upper()!r})", name) for key, name in _TILE_KEYS.items()),
         *(Binding(key, f"grow{more}", name) for key, (more, name) in _SIZE_KEYS.items()),
+        Binding("W,number_sign", "paint('W')", "A wall"),
         Binding("space", "paint(None)", "The next kind of tile"),
         Binding("+,=", "grip(1)", "More grip"),
         Binding("-", "grip(-1)", "Less grip"),

@@ -144,8 +144,9 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         ),
         Row(Key("f", "Table follows the agent", actions.follow_agent)),
         Row(
-            Key("k", "Curves: large; side by side, greedy or played", actions.switch_curves),
-            help="large curves; or the other",
+            Key("k", "Curves: large; side by side, the next kind", actions.switch_curves),
+            Key("K", "Curves side by side: the next action's share", "next_share"),
+            help="large curves; next kind",
         ),
         Row(Key("slash", "Look up a term", MainScreen.action_look_up), help="look up a term; or click"),
         Row(Key("ctrl+p", "Search all commands", actions.app_action, "command_palette")),

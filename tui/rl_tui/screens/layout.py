@@ -7,11 +7,15 @@ from textual.geometry import Region, Size
 from rl_tui.views.panels import Frame
 from rl_tui.widgets.inspector import state_rows
 from rl_tui.widgets.texts import caption_height
+from rl_tui.widgets.worlds import blackjack
 from rl_tui.widgets.worlds.drawing import squares_of
+from rl_tui.widgets.worlds.graph import graph_of, is_one_row
 from rl_tui.widgets.worlds.picture import picture_width
 from rl_tui.widgets.worlds.placing import Placing
+from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.grids import Grid
-from rl_tui_agents.worlds.naming import Listed
+from rl_tui_agents.worlds.taxi import Town
+from rl_tui_agents.worlds.world import World
 
 SMALLEST = Size(80, 20)
 _SIDE_WIDTH = 39  # the least that the table needs
@@ -39,7 +43,7 @@ def beside_or_below(grid: Grid, area: Region, side_width: int = _SIDE_WIDTH) -> 
     above = Placing.fitting(grid, area.width, min(area.height - _ROWS_BELOW, area.height * 60 // 100))
     if not above.shows_all(grid) or above.across <= Placing.fitting(grid, *lake.size).across:
         return lake, side
-    lake, below = area.split_horizontal(above.panel_height)
+    lake, below = area.split_horizontal(above.panel_height + bool(grid.wind))
     return lake, below.shrink((below.height > 12, 0, 0, 1))
 
 
@@ -57,9 +61,11 @@ def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart
         return layout | _side_by_side(body, frame)
     is_wrapped = frame.update.widest_line > width - 2
     middle, layout["update"] = body.split_horizontal(-3 - 2 * roomy - 2 * is_wrapped)
-    if frame.world.naming and not isinstance(frame.world.naming, Listed):
+    if isinstance(frame.world.naming, Town) or (isinstance(frame.world.naming, Hands) and middle.height > 13):
         layout["where"], middle = middle.split_horizontal(1)
-    layout["world"], side = _place_world(middle.shrink((0, 0, roomy, 0)), frame)
+    layout["world"], side = place_world(
+        frame.world, middle.shrink((0, 0, roomy, 0)), picture_width(frame.agents[0].world)
+    )
     if frame.inspector:
         return layout | _inspector(side, frame, is_on_table)
     layout |= {"success": side} if has_large_chart else _table_and_scores(side, frame)
@@ -69,11 +75,24 @@ def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart
     return layout
 
 
-def _place_world(area: Region, frame: Frame) -> tuple[Region, Region]:
-    world = frame.world
+def place_world(world: World, area: Region, picture_width: int = 0, side_width: int = 0) -> tuple[Region, Region]:
+    """The world's part of an area, and the rest."""
     if grid := squares_of(world):
-        return beside_or_below(grid, area, _SIDE_WIDTH if world.grid else 49 + 15 * (area.width >= 110))
-    picture, side = area.split_vertical(min(picture_width(frame.agents[0].world), area.width - _SIDE_WIDTH))
+        return beside_or_below(grid, area, side_width or (_SIDE_WIDTH if world.grid else 49 + 15 * (area.width >= 110)))
+    if is_one_row(world):
+        has_bars = world.pairs.sum(axis=1).max() > 3
+        above, below = area.split_horizontal(
+            max(5, min(area.height - 6, area.height * (50 if has_bars else 25) // 100))
+        )
+        return above, below.shrink((0, 0, 0, 1))
+    if graph_of(world):
+        width = max(SMALLEST.width - _SIDE_WIDTH, min(area.width - _SIDE_WIDTH, area.width * 55 // 100))
+    else:
+        is_blackjack = isinstance(world.naming, Hands)
+        width = (
+            blackjack.width_wanted(area.width - 34) if is_blackjack else min(picture_width, area.width - _SIDE_WIDTH)
+        )
+    picture, side = area.split_vertical(width)
     return picture, side
 
 
@@ -109,6 +128,11 @@ def _inspector(area: Region, frame: Frame, is_on_table: bool) -> Layout:
     return layout | dict(zip(("state", "cell"), area.split_horizontal(rows), strict=True))
 
 
+def _least_rows(world: World) -> int:
+    """That a world needs which is not drawn in tiles."""
+    return 13 if isinstance(world.naming, Hands) else 5 if graph_of(world) else 9
+
+
 def _side_by_side(area: Region, frame: Frame) -> Layout:
     """Of all the ways to tile them, with the chart below or beside, the one with the largest tiles."""
     grid = squares_of(frame.world)
@@ -124,7 +148,7 @@ def _side_by_side(area: Region, frame: Frame) -> Layout:
             worth = (
                 (placing.shows_all(grid), placing.across * placing.down, len(placing.states(grid)))
                 if grid and placing
-                else (height >= 9, 0, 0)
+                else (height >= _least_rows(frame.world), 0, 0)
             )
             places = {
                 f"agent {index}": Region(
@@ -133,7 +157,7 @@ def _side_by_side(area: Region, frame: Frame) -> Layout:
                 for index in range(count)
             }
             if placing and rows == 1 and curves.x == 0:  # the chart gets the rows that the lakes leave
-                used = min(height, placing.panel_height)
+                used = min(height, placing.panel_height + bool(grid and grid.wind))
                 places = {name: place._replace(height=used) for name, place in places.items()}
                 curves = area.split_horizontal(used)[1]
             ways.append((worth, places | {"curves": curves}))

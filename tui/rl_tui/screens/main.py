@@ -52,7 +52,6 @@ class MainScreen(Board):
         self.worker = worker
         self.frame = worker.newest
         self.overlay = "Q"
-        self.shows_played = False
         self.cursor: Cursor | None = None
         self.study: StudyView | None = None
         self.saved_as: Path | None = None
@@ -91,7 +90,7 @@ class MainScreen(Board):
             "keys": Panel(draw_keys, self._keys_view),
             "caption": Panel(texts.draw_caption, lambda: self.frame.caption),
             "output": Panel(texts.draw_output, lambda: self.frame.output),
-            "curves": Panel(side_by_side.draw_curves, lambda: (self.frame.agents, self.shows_played)),
+            "curves": Panel(side_by_side.draw_curves, lambda: (self.frame.agents, self.frame.curve)),
             **{f"agent {index}": draw_agent(index) for index in range(MOST_AGENTS)},
         }
 
@@ -122,7 +121,6 @@ class MainScreen(Board):
         if self.frame.caption:
             shown = self.frame.caption.shown
             self.overlay = list(OVERLAYS)[OVERLAY_NAMES.index(shown.overlay)]
-            self.shows_played = shown.shows_played
             self.cursor = Cursor(*shown.inspected) if shown.inspected and not shown.planning else None
 
     # Keys and clicks

@@ -1,4 +1,4 @@
-"""The planning view: value iteration, policy iteration and TD(0) prediction, a sweep or a step at a time."""
+"""The planning view: value iteration, policy iteration and prediction, a sweep or a step at a time."""
 
 import math
 import time
@@ -12,14 +12,14 @@ from textual.geometry import Region, Size
 
 from rl_tui.lessons import PLANNING_NAMES
 from rl_tui.screens.board import Board
-from rl_tui.screens.layout import Layout, beside_or_below
+from rl_tui.screens.layout import Layout, place_world
 from rl_tui.session.pace import Pace
 from rl_tui.views.panels import CaptionView, Frame, WorldView
-from rl_tui.views.planning import TITLES, Demonstration, PlanningKeysView, fixed_policy
+from rl_tui.views.planning import ALPHAS, TITLES, Demonstration, PlanningKeysView, fixed_policy, usual_alpha
 from rl_tui.widgets import planning, texts
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
-from rl_tui.widgets.worlds.drawing import WorldDrawing, squares_of
+from rl_tui.widgets.worlds.drawing import WorldDrawing, has_overlays
 from rl_tui_agents import InputError, solve
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.planning.value_iteration import policy_values
@@ -38,6 +38,8 @@ class PlanningScreen(Board):
         Binding("B", "back_phase", "Back to the end of the phase or episode before"),
         Binding("space", "run", "Run or pause"),
         Binding("r", "choose(0)", "Restart"),
+        Binding("greater_than_sign", "shift_alpha(1)", "In prediction, the next α"),
+        Binding("less_than_sign", "shift_alpha(-1)", "In prediction, the previous α"),
         Binding("down", "choose_state(1)", "The next state's backup; or click on a tile", priority=True),
         Binding("up", "choose_state(-1)", "The previous state's backup", priority=True),
         Binding("tab,a,right", "choose(1)", "Next method", priority=True),
@@ -71,7 +73,8 @@ class PlanningScreen(Board):
         self._pace = Pace()
         self._runs_to: float | None = None  # the number of a scene
         self._speed: float | None = None  # scenes a second; None starts slowly, and speeds up
-        self.view = Demonstration(0, frame.settings, frame.agents[0].world.q)
+        self._alpha = usual_alpha(frame.settings)
+        self.view = Demonstration(0, frame.settings, frame.agents[0].world.q, self._alpha)
 
     def on_mount(self) -> None:
         self._timer = self.set_interval(_TICK_SECONDS, self._tick, pause=True)
@@ -89,8 +92,8 @@ class PlanningScreen(Board):
             body, layout["caption"] = body.split_horizontal(-texts.caption_height(size.width))
         area, layout["account"] = body.split_horizontal(-planning.ACCOUNT_ROWS)
         side = area.shrink((0, 0, 0, 1))
-        if grid := squares_of(self.view.world):
-            layout["world"], side = beside_or_below(grid, area)
+        if has_overlays(self.view.world):
+            layout["world"], side = place_world(self.view.world, area, side_width=39)
         if side.width > 0.9 * size.width:
             values, layout["chart"] = side.split_vertical(size.width // 2)
             return layout | {"values": values.shrink((0, 1, 0, 0))}
@@ -110,6 +113,9 @@ class PlanningScreen(Board):
 
     # Lessons
 
+    def follows(self, caption: CaptionView) -> bool:
+        return bool(caption.shown.planning)
+
     def show(self, frame: Frame) -> None:
         """A lesson may have turned to another caption. If that has no planning, this screen closes."""
         if frame.caption == self.caption:
@@ -121,6 +127,7 @@ class PlanningScreen(Board):
         self._frame = frame
         self.caption = frame.caption
         if not is_same_run:
+            self._alpha = usual_alpha(frame.settings)
             self._begin(self.view.which)
         self._follow(frame.caption)
 
@@ -146,13 +153,13 @@ class PlanningScreen(Board):
     # Choosing
 
     def _begin(self, which: int) -> None:
-        self.view = Demonstration(which, self._frame.settings, self._frame.agents[0].world.q)
+        self.view = Demonstration(which, self._frame.settings, self._frame.agents[0].world.q, self._alpha)
         Thread(target=self._work_out_exact, args=(self.view,), daemon=True).start()
 
     def _work_out_exact(self, view: Demonstration) -> None:
         world = view.world
         gamma = view.settings.gamma
-        policy = fixed_policy(view.which, view.q)
+        policy = fixed_policy(view.which, world, view.q)
         try:
             exact: Floats = solve(world, gamma).v if policy is None else policy_values(world.model, gamma, policy)
         except InputError:
@@ -163,6 +170,15 @@ class PlanningScreen(Board):
     def action_choose(self, direction: int) -> None:
         self._begin((self.view.which + direction) % len(TITLES))
         self._go(0)
+
+    def action_shift_alpha(self, direction: int) -> None:
+        """The same steps are learned from again, so that only α differs."""
+        if not self.view.scene.sweep:
+            place = ALPHAS.index(self._alpha) if self._alpha in ALPHAS else 0
+            self._alpha = ALPHAS[(place + direction) % len(ALPHAS)]
+            reached = self.view.scene.number if self.view.goal is None else self.view.goal
+            self._begin(self.view.which)
+            self._go(reached)
 
     def action_choose_state(self, direction: int) -> None:
         states = self.view.world.playable

@@ -21,13 +21,17 @@ class Playback:
         self.recent: deque[Step] = deque(maxlen=TRAIL_LENGTH)
         self.steps = self.episodes = 0
         self.successes = 0
+        self.total_return = 0.0  # of the finished episodes
+        self._paid = 0.0
 
     def advance(self, steps: int, *, to_episode_end: bool = False) -> None:
         for step in islice(self._steps, max(0, steps)):
             self.steps += 1
             self.recent.append(step)
+            self._paid += step.transition.reward
             if step.events & events.EPISODE_END:
                 self.episodes += 1
+                self.total_return = self._paid
                 self.successes += bool(step.events & events.SUCCESS)
                 if to_episode_end:
                     return

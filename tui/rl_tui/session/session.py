@@ -12,6 +12,7 @@ from rl_tui.session.script_follower import ScriptFollower
 from rl_tui.session.scripts import OpenScript, ScriptStopped, verdict_of
 from rl_tui.session.side_by_side import Followers
 from rl_tui_agents import ALGORITHMS, Run, Settings
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.diagnosis.agent_checks import last_case
 from rl_tui_agents.diagnosis.diagnose import observe
 from rl_tui_agents.diagnosis.mistakes import likely_slip
@@ -75,6 +76,7 @@ class Session:
         self.pages_turned = 0
         self.earlier: Workspace | None = None  # what was open before a saved run was
         self.inspected: tuple[int, int] | None = None
+        self.curve = CurveChoice()  # of agents side by side
         self.notice = ""
         self._notice_age = 0.0
         self._warned_of: object = None

@@ -4,6 +4,7 @@ from rl_tui.session.playback import Playback
 from rl_tui_agents import Run
 from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
 from rl_tui_agents.timeline.workspace import Workspace
+from rl_tui_agents.training.feeding import share_their_experience
 from rl_tui_agents.training.watch import NEVER
 
 
@@ -19,11 +20,12 @@ def _in_the_same_worlds(other: Timeline, lead: Timeline) -> Timeline:
 
 def _applies(change: Change, lead: Run, other: Run) -> bool:
     """Whether a change made to the first agent is made to another too."""
+    is_fed = share_their_experience([lead.settings, other.settings])
     if change.kind != Kind.EPSILON:
-        return change.kind != Kind.ACTION
+        return change.kind != Kind.ACTION or is_fed
     explorer = other.settings.explorer
     has_same_scale = explorer.defaults.get("epsilon") == lead.settings.explorer.defaults.get("epsilon")
-    return has_same_scale and (change.value or 0) <= explorer.max_epsilon
+    return (is_fed or has_same_scale) and (change.value or 0) <= explorer.max_epsilon
 
 
 class Followers:

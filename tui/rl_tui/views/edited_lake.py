@@ -11,7 +11,7 @@ from rl_tui_agents.worlds.map_files import LARGEST
 from rl_tui_agents.worlds.world import World
 
 _GRIPS = (0.0, 0.1, 0.2, USUAL_SUCCESS_RATE, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
-_NEXT_TILE = dict(zip("FHGS", "HGSF", strict=True))
+_NEXT_TILE = dict(zip("FHGSW", "HGSWF", strict=True))
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class EditedLake:
 
     @classmethod
     def of(cls, settings: Settings) -> "EditedLake":
-        if settings.env not in LAKE_IDS or settings.env_args or not settings.world.grid:
+        if not settings.is_lake or not settings.world.grid:
             raise InputError("the editor is for lakes given by --map")
         grip = USUAL_SUCCESS_RATE if settings.success_rate is None else settings.success_rate
         return cls(settings.world.grid.rows, 1.0 if settings.slippery is False else grip)

@@ -8,19 +8,23 @@ import numpy as np
 from rl_tui.session.playback import TRAIL_LENGTH, Playback
 from rl_tui.session.session import OpenLesson, Session
 from rl_tui.views import panels
+from rl_tui.views.curves import curve_view
 from rl_tui.views.inspection import Inspector
 from rl_tui.views.panels import AgentView, Frame, ScoreView, WorldView
 from rl_tui.views.scoring import LiveScorer, Scores
 from rl_tui_agents import Run
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.comparison.variants import MOST_AGENTS, labels_for
 from rl_tui_agents.evaluation.exact import merit
-from rl_tui_agents.experience.steps import BY_HAND, REASONS, UNTOLD, Step
+from rl_tui_agents.experience.steps import BY_HAND, BY_VISITS, DRAWN, REASONS, UNTOLD, Step
 from rl_tui_agents.explain.digits import Digits
 from rl_tui_agents.explain.terms import Explanation
 from rl_tui_agents.scripts.explaining import widest_line
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.timeline.timeline import Kind, Timeline
+from rl_tui_agents.training.feeding import share_their_experience
 from rl_tui_agents.training.results import LearningCurve, played_means, recent_mean
+from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.pictures import Illustrator
 from rl_tui_agents.worlds.taxi import Town
 from rl_tui_agents.worlds.world import World
@@ -45,9 +49,15 @@ class FrameMaker:
         agents = [
             _agent(session, each, score, label) for each, score, label in zip(on_show, scores, labels, strict=True)
         ]
+        curve = session.curve if session.curve.fits(run.world) else CurveChoice()
         if len(agents) > 1:
-            peers = tuple(agent.world.q for agent in agents)
-            agents = [agent._replace(world=agent.world._replace(peers=peers)) for agent in agents]
+            peers = tuple(agent.world.q for agent in agents if agent.world.chances is None)
+            agents = [
+                agent._replace(
+                    world=agent.world._replace(peers=peers), curve=curve_view(each.run, curve, agent.world.optimum)
+                )
+                for agent, each in zip(agents, on_show, strict=True)
+            ]
         scene = agents[0].world
         explanation = run.explain() if scene.trail and not session.playback else None
         cell = _inspected(session)
@@ -78,6 +88,7 @@ class FrameMaker:
             output=panels.OutputView(session.printed, run.steps),
             inspector=self._inspector.view(session, *cell, scene.optimum) if cell else None,
             caption=caption,
+            curve=curve,
             is_complete=all(each.is_complete for each in scores),
         )
 
@@ -91,6 +102,8 @@ def _inspected(session: Session) -> tuple[int, int] | None:
 def _title(session: Session, is_side_by_side: bool) -> panels.TitleView:
     run = session.run
     agent = "Side by side" if is_side_by_side else run.algorithm.title
+    if is_side_by_side and share_their_experience([each.run.settings for each in session.workspace.on_show]):
+        agent = "Same experience"
     if isinstance(session.workspace, ScriptWorkspace) and len(session.workspace.outlines) > 1:
         agent = f"{agent[:14]}, run {session.workspace.algo} of {len(session.workspace.outlines)}"
     counters = (run.episodes, run.steps, run.horizon if session.script else session.timeline.end)
@@ -115,7 +128,7 @@ def _alpha(session: Session, explanation: Explanation | None) -> str:
         if term.symbol == "α":
             return term.value
     alpha = session.run.parameters.alpha
-    return "" if math.isnan(alpha) else Digits().factor(round(alpha, 12))
+    return "" if math.isnan(alpha) or alpha == BY_VISITS else Digits().factor(round(alpha, 12))
 
 
 def _message(session: Session, explanation: Explanation | None) -> panels.MessageView:
@@ -123,7 +136,7 @@ def _message(session: Session, explanation: Explanation | None) -> panels.Messag
     remark = explanation.remark if explanation else ""
     if session.playback:
         remark = "greedy play: no learning, no exploring"
-    elif run.steps and not session.script and not run.now["first_reward_step"] and not run.q.any():
+    elif run.steps and not session.script and not run.now["first_reward_step"] and not run.q[run.world.available].any():
         remark = "no reward yet, so every learned value is still 0"
     touched_by = explanation.touched_by if explanation and explanation.touched else ""
     return panels.MessageView(session.notice, remark, touched_by)
@@ -136,12 +149,12 @@ def _with_marks(scene: WorldView, explanation: Explanation) -> WorldView:
 
 
 def _needs_picture(world: World) -> bool:
-    return bool(world.open_env) and not (world.grid or isinstance(world.naming, Town))
+    return bool(world.open_env) and not (world.grid or isinstance(world.naming, Town | Hands))
 
 
 def _caption(session: Session, place: OpenLesson) -> panels.CaptionView:
     """Planning opens only once the run has arrived, because it may need the run's values."""
-    shown = place.caption if place.has_arrived else place.caption._replace(planning="")
+    shown = place.caption if place.has_arrived else place.caption._replace(planning="", seeds=0)
     texts = tuple(caption.text for caption in place.lesson.captions)
     return panels.CaptionView(place.lesson.title, place.index + 1, shown, texts, session.pages_turned)
 
@@ -151,11 +164,18 @@ def _update(session: Session, step: Step | None, explanation: Explanation | None
     reason = REASONS[step.transition.reason] if step and step.transition.reason != UNTOLD else ""
     if step and explanation and step.transition.reason != BY_HAND and not session.script:
         reason = run.settings.explorer.explain(step.transition)
+    if step and step.transition.reason == DRAWN:
+        reason = f"π {step.transition.bonus:.0%}"
+    reason *= run.world.n_actions > 1
     tally = None
     if playback := session.playback:
-        success_rate = scores.greedy.success_rate if scores.greedy else None
         tally = panels.Tally(
-            playback.episodes, playback.successes, success_rate, session.finished, bool(session.script)
+            playback.episodes,
+            playback.successes,
+            playback.total_return,
+            scores.greedy,
+            session.finished,
+            bool(session.script),
         )
     introduction = f"{run.algorithm.title}: {run.algorithm.summary}"
     return panels.UpdateView(

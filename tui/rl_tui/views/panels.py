@@ -6,8 +6,11 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from rl_tui.lessons import Caption
+from rl_tui.views.curves import CurveView
 from rl_tui_agents import Settings
 from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.comparison.curves import CurveChoice
+from rl_tui_agents.evaluation.exact import Score
 from rl_tui_agents.experience.steps import Step
 from rl_tui_agents.explain.terms import Explanation
 from rl_tui_agents.planning.value_iteration import Optimum
@@ -104,6 +107,11 @@ class WorldView(NamedTuple):
     in_view: list[int] | None = None  # where only some states can be drawn at once
 
     @property
+    def chances(self) -> Floats | None:
+        """The policy of an agent that learns one directly."""
+        return self.overlays.get("π")
+
+    @property
     def focus(self) -> int:
         return self.agent if self.cursor is None else self.cursor
 
@@ -148,7 +156,8 @@ class Tally(NamedTuple):
 
     episodes: int
     successes: int
-    success_rate: float | None  # in the long run
+    total_return: float
+    score: Score | None  # in the long run
     is_finished: bool  # the training
     is_recorded: bool  # a script's run, which cannot be trained further
 
@@ -198,6 +207,7 @@ class AgentView(NamedTuple):
     world: WorldView
     scores: ScoreView
     epsilon: float
+    curve: CurveView | None = None
 
 
 class Frame(NamedTuple):
@@ -213,6 +223,7 @@ class Frame(NamedTuple):
     output: OutputView
     inspector: InspectorView | None
     caption: CaptionView | None
+    curve: CurveChoice
     is_complete: bool  # else a later frame will know more
 
     @property

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,15 +11,18 @@ import numpy as np
 from rl_tui.session.playback import TRAIL_LENGTH
 from rl_tui.views.panels import CaptionView
 from rl_tui_agents import Settings
-from rl_tui_agents.basics import Flags, Floats
-from rl_tui_agents.evaluation.prediction import predict
+from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.evaluation.prediction import Correction, predict
 from rl_tui_agents.experience import events
-from rl_tui_agents.experience.steps import Step
+from rl_tui_agents.experience.steps import BY_VISITS, Step
 from rl_tui_agents.planning import sweeps
+from rl_tui_agents.planning.reach import reachable
 from rl_tui_agents.planning.sweeps import Sweep
+from rl_tui_agents.training.schedules import CONSTANT, VISITS
 from rl_tui_agents.worlds.world import World
 
-TITLES = ("Value iteration", "Policy iteration", "TD(0), random policy", "TD(0), greedy policy")
+TITLES = ("Value iteration", "Policy iteration", "TD and MC, random", "TD and MC, greedy")
+ALPHAS = (None, BY_VISITS, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.5)  # for prediction; None falls slowly
 
 _VALUES_KEPT = 1_000_000  # in the latest scenes; going back beyond those takes a replay
 _MOST_SCENES_KEPT = 5000
@@ -33,6 +37,8 @@ class Scene(NamedTuple):
     ends_phase: bool  # an improvement, the last sweep, or the end of an episode
     sweep: Sweep | None = None
     trail: tuple[Step, ...] = ()
+    monte_carlo: Floats | None = None  # its values, beside TD's in `v`
+    corrections: Sequence[Correction] = ()
 
 
 class Phase(NamedTuple):
@@ -44,32 +50,45 @@ class Phase(NamedTuple):
     change: float  # of its last sweep
 
 
-def fixed_policy(which: int, q: Floats) -> Flags | None:
+def fixed_policy(which: int, world: World, q: Floats) -> Flags | None:
     """The one whose value is predicted. None for the planners, which aim at the optimum."""
-    return (None, None, np.ones(q.shape, bool), np.eye(q.shape[1], dtype=bool)[q.argmax(axis=1)])[which]
+    return (None, None, world.available, np.eye(q.shape[1], dtype=bool)[q.argmax(axis=1)])[which]
 
 
-def scenes(which: int, world: World, gamma: float, q: Floats, seed: int) -> Iterator[Scene]:
-    if (policy := fixed_policy(which, q)) is None:
+def scenes(which: int, settings: Settings, q: Floats, alpha: float | None) -> Iterator[Scene]:
+    world = settings.world
+    gamma = settings.gamma
+    if (policy := fixed_policy(which, world, q)) is None:
         for sweep in (sweeps.value_iteration, sweeps.policy_iteration)[which](world, gamma):
             yield Scene(sweep.number, sweep.v, sweep.policy, sweep.is_last or sweep.phase == sweeps.IMPROVEMENT, sweep)
         return
-    v = np.zeros(world.n_states)
+    v: Floats = np.where(world.pairs.any(axis=1), settings.initial_q or 0.0, 0.0)
+    monte_carlo = v.copy()
     trail = deque[Step](maxlen=TRAIL_LENGTH)
-    yield Scene(0, v.copy(), policy, False)
-    for step in predict(world, gamma, policy, v, seed):
+    yield Scene(0, v.copy(), policy, False, monte_carlo=v.copy())
+    for step, corrections in predict(world, gamma, policy, v, monte_carlo, settings.seed, alpha):
         trail.append(step)
         ends = bool(step.events & events.EPISODE_END)
-        yield Scene(step.number, v.copy(), policy, ends, None, tuple(trail))
+        yield Scene(step.number, v.copy(), policy, ends, None, tuple(trail), monte_carlo.copy(), corrections)
         if ends:
             trail.clear()
+
+
+def _episodes(scene: Scene) -> int:
+    return scene.trail[-1].episode if scene.trail else 0
+
+
+def usual_alpha(settings: Settings) -> float | None:
+    """The run's own, if that does not go by its episodes."""
+    return {CONSTANT: settings.alpha.start, VISITS: BY_VISITS}.get(settings.alpha.kind)
 
 
 class Demonstration:
     """It can go to any scene. Set a `goal`, and then `work` until there is none."""
 
-    def __init__(self, which: int, settings: Settings, q: Floats) -> None:
+    def __init__(self, which: int, settings: Settings, q: Floats, alpha: float | None) -> None:
         self.which = which
+        self.alpha = alpha
         self.settings = settings
         self.world = settings.world
         self.q = q
@@ -84,9 +103,10 @@ class Demonstration:
         self._furthest = 0
         self._begin_again()
         self.scene = self._kept[0]
+        self._episode_ends = [self.scene]  # some of them, ever further apart
 
     def _begin_again(self) -> None:
-        self._scenes = scenes(self.which, self.world, self.settings.gamma, self.q, self.settings.seed)
+        self._scenes = scenes(self.which, self.settings, self.q, self.alpha)
         self._kept = deque([next(self._scenes)], min(_MOST_SCENES_KEPT, max(2, _VALUES_KEPT // self.q.size)))
 
     def work(self) -> None:
@@ -112,6 +132,8 @@ class Demonstration:
         self._furthest = scene.number
         if scene.number >= 1.02 * self._start_values[-1][0]:
             self._start_values.append((scene.number, self.world.at_start(scene.v)))
+        if scene.trail and scene.ends_phase and _episodes(scene) >= 1.05 * _episodes(self._episode_ends[-1]):
+            self._episode_ends.append(scene)
         if scene.ends_phase:
             self._phase_ends.append(scene.number)
         if sweep := scene.sweep:
@@ -128,6 +150,17 @@ class Demonstration:
         """The value of the start, after some of the scenes so far."""
         earlier = [point for point in self._start_values if point[0] < self.scene.number]
         return [*earlier, (self.scene.number, self.world.at_start(self.scene.v))]
+
+    @cached_property
+    def _reached(self) -> list[int]:
+        is_one_action = (self.scene.policy.sum(axis=1) == 1).all()
+        return reachable(self.world.model, self.scene.policy.argmax(axis=1) if is_one_action else None)
+
+    def errors(self) -> tuple[Ints, Floats]:
+        """Some episodes so far, and after each the root mean square errors of TD and of Monte Carlo."""
+        shown = [*(scene for scene in self._episode_ends if scene.number < self.scene.number), self.scene]
+        gaps = (np.array([(scene.v, scene.monte_carlo) for scene in shown]) - self.exact)[..., self._reached]
+        return np.array(list(map(_episodes, shown))), np.sqrt((gaps**2).mean(axis=2))
 
     @property
     def phases(self) -> list[Phase]:

@@ -5,6 +5,7 @@ import math
 from rl_tui.session.pace import FLAT_OUT
 from rl_tui.views.panels import MessageView, StatusView, TitleView, WorldView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui_agents.experience.steps import BY_VISITS
 from rl_tui_agents.notation import count, plural, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
 
@@ -50,13 +51,16 @@ class StatusBar:
             0 if settings.alpha.kind == CONSTANT or "alpha" in view.pinned else 6
         )  # so that the rest holds still
         speed = "max speed" if view.speed == FLAT_OUT else f"{count(view.speed, 5)} steps/s"
+        has_epsilon = not (math.isnan(parameters.epsilon) or settings.algorithm.has_preferences)
+        is_by_visits = parameters.alpha == BY_VISITS
+        alpha = "1/visits" if is_by_visits else view.alpha
         pieces: list[Piece] = [
-            ("" if math.isnan(parameters.epsilon) else f"ε {rate(parameters.epsilon)}", look.strong),
+            (f"ε {rate(parameters.epsilon)}" * has_epsilon, look.strong),
             (kind, look.text),
             (" pinned", look.notice)
             if "epsilon" in view.pinned
-            else (_trend(settings.epsilon, parameters.epsilon), look.dim),
-            (f"  α {view.alpha:<{alpha_width}}" if settings.algorithm.has_step_size and view.alpha else "", look.text),
+            else (_trend(settings.epsilon, parameters.epsilon) * has_epsilon, look.dim),
+            (f"  α {alpha:<{alpha_width}}" if settings.algorithm.has_step_size and alpha else "", look.text),
             (" pinned" if "alpha" in view.pinned else "", look.notice),
             (f"  γ {parameters.gamma:g}", look.text),
             (f"  {speed.replace('1 steps', '1 step') if view.speed == 1 else speed}", look.text),
@@ -64,7 +68,7 @@ class StatusBar:
             (f"  break ×{len(view.breakpoints)}" if view.breakpoints else "", look.bad),
             (f"  {plural(view.faults, 'fault')}" if view.faults else "", look.bad),
         ]
-        used = canvas.write(1, 0, pieces)
+        used = canvas.write(1 if has_epsilon else -1, 0, pieces)
         self._bar = range(max(used + 2, canvas.width - max(22, canvas.width // 3)), canvas.width - 1)
         self._draw_timeline(canvas, view)
 

@@ -44,6 +44,17 @@ class Bitmap:
         for column in (x - 1, x + width):
             self.fill(column, y, 1, height, colour)
 
+    def line(self, start: tuple[int, int], end: tuple[int, int], colour: str, is_dashed: bool = False) -> None:
+        (left, top), (right, bottom) = sorted([start, end])
+        length = max(right - left, abs(bottom - top))
+        if (left == right or top == bottom) and not is_dashed:
+            self.fill(left, top, right - left + 1, bottom - top + 1, colour)
+            return
+        for along in range(length + 1):
+            if not is_dashed or along % 3 != 2:
+                share = along / (length or 1)
+                self.fill(left + round(share * (right - left)), top + round(share * (bottom - top)), 1, 1, colour)
+
     def stencil(self, x: int, y: int, mask: Flags, colour: str) -> None:
         area = self._area(x, y, *mask.shape[::-1])
         if area.shape != mask.shape:

@@ -53,6 +53,7 @@ class Chart:
         self._shapes: list[tuple[Floats, str]] = []
         self.is_smoothed = False
         self._is_cut_off = False
+        self._is_capped = False
 
     def _shares(self, values: Floats) -> Floats:
         """Of the height, from the bottom."""
@@ -67,6 +68,7 @@ class Chart:
 
     def _columns(self, xs: Ints, ys: Floats, smooth: bool) -> Floats:
         self._is_cut_off |= bool((ys < self._axes.y_min).any())
+        self._is_capped |= bool((ys > self._axes.y_max + 0.05 * (self._axes.y_max - self._axes.y_min)).any())
         values = by_column(xs, ys.clip(min=self._axes.y_min), self._axes.x_max, self._area.width)
         calm = smoothed(values) if smooth else values
         self.is_smoothed |= calm is not values
@@ -156,6 +158,8 @@ class Chart:
             marks = {self._row_of(end): (self._label(end), look.dim) for end in (axes.y_min, axes.y_max)}
         if self._is_cut_off:  # lower values are drawn on the bottom line
             marks[area.bottom - 1] = (f"<{number(axes.y_min, _LABEL_WIDTH - 1, 0)}", look.dim)
+        if self._is_capped:
+            marks[area.y] = (f">{number(axes.y_max, _LABEL_WIDTH - 1, 0)}", look.dim)
         for level in self._levels:
             y = self._row_of(level)
             marks[y] = (self._label(level), look.good)

@@ -7,19 +7,22 @@ import numpy as np
 from textual.geometry import Region
 
 from rl_tui.results_table import ResultsTable
+from rl_tui.views.panels import CaptionView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.chart import Axes, Chart
-from rl_tui.widgets.footer import write_hints
+from rl_tui.widgets.footer import lesson_hints, write_hints
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.scales import merit_range
+from rl_tui.widgets.scales import curve_range, merit_range
 from rl_tui.widgets.side_by_side import curve_names
 from rl_tui.wording import metric_title, spell_merit
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.summary import SPREAD, Result
 from rl_tui_agents.comparison.trial import Trial
 from rl_tui_agents.comparison.variants import shared_choices
 from rl_tui_agents.notation import plural
-from rl_tui_agents.training.settings import WORLD_SETTINGS
+from rl_tui_agents.training.feeding import share_their_experience
+from rl_tui_agents.training.settings import WORLD_SETTINGS, Settings
 
 MOST_ROWS = 6
 
@@ -31,10 +34,20 @@ class StudyView:
     study: Study
     results: list[Result]
     best: float | None = None  # the optimum's score, where all variants share it
-    metric: str = "greedy"
+    curve: CurveChoice = CurveChoice()
     row: int = 0
     rank: int = 0  # of the chosen seed, from the worst
     notice: str = ""
+
+    def is_of(self, agents: list[Settings], seeds: int) -> bool:
+        return [variant.settings for variant in self.study.variants] == agents and self.study.total == seeds * len(
+            agents
+        )
+
+    @property
+    def metric(self) -> str:
+        trials = self.results[self.row].trials
+        return trials[0].metric_for(self.curve) if trials else "greedy"
 
     @cached_property
     def shared(self) -> dict[str, object]:
@@ -71,10 +84,15 @@ def draw_curves(canvas: Canvas, view: StudyView) -> None:
     else:
         is_smoothed = _draw_chart(canvas, view, shown)
     shared = "".join(f" {option}={value}" for option, value in view.shared.items())
+    shared = ", same experience" * share_their_experience([variant.settings for variant in study.variants]) + shared
     canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
     canvas.write_right(0, [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)], 1)
     note = "smoothed means" if is_smoothed else "means"
-    note += f"; {SPREAD[1] - SPREAD[0]}% of {view.row + 1}'s seeds lie in the shade " if look.has_pixels else " "
+    note += (
+        (f"; {SPREAD[1] - SPREAD[0]}% of {view.row + 1}'s seeds lie in the shade ")
+        if look.has_pixels and not metric.isdigit()
+        else " "
+    )
     canvas.heading([(metric_title(world, metric), look.strong)], [(note, look.dim)], x=1, y=1)
 
 
@@ -86,16 +104,23 @@ def _draw_chart(canvas: Canvas, view: StudyView, shown: list[int]) -> bool:
     means = {index: view.results[index].mean_curve(metric) for index in shown}
     spread = chosen.spread(metric)
     values = np.concatenate([*means.values(), *spread])
-    aim, aim_name = {"greedy": (view.best, "optimal"), "start_bias": (0.0, "no bias")}.get(metric, (None, ""))
+    truths = {view.results[index].trials[0].true_start for index in shown}
+    truth = truths.pop() if len(truths) == 1 and world.has_model else None
+    aim, aim_name = {"greedy": (view.best, "optimal"), "start_value": (truth, "true")}.get(metric, (None, ""))
     if metric == "greedy" or (metric == "played_return" and not world.counts_successes):
         span = merit_range(world, aim, values)
     else:
-        span = values[np.isfinite(values)].min(initial=0), values[np.isfinite(values)].max(initial=0)
+        span = curve_range(view.curve.kind, aim, np.concatenate(list(means.values())) if metric == "steps" else values)
     episodes = {index: view.results[index].trials[0].episodes for index in shown}
-    axes = Axes(max(marks[-1] for marks in episodes.values()), *span, metric == "greedy" and world.counts_successes)
+    axes = Axes(
+        max(marks[-1] for marks in episodes.values()),
+        *span,
+        metric.isdigit() or (metric == "greedy" and world.counts_successes),
+    )
     names = curve_names({index: view.results[index].label for index in shown}, canvas)
     chart = Chart(canvas, Region(0, 2, canvas.width, canvas.height - 2), axes, max(map(len, names.values())) + 1)
-    chart.band(episodes[view.row], spread)
+    if not metric.isdigit():  # in one episode, a seed's share is often only 0 or 1
+        chart.band(episodes[view.row], spread)
     if aim is not None:
         chart.level(aim, aim_name)
     for index in sorted(shown, key=lambda index: index == view.row):
@@ -114,10 +139,15 @@ def draw_table(canvas: Canvas, view: StudyView) -> None:
         canvas.put(0, y, f"{'›' * is_chosen + str(index + 1):>3}", look.series(index))
         canvas.put(4, y, line.replace("±", look.plus_minus), look.strong if is_chosen else look.text)
     notice: list[Piece] = [(narrow(view.notice), look.notice)]
-    canvas.write(1, canvas.height - 2, notice if view.notice else _seed(view, look))
-    hints = [("↑↓", "agent"), ("←→", "seed"), ("enter", "debug it"), ("k", "metric"), ("X", "export")]
+    canvas.write(1, canvas.height - 1, notice if view.notice else _seed(view, look))
+
+
+def draw_hints(canvas: Canvas, shown: tuple[StudyView, CaptionView | None]) -> None:
+    view, caption = shown
+    hints = [("↑↓", "agent"), ("←→", "seed"), ("o" if caption else "enter", "debug it"), ("k", "curve")]
+    hints = [*lesson_hints(caption), *hints, *[("K", "action")] * (view.curve.kind == "share"), ("X", "export")]
     hints += [("space", "stop") if view.study.is_running else ("n", "new"), ("esc", "close")]
-    write_hints(canvas, canvas.height - 1, hints[:-1], [hints[-1], ("?", "help")])
+    write_hints(canvas, 0, hints[:-1], [hints[-1], ("?", "help")])
 
 
 def _seed(view: StudyView, look: Look) -> list[Piece]:

@@ -12,7 +12,7 @@ from rl_tui_agents.notation import number, percent
 
 _KEYS: tuple[list[tuple[str, str]], ...] = (
     [("arrows", "move"), ("space", "or click: cycle")],
-    [("f", "ice"), ("h", "hole"), ("s", "start"), ("g", "goal")],
+    [("f", "ice"), ("h", "hole"), ("s", "start"), ("g", "goal"), ("W", "wall")],
     [("[ ]", "width"), ("{ }", "height")],
     [("- +", "grip"), ("u", "undo"), ("w", "write a file")],
     [],

@@ -1,5 +1,6 @@
 """The inspector's two panels: one state in full, and the past of one of its cells."""
 
+from bisect import bisect_right
 from collections import Counter
 
 import numpy as np
@@ -18,7 +19,7 @@ _ROWS_FOR_A_CHART = 8
 
 def state_rows(world: World) -> int:
     """A heading, the columns' names, the actions, and two lines of where one leads."""
-    return 4 + min(world.n_actions, 6)
+    return 4 + min(int(world.pairs.sum(axis=1).max()), 6)
 
 
 def _starred(value: float, is_best: bool) -> str:
@@ -33,18 +34,19 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
     if not world.can_act_in(state):
         canvas.put(0, 1, "The agent never acts here.", look.text)
         return
-    canvas.put(0, 1, f"{'Q':>9}{'Q*':>10}{'visits':>13}", look.dim)
+    canvas.put(0, 1, f"{'H' if 'π' in view.tables else 'Q':>9}{'Q*':>10}{'visits':>13}", look.dim)
     values = view.q
     optimum = view.optimum
-    shown = min(world.n_actions, max(1, canvas.height - 4))
-    for y, action in enumerate(range(world.n_actions)[max(0, chosen + 1 - shown) :][:shown], start=2):
+    offered = np.flatnonzero(world.available[state]).tolist()
+    shown = min(len(offered), max(1, canvas.height - 4))
+    for y, action in enumerate(offered[max(0, bisect_right(offered, chosen) - shown) :][:shown], start=2):
         arrow = world.symbols[action]
-        learned = _starred(values[action], values[action] == values.max() > values.min())
+        learned = _starred(values[action], values[action] == values.max() > values[offered].min())
         optimal = _starred(optimum.q[state, action], optimum.optimal[state, action]) if optimum else f"{'?':>8} "
         line = f"{arrow}{learned} {optimal}{count(view.visits[action], 9):>11} "
         mark, style = ("›", look.cursor) if action == chosen else (" ", look.text)
         canvas.put(0, y, mark + line, style)
-    if not world.has_model:
+    if not (world.has_model and chosen in offered):
         return
     y = 2 + shown
     x = canvas.put(0, y, f"{world.symbols[chosen]} leads to", look.dim)
@@ -65,6 +67,7 @@ def _outcomes(view: InspectorView, state: int, action: int) -> list[str]:
     texts = []
     for (arrival, reward), chance in chances.items():
         pays = f", reward {reward:g}" if reward else ""
+        pays += f" ± {noise:g}" if (noise := model.noise[state, action].max()) and len(chances) == 1 else ""
         texts.append(f"{world.describe(arrival) if world.grid else world.state_name(arrival)} ({chance:.0%}{pays})")
     return [f"{text}," for text in texts[:-1]] + texts[-1:]
 
@@ -72,7 +75,9 @@ def _outcomes(view: InspectorView, state: int, action: int) -> list[str]:
 def draw_cell(canvas: Canvas, view: InspectorView) -> None:
     """Its latest updates, under a chart of its past where there is room."""
     look = canvas.look
-    cell = f"Q({view.world.state_name(view.state)},{view.world.symbols[view.action]})"
+    cell = (
+        f"{'H' if 'π' in view.tables else 'Q'}({view.world.state_name(view.state)},{view.world.symbols[view.action]})"
+    )
     y = 0
     if canvas.height >= _ROWS_FOR_A_CHART:
         y = canvas.height - min(6, canvas.height // 2)
@@ -84,13 +89,16 @@ def draw_cell(canvas: Canvas, view: InspectorView) -> None:
 
 
 def _draw_chart(canvas: Canvas, view: InspectorView, box: Region) -> None:
-    optimal = view.optimum.q[view.state, view.action] if view.optimum else np.nan
+    is_a_value = "π" not in view.tables
+    optimal = view.optimum.q[view.state, view.action] if view.optimum and is_a_value else np.nan
     values = np.append(view.values, optimal)
     finite = values[np.isfinite(values)] if np.isfinite(values).any() else np.zeros(1)
     chart = Chart(canvas, box, Axes(max(1, view.episodes[-1]), finite.min(), finite.max()), 3)
-    if view.optimum:
+    if np.isfinite(optimal):
         chart.level(optimal, "Q*")
-    chart.curve(view.episodes, view.values, canvas.look.series_paint(0), "Q", smooth=False, may_fill=True)
+    chart.curve(
+        view.episodes, view.values, canvas.look.series_paint(0), "Q" if is_a_value else "H", smooth=False, may_fill=True
+    )
     chart.draw()
 
 

@@ -1,19 +1,20 @@
 """The panels of the planning view."""
 
+from itertools import compress
+
 import numpy as np
 from textual.geometry import Region
 
 from rl_tui.views.panels import WorldView
 from rl_tui.views.planning import TITLES, Demonstration, Phase, PlanningKeysView
+from rl_tui.widgets import prediction
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.footer import lesson_hints, write_hints
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.scales import colour_range, round_up
-from rl_tui.widgets.update import draw_formula, narrate
+from rl_tui.widgets.update import draw_formula
 from rl_tui.widgets.worlds.overlays import Overlay, values_overlay
-from rl_tui_agents.experience.steps import REASONS
-from rl_tui_agents.explain.formulas import Target, step_towards
 from rl_tui_agents.notation import number, plural
 from rl_tui_agents.planning.backups import explain_backup
 from rl_tui_agents.planning.sweeps import EVALUATION, IMPROVEMENT, VALUE_ITERATION, Sweep
@@ -47,31 +48,40 @@ def draw_values(canvas: Canvas, view: Demonstration) -> None:
     scene = view.scene
     exact = view.exact
     states = world.playable
+    learned = {"V": scene.v} if scene.monte_carlo is None else {"TD": scene.v, "MC": scene.monte_carlo}
     aim = "V*" if scene.sweep else "exact"
     gap = "working out" if exact is None else f"off by {number(abs(scene.v - exact)[states].max())} at most"
-    canvas.heading([(f"V beside {aim}", look.strong)], [(gap, look.dim)])
-    name_width = max(4, len(world.state_name(states[-1])))
-    columns = max(1, canvas.width // (name_width + 15))
+    canvas.heading([(f"V beside {aim}", look.strong)], [(gap, look.dim)] * (exact is None or bool(scene.sweep)))
+    name_width = max(4, *(len(world.state_name(state)) for state in states[-300:]))
+    pitch = name_width + 8 + 7 * len(learned)
+    columns = max(1, canvas.width // pitch)
     rows = max(1, min(canvas.height - 2, -(-len(states) // columns)))
     for column in range(min(columns, -(-len(states) // rows))):
-        canvas.put((name_width + 15) * column, 1, f"{'s':>{name_width}}{'V':>7}{aim:>7}", look.dim)
+        canvas.put(
+            pitch * column, 1, f"{'s':>{name_width}}" + "".join(f"{name:>7}" for name in (*learned, aim)), look.dim
+        )
     current = view.state
     page = states.index(current) // (rows * columns) if current is not None else 0
     first = max(0, min(page * rows * columns, len(states) - rows * columns))
     for place, state in enumerate(states[first:][: rows * columns]):
         y = 2 + place % rows
-        x = canvas.put((name_width + 15) * (place // rows), y, f"{world.state_name(state):>{name_width}} ", look.text)
+        x = canvas.put(pitch * (place // rows), y, f"{world.state_name(state):>{name_width}} ", look.text)
         x = canvas.put(x, y, f"{number(scene.v[state]):>6}", look.written if state == current else look.strong)
+        if scene.monte_carlo is not None:
+            x = canvas.put(x, y, f"{number(scene.monte_carlo[state]):>7}", look.strong)
         canvas.put(x, y, f"{'' if exact is None else number(exact[state]):>7}", look.good)
 
 
 def draw_approach(canvas: Canvas, view: Demonstration) -> None:
     """The value of the start on its way to the exact one."""
+    if not view.scene.sweep:
+        prediction.draw_errors(canvas, view)
+        return
     look = canvas.look
     times, values = map(np.array, zip(*view.start_values, strict=True))
     exact = 0.0 if view.exact is None else view.world.at_start(view.exact)
     span = (min(0, exact, values.min()), max(0, exact, values.max()))
-    axes = Axes(round_up(times[-1]), *span, unit="sweeps" if view.scene.sweep else "steps")
+    axes = Axes(round_up(times[-1]), *span, unit="sweeps")
     chart = Chart(canvas, Region(0, 1, canvas.width, canvas.height - 1), axes, 6)
     if view.exact is not None:
         chart.level(exact, "exact")
@@ -85,25 +95,7 @@ def draw_account(canvas: Canvas, view: Demonstration) -> None:
     if view.scene.sweep:
         _draw_sweep(canvas, view, view.scene.sweep)
     else:
-        _draw_prediction(canvas, view)
-
-
-def _draw_prediction(canvas: Canvas, view: Demonstration) -> None:
-    look = canvas.look
-    scene = view.scene
-    counters = f"episode {scene.trail[-1].episode if scene.trail else 0:,}  step {scene.number:,} "
-    canvas.heading([("Prediction", look.strong)], [(counters, look.dim)], x=1)
-    if not scene.trail:
-        canvas.put(1, 1, "The policy stays as it is. TD(0) learns its values from play alone.", look.text)
-        return
-    step = scene.trail[-1]
-    moved = step.transition
-    done = step.update
-    assert done
-    canvas.write(1, 1, narrate(step, REASONS[moved.reason], view.world, look))
-    here, there = (f"V({view.world.state_name(state)})" for state in (moved.state, moved.next_state))
-    target = Target(moved.reward, step.gamma, done.future, "" if moved.terminated else there)
-    draw_formula(canvas, step_towards(here, done.old, done.new, step.alpha, target, done.td_error), 2)
+        prediction.draw_account(canvas, view)
 
 
 def _draw_sweep(canvas: Canvas, view: Demonstration, sweep: Sweep) -> None:
@@ -139,7 +131,9 @@ def _look_ahead(look: Look, view: Demonstration, sweep: Sweep, state: int) -> li
         IMPROVEMENT: "it picks the best",
     }
     pieces: list[Piece] = [(f"In {view.world.state_name(state)}, {uses[sweep.phase]} of", look.text)]
-    actions = list(zip(view.world.symbols, values, sweep.policy[state], strict=True))
+    actions = list(
+        compress(zip(view.world.symbols, values, sweep.policy[state], strict=True), view.world.available[state])
+    )
     for symbol, value, is_used in actions:
         if is_used or len(actions) <= 4:
             text = f"{symbol} {number(value)}{'*' * bool(is_used)}"
@@ -163,5 +157,5 @@ def _phases(phases: list[Phase], look: Look, room: int) -> list[Piece]:
 def draw_hints(canvas: Canvas, view: PlanningKeysView) -> None:
     one, many = ("sweep", "phase") if view.has_sweeps else ("step", "episode")
     hints = [*lesson_hints(view.caption), ("n", one), ("b", "back"), ("space", "pause" if view.is_running else "run")]
-    hints += [("tab", "method"), *[("↑↓", "state")] * view.has_sweeps, ("N", many), ("r", "restart")]
+    hints += [("tab", "method"), ("↑↓", "state") if view.has_sweeps else ("< >", "α"), ("N", many), ("r", "restart")]
     write_hints(canvas, 0, hints, [("/", "terms"), ("?", "help"), ("esc", "close")])

@@ -1,6 +1,8 @@
 """The Q-table. It keeps the rows of the last update in view, unless the user has scrolled."""
 
 from bisect import bisect_left
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 from rich.style import Style
@@ -10,6 +12,7 @@ from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
 from rl_tui_agents.experience.steps import Q_TABLE, Cell
 from rl_tui_agents.notation import count, number
+from rl_tui_agents.worlds.world import World
 
 _LEAST_CELL_WIDTH = 7
 _VISITS_WIDTH = 5
@@ -37,6 +40,14 @@ def _in_order(view: TableView) -> list[str]:
     return [*others, first]
 
 
+@lru_cache(maxsize=4)
+def _longest_name(world: World) -> int:
+    return max(
+        len(world.state_name(state))
+        for state in (world.playable if world.offered is not None else [world.n_states - 1])
+    )
+
+
 class _Columns(NamedTuple):
     """How the table's width is shared out."""
 
@@ -48,7 +59,7 @@ class _Columns(NamedTuple):
     def fitting(cls, view: TableView, width: int) -> "_Columns":
         n_actions = view.world.n_actions
         step = view.last_step
-        label_width = max(5, len(view.world.state_name(view.world.n_states - 1)) + 2 * (len(view.tables) > 1))
+        label_width = max(5, _longest_name(view.world) + 2 * (len(view.tables) > 1))
         room = width - label_width - _VISITS_WIDTH
         if room < n_actions * _LEAST_CELL_WIDTH <= room + _VISITS_WIDTH:  # the actions matter more than the visits
             room += _VISITS_WIDTH
@@ -107,7 +118,7 @@ class QTable:
         look = canvas.look
         y = self._heading_rows - 1
         legend: list[Piece] = [("●written", look.written), (" ", look.text), ("○read", look.read), (" *best", look.dim)]
-        canvas.heading([("Q-table", look.strong)], legend * y)
+        canvas.heading([("H, π" if "π" in view.tables else "Q-table", look.strong)], legend * y)
         canvas.put(columns.label_width - 2, 1, "s" * y, look.dim)
         for place, action in enumerate(columns.actions):
             x = columns.label_width + place * columns.cell_width + (columns.cell_width - 1) // 2
@@ -146,7 +157,9 @@ class QTable:
 
         values = view.tables[label][state].tolist()
         # Only the last table is acted on, and a row of equal values has no best.
-        best = max(values) if label == labels[-1] and min(values) < max(values) else None
+        is_offered = view.world.available[state].tolist()
+        lowest = min(compress(values, is_offered))
+        best = max(values) if label == labels[-1] and lowest < max(values) else None
         room = min(6, cell_width - 2)
         for place, action in enumerate(actions):
             value = values[action]
@@ -155,7 +168,7 @@ class QTable:
             )
             x = label_width + place * cell_width + (cell_width - room - 2) // 2
             text = count(value, room) if isinstance(value, int) else number(value, room, min(4, room - 2))
-            canvas.put(x, y, f"{before}{text:^{room}}{after}", style)
+            canvas.put(x, y, f"{before}{text:^{room}}{after}" * is_offered[action], style)
 
     def _marks(
         self, view: TableView, look: Look, cell: Cell, value: float, is_best: bool

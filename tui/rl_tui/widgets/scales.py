@@ -73,3 +73,13 @@ def smoothed(values: Floats) -> Floats:
     if len(values) < len(_BELL) or abs(np.diff(values)).sum() <= _NOISY * np.ptp(values):
         return values
     return np.asarray(np.convolve(values, _BELL, "same") / np.convolve(np.ones(len(values)), _BELL, "same"))
+
+
+def curve_range(kind: str, aim: float | None, values: Floats) -> tuple[float, float]:
+    """For any curve but a score. The long wanderings of the first episodes go off the top."""
+    values = np.append(values[np.isfinite(values)], [] if aim is None else [aim])
+    if kind == "share" or not len(values):
+        return 0, 1
+    high = min(values.max(), 15 * values.min()) if kind == "steps" else values.max()
+    low = min(0, values.min())
+    return float(low), float(max(0, high) or float(not low))

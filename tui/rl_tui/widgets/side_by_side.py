@@ -9,8 +9,9 @@ from rl_tui.views.panels import AgentView, ScoreView, WorldView
 from rl_tui.widgets.canvas import Canvas, Piece, narrow
 from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import Look
-from rl_tui.widgets.scales import merit_range, round_up
-from rl_tui.wording import spell_merit
+from rl_tui.widgets.scales import curve_range, merit_range, round_up
+from rl_tui.wording import metric_title, spell_merit
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.notation import count, rate
 
 _LONGEST_NAME = 24
@@ -21,16 +22,19 @@ def draw_agent(draw: Callable[[Canvas, WorldView, Piece], None], index: int, can
     draw(canvas, view.world, (f"{index + 1} {narrow(label)}", canvas.look.series(index)))
 
 
-def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], bool]) -> None:
+def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], CurveChoice]) -> None:
     """All of their curves on one chart."""
     look = canvas.look
-    agents, wants_played = shown
+    agents, choice = shown
     world = agents[0].scores.world
-    played = wants_played or not world.has_model
+    played = choice.kind == "played" or not world.has_model
+    other = agents[0].curve
     lines: list[list[Piece]] = [[]]
     for index, agent in enumerate(agents):
         figures = _figures(index, agent.scores, look)
-        if len({each.settings.epsilon for each in agents}) > 1:  # the status line has only the first one's
+        if (
+            len({each.settings.epsilon for each in agents}) > 1 and not agent.settings.algorithm.has_preferences
+        ):  # the status line has only the first one's
             figures[-1] = (f" ε {rate(agent.epsilon)}", look.text)
             figures[-2:] = figures[-1], figures[-2]
         if 1 + canvas.width_of(figures) > canvas.width:
@@ -40,15 +44,20 @@ def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], bool]) -> None:
         lines[-1] += [*figures, ("   ", look.text)]
     top = 1 + len(lines)
     box = Region(0, top, canvas.width, canvas.height - top)
-    is_smoothed = box.height >= 3 and _draw_chart(canvas, box, agents, played)
+    is_smoothed = box.height >= 3 and _draw_chart(canvas, box, agents, played, choice.kind)
     title = f"{'Played' if played else 'Greedy'} {'success' if world.counts_successes else 'return'}"
-    other: list[Piece] = [("k", look.key), (f" {'greedy' if played else 'played'} ", look.dim)]
-    canvas.heading([(title, look.strong), (", smoothed" * is_smoothed, look.dim)], other, x=1)
+    if other:
+        metric = {"error": "q_error", "start": "start_value", "share": str(other.action)}.get(choice.kind, choice.kind)
+        title = metric_title(world, metric)
+        title = title[0].upper() + title[1:] if choice.kind != "start" else title
+    keys: list[Piece] = [("K", look.key), (" action ", look.dim)] * (choice.kind == "share")
+    keys += [("k", look.key), (f" {choice.next_kind(world).kind} ", look.dim)]
+    canvas.heading([(title, look.strong), (", smoothed" * is_smoothed, look.dim)], keys, x=1)
     for y, line in enumerate(lines, start=1):
         canvas.write(1, y, line)
 
 
-def _draw_chart(canvas: Canvas, box: Region, agents: list[AgentView], played: bool) -> bool:
+def _draw_chart(canvas: Canvas, box: Region, agents: list[AgentView], played: bool, kind: str) -> bool:
     """Returns whether it has smoothed a curve."""
     scores = [agent.scores for agent in agents]
     world = scores[0].world
@@ -57,12 +66,20 @@ def _draw_chart(canvas: Canvas, box: Region, agents: list[AgentView], played: bo
     furthest = max(own.episodes for own in scores)
     last = max(furthest, min(max(own.budget for own in scores), round_up(furthest)))
     axes = Axes(last, *merit_range(world, best, np.concatenate(curves)), world.counts_successes)
+    marks = [own.curve.episodes for own in scores]
+    level = "optimal"
+    if others := [agent.curve for agent in agents if agent.curve]:
+        marks = [each.episodes for each in others]
+        curves = [each.values for each in others]
+        best = others[0].aim if len({each.aim for each in others}) == 1 else None
+        level = "true"
+        axes = Axes(last, *curve_range(kind, best, np.concatenate(curves)), kind == "share")
     names = curve_names({index: agent.short_label for index, agent in enumerate(agents)}, canvas)
     chart = Chart(canvas, box, axes, max(map(len, names.values())) + 1)
     if best is not None:
-        chart.level(best, "optimal" * (len(names[0]) > 1 and box.height > len(agents) + 1))
-    for index, (own, curve) in enumerate(zip(scores, curves, strict=True)):
-        chart.curve(own.curve.episodes, curve, canvas.look.series_paint(index), names[index])
+        chart.level(best, level * (len(names[0]) > 1 and box.height > len(agents) + 1))
+    for index, (episodes, curve) in enumerate(zip(marks, curves, strict=True)):
+        chart.curve(episodes, curve, canvas.look.series_paint(index), names[index])
     chart.draw()
     return chart.is_smoothed
 

@@ -6,7 +6,9 @@ from rl_tui.widgets.look import Look
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import EXPLORED, Step
 from rl_tui_agents.explain.terms import LONGEST_NAME, Explanation, Role
-from rl_tui_agents.notation import percent, plural
+from rl_tui_agents.notation import number, percent, plural
+from rl_tui_agents.worlds.graphs import Graph
+from rl_tui_agents.worlds.grids import DIRECTIONS
 from rl_tui_agents.worlds.world import World
 
 _ASCII_SIGNS = {"←": ":=", "·": "*"}
@@ -18,13 +20,19 @@ def _named(world: World, state: int, letter: str) -> str:
     return name if len(name) <= LONGEST_NAME else f"{letter} = {name}"
 
 
+def _ending(world: World, state: int) -> str:
+    if world.grid:
+        return f"{'left by' if world.grid.tiles[state].is_exit else 'fell into'} {world.describe(state)}"
+    return f"ended in {world.state_name(state)}" if isinstance(world.naming, Graph) else "the episode ended"
+
+
 def narrate(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
     moved = step.transition
     there = _named(world, moved.next_state, "s′")
     action = world.actions[moved.action]
     pieces: list[Piece] = [
         (f"In {_named(world, moved.state, 's')} it chose ", look.text),
-        (f"{action.name if action.symbol.isalpha() and action.name.isalpha() else action.symbol}", look.strong),
+        (f"{action.symbol if action.symbol in DIRECTIONS or action.name.isdigit() else action.name}", look.strong),
         (f" ({reason})" * bool(reason), look.notice if moved.reason >= EXPLORED else look.text),
         (", ", look.text),
     ]
@@ -32,8 +40,8 @@ def narrate(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
     outcome = {
         events.SUCCESS: ("reached the goal" if world.grid else "won", look.good),
         events.FAILURE: (
-            f"fell into {world.describe(moved.next_state)}" if world.grid else "the episode ended",
-            look.bad,
+            _ending(world, moved.next_state),
+            look.bad if world.has_success else look.text,
         ),
         events.TIMEOUT: (f"timed out in {there}", look.bad),
         0: (stayed if moved.next_state == moved.state else f"reached {there}", look.text),
@@ -43,9 +51,14 @@ def narrate(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
     if world.grid and world.grid.arrival(moved.state, arrow) == moved.next_state:
         verb = ("slipped ", look.notice) if step.events & events.SLIP else ("moved ", look.text)
         pieces += [verb, (arrow, look.strong), (", ", look.text)]
-        tile = world.grid.tiles[world.grid.neighbour(moved.state, arrow)]
+        if world.grid.wind and (wind := world.grid.wind[moved.state % world.grid.width]):
+            pieces.append((f"wind {'↑' if wind > 0 else '↓'}{abs(wind)}, ", look.notice))
+        tile = world.grid.tiles[world.grid.landing(moved.state, arrow)]
         outcome = (f"fell off the {tile.name}", look.bad) if tile.sends_to_start else outcome
-    reward = (f"reward {moved.reward:g}", look.good if moved.reward > 0 else look.text)
+    reward = (
+        (f"reward {number(moved.reward) if moved.reward != round(moved.reward, 4) else f'{moved.reward:g}'}"),
+        look.good if moved.reward > 0 else look.text,
+    )
     return [*pieces, outcome, (", ", look.text), reward]
 
 
@@ -91,7 +104,11 @@ def draw_update(canvas: Canvas, view: UpdateView) -> None:
     if view.step:
         words = narrate(view.step, view.reason, view.world, look)
     else:
-        goal = " The agent starts at the yellow mark, and looks for the goal." if view.world.grid else ""
+        goal = (
+            " The agent starts at the yellow mark, and looks for the goal."
+            if view.world.grid and view.world.has_success
+            else ""
+        )
         words = [("The lake was edited here." if view.steps else f"No step yet.{goal}", look.text)]
     rows = 4 if view.widest_line > canvas.width - 2 else 2
     if canvas.height > rows + 1:
@@ -100,17 +117,23 @@ def draw_update(canvas: Canvas, view: UpdateView) -> None:
     else:
         canvas.heading(words, x=1)
     if view.tally:
-        _draw_tally(canvas, view.tally, canvas.height - rows)
+        _draw_tally(canvas, view.world, view.tally, canvas.height - rows)
     elif view.explanation:
         draw_formula(canvas, view.explanation, canvas.height - rows)
     else:
         canvas.put(1, canvas.height - rows, narrow(view.introduction), look.dim)
 
 
-def _draw_tally(canvas: Canvas, tally: Tally, y: int) -> None:
+def _draw_tally(canvas: Canvas, world: World, tally: Tally, y: int) -> None:
     look = canvas.look
     so_far = f"Won {tally.successes:,} of {plural(tally.episodes, 'episode')} so far"
-    long_run = f"; in the long run it wins {percent(tally.success_rate)}" if tally.success_rate is not None else ""
+    long_run = f"; in the long run it wins {percent(tally.score.success_rate)}" if tally.score else ""
+    if not world.has_success:
+        so_far = (
+            f"A mean return of {number(tally.total_return / max(1, tally.episodes))} in "
+            f"{plural(tally.episodes, 'episode')} so far"
+        )
+        long_run = f"; in the long run it is {number(tally.score.expected_return)}" if tally.score else ""
     canvas.put(1, y, f"{so_far}{long_run}.", look.text)
     if tally.is_recorded:
         canvas.write(1, y + 1, [("g", look.key), (" returns to the recording.", look.dim)])

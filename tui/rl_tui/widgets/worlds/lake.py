@@ -7,6 +7,7 @@ from rl_tui.views.panels import WorldView
 from rl_tui.widgets.bitmap import Bitmap
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
+from rl_tui.widgets.worlds import wind
 from rl_tui.widgets.worlds.overlays import Overlay, legend_of
 from rl_tui.widgets.worlds.overview import Overview
 from rl_tui.widgets.worlds.picture_tile import PictureTile
@@ -18,7 +19,7 @@ from rl_tui_agents.planning.routes import Hop, greedy_route
 from rl_tui_agents.worlds.grids import DIRECTIONS, Grid
 from rl_tui_agents.worlds.world import World
 
-_MEANT = dict(zip(DIRECTIONS, "◁▽▷△", strict=True))
+_MEANT = dict(zip(DIRECTIONS, "◁▽▷△····", strict=True))
 _TOO_FAST_TO_FOLLOW = 60  # steps a second
 
 OverlayChoice = Callable[[WorldView, Look], tuple[str, Overlay]]
@@ -88,20 +89,28 @@ class Lake:
         scenery.bitmap.paint()
         for tile in tiles:
             tile.write()
+        wind.write_gusts(scenery)
+        wind.write_strengths(scenery)
         _write_last_move(scenery)
         if view.cursor is not None and kind is TextTile:
             _write_brackets(scenery, view.cursor)
 
 
-def draw_heading(canvas: Canvas, name: Piece, overlay_name: str, overlay: Overlay, place: str = "") -> None:
+def draw_heading(
+    canvas: Canvas, name: Piece, overlay_name: str, overlay: Overlay, place: str = "", legend: list[Piece] | None = None
+) -> None:
     """The overlay is always named, even where that cuts the name short."""
     look = canvas.look
-    shown: Piece = (overlay_name, look.text if overlay_name in ("Q", "V") else look.badge)
+    shown: Piece = (overlay_name, look.text if overlay_name in ("Q", "V", "π") else look.badge)
     if canvas.width_of([name, shown]) + 5 > canvas.width:
         shown = (overlay_name.split(",")[0].split(" |")[0], shown[1])
     title = look.spell(name[0])[: max(1, canvas.width - canvas.width_of([shown]) - 5)]
     canvas.put(0, 0, " ", look.text)
-    canvas.heading([(title, name[1]), (" · ", look.text), shown, (place, look.dim)], legend_of(overlay, look), x=1)
+    canvas.heading(
+        [(title, name[1]), (" · ", look.text), shown, (place, look.dim)],
+        legend_of(overlay, look) if legend is None else legend,
+        x=1,
+    )
     canvas.put(canvas.width - 1, 0, " ", look.text)
 
 
@@ -109,25 +118,11 @@ def _draw_hop(scenery: Scenery, hop: Hop) -> None:
     """From middle to middle. Where it takes a slip, the line is dashed."""
     grid = scenery.grid
     placing = scenery.placing
-    is_adjacent = any(grid.neighbour(hop.state, arrow) == hop.next_state for arrow in DIRECTIONS)
-    if not (is_adjacent and placing.holds(grid, hop.state) and placing.holds(grid, hop.next_state)):
+    is_a_move = any(grid.landing(hop.state, arrow) == hop.next_state for arrow in scenery.view.world.symbols)
+    if not (is_a_move and placing.holds(grid, hop.state) and placing.holds(grid, hop.next_state)):
         return
     start, end = (middle(placing.pixels(grid, state)) for state in (hop.state, hop.next_state))
-    draw_link(scenery.bitmap, start, end, scenery.route_paint, hop.is_slip and placing.has_room_for_pictures)
-
-
-def draw_link(
-    bitmap: Bitmap, start: tuple[int, int], end: tuple[int, int], paint: str, is_dashed: bool = False
-) -> None:
-    """A line across, or down."""
-    (left, top), (right, bottom) = sorted([start, end])
-    if not is_dashed:
-        bitmap.fill(left, top, right - left + 1, bottom - top + 1, paint)
-        return
-    for x in range(left, right + 1):
-        for y in range(top, bottom + 1):
-            if (x - left + y - top) % 3 != 2:
-                bitmap.fill(x, y, 1, 1, paint)
+    scenery.bitmap.line(start, end, scenery.route_paint, hop.is_slip and placing.has_room_for_pictures)
 
 
 def _draw_touched(scenery: Scenery) -> None:

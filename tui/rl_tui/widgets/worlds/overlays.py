@@ -25,6 +25,8 @@ class Overlay(NamedTuple):
     action_label: Callable[[int, int, int], str] | None  # for a state and action, within a width
     legend: tuple[str, str]
     label_first: bool = False  # its numbers matter more than the arrows
+    cells: Floats | None = None  # states × actions, for a world that is drawn as bars
+    chances: Floats | None = None  # of each action, where those are what it shows
 
     def shade(self, state: int) -> str:
         """Anything above the lowest gets another shade, so that the first tiny values to spread can be seen."""
@@ -72,6 +74,7 @@ def values_overlay(ramp: tuple[str, ...], cells: Floats, low: float, high: float
         lambda state, width: _within(highest[state], width),
         lambda state, action, width: _within(cells[state, action], width),
         (_end_of_scale(low), _end_of_scale(high)),
+        cells=cells,
     )
 
 
@@ -85,6 +88,34 @@ def _q(view: WorldView, look: Look) -> Overlay:
     return values_overlay(look.values, view.q, *_range(view, view.q, *view.peers), best_actions(view.q))
 
 
+def _policy(view: WorldView, look: Look) -> Overlay:
+    """The colour is the state's value where a critic has learned one, and else how sure the policy is."""
+    chances = view.chances
+    assert chances is not None
+    values = view.overlays.get("V", chances)
+    low, high = _range(view, values) if "V" in view.overlays else (1 / view.world.n_actions, 1)
+
+    def share(chance: float, width: int) -> str:
+        return f"{min(99, round(100 * chance))}{'%' * (width > 2)}"
+
+    def label(state: int, width: int) -> str:
+        row = chances[state]
+        is_chosen = bool(width < 6 and row.max() > row.min() and view.world.grid)  # a small tile has no other arrow
+        return view.world.symbols[row.argmax()] * is_chosen + share(row.max(), width - is_chosen)
+
+    overlay = values_overlay(look.values, values, low, high, best_actions(view.q))
+    overlay = overlay._replace(
+        label=label, action_label=lambda state, action, width: share(chances[state, action], width)
+    )
+    legend = (f"V {overlay.legend[0]}", overlay.legend[1]) if "V" in view.overlays else ("unsure", "sure")
+    return overlay._replace(legend=legend, label_first=True, cells=chances, chances=chances)
+
+
+def _critic(view: WorldView, look: Look) -> Overlay:
+    values = view.overlays["V"]
+    return values_overlay(look.values, values, *_range(view, values), best_actions(view.q))._replace(action_label=None)
+
+
 def optimum_overlay(view: WorldView, look: Look) -> Overlay:
     assert view.optimum
     return values_overlay(look.values, view.optimum.q, *_range(view, view.optimum.q), view.optimum.optimal)
@@ -94,7 +125,7 @@ def _error(view: WorldView, look: Look) -> Overlay:
     """Its scale is that of the values, so that small errors look small."""
     assert view.optimum
     low, high = colour_range(np.append(view.optimum.v, 0))
-    errors = abs(view.q - view.optimum.q)
+    errors = view.optimum.errors(view.q)
     return values_overlay(look.errors, errors, 0, high - low, best_actions(view.q))._replace(label_first=True)
 
 
@@ -108,6 +139,7 @@ def _visits(view: WorldView, look: Look) -> Overlay:
         lambda state, action, width: count(view.visits[state, action], width),
         ("0", count(totals.max(), 4)),
         label_first=True,
+        cells=view.visits.astype(float),
     )
 
 
@@ -131,7 +163,11 @@ def _mistakes(view: WorldView, look: Look) -> Overlay:
 def _own(name: str, view: WorldView, look: Look) -> Overlay:
     cells = view.overlays[name]
     overlay = values_overlay(
-        look.visits, cells, min(0, cells.min()), cells[np.isfinite(cells)].max(initial=0), best_actions(view.q)
+        look.visits,
+        cells,
+        min(0, cells[np.isfinite(cells)].min(initial=0)),
+        cells[np.isfinite(cells)].max(initial=0),
+        best_actions(view.q),
     )
     if cells.dtype.kind == "i":
         overlay = overlay._replace(
@@ -144,6 +180,9 @@ def _own(name: str, view: WorldView, look: Look) -> Overlay:
 def overlays_of(view: WorldView) -> dict[str, Callable[[WorldView, Look], Overlay]]:
     """The algorithm's own come straight after Q."""
     common = OVERLAYS if view.optimum else {"visits": _visits}
+    if view.chances is not None:  # its table holds preferences, which have no error
+        own = {"π": _policy, "V": _critic} if "V" in view.overlays else {"π": _policy}
+        return own | {name: make for name, make in common.items() if make not in (_q, _error)}
     return {"Q": _q, **{name: partial(_own, name) for name in view.overlays}, **common}
 
 
@@ -157,6 +196,6 @@ OVERLAYS: dict[str, Callable[[WorldView, Look], Overlay]] = {
 
 
 def chosen_overlay(name: str, view: WorldView, look: Look) -> tuple[str, Overlay]:
-    """Q, where this view has none of that name."""
-    name = name if name in overlays_of(view) else "Q"
+    """The first, where this view has none of that name."""
+    name = name if name in overlays_of(view) else next(iter(overlays_of(view)))
     return name, overlays_of(view)[name](view, look)

@@ -47,7 +47,7 @@ class Overview:
             ("".join(grid.rows).rfind("G"), "G", look.goal),
             (agent, "@", look.agent),
         ]
-        for state, mark, style in marks:
+        for state, mark, style in (each for each in marks if each[0] >= 0):
             canvas.put(MARGIN + state % grid.width // self._across, 1 + state // grid.width // self._down, mark, style)
 
 

@@ -1,5 +1,6 @@
 """In place of the lake, for a world that is not a grid: its own rendering, and the values of this state."""
 
+import numpy as np
 from rich.cells import cell_len
 from rich.console import Console
 from rich.style import Style
@@ -29,13 +30,15 @@ def draw_picture(canvas: Canvas, view: WorldView, title: Piece | None = None) ->
             text = "@" if len(text) == 1 and style and style.bgcolor else text
             x = canvas.put(x, y, narrow(text), _restyled(style, look))
 
-    values = view.q[state]
+    values = (view.q if view.chances is None else view.chances)[state]
+    offered = np.flatnonzero(view.world.available[state]).tolist()
     names = view.world.action_names
-    for action, arrow in enumerate(view.world.symbols):
-        is_best = bool(values[action] == values.max() > values.min())
+    for y, action in enumerate(offered, start=len(lines) + 2):
+        arrow = view.world.symbols[action]
+        is_best = bool(values[action] == values.max() > values[offered].min())
         name = "" if names[action].isdigit() else names[action]
         row = f"{arrow} {name:<9}{number(values[action], 7):>7}{'*' * is_best}"
-        canvas.put(1, len(lines) + 2 + action, row, look.strong if is_best else look.dim)
+        canvas.put(1, y, row, look.strong if is_best else look.dim)
 
 
 def _restyled(style: Style | None, look: Look) -> Style:

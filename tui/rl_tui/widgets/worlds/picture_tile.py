@@ -5,8 +5,9 @@ from rl_tui.widgets.worlds import sprites
 from rl_tui.widgets.worlds.placing import middle
 from rl_tui.widgets.worlds.tile import Tile
 from rl_tui_agents.experience import events
-from rl_tui_agents.worlds.grids import DIRECTIONS
+from rl_tui_agents.worlds.grids import DIAGONALS, DIRECTIONS
 
+_DECIDED = 0.8  # so likely an action gets an arrow
 _ENDINGS = {events.SUCCESS: "GOAL!", events.FAILURE: "fell in", events.TIMEOUT: "time up"}
 
 
@@ -19,12 +20,17 @@ class PictureTile(Tile):
         if self.kind.sends_to_start:
             self.bitmap.fill(x, y, width + 1, height, paints.water)
             self.bitmap.stencil(x, y, sprites.rocks(width + 1, height), paints.rock)
+        elif self.kind.is_wall:
+            self.bitmap.fill(*self.box, paints.rock)
+            self.bitmap.stencil(x, y, sprites.mortar(width, height), paints.band)
+        elif self.kind.is_exit:
+            self.bitmap.fill(*self.box, paints.coat)
         elif not (self.kind.can_act or self.kind.is_goal):
             self.bitmap.fill(*self.box, self.scenery.overlay.ramp[0])
             self.bitmap.stamp(x, y, sprites.hole(width, height), {"w": paints.water, "r": paints.ripple})
         else:
             self.bitmap.fill(*self.box, self.shade)
-            if not self.has_agent and not self.arrows:
+            if self.scenery.grid.is_ice and not (self.has_agent or self.arrows or self._has_spokes):
                 self.bitmap.stencil(x + width - 4, y + 1, sprites.GLINT, sheen(self.shade))
 
     def draw_figures(self) -> None:
@@ -39,6 +45,8 @@ class PictureTile(Tile):
             width, height = sprites.size_of(flag)
             top = y - height // 2 - (self.box.height > 5 and not self.has_agent)
             self.bitmap.stamp(x - width // 2, top, flag, {"p": paints.pole, "f": paints.flag})
+        elif self._has_spokes:
+            self._draw_spokes(x, y)
         elif self.kind.can_act and self.arrows and not self._has_small_arrows:
             size = self._arrow_size()
             mask = sprites.arrows(self.arrows, sprites.SHORT if self.has_agent and size == 5 else size)
@@ -48,9 +56,31 @@ class PictureTile(Tile):
             self.bitmap.stencil(x - len(mask) // 2, y - len(mask) // 2, mask, ink_on(self.shade))
 
     @property
+    def _has_spokes(self) -> bool:
+        """Where a policy is still in two minds."""
+        chances = self.scenery.overlay.chances
+        return chances is not None and self.kind.can_act and bool(chances[self.state].max() < _DECIDED)
+
+    def _draw_spokes(self, x: int, y: int) -> None:
+        """One for each action, as long as it is likely."""
+        chances = self.scenery.overlay.chances
+        assert chances is not None
+        box = self.box
+        reach = min(box.height // 2 + 1, box.right - x + 1)
+        for arrow, chance in zip(self.scenery.view.world.symbols, chances[self.state].tolist(), strict=True):
+            length = min(reach - 1, round(chance / _DECIDED * reach))
+            dx, dy = DIRECTIONS[arrow]
+            self.bitmap.line((x, y), (x + dx * length, y + dy * length), ink_on(self.shade))
+
+    @property
     def _has_small_arrows(self) -> bool:
         """Characters stand in where pixels would be too few."""
-        return (len(self.arrows) > 1 and self._arrow_size() < 7) or (self.has_agent and self.box.width < 9)
+        if self._has_spokes:
+            return False
+        is_slanted = self.arrows in DIAGONALS.values()
+        return (
+            is_slanted or (len(self.arrows) > 1 and self._arrow_size() < 7) or (self.has_agent and self.box.width < 9)
+        )
 
     def _arrow_size(self) -> int:
         room = min(self.box.height, self.box.width)
@@ -77,7 +107,13 @@ class PictureTile(Tile):
         is_watched = self.state in (scenery.view.written, scenery.view.cursor)
         is_wanted = not scenery.view.speed and (is_watched or scenery.overlay.label_first)
         has_room = self.box.width >= 17 and self.box.height >= 13 and not self.has_agent
-        return is_wanted and has_room and self.kind.can_act and bool(scenery.overlay.action_label)
+        return (
+            is_wanted
+            and has_room
+            and self.scenery.view.world.n_actions == 4
+            and self.kind.can_act
+            and bool(scenery.overlay.action_label)
+        )
 
     def write(self) -> None:
         box = self.box
@@ -85,9 +121,13 @@ class PictureTile(Tile):
         foot = self.rows[-1]
         if self.ending:
             style = {events.SUCCESS: look.won, events.FAILURE: look.fell}.get(self.ending, look.timed_out)
-            self.centre(foot, _ENDINGS[self.ending][: box.width], style)
-        elif self.kind.is_goal and box.height > 5:
-            self.centre(foot, "GOAL", look.goal)
+            self.centre(foot, (self.sign or "exit" if self.kind.is_exit else _ENDINGS[self.ending])[: box.width], style)
+        elif self.kind.is_goal and (box.height > 5 or self.sign):
+            self.centre(foot, self.sign or "GOAL", look.goal)
+        elif self.kind.is_exit:
+            self.centre(middle(box)[1] // 2, self.sign or "exit", look.fell)
+        elif self.sign:
+            self.canvas.put(box.right - len(self.sign), self.rows[0], self.sign, look.badge)
         if self.ending or not self.kind.can_act:
             return
         ink = writing_on(self.shade)

@@ -25,6 +25,7 @@ class Placing(NamedTuple):
     def fitting(cls, grid: Grid, width: int, height: int) -> "Placing":
         n_columns = grid.width
         n_rows = grid.height
+        height -= bool(grid.wind)  # for its strength, under the columns
         across = (width - MARGIN) // n_columns
         down = min((height - 1) // n_rows, _MOST_DOWN)
         if across < _LEAST_ACROSS or not down:

@@ -124,3 +124,10 @@ def rocks(width: int, height: int) -> Flags:
     down, across = np.mgrid[:height, :width]
     tooth = max(2, height // 3)
     return np.asarray(down <= abs(across % (2 * tooth) - tooth))
+
+
+@cache
+def mortar(width: int, height: int) -> Flags:
+    """Between the bricks of a wall."""
+    down, across = np.mgrid[:height, :width]
+    return np.asarray((down % 3 == 2) | ((across + down // 3 * 3) % 6 == 4))

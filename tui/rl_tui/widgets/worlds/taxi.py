@@ -9,7 +9,7 @@ from rl_tui.widgets.bitmap import Bitmap
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import ink_on, writing_on
 from rl_tui.widgets.worlds import sprites
-from rl_tui.widgets.worlds.lake import OverlayChoice, draw_heading, draw_link
+from rl_tui.widgets.worlds.lake import OverlayChoice, draw_heading
 from rl_tui.widgets.worlds.overlays import Overlay
 from rl_tui.widgets.worlds.placing import Placing, middle, text_rows
 from rl_tui.widgets.worlds.tile import TRIANGLES
@@ -94,7 +94,7 @@ class _TownDrawing:
             onward = SQUARES.neighbour(square, arrow) if arrow in DIRECTIONS else square
             if arrow in "←→" and divmod(min(square, onward), SIDE) in self.town.walls:
                 return
-            draw_link(self.bitmap, middle(self.box(square)), middle(self.box(onward)), paint)
+            self.bitmap.line(middle(self.box(square)), middle(self.box(onward)), paint)
             square = onward
 
     def _draw_figures(self, square: int) -> None:

@@ -16,6 +16,7 @@ class TextTile(Tile):
     def draw_ground(self) -> None:
         paints = self.look.paints
         colour = self.shade if self.kind.can_act else paints.grass if self.kind.is_goal else paints.water
+        colour = paints.rock if self.kind.is_wall else paints.coat if self.kind.is_exit else colour
         self.bitmap.fill(*self.box, colour)
 
     def draw_figures(self) -> None:
@@ -45,7 +46,7 @@ class TextTile(Tile):
     def _write_ending(self, row: int) -> None:
         look = self.look
         style = {events.SUCCESS: look.won, events.FAILURE: look.fell}.get(self.ending, look.timed_out)
-        word, mark = _ENDINGS[self.ending]
+        word, mark = ("exit", "@X") if self.kind.is_exit else _ENDINGS[self.ending]
         has_room = self.box.width >= len(word) and row < self.rows[-1]
         self.centre(row, ("@" if has_room else mark).center(self.box.width), style)
         self.centre(row + 1, word.center(self.box.width) * has_room, style)
@@ -54,7 +55,12 @@ class TextTile(Tile):
         paints = self.look.paints
         width = self.box.width
         if self.kind.is_goal:
-            self.centre(row, "GOAL" if width >= 4 else "G", self.look.goal)
+            self.centre(row, self.sign[:width] or ("GOAL" if width >= 4 else "G"), self.look.goal)
+        elif self.kind.is_exit:
+            self.centre(row, self.sign[:width] or "X", self.look.fell)
+        elif self.kind.is_wall:
+            for each in self.rows if not self.look.has_pixels else ():
+                self.centre(each, "#" * width, writing_on(paints.rock))
         elif self.kind.sends_to_start:
             self.centre(row, "▒" * width, pen(paints.rock, paints.water))
         else:
@@ -82,7 +88,9 @@ class TextTile(Tile):
         elif self.kind.is_start and left >= box.x:
             self.canvas.put(left, row, "S", ink)
         if has_foot:
-            self.centre(row + 1, label, ink)
+            self.centre(row + 1, label or self.sign[: box.width], ink)
+        elif self.sign and not (self.has_agent or arrows):
+            self.centre(row, self.sign[: box.width], ink)
         if self.tag or (self.is_one_of_few and row > self.rows[0]):
             self._write_number(row, left + (not self.has_agent), self.tag or faded(ink))
 

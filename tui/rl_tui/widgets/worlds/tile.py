@@ -13,7 +13,7 @@ from rl_tui.widgets.worlds.placing import Placing, text_rows
 from rl_tui_agents.experience import events
 from rl_tui_agents.worlds.grids import DIRECTIONS, Grid
 
-TRIANGLES = dict(zip(DIRECTIONS, "◄▼►▲", strict=True))
+TRIANGLES = dict(zip(DIRECTIONS, "◄▼►▲↙↘↗↖", strict=True))
 _FEW_STATES = 25  # up to so many, every tile's numbers can be read
 
 
@@ -55,6 +55,11 @@ class Tile:
         """The style of its number, if the formula names it."""
         view = self.scenery.view
         return self.look.written if self.state == view.written else self.look.read if self.state in view.read else None
+
+    @property
+    def sign(self) -> str:
+        """Its reward, where that is not the usual one."""
+        return self.scenery.grid.signs[self.state] if self.scenery.grid.signs else ""
 
     @property
     def glyphs(self) -> str:

@@ -1,0 +1,53 @@
+"""Saving and opening a single run from Python. The files are the app's own."""
+
+from pathlib import Path
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.files import expand
+from rl_tui_agents.storage import saved_runs
+from rl_tui_agents.storage.archive import is_saved_run
+from rl_tui_agents.timeline.history import History
+from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
+from rl_tui_agents.timeline.workspace import Workspace
+from rl_tui_agents.training.run import Run
+from rl_tui_agents.user_code.agent_files import full_file_name, is_python_file
+from rl_tui_agents.user_code.objects import class_name_in, is_object_name, keep
+
+
+def save(run: Run, path: str | Path) -> None:
+    """With what was pinned or played by hand, so that the app can go back through all of it."""
+    if not isinstance(run, Run):
+        raise InputError(f"save needs a run, not a {type(run).__name__}")
+    file = expand(path)
+    timeline = Timeline(run)
+    if run.steps:
+        timeline.checkpoints.insert(0, Run(run.versions[0], run.given_values, asleep=True).checkpoint())
+    timeline.changes = [Change(step, Kind(kind), value) for (step, kind), value in run.steering.items()]
+    timeline.changes.sort(key=lambda change: change.step)
+    timeline.budget = max(timeline.budget, run.episodes)
+    workspace = Workspace(
+        run.settings.as_choices(), run.settings.algo, {run.settings.algo: History(timeline)}, paused=True
+    )
+    try:
+        if file.is_file() and file.stat().st_size and not is_saved_run(file):
+            raise InputError(f"{file} is not a saved run, so it will not be replaced")
+        saved_runs.save(workspace, file)
+    except OSError as error:
+        raise InputError(f"cannot write {file}: {error.strerror or error}") from None
+
+
+def load(path: str | Path, *code: object) -> Run:
+    """`code` is the user's own that the run was made with: a class, an object, or the name of a file or module."""
+    file = expand(path)
+    names = [str(each) for each in code if isinstance(each, str | Path)]
+    for name in filter(is_object_name, saved_runs.code_in(file)):
+        for each in code:
+            kind = each if isinstance(each, type) else type(getattr(each, "unwrapped", each))
+            if kind.__name__ == class_name_in(name):
+                keep(each, name)
+    timeline = saved_runs.load(file, [*names, *map(full_file_name, filter(is_python_file, names))]).timeline
+    timeline.wake()
+    timeline.advance(timeline.to_replay)  # a user's agent is not plain data, so it learns it all again
+    run = timeline.run
+    run.steering = {(step, kind): value for step, kind, value in timeline.changes if step <= run.steps}
+    return run

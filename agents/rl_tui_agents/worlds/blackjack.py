@@ -1,0 +1,99 @@
+"""The exact model of Gymnasium's Blackjack, whose deck is endless, and what its states mean."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.worlds.possibilities import Possibility, model_of, offered_in
+from rl_tui_agents.worlds.world import World
+
+STICK, HIT = range(2)
+SHAPE = (32, 11, 2)  # of Gymnasium's observations
+_CARDS = {card: (4 if card == 10 else 1) / 13 for card in range(1, 11)}  # an ace is 1; three faces count as 10
+
+
+class Hand(NamedTuple):
+    """It is soft while an ace in it counts as 11."""
+
+    total: int = 0
+    is_soft: bool = False
+
+    def plus(self, card: int) -> "Hand":
+        lowest = self.total - 10 * self.is_soft + card
+        is_soft = (self.is_soft or card == 1) and lowest <= 11
+        return Hand(lowest + 10 * is_soft, is_soft)
+
+    def against(self, shown: int) -> int:
+        """The state in which the player holds it, and the dealer shows that card."""
+        return int(np.ravel_multi_index((self.total, shown, self.is_soft), SHAPE))
+
+
+_SOFT_21 = Hand(21, True)  # as the first two cards, this is a natural
+
+
+@dataclass(frozen=True)
+class Hands:
+    """Names for the states."""
+
+    def name(self, state: int) -> str:
+        total, shown, is_soft = np.unravel_index(state, SHAPE)
+        return f"{'soft' if is_soft else 'hard'} {total} v {'A' if shown == 1 else shown}"
+
+    def describe(self, state: int) -> str:
+        total, shown, is_soft = np.unravel_index(state, SHAPE)
+        ace = "a usable ace" if is_soft else "no usable ace"
+        return f"the player has {total} with {ace}, and the dealer shows {'an ace' if shown == 1 else shown}"
+
+
+@cache
+def _dealers_totals(hand: Hand) -> dict[int, float]:
+    """The dealer draws up to 17. Going bust counts as 0."""
+    if hand.total >= 17:
+        return {hand.total * (hand.total <= 21): 1.0}
+    totals = defaultdict[int, float](float)
+    for card, chance in _CARDS.items():
+        for total, share in _dealers_totals(hand.plus(card)).items():
+            totals[total] += chance * share
+    return totals
+
+
+def _after_sticking(hand: Hand, shown: int, sab: bool, natural: bool) -> list[Possibility]:
+    """Only the first step can hold a natural, so what that earns besides is a bonus of the first step."""
+    chances = defaultdict[tuple[int, float], float](float)
+    for hidden, chance in _CARDS.items():
+        dealer = Hand().plus(shown).plus(hidden)
+        for total, share in _dealers_totals(dealer).items():
+            reward = int(np.sign(hand.total - total))
+            as_a_natural = float(dealer != _SOFT_21) if sab else reward * (1.5 if natural else 1)
+            chances[reward, (as_a_natural - reward) * (hand == _SOFT_21)] += chance * share
+    return [
+        Possibility(chance, hand.against(shown), reward, ends=True, success=reward > 0, first_bonus=bonus)
+        for (reward, bonus), chance in sorted(chances.items())
+    ]
+
+
+def _after_hitting(hand: Hand, shown: int) -> list[Possibility]:
+    hands = {hand.plus(card): chance for card, chance in _CARDS.items()}
+    return [
+        Possibility(chance, after.against(shown), -float(after.total > 21), ends=after.total > 21)
+        for after, chance in hands.items()
+    ]
+
+
+def with_blackjacks_model(world: World, sab: bool, natural: bool) -> World:
+    """The two switches are Gymnasium's, and say what a natural wins."""
+    hands = [Hand(total) for total in range(4, 22)] + [Hand(total, True) for total in range(12, 22)]
+    possibilities = {}
+    for hand, shown in product(hands, _CARDS):
+        possibilities[hand.against(shown), STICK] = _after_sticking(hand, shown, sab, natural)
+        possibilities[hand.against(shown), HIT] = _after_hitting(hand, shown)
+    starts = np.zeros(world.n_states)
+    for first, second, shown in product(_CARDS, repeat=3):
+        starts[Hand().plus(first).plus(second).against(shown)] += _CARDS[first] * _CARDS[second] * _CARDS[shown]
+    shape = (world.n_states, world.n_actions)
+    model = model_of(possibilities, shape, starts, world.max_steps)
+    return replace(world, exact_model=model, offered=offered_in(possibilities, shape))

@@ -1,0 +1,40 @@
+"""A world's geometry where it is a graph: named states, each with a place on the page."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+Place = tuple[float, float]  # across and down, from 0 to 1
+
+
+@dataclass(frozen=True)
+class Graph:
+    """It also names the states."""
+
+    names: tuple[str, ...]
+    places: tuple[Place, ...]
+
+    def name(self, state: int) -> str:
+        return self.names[state]
+
+    def describe(self, state: int) -> str:
+        return self.names[state]
+
+
+def arranged(count: int, edges: Iterable[tuple[int, int]]) -> list[Place]:
+    """In a row, if every edge joins neighbours there. Else on a ring, where no edge passes through a state."""
+    if all(abs(source - target) <= 1 for source, target in edges):
+        return [(state, 0) for state in range(count)]
+    turns = (2 * math.pi * state / count for state in range(count))
+    return [(-math.cos(turn), -math.sin(turn)) for turn in turns]
+
+
+def on_the_page(places: list[Place]) -> tuple[Place, ...]:
+    """Stretched to fill it."""
+
+    def stretched(values: tuple[float, ...]) -> list[float]:
+        span = max(values) - min(values)
+        return [(value - min(values)) / span if span else 0.5 for value in values]
+
+    across, down = map(stretched, zip(*places, strict=True))
+    return tuple(zip(across, down, strict=True))

@@ -1,0 +1,124 @@
+"""A user's own class as a Gymnasium environment. It needs only `reset`, `step` and its sizes."""
+
+import copy
+import inspect
+import random
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+
+from rl_tui_agents.basics import InputError
+from rl_tui_agents.user_code.agent_files import execute, split_file_name
+from rl_tui_agents.user_code.blame import UserCodeError
+from rl_tui_agents.user_code.calls import Call
+from rl_tui_agents.user_code.objects import is_object_name, object_named
+from rl_tui_agents.user_code.randomness import GLOBAL_GENERATORS
+
+
+@cache
+def world_class(name: str) -> type:
+    """From FILE.py or FILE.py:Class. The file runs only once."""
+    path, wanted = split_file_name(name)
+    module = execute(name, Call(path.name, may_write=True), UserCodeError)
+    if wanted:
+        if not isinstance(named := vars(module).get(wanted), type):
+            raise InputError(f"it has no class {wanted}")
+        return named
+    own = {each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__}
+    worlds = {each for each in own if hasattr(each, "reset") and hasattr(each, "step")}
+    leaves = sorted(worlds - {base for each in worlds for base in each.__mro__[1:]}, key=lambda each: each.__name__)
+    if len(leaves) != 1:
+        found = " and ".join(leaf.__name__ for leaf in leaves) or "none"
+        remedy = f"; name one, as in {path.name}:{leaves[0].__name__}" if leaves else ""
+        raise InputError(f"it must hold one class with the methods reset and step, and it has {found}{remedy}")
+    return leaves[0]
+
+
+def open_own(name: str, arguments: dict[str, Any]) -> Any:
+    """A new instance of a class, or a copy of an object that was given."""
+    given: Any = object_named(name) if is_object_name(name) else world_class(name)
+    if arguments and not isinstance(given, type):
+        raise InputError("it is already made, so it takes no env-args")
+    world = given(**arguments) if isinstance(given, type) else copy.deepcopy(given)
+    # One that may have a table keeps to Gymnasium's ways, and has to be seen as it is.
+    return world if isinstance(world, gymnasium.Env) and hasattr(world.unwrapped, "P") else Adapted(world)
+
+
+def _space(world: Any, name: str, size: str) -> spaces.Space[Any]:
+    space = getattr(world, name, None)
+    if isinstance(space, spaces.Space):
+        return space
+    count = getattr(world, size, getattr(space, "n", None))
+    if not isinstance(count, int | np.integer) or count < 1:
+        raise InputError(f"{type(world).__name__} needs a whole number {size}, or a Gymnasium space {name}")
+    return spaces.Discrete(int(count))
+
+
+class Adapted(gymnasium.Env[Any, Any]):
+    """It also makes each episode depend on its seed alone, so that a run can go back."""
+
+    def __init__(self, world: Any) -> None:
+        for method in ("reset", "step"):
+            if not callable(getattr(world, method, None)):
+                raise InputError(f"{type(world).__name__} needs a method {method}")
+        self.world = world
+        self.observation_space = _space(world, "observation_space", "n_states")
+        self.action_space = _space(world, "action_space", "n_actions")
+        self.metadata = getattr(world, "metadata", self.metadata)
+        self._takes_seed = "seed" in inspect.signature(world.reset).parameters
+        self._seed(0)
+
+    def _seed(self, seed: int) -> None:
+        self._numpy = np.random.PCG64([seed, 0])
+        self._python = random.Random(seed).getstate()
+        for place, part in enumerate(getattr(self.world, "__dict__", {}).values(), start=1):
+            if isinstance(part, np.random.Generator):
+                part.bit_generator.state = type(part.bit_generator)([seed, place]).state
+            elif isinstance(part, random.Random | np.random.RandomState):
+                part.seed((seed + place) % 2**32)
+
+    @contextmanager
+    def _own_chance(self) -> Iterator[None]:
+        """Inside, `random` and `np.random` draw from streams that belong to this world."""
+        numpy: Any = np.random
+        with GLOBAL_GENERATORS:
+            shared = numpy.get_bit_generator(), random.getstate()
+            numpy.set_bit_generator(self._numpy)
+            random.setstate(self._python)
+            try:
+                yield
+            finally:
+                self._python = random.getstate()
+                numpy.set_bit_generator(shared[0])
+                random.setstate(shared[1])
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Any, dict[str, Any]]:
+        if seed is not None:
+            self._seed(seed)
+        with self._own_chance():
+            answer = self.world.reset(seed=seed) if self._takes_seed else self.world.reset()
+        if answer is None:
+            raise TypeError("reset must return the first observation")
+        has_info = isinstance(answer, tuple) and len(answer) == 2 and isinstance(answer[1], dict | None)
+        return answer[0] if has_info else answer, {}
+
+    def step(self, action: Any) -> tuple[Any, float, bool, bool, dict[str, Any]]:
+        with self._own_chance():
+            answer = self.world.step(action)
+        if not isinstance(answer, tuple | list) or not 3 <= len(answer) <= 5:
+            raise TypeError("step must return the next observation, the reward and done, and at most two more")
+        observation, reward, is_done, *more = answer
+        fourth = more[0] if more else None
+        if len(answer) == 5 or isinstance(fourth, bool | np.bool_):
+            return observation, reward, bool(is_done), bool(fourth), {}
+        is_late = isinstance(fourth, dict) and bool(fourth.get("TimeLimit.truncated"))  # the old gym's way
+        return observation, reward, bool(is_done) and not is_late, is_late, {}
+
+    def render(self) -> Any:
+        self.world.render_mode = self.render_mode
+        return self.world.render()

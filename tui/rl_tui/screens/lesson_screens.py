@@ -1,0 +1,40 @@
+"""The screens that a lesson's caption can open by itself."""
+
+from rl_tui.screens.actions import comparison_screen, planning_screen
+from rl_tui.screens.board import Board
+from rl_tui.screens.comparison import ComparisonScreen
+from rl_tui.screens.main import MainScreen
+from rl_tui.views.panels import CaptionView
+from rl_tui.widgets.comparison import StudyView
+from rl_tui_agents.comparison.study import Study
+from rl_tui_agents.comparison.variants import Variant, labels_for
+
+
+class LessonScreens:
+    """It opens each only once for a turn of the page, so that Escape can close it."""
+
+    def __init__(self, main: MainScreen) -> None:
+        self._main = main
+        self._followed: CaptionView | None = None
+
+    def note(self, caption: CaptionView | None, by: Board) -> None:
+        """A screen that is open goes on to the next caption itself, if that is of its kind."""
+        if caption != self._followed:
+            self._followed = caption if caption and by.follows(caption) else None
+
+    def wanted(self, caption: CaptionView | None) -> Board | None:
+        if not caption or caption == self._followed or not (caption.shown.planning or caption.shown.seeds):
+            return None
+        self._followed = caption
+        return planning_screen(self._main) if caption.shown.planning else self._comparison(caption)
+
+    def _comparison(self, caption: CaptionView) -> ComparisonScreen:
+        main = self._main
+        shown = caption.shown
+        if not (main.study and main.study.is_of(shown.agents, shown.seeds) and not main.study.study.is_cancelled):
+            if main.study:
+                main.study.study.cancel()
+            study = Study(list(map(Variant, labels_for(shown.agents), shown.agents)), shown.seeds).start()
+            main.study = StudyView(study, study.results())
+        main.study.curve = shown.curve
+        return comparison_screen(main, main.study, caption)

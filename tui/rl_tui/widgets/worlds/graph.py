@@ -1,0 +1,221 @@
+"""A world of named states: boxes for the states, lines for where their actions lead, and bars for many actions."""
+
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from textual.geometry import Region
+
+from rl_tui.views.panels import WorldView
+from rl_tui.widgets.bitmap import Bitmap
+from rl_tui.widgets.canvas import Canvas, Piece
+from rl_tui.widgets.look import pen, writing_on
+from rl_tui.widgets.worlds.arms import Arms
+from rl_tui.widgets.worlds.lake import OverlayChoice, draw_heading
+from rl_tui.widgets.worlds.overlays import Overlay
+from rl_tui_agents.notation import number
+from rl_tui_agents.worlds.graphs import Graph
+from rl_tui_agents.worlds.world import World
+
+MOST_STATES_DRAWN = 16
+_FEW_ACTIONS = 3  # their values stand on their lines; more get bars
+
+
+class Edge(NamedTuple):
+    """All the ways from one state to another."""
+
+    source: int
+    target: int
+    actions: list[int]
+    chance: float  # these three are of the first of them
+    reward: float
+    noise: float
+
+
+@lru_cache(maxsize=4)
+def edges_of(world: World) -> list[Edge]:
+    model = world.model
+    ways = defaultdict(list)
+    for at in map(tuple, np.argwhere((model.probability > 0) & world.pairs[..., np.newaxis]).tolist()):
+        ways[at[0], int(model.next_state[at])].append(at)
+    edges = []
+    for (source, target), places in ways.items():
+        figures = {tuple(float(each[at]) for each in (model.probability, model.reward, model.noise)) for at in places}
+        shared = figures.pop() if len(figures) == 1 else (1.0, 0.0, 0.0)
+        edges.append(Edge(source, target, sorted({at[1] for at in places}), *shared))
+    return edges
+
+
+def graph_of(world: World) -> Graph | None:
+    """If it is small enough to draw."""
+    is_small = world.n_states <= MOST_STATES_DRAWN or len(world.playable) == 1
+    return world.naming if isinstance(world.naming, Graph) and is_small else None
+
+
+def is_one_row(world: World) -> bool:
+    graph = graph_of(world)
+    return bool(graph and len(world.playable) > 1 and len({down for _, down in graph.places}) == 1)
+
+
+def _parts(world: World, area: Region) -> tuple[Region | None, Region | None]:
+    """The room for the states, and that for the bars."""
+    if len(world.playable) == 1:
+        return None, area
+    if world.pairs.sum(axis=1).max() <= _FEW_ACTIONS:
+        return area, None
+    if area.width >= 70 and is_one_row(world):
+        states, bars = area.split_vertical(area.width // 2)
+        return states.shrink((0, 1, 0, 0)), bars
+    return area.split_horizontal(4 if is_one_row(world) else area.height * 2 // 3)
+
+
+class GraphDrawing:
+    """It remembers where it drew each state."""
+
+    def __init__(self, overlay: OverlayChoice, series: int) -> None:
+        self._overlay = overlay
+        self._series = series
+        self._boxes: list[Region] = []
+
+    def state_at(self, x: int, y: int) -> int | None:
+        return next((state for state, box in enumerate(self._boxes) if box.contains(x, y)), None)
+
+    def draw(self, canvas: Canvas, view: WorldView, graph: Graph, name: Piece | None) -> None:
+        look = canvas.look
+        world = view.world
+        overlay_name, overlay = self._overlay(view, look)
+        states, bars = _parts(world, Region(1, 1, canvas.width - 1, canvas.height - 1))
+        busiest = int(world.pairs.sum(axis=1).argmax())
+        chosen = view.cursor if view.cursor is not None and world.can_act_in(view.cursor) else busiest
+        arms = Arms(canvas, bars, view, overlay, chosen) if bars else None
+        self._boxes = _boxes(graph, states) if states else []
+        bitmap = Bitmap(canvas)
+        best_paint = look.series_paint(self._series)
+        if self._boxes:
+            self._draw_pixels(bitmap, canvas, view, overlay, best_paint)
+        if arms:
+            arms.draw_pixels(bitmap, best_paint)
+        bitmap.paint(as_marks=not look.has_pixels)
+        for edge in sorted(edges_of(world), key=lambda edge: _is_best(world, overlay, edge)) if self._boxes else ():
+            self._write_edge(canvas, view, overlay, edge)
+        for state, box in enumerate(self._boxes):
+            _write_state(canvas, view, overlay, state, box)
+        if arms:
+            arms.write()
+        note = [] if not arms else [(f"bars: {world.state_name(chosen)} " * bool(states), look.dim)]
+        note += [("━ true value ", pen(look.paints.won, look.paper))] * bool(arms and arms.shows_truth)
+        title = name or ("States" if states else "Arms", look.strong)
+        draw_heading(canvas, title, overlay_name, overlay, legend=note or None)
+
+    def _draw_pixels(self, bitmap: Bitmap, canvas: Canvas, view: WorldView, overlay: Overlay, best_paint: str) -> None:
+        look = canvas.look
+        world = view.world
+
+        for edge in sorted(edges_of(world), key=lambda edge: _is_best(world, overlay, edge)):
+            start, end = (_middle(self._boxes[state]) for state in edge[:2])
+            if start[1] != end[1]:
+                bitmap.line(start, end, best_paint if _is_best(world, overlay, edge) else look.paints.played)
+        for state, box in enumerate(self._boxes):
+            pixels = Region(box.x, 2 * box.y, box.width, 2 * box.height)
+            paint = overlay.shade(state) if world.can_act_in(state) else look.paints.band
+            bitmap.fill(*pixels, paint if look.has_pixels else look.paper)
+            if look.has_pixels and state == view.cursor:
+                bitmap.frame(*pixels, look.paints.cursor)
+            elif look.has_pixels and state == view.agent and view.shows_agent:
+                bitmap.frame(*pixels, look.paints.agent)
+
+    def _write_edge(self, canvas: Canvas, view: WorldView, overlay: Overlay, edge: Edge) -> None:
+        """Its head, and its labels. Those of the way back stand on the other side of the line."""
+        look = canvas.look
+        source, target = (self._boxes[state] for state in edge[:2])
+        action, payment = _labels(view, overlay, edge)
+        if source == target:
+            canvas.put(source.x, source.bottom + (source.bottom < canvas.height - 1), f"stay {action}", look.dim)
+            return
+        (left, top), (right, bottom) = _middle(source), _middle(target)
+        if source.y == target.y:
+            is_rightward = right > left
+            gap = abs(right - left) - source.width
+            line, ink = ("━", look.series(self._series)) if _is_best(view.world, overlay, edge) else ("─", look.text)
+            for x in range(min(source.right, target.right), max(source.x, target.x)):
+                if canvas.characters[bottom // 2][x] not in "◄►" and self.state_at(x, bottom // 2) is None:
+                    canvas.put(x, bottom // 2, line, ink)
+            canvas.put(target.x - 1 if is_rightward else target.right, bottom // 2, "►" if is_rightward else "◄", ink)
+            has_return = any(other[:2] == edge[1::-1] for other in edges_of(view.world))
+            both = f"{action} {payment}".strip()
+            above, below = (action, payment) if not has_return else (both, "") if is_rightward else ("", both)
+            for text, y in ((above, bottom // 2 - 1), (below, bottom // 2 + 1)):
+                while len(text) > gap and y in source.line_range:  # it goes clear of the boxes
+                    y += 1 if y > bottom // 2 else -1
+                canvas.put((left + right + 1) // 2 - len(text) // 2, y, text, look.dim)
+            return
+        is_downward = bottom > top
+        y = target.y - 1 if is_downward else target.bottom
+        canvas.put(
+            left + round((right - left) * (2 * y - top) / (bottom - top)), y, "▼" if is_downward else "▲", look.text
+        )
+        text = f"{action} {payment}".strip()
+        canvas.put((3 * left + 2 * right) // 5 - len(text) // 2, (3 * top + 2 * bottom) // 10, text, look.dim)
+
+
+def _is_best(world: World, overlay: Overlay, edge: Edge) -> bool:
+    marked = overlay.marked[edge.source]
+    return bool(marked[edge.actions].any() and not marked[world.available[edge.source]].all())
+
+
+def _boxes(graph: Graph, area: Region) -> list[Region]:
+    columns = len({across for across, _ in graph.places})
+    widest = max(3, area.width // columns - 2)
+    width = min(widest, max(5 + 2 * (area.width > 100), *(len(name) + 1 for name in graph.names)))
+    height = 2 + (area.height >= 12)
+    inner = area.shrink((1, 1, 1, 0))
+    return [
+        Region(
+            inner.x + round(across * (inner.width - width)),
+            inner.y + round(down * max(0, inner.height - height)),
+            width,
+            height,
+        )
+        for across, down in graph.places
+    ]
+
+
+def _middle(box: Region) -> tuple[int, int]:
+    """In pixels."""
+    return box.x + box.width // 2, 2 * box.y + box.height
+
+
+def _labels(view: WorldView, overlay: Overlay, edge: Edge) -> tuple[str, str]:
+    """What is played, and what is paid."""
+    symbols = view.world.symbols
+    first, *others = edge.actions
+    action = (
+        f"{symbols[first]}-{symbols[others[-1]]}"
+        if len(others) > 2
+        else "".join(symbols[each] for each in edge.actions)
+    )
+    if view.world.available[edge.source].sum() == 1:
+        action = ""
+    elif not others and edge.chance == 1 and overlay.action_label:
+        action += f" {overlay.action_label(edge.source, first, 4)}"
+    chance = f" {edge.chance:.0%}" * (edge.chance < 1)
+    payment = f"{edge.reward:+g}" * bool(
+        edge.reward or edge.noise
+    ) + f"±{number(edge.noise, 3, 1).removesuffix('.0')}" * bool(edge.noise)
+    return (action + chance).strip(), payment
+
+
+def _write_state(canvas: Canvas, view: WorldView, overlay: Overlay, state: int, box: Region) -> None:
+    look = canvas.look
+    can_act = view.world.can_act_in(state)
+    paint = overlay.shade(state) if can_act else look.paints.band
+    ink = writing_on(paint, bold=True) if look.has_pixels else look.strong
+    tag = look.written if state == view.written else look.read if state in view.read and can_act else ink
+    name = view.world.state_name(state)[: box.width]
+    if not look.has_pixels and state == view.agent and view.shows_agent:
+        name = f"@{name}"[: box.width]
+    y = box.y + (box.height > 2 and not can_act)
+    canvas.put(box.x + (box.width - len(name)) // 2, y, name, tag)
+    if can_act:
+        canvas.put(box.x, box.bottom - 1, overlay.label(state, min(5, box.width)).center(box.width), ink)
