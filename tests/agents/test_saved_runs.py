@@ -112,6 +112,25 @@ def test_the_sample_of_format_2_opens_whole():
         assert run.q == pytest.approx(straight.q)
 
 
+def test_blackjack_from_before_its_model_keeps_its_own_cards():
+    timeline = load(SAMPLE.with_name("format-1-blackjack.rltui")).timeline
+    as_saved = timeline.run.q.copy()
+    timeline.seek(0)
+    timeline.seek(timeline.end)
+    assert (timeline.run.episodes, (timeline.run.q == as_saved).all(), as_saved.any()) == (200, True, True)
+
+
+def test_the_sample_of_format_4_opens_whole():
+    """It holds Double Q fed by Q-learning, and Monte Carlo and the policy methods, all in a graph from a file."""
+    workspace = load(SAMPLE.with_name("format-4.rltui"))
+    assert (len(workspace.histories), len(workspace.other_agents)) == (4, 1)
+    for timeline in [*workspace.timelines, *workspace.other_agents]:
+        run, straight = timeline.run, Run(timeline.run.settings)
+        run.advance(100)
+        straight.advance(300)
+        assert (run.world.title, run.q) == ("Recycling robot", pytest.approx(straight.q))
+
+
 @given(st.data())
 def test_a_damaged_file_is_refused_or_unharmed(path, data):
     whole, damaged = path.read_bytes(), path.with_name("damaged")

@@ -1,7 +1,8 @@
-"""Each lesson is played, and what its captions claim is checked."""
+"""Each lesson is played, and what its captions claim is checked. Claims over many seeds are in the benchmark."""
 
 import re
 import textwrap
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -10,16 +11,18 @@ from rl_tui.commands import lessons, parameters, starting
 from rl_tui.commands import running as commands
 from rl_tui.lessons import built_in, find_lesson, read_lesson
 from rl_tui.session.session import Session
+from rl_tui.views.planning import scenes
 from rl_tui_agents import configure, score_policy, solve
 from rl_tui_agents.diagnosis.diagnose import warnings
 from rl_tui_agents.evaluation.exact import score_random_play
 from rl_tui_agents.experience import events
 from rl_tui_agents.planning.routes import greedy_route
-from rl_tui_agents.planning.sweeps import value_iteration
+from rl_tui_agents.planning.sweeps import policy_iteration, value_iteration
 from rl_tui_agents.planning.value_iteration import best_actions
 from rl_tui_agents.storage.saved_runs import load, save
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.results import recent_mean
+from rl_tui_agents.worlds.blackjack import Hand
 from tests.helpers import DOWN, LEFT, RIGHT, fingerprint
 from tests.tui.pilots import running
 
@@ -97,11 +100,94 @@ def test_the_cliff():
 
 def test_maximum_bias():
     session = opened("maximum-bias")
-    assert round(session.run.optimum.start_value, 3) == 0.542
-    assert turn(session, "over 0.7")[0].q[0].max() > 0.7
-    assert turn(session, "nearly 0")[1].q[0].max() < 0.05
-    assert [run.q[0].max() for run in turn(session, "within 0.15")] == pytest.approx([0.542] * 2, abs=0.15)
-    assert session.workspace.choices == {"alpha": "0.1", "epsilon": "1"}
+    [run] = turn(session, "have been lucky")
+    assert min(run.q[1].max(), run.q[0, 0]) > 0.05
+    single, double = turn(session, "much lower")
+    assert (single.records.visits == double.records.visits).all()
+    assert double.q[0, 0] < single.q[0, 0] / 2
+
+
+def test_value_iteration():
+    session = opened("value-iteration")
+    world = session.run.world
+    sweeps = list(value_iteration(world, 1))
+    assert [sweep.v[:4].tolist() for sweep in sweeps[1:]] == [[0, -1, -1, -1], [0, -1, -2, -2], *[[0, -1, -2, -3]] * 2]
+    evaluated, improved = list(policy_iteration(world, 1))[173:175]
+    assert evaluated.v[:4] == pytest.approx([0, -14, -20, -22], abs=0.005)
+    assert (evaluated.phase, improved.phase) == ("evaluation", "improvement")
+    assert solve(world, 1).optimal[improved.policy].all()
+    [run] = turn(session, "long way round", pages=5)
+    assert run.world.spell(run.optimum.policy[8:]) == "↑←←←"
+
+
+def test_bandits():
+    session = opened("bandits")
+    [run] = turn(session, "never finds out")
+    assert 0 < run.optimum.q[0, run.policy[0]] < 1.5
+    [run] = turn(session, "most pulls go to arm 2")
+    assert run.records.visits[0, 2] > 500
+    assert abs(run.q - run.optimum.q).max() < 0.7
+
+
+def test_td_or_monte_carlo():
+    session = opened("td-or-monte-carlo")
+    shown = list(islice(scenes(2, session.run.settings, session.run.q, 0.1), 915))
+    assert shown[5].ends_phase
+    assert shown[5].v[1:6].tolist() == [0.5, 0.5, 0.5, 0.5, 0.55]
+    assert {each.state for each in shown[5].corrections} == set(np.flatnonzero(shown[5].monte_carlo > 0.5))
+    assert (shown[914].ends_phase, shown[914].trail[-1].episode) == (True, 100)
+    td, monte_carlo = (abs(v - np.arange(7) / 6)[1:6].mean() for v in (shown[914].v, shown[914].monte_carlo))
+    assert td < 0.07 < 0.2 < monte_carlo
+
+
+def test_the_windy_grid():
+    session = opened("windy")
+    [run] = turn(session, "hundreds of steps")
+    assert 200 <= run.steps < 1000
+    turn(session, "16 steps")
+    assert (round(run.steps, -3), run.score().expected_return) == (8000, -16)
+    assert turn(session, "only 7 steps")[0].score().expected_return == -7
+
+
+def test_n_step_returns():
+    session = opened("n-step")
+    one, ten = turn(session, "each of the last ten")
+    assert np.count_nonzero(one.q) == 1
+    assert {step.transition[:2] for step in ten.recent_steps(10)} == set(map(tuple, np.argwhere(ten.q)))
+
+
+def test_dynas_maze():
+    session = opened("dyna")
+    turn(session, "random search")
+    planning, plain = turn(session, "most of the maze")
+    assert planning.q.any(axis=1).sum() > len(planning.world.playable) / 2
+    assert plain.q.any(axis=1).sum() in (1, 2)
+
+
+def test_blackjack():
+    def differing(run):
+        states = [
+            Hand(total, soft).against(card) for total in range(12, 22) for soft in (0, 1) for card in range(1, 11)
+        ]
+        return int((best_actions(run.q) & ~run.optimum.optimal)[states].any(axis=1).sum())
+
+    session = opened("blackjack")
+    assert 45 <= differing(*turn(session, "about a quarter")) <= 62
+    [run] = turn(session, "a handful")
+    assert (differing(run) <= 7, round(run.score().expected_return, 3)) == (True, -0.045)
+    turn(session, "hard 12 against a 4")
+    assert run.world.state_name(session.inspected[0]) == "hard 12 v 4"
+    assert run.optimum.q[272] == pytest.approx([-0.212] * 2, abs=0.003)
+    assert np.ptp(run.optimum.q[272]) < 0.003
+
+
+def test_actor_critic():
+    session = opened("actor-critic")
+    [run] = turn(session, "δ is 1")
+    assert run.recent_steps(1)[0].update.td_error == 1
+    assert run.agent.actor.chances[14, RIGHT] > 0.3
+    turn(session, "all but sure", pages=2)
+    assert min(run.agent.actor.chances[hop.state].max() for hop in greedy_route(run.world, best_actions(run.q))) > 0.97
 
 
 def test_play_alone():
@@ -233,17 +319,39 @@ async def test_a_caption_stays_with_the_inspector_and_enter_goes_on():
 
 async def test_a_lesson_scripts_the_planning_view():
     async with running(session=opened("play-alone")) as app:
-        await app.wait_for(r"Sweep 1: value iteration[\s\S]*1/6", 5)
+        await app.wait_for(r"Sweep 1: value iteration[\s\S]*1/6")
         await app.press("enter", "enter")
-        await app.wait_for(r"This is the optimum[\s\S]*3/6", 10)
+        await app.wait_for(r"This is the optimum[\s\S]*3/6")
         await app.press("comma")
-        await app.wait_for(r"Sweep 6: value iteration[\s\S]*V\(0\) +←[\s\S]*2/6", 5)
+        await app.wait_for(r"Sweep 6: value iteration[\s\S]*V\(0\) +←[\s\S]*2/6")
         await app.press("escape")
         assert re.search(r"Q-table[\s\S]*2/6", app.text)
         await app.press("enter", "enter")
         await app.wait_for(r"episode 500[\s\S]*not optimal[\s\S]*4/6")
         await app.press("p")
         assert re.search(r"Sweep 0[\s\S]*4/6", app.text)
+
+
+async def test_a_lesson_opens_a_comparison(tmp_path):
+    captions = (
+        "",
+        'agents = ["sarsa", "q-learning"]\nseeds = 3\ncurves = "steps"',
+        'seeds = 3\ncurves = "share=left"',
+        "",
+    )
+    text = "".join(f'[[captions]]\ntext = "Words."\n{keys}\n' for keys in captions)
+    (tmp_path / "own.toml").write_text(f"[settings]\nepisodes = 20\n{text}")
+    async with running(session=opened(str(tmp_path / "own.toml"))) as app:
+        await app.press("enter")
+        await app.wait_for(r"6 of 6 runs +done[\s\S]*steps an episode[\s\S]*2/4")
+        await app.press("enter")
+        await app.wait_for(r"6 of 6 runs[\s\S]*share of left[\s\S]*3/4")
+        await app.press("escape")
+        assert re.search(r"Side by side[\s\S]*3/4", app.text)
+        await app.press("comma")
+        await app.wait_for(r"Comparison[\s\S]*2/4")
+        await app.press("enter", "enter")
+        await app.wait_for(r"Side by side[\s\S]*4/4")
 
 
 def test_the_list(cli):

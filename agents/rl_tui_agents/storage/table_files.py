@@ -179,7 +179,7 @@ def _by_pair(lines: list[_Line], world: World) -> Floats | None:
 
 def _is_data(cells: list[str]) -> bool:
     numbers = [_number(cell) is not None for cell in cells if cell]
-    return 2 * sum(numbers) > len(cells) or numbers[1:] == [True]
+    return 2 * sum(numbers) > len(numbers) or numbers[1:] == [True]
 
 
 def _counts_states(rows: list[_Line], column: int) -> bool:

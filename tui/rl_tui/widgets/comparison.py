@@ -1,5 +1,6 @@
 """The panels of a comparison."""
 
+import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -85,7 +86,8 @@ def draw_curves(canvas: Canvas, view: StudyView) -> None:
         is_smoothed = _draw_chart(canvas, view, shown)
     shared = "".join(f" {option}={value}" for option, value in view.shared.items())
     shared = ", same experience" * share_their_experience([variant.settings for variant in study.variants]) + shared
-    canvas.write(1, 0, [("Comparison", look.strong), (narrow(f" · {world.title}{shared}"), look.dim)])
+    about = textwrap.shorten(f"· {world.title}{shared}", max(20, canvas.width - 44), placeholder=" …")
+    canvas.write(1, 0, [("Comparison ", look.strong), (narrow(about), look.dim)])
     canvas.write_right(0, [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)], 1)
     note = "smoothed means" if is_smoothed else "means"
     note += (

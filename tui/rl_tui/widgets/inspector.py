@@ -12,6 +12,7 @@ from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import Look
 from rl_tui_agents.explain.digits import digits_apart
 from rl_tui_agents.notation import count, number
+from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.world import World
 
 _ROWS_FOR_A_CHART = 8
@@ -60,15 +61,18 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
 def _outcomes(view: InspectorView, state: int, action: int) -> list[str]:
     world = view.world
     model = world.model
-    chances = Counter[tuple[int, float]]()
+    chances = Counter[tuple[str, float]]()
     for outcome in np.flatnonzero(model.probability[state, action]):
         where = (state, action, outcome)
-        chances[model.next_state[where], model.reward[where]] += model.probability[where]
+        arrival = int(model.next_state[where])
+        is_unnamed_end = model.terminated[where] and isinstance(world.naming, Hands)
+        name = "the end" if is_unnamed_end else world.describe(arrival) if world.grid else world.state_name(arrival)
+        chances[name, model.reward[where]] += model.probability[where]
     texts = []
-    for (arrival, reward), chance in chances.items():
+    for (name, reward), chance in chances.items():
         pays = f", reward {reward:g}" if reward else ""
         pays += f" ± {noise:g}" if (noise := model.noise[state, action].max()) and len(chances) == 1 else ""
-        texts.append(f"{world.describe(arrival) if world.grid else world.state_name(arrival)} ({chance:.0%}{pays})")
+        texts.append(f"{name} ({chance:.0%}{pays})")
     return [f"{text}," for text in texts[:-1]] + texts[-1:]
 
 

@@ -122,7 +122,9 @@ class QTable:
         canvas.put(columns.label_width - 2, 1, "s" * y, look.dim)
         for place, action in enumerate(columns.actions):
             x = columns.label_width + place * columns.cell_width + (columns.cell_width - 1) // 2
-            canvas.put(x - 1, y, f" {view.world.symbols[action]} ", look.text)
+            symbol, name = view.world.actions[action]
+            title = name if symbol.isalpha() and name.isalpha() and len(name) <= columns.cell_width - 1 else symbol
+            canvas.put(x - 1 - (len(title) - 1) // 2, y, f" {title} ", look.text)
         if canvas.width - columns.end >= _VISITS_WIDTH:
             canvas.write_right(y, [(" visits", look.dim)], margin=y)
 

@@ -83,6 +83,7 @@ class Table:
         self._document = document
         self._keys = keys
         self.data: Any = data if keys else document.data
+        self._spelled: dict[str, str] = {}
         if not isinstance(self.data, dict):
             self.refuse(f"{keys[-1]} must be a table, such as {{ name = value }}")
         self._spelled = {_plain(key): key for key in self.data}

@@ -5,12 +5,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from rich.style import Style
 from textual.geometry import Region
 
 from rl_tui.views.panels import WorldView
 from rl_tui.widgets.bitmap import Bitmap
 from rl_tui.widgets.canvas import Canvas, Piece
-from rl_tui.widgets.look import pen, writing_on
+from rl_tui.widgets.look import Look, pen, writing_on
 from rl_tui.widgets.worlds.arms import Arms
 from rl_tui.widgets.worlds.lake import OverlayChoice, draw_heading
 from rl_tui.widgets.worlds.overlays import Overlay
@@ -92,13 +93,17 @@ class GraphDrawing:
         self._boxes = _boxes(graph, states) if states else []
         bitmap = Bitmap(canvas)
         best_paint = look.series_paint(self._series)
-        if self._boxes:
-            self._draw_pixels(bitmap, canvas, view, overlay, best_paint)
+        for state, box in enumerate(self._boxes):
+            _draw_state(bitmap, look, view, overlay, state, box)
         if arms:
             arms.draw_pixels(bitmap, best_paint)
         bitmap.paint(as_marks=not look.has_pixels)
-        for edge in sorted(edges_of(world), key=lambda edge: _is_best(world, overlay, edge)) if self._boxes else ():
-            self._write_edge(canvas, view, overlay, edge)
+        edges = sorted(edges_of(world), key=lambda edge: _is_best(world, overlay, edge)) if self._boxes else []
+        inks = [look.series(self._series) if _is_best(world, overlay, edge) else look.dim for edge in edges]
+        for edge, ink in zip(edges, inks, strict=True):
+            self._write_line(canvas, edge, ink)
+        for edge, ink in zip(edges, inks, strict=True):
+            self._write_head_and_labels(canvas, view, overlay, edge, ink)
         for state, box in enumerate(self._boxes):
             _write_state(canvas, view, overlay, state, box)
         if arms:
@@ -108,55 +113,61 @@ class GraphDrawing:
         title = name or ("States" if states else "Arms", look.strong)
         draw_heading(canvas, title, overlay_name, overlay, legend=note or None)
 
-    def _draw_pixels(self, bitmap: Bitmap, canvas: Canvas, view: WorldView, overlay: Overlay, best_paint: str) -> None:
-        look = canvas.look
-        world = view.world
+    def _path(self, edge: Edge) -> list[tuple[int, int]]:
+        """The cells between its two boxes. The way back takes the same ones."""
+        (left, top), (right, bottom) = (_middle(self._boxes[state]) for state in sorted(edge[:2]))
+        length = max(abs(right - left), abs(bottom - top), 1)
+        cells = [
+            (left + round((right - left) * along / length), top + round((bottom - top) * along / length))
+            for along in range(length + 1)
+        ]
+        cells = [cell for cell in cells if self.state_at(*cell) is None]
+        return cells if edge.source < edge.target else cells[::-1]
 
-        for edge in sorted(edges_of(world), key=lambda edge: _is_best(world, overlay, edge)):
-            start, end = (_middle(self._boxes[state]) for state in edge[:2])
-            if start[1] != end[1]:
-                bitmap.line(start, end, best_paint if _is_best(world, overlay, edge) else look.paints.played)
-        for state, box in enumerate(self._boxes):
-            pixels = Region(box.x, 2 * box.y, box.width, 2 * box.height)
-            paint = overlay.shade(state) if world.can_act_in(state) else look.paints.band
-            bitmap.fill(*pixels, paint if look.has_pixels else look.paper)
-            if look.has_pixels and state == view.cursor:
-                bitmap.frame(*pixels, look.paints.cursor)
-            elif look.has_pixels and state == view.agent and view.shows_agent:
-                bitmap.frame(*pixels, look.paints.agent)
+    def _write_line(self, canvas: Canvas, edge: Edge, ink: Style) -> None:
+        path = self._path(edge)
+        across, down = (len(set(places)) for places in zip(*path, strict=True)) if path else (0, 0)
+        for x, y in path:
+            canvas.put(x, y, "─" if down == 1 else "│" if across == 1 else "·", ink)
 
-    def _write_edge(self, canvas: Canvas, view: WorldView, overlay: Overlay, edge: Edge) -> None:
-        """Its head, and its labels. Those of the way back stand on the other side of the line."""
-        look = canvas.look
+    def _write_head_and_labels(self, canvas: Canvas, view: WorldView, overlay: Overlay, edge: Edge, ink: Style) -> None:
         source, target = (self._boxes[state] for state in edge[:2])
-        action, payment = _labels(view, overlay, edge)
+
+        def centred(text: str, x: int, y: int) -> None:
+            canvas.put(max(0, min(x - len(text) // 2, canvas.width - len(text) - 1)), y, text, ink)
+
         if source == target:
-            canvas.put(source.x, source.bottom + (source.bottom < canvas.height - 1), f"stay {action}", look.dim)
+            centred(
+                f"stay: {_labels(view, overlay, edge, 14)[0]}".removesuffix(": "), _middle(source)[0], source.bottom
+            )
+        if not (path := self._path(edge)):
             return
-        (left, top), (right, bottom) = _middle(source), _middle(target)
-        if source.y == target.y:
-            is_rightward = right > left
-            gap = abs(right - left) - source.width
-            line, ink = ("━", look.series(self._series)) if _is_best(view.world, overlay, edge) else ("─", look.text)
-            for x in range(min(source.right, target.right), max(source.x, target.x)):
-                if canvas.characters[bottom // 2][x] not in "◄►" and self.state_at(x, bottom // 2) is None:
-                    canvas.put(x, bottom // 2, line, ink)
-            canvas.put(target.x - 1 if is_rightward else target.right, bottom // 2, "►" if is_rightward else "◄", ink)
-            has_return = any(other[:2] == edge[1::-1] for other in edges_of(view.world))
-            both = f"{action} {payment}".strip()
-            above, below = (action, payment) if not has_return else (both, "") if is_rightward else ("", both)
-            for text, y in ((above, bottom // 2 - 1), (below, bottom // 2 + 1)):
-                while len(text) > gap and y in source.line_range:  # it goes clear of the boxes
-                    y += 1 if y > bottom // 2 else -1
-                canvas.put((left + right + 1) // 2 - len(text) // 2, y, text, look.dim)
+        x, y = path[-1]
+        canvas.put(x, y, "►" if x < target.x else "◄" if x >= target.right else "▼" if y < target.y else "▲", ink)
+        if source.y != target.y:  # near its source, so that those of the way back stand apart
+            action, payment = _labels(view, overlay, edge, len(path) // 2)
+            centred(f"{action} {payment * (len(path) > 14)}".strip(), *path[len(path) // 3])
             return
-        is_downward = bottom > top
-        y = target.y - 1 if is_downward else target.bottom
-        canvas.put(
-            left + round((right - left) * (2 * y - top) / (bottom - top)), y, "▼" if is_downward else "▲", look.text
-        )
-        text = f"{action} {payment}".strip()
-        canvas.put((3 * left + 2 * right) // 5 - len(text) // 2, (3 * top + 2 * bottom) // 10, text, look.dim)
+        action, payment = _labels(view, overlay, edge, len(path) + 2)
+        has_return = any(other[:2] == edge[1::-1] for other in edges_of(view.world))
+        both = f"{action} {payment}".strip()
+        above, below = (action, payment) if not has_return else (both, "") if source.x < target.x else ("", both)
+        for text, side in ((above, -1), (below, 1)):
+            row = y + side
+            while len(text) > len(path) and row in source.line_range:  # it goes clear of the boxes
+                row += side
+            centred(text, path[len(path) // 2][0], row)
+
+
+def _draw_state(bitmap: Bitmap, look: Look, view: WorldView, overlay: Overlay, state: int, box: Region) -> None:
+    if not look.has_pixels:
+        return
+    pixels = Region(box.x, 2 * box.y, box.width, 2 * box.height)
+    bitmap.fill(*pixels, overlay.shade(state) if view.world.can_act_in(state) else look.paints.band)
+    if state == view.cursor:
+        bitmap.frame(*pixels, look.paints.cursor)
+    elif state == view.agent and view.shows_agent:
+        bitmap.frame(*pixels, look.paints.agent)
 
 
 def _is_best(world: World, overlay: Overlay, edge: Edge) -> bool:
@@ -168,7 +179,7 @@ def _boxes(graph: Graph, area: Region) -> list[Region]:
     columns = len({across for across, _ in graph.places})
     widest = max(3, area.width // columns - 2)
     width = min(widest, max(5 + 2 * (area.width > 100), *(len(name) + 1 for name in graph.names)))
-    height = 2 + (area.height >= 12)
+    height = 2 + (area.height >= 20)
     inner = area.shrink((1, 1, 1, 0))
     return [
         Region(
@@ -182,22 +193,23 @@ def _boxes(graph: Graph, area: Region) -> list[Region]:
 
 
 def _middle(box: Region) -> tuple[int, int]:
-    """In pixels."""
-    return box.x + box.width // 2, 2 * box.y + box.height
+    return box.x + box.width // 2, box.y + box.height // 2
 
 
-def _labels(view: WorldView, overlay: Overlay, edge: Edge) -> tuple[str, str]:
-    """What is played, and what is paid."""
+def _labels(view: WorldView, overlay: Overlay, edge: Edge, room: int) -> tuple[str, str]:
+    """What is played, by name if there is room, and what is paid."""
     symbols = view.world.symbols
     first, *others = edge.actions
-    action = (
-        f"{symbols[first]}-{symbols[others[-1]]}"
-        if len(others) > 2
-        else "".join(symbols[each] for each in edge.actions)
-    )
+    action = ", ".join(view.world.action_names[each] for each in edge.actions)
+    if len(action) + 5 > room and len(action) > 1:
+        action = (
+            f"{symbols[first]}-{symbols[others[-1]]}"
+            if len(others) > 2
+            else ",".join(symbols[each] for each in edge.actions)
+        )
     if view.world.available[edge.source].sum() == 1:
         action = ""
-    elif not others and edge.chance == 1 and overlay.action_label:
+    elif not others and edge.chance == 1 and overlay.action_label and room >= 6:
         action += f" {overlay.action_label(edge.source, first, 4)}"
     chance = f" {edge.chance:.0%}" * (edge.chance < 1)
     payment = f"{edge.reward:+g}" * bool(

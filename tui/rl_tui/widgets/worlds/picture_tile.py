@@ -146,11 +146,17 @@ class PictureTile(Tile):
         if self._shows_actions:
             self._write_actions()
         elif self.shows_value and not is_hidden:
-            labels = [
-                self.scenery.overlay.label(self.state, min(7, box.width // 2 - less)) for less in (box.width == 9, 0)
-            ]
-            label = labels[1] if "e" in labels[0] or not labels[0] else labels[0]
+            label = self._label
             self.canvas.put(box.right - len(label) - (box.width > 11), foot, label, ink)
+
+    @property
+    def _label(self) -> str:
+        overlay = self.scenery.overlay
+        if overlay.chances is not None:  # that of the likeliest action, whose direction the tile shows already
+            return f"{min(0.99, overlay.chances[self.state].max()):.0%}"
+        width = self.box.width
+        short, full = (overlay.label(self.state, min(7, width // 2 - less)) for less in (width == 9, 0))
+        return full if "e" in short or not short else short
 
     def _write_actions(self) -> None:
         """Each lies in its own direction from the middle."""

@@ -1,0 +1,96 @@
+"""The textbook's worlds and the policy methods, on the screen and on the command line."""
+
+import csv
+import re
+
+import pytest
+
+from tests.agents.test_world_classes import written
+from tests.agents.test_world_files import GRID
+from tests.tui.pilots import running
+
+
+@pytest.mark.parametrize(
+    ("settings", "shown"),
+    [
+        ({"env": "windy-king"}, r"wind +↑ +↑ +↑ +↑↑ +↑↑ +↑"),
+        ({"env": "bias"}, r"end.*B.*A.*stop[\s\S]*a +b +c +d +e +f +g +h +i +j"),
+        ({"env": "Blackjack-v1"}, r"12 \S{10} HHHSSSHHHH  \S{10} H{10}"),
+        ({"env": "grid-4x3", "algo": "actor-critic"}, r"Grid · π[\s\S]*\+1[\s\S]*-1[\s\S]*H\(8,"),
+        ({"env": "MountainCar-v0", "bins": 5, "algo": "reinforce"}, r"position -0.84 to -0.48|position -0.48"),
+    ],
+)
+async def test_each_is_drawn_as_what_it_is_and_takes_every_view(settings, shown):
+    async with running(**settings) as app:
+        await app.press("n")
+        await app.wait_for(shown)
+        await app.press(*"NNooi", "down", "right", "escape", *"b+>w", "escape", "slash", "escape", "l", "escape", "p")
+        if app.frame.world.has_model:
+            await app.press("n", "n", "tab", "n", "tab", "N", "greater_than_sign", "tab", "n", "escape")
+        await app.press("g", "n", "k")
+        assert app.app.screen is app.app.main
+
+
+async def test_prediction_learns_the_same_steps_with_another_alpha():
+    async with running(env="random-walk", alpha=0.1, initial_q=0.5) as app:
+        await app.press("p", "tab", "tab", "N")
+        await app.wait_for(r"E +0.550 +0.550 +0.833[\s\S]*α 0.1 .*step 5")
+        await app.press("less_than_sign")
+        await app.wait_for(r"E +0.525 +0.525 +0.833[\s\S]*α 0.05 .*step 5")
+
+
+async def test_the_same_experience_side_by_side():
+    async with running(env="CliffWalking-v1") as app:
+        await app.press("V", "up", "ctrl+u", *"yes", "enter", "N", "up", "minus", "N", "b")
+        first, second = (agent.world for agent in app.frame.agents)
+        assert "Same experience" in app.text
+        assert (first.visits == second.visits).all()
+        assert (first.q != second.q).any()
+        for title in ("Played return", "Steps an episode", "Mean |Q − Q*|", "max Q(start)", "Share of up"):
+            await app.press("k")
+            await app.wait_for(re.escape(title))
+        await app.press("K", "K", "y")
+        assert "--same-experience" in app.text
+        await app.press("escape")
+        assert "Share of right" in app.text
+
+
+async def test_the_menu_opens_a_world_file_or_class(tmp_path):
+    (tmp_path / "room.toml").write_text(GRID)
+    async with running() as app:
+        for path, title in ((tmp_path / "room.toml", "room"), (written(tmp_path), "world.py")):
+            app.app.worker.send("open_named", str(path))
+            await app.wait_for(f"Q-learning · {title}")
+
+
+async def test_the_editor_builds_a_wall():
+    async with running(slippery=False) as app:
+        await app.press("L", "right", "W", "r", "right")
+        assert app.frame.settings.map.startswith("SWFF/")
+        assert "stayed in 0" in app.text
+
+
+def test_where_success_means_nothing_only_the_return_is_given(cli):
+    for line in ("train --env bandit --episodes 50", "solve --env bias"):
+        assert "Success" not in cli(line).out
+        assert cli(line, "--json").json["success_rate"] is None
+    assert re.search(r"A +right +0\n +B +a +-0.1000", cli("solve --env bias").out)
+
+
+@pytest.mark.parametrize("ending", ["csv", "json", "npy"])
+def test_a_table_with_gaps_opens_again(cli, tmp_path, ending):
+    trained = cli("train --env bias --episodes 200 --json --export-q", tmp_path / f"q.{ending}").json
+    assert cli("score --env bias --json", tmp_path / f"q.{ending}").json["q"] == trained["q"]
+    assert trained["q"][0][2:] == [None] * 10
+
+
+def test_curves_over_seeds(cli, tmp_path):
+    line = "compare --env bias --algo q-learning,double-q --seeds 2 --episodes 6 --same-experience --curve share=left"
+    assert cli(line, "--export", tmp_path / "c.csv", "--export", tmp_path / "c.svg").code == 0
+    with (tmp_path / "c.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    assert [row["share_left"] for row in rows[:14]] == [row["share_left"] for row in rows[14:]]
+    assert all(float(row["steps"]) == 1 + float(row["share_left"]) for row in rows if row["episode"] != "0")
+    assert "share of left" in (tmp_path / "c.svg").read_text()
+    cli("compare --env bias --curve share=up").assert_refused("one of left, right")
+    cli("compare --same-experience --sweep epsilon=0.1,0.2").assert_refused("cannot differ in epsilon")
