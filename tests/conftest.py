@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from rl_tui.cli import main
+from rl_tui_agents import Run
 from rl_tui_agents.user_code.host import Host
 
 settings.register_profile(
@@ -20,6 +21,13 @@ def state_folder(tmp_path, monkeypatch):
     monkeypatch.setattr(Host, "echoes", False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return tmp_path / "state" / "rl-tui"
+
+
+@pytest.fixture(autouse=True)
+def one_build_of_each_loop(monkeypatch):
+    """The loop with breakpoints gives the same results, so the lean one is left to the tests that start a process."""
+    compile_run = Run.compile
+    monkeypatch.setattr(Run, "compile", lambda run, watching=True: compile_run(run))
 
 
 class Outcome(NamedTuple):

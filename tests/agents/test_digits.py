@@ -59,7 +59,7 @@ def test_every_update_adds_up(algo, world):
         if place := next((place for place, value in enumerate(values) if value in ("←", "=")), 0):
             assert rounds_to(by_hand(values[place + 1 :]), values[place - 1]), text_of(explanation)
             checked += 1
-        if values[1:2] == ["←"]:
+        if values[1:2] == ["←"] and not run.algorithm.has_preferences:
             assert (
                 float(values[0]) != by_hand(values[2:3]) or "too small" in explanation.remark or not by_hand(values[5:])
             )

@@ -32,7 +32,7 @@ def test_identities(algo, same_as, settings):
 
 @pytest.mark.parametrize("algo", ALGORITHMS)
 def test_the_contract(algo):
-    run = make_run(algo=algo, initial_q=1, samples=2, warm_up=5, max_steps=6)
+    run = make_run(algo=algo, initial_q=1, samples=2, warm_up=5, max_steps=6, rewards="1,0,-0.1")
     algorithm, start = run.algorithm, run.checkpoint()
     assert len(algorithm.title) < 20
     assert len(algorithm.summary) < 46
@@ -40,7 +40,10 @@ def test_the_contract(algo):
         before, step = run.q.copy(), run.step()
         explanation, tables = run.explain(), algorithm.tables(run.agent)
         assert explanation.terms
-        assert {table.shape for table in (*tables.values(), *algorithm.overlays(run.agent).values())} == {(16, 4)}
+        assert {table.shape for table in (*tables.values(), *algorithm.overlays(run.agent).values())} <= {
+            (16, 4),
+            (16, 1),
+        }
         assert (next(iter(tables.values())) == run.q).all()
         assert {cell.table for cell in (explanation.written, *explanation.read) if cell} <= set(range(len(tables)))
         declared = set(run.touched.listed()) if run.touched else {step.update.wrote[1:]}

@@ -13,7 +13,11 @@ from rl_tui_agents.timeline.workspace import Workspace
 from tests.helpers import fingerprint, make_run
 
 CORRIDOR, MOODY = "tests.home_made_worlds:Corridor-v0", "tests.home_made_worlds:Moody-v0"
-LIVE = [{"env": "Blackjack-v1"}, {"env": "Taxi-v4", "env_args": "fickle_passenger=true"}, {"env": CORRIDOR}]
+LIVE = [
+    {"env": "Blackjack-v1", "live": True},
+    {"env": "Taxi-v4", "env_args": "fickle_passenger=true"},
+    {"env": CORRIDOR},
+]
 
 
 def test_blackjack_equals_a_plain_loop():
@@ -25,7 +29,9 @@ def test_blackjack_equals_a_plain_loop():
             next_state, reward, done, _, _ = env.step(action)
             q[state][action] += 0.5 * (reward + 0.99 * q[next_state].max() * (not done) - q[state][action])
             state = next_state
-    run = make_run(env="Blackjack-v1", reseed=True, ties="first", epsilon=0.3, alpha=0.5, episodes=300).train()
+    run = make_run(
+        env="Blackjack-v1", live=True, reseed=True, ties="first", epsilon=0.3, alpha=0.5, episodes=300
+    ).train()
     assert run.q == pytest.approx(q.reshape(-1, 2))
 
 

@@ -66,7 +66,7 @@ def test_any_text_is_a_whole_map_or_a_message(text):
         ('{"a": ["SF", "FG"], "b": ["SH", "FG"]}', "is this a new row"),
         ("SF#F\nFG#F", "line 1, column 3: '#' is not S"),
         ("S,,F\nF,,G", "line 1, column 3: this cell is empty"),
-        ("WWWW\nSFFG", "line 1, column 1: 'W' is not S"),
+        ("XXXX\nSFFG", "line 1, column 1: 'X' is not S"),
         ("SXXF\nFFFG", "line 1, column 2: 'X' is not S"),
         ("# nothing\n", "the map is empty"),
         ("SG" * 65, "the limit is 128×128"),

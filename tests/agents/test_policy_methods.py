@@ -68,7 +68,7 @@ def test_the_first_update_of_actor_critic_in_words():
     run = make_run(algo="actor-critic", map="SG", slippery=False, alpha=0.5, critic_alpha=0.1)
     run.step(2)
     explanation = run.explain()
-    assert " ".join(term.value for term in explanation.terms) == "0.375 ← 0 + 0.5 · 1.000 · (1 − 0.25 )"
+    assert " ".join(term.value for term in explanation.terms) == "0.375 ← 0 + 0.5 · 1.000 [ 1 − 0.25 ]"
     assert explanation.figures[0][:2] == ("new V(0)", "0.100")
 
 

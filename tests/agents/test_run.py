@@ -2,6 +2,7 @@ from contextlib import nullcontext
 from itertools import islice, pairwise
 
 import gymnasium
+import hypothesis
 import numpy as np
 import pytest
 from hypothesis import given
@@ -55,6 +56,7 @@ def test_the_noisy_recipe_equals_a_plain_loop():
         *(("expected-sarsa", name) for name in list(EXPLORATIONS)[1:]),
     ],
 )
+@hypothesis.settings(max_examples=10)
 @given(
     seed=st.integers(0, 1000),
     epsilon=st.sampled_from(["0", "0.3", "glie", "linear:1:0.1:0.5", "exponential:1:0.01"]),

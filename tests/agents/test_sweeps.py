@@ -5,7 +5,7 @@ import pytest
 
 from rl_tui_agents import configure
 from rl_tui_agents.algorithms.base import Transition
-from rl_tui_agents.evaluation.prediction import learn, predict
+from rl_tui_agents.evaluation.prediction import learn_td, predict
 from rl_tui_agents.planning import sweeps
 from rl_tui_agents.planning.value_iteration import policy_values
 
@@ -35,14 +35,14 @@ def test_the_value_of_random_play_is_its_chance_of_winning():
 
 def test_td_zero_by_hand():
     v = np.array([2.0, 4.0, 50.0])
-    learn(v, Transition(0, 0, 1.0, 1, 0, False, True), 0.5, 0.9)
-    learn(v, Transition(1, 0, 1.0, 2, 0, True, False), 0.5, 0.9)
+    learn_td(v, Transition(0, 0, 1.0, 1, 0, False, True), 0.5, 0.9)
+    learn_td(v, Transition(1, 0, 1.0, 2, 0, True, False), 0.5, 0.9)
     assert v == pytest.approx([3.3, 2.5, 50])
 
 
 def test_td_zero_approaches_the_exact_value():
     v = np.zeros(16)
-    assert len(list(islice(predict(WORLD, 0.99, RANDOM, v, seed=0), 60_000))) == 60_000
+    assert len(list(islice(predict(WORLD, 0.99, RANDOM, v, v.copy(), seed=0), 60_000))) == 60_000
     exact = policy_values(WORLD.model, 0.99, RANDOM)
     assert v[:9] == pytest.approx(exact[:9], abs=0.025)
     assert v[14] > 0.25

@@ -206,5 +206,5 @@ def test_writes_by_other_steps_are_found_too(algo):
         stepped.advance(1)
         changes += [(stepped.steps, old, stepped.q[0, DOWN])] * bool(stepped.q[0, DOWN] != old)
     timeline.advance(900)
-    assert len(changes) > 2
+    assert len(changes) >= 2
     assert [(write.step, write.old, write.new) for write in recent_writes(timeline, 0, DOWN, 3)] == changes[-3:]

@@ -123,7 +123,7 @@ def test_the_optimistic_bound(rewards, gamma, bound):
         ({"rewards": "1,0"}, "three numbers"),
         ({"rewards": "1,0,1", "gamma": 1}, "infinite"),
         ({"map": "random:129"}, "from 2 to 128"),
-        ({"env": "Blackjack-v1", "algo": "delayed-q"}, "as initial-q"),
+        ({"env": "Blackjack-v1", "live": True, "algo": "delayed-q"}, "as initial-q"),
         ({"env": "Taxi-v4", "algo": "greedy-gq", "features": "tiles"}, "not a grid"),
     ],
 )

@@ -3,11 +3,11 @@ import platform
 import sys
 import tempfile
 
-from tests.benchmarks import app, comparing, course, debugging, family, learning, remote, scripts, worlds
+from tests.benchmarks import app, comparing, course, debugging, family, learning, remote, scripts, sharing, worlds
 
 SECTIONS = {
     function.__name__.replace("_", "-"): function
-    for module in (learning, app, debugging, remote, family, worlds, comparing, scripts, course)
+    for module in (learning, app, debugging, remote, family, worlds, comparing, scripts, course, sharing)
     for function in module.SECTIONS
 }
 

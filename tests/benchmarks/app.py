@@ -8,15 +8,15 @@ from statistics import median
 import numpy as np
 import psutil
 
-from rl_tui_agents import ALGORITHMS, Run, configure
+from rl_tui_agents import Run, configure
 from tests.benchmarks.figures import Figure, timed
 from tests.terminal import Terminal
 
 ENDLESS = ("--episodes", "1e9")
 
 
-def warm_cache():
-    for algo in ALGORITHMS:
+def warm_cache(algos=("q-learning", "sarsa", "double-q")):
+    for algo in algos:
         Run(configure(algo=algo)).compile(watching=False)
         Run(configure(algo=algo)).compile()
 

@@ -66,7 +66,7 @@ def family_speed():
 
 
 def family_app():
-    warm_cache()
+    warm_cache(ALGORITHMS)
     for algo in ALGORITHMS:
         with Terminal(*ENDLESS, "--speed", "max", "--algo", algo) as terminal:
             yield Figure(f"{algo}: keys p95, speed max", pause_latency(terminal, 40), "ms", at_most=50)

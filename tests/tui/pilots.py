@@ -27,8 +27,7 @@ class Driver:
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
-            await self.settle()
+            await self.burst(key).settle()
 
     def burst(self, *keys):
         """As if they came in one write."""
@@ -38,8 +37,7 @@ class Driver:
         return self
 
     async def type(self, text):
-        await self.pilot.press(*text)
-        await self.settle()
+        await self.burst(*text).settle()
 
     async def enter(self, text):
         """Replace the line in a dialog, and accept it."""
@@ -67,8 +65,11 @@ class Driver:
 
 
 @asynccontextmanager
-async def running(size=(80, 24), speed=8.0, paused=True, session=None, **settings):
-    async with RlTui(session or make_session(speed, paused, **settings)).run_test(size=size) as pilot:
+async def running(size=(80, 24), speed=8.0, paused=True, session=None, outlets=None, compiles=False, **settings):
+    """Compiling in the background takes seconds, and most tests play only a few steps."""
+    app = RlTui(session or make_session(speed, paused, **settings), outlets=outlets)
+    app.worker.compiler.request = app.worker.compiler.request if compiles else lambda run: None
+    async with app.run_test(size=size) as pilot:
         driver = Driver(pilot)
         await driver.settle()
         yield driver

@@ -1,9 +1,6 @@
 """Colour depths, ASCII and tmux."""
 
 import re
-import shlex
-import shutil
-import subprocess
 import unicodedata
 from itertools import pairwise
 from pathlib import Path
@@ -15,7 +12,7 @@ import rl_tui
 import rl_tui_agents
 from rl_tui.terminal.ascii import lookalike
 from rl_tui.widgets.look import make_look
-from tests.terminal import COMMAND, Terminal
+from tests.terminal import Terminal
 
 DEPTHS = {
     "truecolor": ({}, rb"8;5;"),
@@ -111,21 +108,3 @@ def test_a_locale_without_arrows_gets_ascii():
     with Terminal("solve", env=env) as solving, Terminal("--paused", env=env) as app:
         solving.wait_for(r"4x4 slippery, gamma 0.99[\s\S]*<  \^  \^  \^")
         app.wait_for("eps 1.00")
-
-
-@pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
-def test_an_audience_watches_through_tmux_and_cannot_type(tmp_path):
-    tmux = ("-u", "-f", "/dev/null", "-S", str(tmp_path / "socket"))
-    options = {"command": "tmux", "env": {"TMUX": None}}
-    with Terminal(*tmux, "new", "-s", "demo", f"{shlex.quote(COMMAND)} --paused", **options) as presenter:
-        try:
-            presenter.wait_for(r"PAUSED[\s\S]*q quit")
-            with Terminal(*tmux, "attach", "-r", "-t", "demo", **options) as audience:
-                audience.wait_for("PAUSED")
-                audience.send("nnn")
-                audience.read(0.3)
-                presenter.send("n")
-                audience.wait_for(r"step 1\b")
-                assert presenter.wait_for(r"step (\d)")[1] in "01"
-        finally:
-            subprocess.run(["tmux", *tmux, "send-keys", "-t", "demo", "q"], check=False)

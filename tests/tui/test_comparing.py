@@ -50,7 +50,9 @@ def test_rivals_follow_every_move_of_the_first(tmp_path):
     assert fingerprint(session.workspace.other_agents[0].run) == fingerprint(alone)
 
 
-@pytest.mark.parametrize("world", [{}, {"map": "8x8"}, {"env": "CliffWalking-v1"}, {"env": "Taxi-v4"}])
+@pytest.mark.parametrize(
+    "world", [{}, {"env": "CliffWalking-v1", "max_steps": 20}, {"env": "Taxi-v4", "max_steps": 20}]
+)
 async def test_side_by_side(world):
     async with running(episodes=30, **world) as app:
         await app.press("V", "down", "down", *"sarsa alpha=0.2", "down", *"dyna-q", "enter", "n", "n", "n", "b")

@@ -13,11 +13,14 @@ from tests.tui.pilots import running
 @pytest.mark.parametrize(
     ("settings", "shown"),
     [
-        ({"env": "windy-king"}, r"wind +↑ +↑ +↑ +↑↑ +↑↑ +↑"),
+        ({"env": "windy-king", "max_steps": 30}, r"wind +↑ +↑ +↑ +↑↑ +↑↑ +↑"),
         ({"env": "bias"}, r"end.*B.*A.*stop[\s\S]*a +b +c +d +e +f +g +h +i +j"),
         ({"env": "Blackjack-v1"}, r"12 \S{10} HHHSSSHHHH  \S{10} H{10}"),
         ({"env": "grid-4x3", "algo": "actor-critic"}, r"Grid · π[\s\S]*\+1[\s\S]*-1[\s\S]*H\(8,"),
-        ({"env": "MountainCar-v0", "bins": 5, "algo": "reinforce"}, r"position -0.84 to -0.48|position -0.48"),
+        (
+            {"env": "MountainCar-v0", "bins": 5, "algo": "reinforce", "max_steps": 5},
+            r"position -0.84 to -0.48|position -0.48",
+        ),
     ],
 )
 async def test_each_is_drawn_as_what_it_is_and_takes_every_view(settings, shown):

@@ -20,6 +20,8 @@ SHOWN = {
     "q-lambda": r"\+trace",
     "n-step-sarsa": "r₁|rewards so far",
     "dyna-q": r"\+planned",
+    "reinforce": r"remembered|G \[ 1 −",
+    "actor-critic": r"δ +\[ 1 − +π",
 }
 
 

@@ -17,8 +17,7 @@ from tests.tui.pilots import running
 WORLDS = {
     "cliff": ({"env": "CliffWalking-v1"}, r"(▒▒▒▒▒ ){10}[\s\S]*optimal -13.0"),
     "taxi": ({"env": "Taxi-v4"}, r"taxi at \(\d,\d\), passenger at [RGYB], bound for [RGYB][\s\S]*optimal 7.93"),
-    "blackjack": ({"env": "Blackjack-v1"}, r"dealer shows[\s\S]*sampled, not exact"),
-    "own": ({"env": "tests.home_made_worlds:Corridor-v0"}, r"\[b\]\.*me"),
+    "own": ({"env": "tests.home_made_worlds:Corridor-v0"}, r"\[b\]\.*me[\s\S]*sampled, not exact"),
     "column": ({"map": "S/F/F/F/F/G"}, "6×1"),
     "row": ({"map": "S" + "F" * 60 + "G"}, "Lake · Q at 0,"),
     "large": ({"map": "random:40"}, r"Lake · Q at \d,\d[\s\S]*optimal \d"),
@@ -111,12 +110,14 @@ def test_a_resized_lake_keeps_the_values_of_its_tiles():
 
 
 def test_the_command_line(cli):
-    result = cli("train --env Blackjack-v1 --env-args natural=True --env-args sab=False --episodes 50 --json").json
+    result = cli(
+        "train --env Blackjack-v1 --live --env-args natural=True --env-args sab=False --episodes 50 --json"
+    ).json
     assert (result["scores"], result["optimal_success_rate"], len(result["policy"])) == ("sampled", None, 704)
     assert result["settings"]["env_args"] == '{"natural": true, "sab": false}'
     assert "-13.0, exact" in cli("train --env CliffWalking-v1 --episodes 2000").out
     assert "cannot be reached" in cli("solve --map SHG").err
-    cli("solve --env Blackjack-v1").assert_refused("no faithful table")
+    cli("solve --env Blackjack-v1 --live").assert_refused("no faithful table")
 
 
 def test_the_same_world_under_another_name_keeps_its_runs():

@@ -13,9 +13,11 @@ from textual.screen import Screen
 from rl_tui.commands import COMMANDS
 from rl_tui.dialogs.failure import Failure
 from rl_tui.dialogs.sheet import SheetDialog
+from rl_tui.presenting import Outlets, save_for_viewers
 from rl_tui.screens.actions import show_study
 from rl_tui.screens.board import Board
 from rl_tui.screens.comparison import ComparisonScreen
+from rl_tui.screens.invitation import InvitationScreen
 from rl_tui.screens.keys import KEYS
 from rl_tui.screens.lesson_screens import LessonScreens
 from rl_tui.screens.main import MainScreen
@@ -24,10 +26,14 @@ from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.terminal.display import TerminalApp
 from rl_tui.views.frames import FrameMaker
+from rl_tui.widgets.invitation import ONLY_HERE
 from rl_tui.widgets.look import Look, make_look
+from rl_tui.wording import sentence
+from rl_tui_agents import InputError
 from rl_tui_agents.comparison.study import Study
 
 _REACTION_SECONDS = 0.4
+_NOT_SHARING = "To let others watch, start rl-tui with --share."
 
 
 class FrameReady(message.Message):
@@ -35,6 +41,13 @@ class FrameReady(message.Message):
 
     def can_replace(self, message: message.Message) -> bool:
         return isinstance(message, FrameReady)
+
+
+class AudienceChanged(message.Message):
+    """A viewer has come or gone, or the sharing has ended."""
+
+    def can_replace(self, message: message.Message) -> bool:
+        return isinstance(message, AudienceChanged)
 
 
 class WorkerFailed(message.Message):
@@ -56,9 +69,15 @@ class RlTui(TerminalApp):
     CSS = "SearchIcon { display: none; }"  # it is an emoji
 
     def __init__(
-        self, session: Session, is_light: bool = False, ascii_only: bool = False, study: Study | None = None
+        self,
+        session: Session,
+        is_light: bool = False,
+        ascii_only: bool = False,
+        study: Study | None = None,
+        outlets: Outlets | None = None,
     ) -> None:
         super().__init__(ascii_only)
+        self.outlets = outlets or Outlets()
         self._study = study
         self._curve = session.curve
         self.animation_level = "none"
@@ -73,6 +92,8 @@ class RlTui(TerminalApp):
 
         if session.timeline.to_replay or session.run.host:
             self.worker.send("catch_up")
+        if self.outlets.share and self.outlets.share.view.is_private:
+            session.say(ONLY_HERE)
         if session.notice:  # every command clears the notice
             self.worker.send("say", session.notice, True)
 
@@ -119,6 +140,7 @@ class RlTui(TerminalApp):
         self.screen_change_signal.subscribe(self, lambda _: self.post_message(FrameReady()))
         # The first frame comes first: the worker may start loading the compiler.
         self.call_after_refresh(self.worker.start)
+        self.call_after_refresh(self._start_sharing)
         self.worker.want_frame()
         self.post_message(FrameReady())  # a lesson may begin on another screen
         self.set_interval(1, self._report_hang)
@@ -158,6 +180,42 @@ class RlTui(TerminalApp):
         if not isinstance(self.screen, Failure):
             self.on_frame_ready()
             self.push_screen(Failure(self.look, failed.error), reload)
+
+    # Sharing
+
+    def _start_sharing(self) -> None:
+        if share := self.outlets.share:
+            share.start(lambda: self.post_message(AudienceChanged()), partial(save_for_viewers, self.worker))
+
+    def on_audience_changed(self) -> None:
+        if isinstance(self.screen, InvitationScreen) and not (self.outlets.share and self.outlets.share.view.is_on):
+            self.screen.dismiss()
+        elif isinstance(self.screen, Board):
+            self.screen.redraw()
+
+    def action_invite(self) -> None:
+        if self.outlets.share and self.outlets.share.view.is_on:
+            self.push_screen(InvitationScreen(self.look))
+        elif not self.outlets.share:
+            self.main.say(_NOT_SHARING)
+
+    def action_toggle_sharing(self) -> None:
+        if not self.outlets.share:
+            self.main.say(_NOT_SHARING)
+        elif self.outlets.share.view.is_on:
+            self.outlets.share.stop()
+        else:
+            try:
+                self._start_sharing()
+            except InputError as error:
+                self.main.say(sentence(error))
+        self.on_audience_changed()
+
+    def painted(self, output: str) -> None:
+        if self.screen_stack and (self.outlets.share or self.outlets.recording):
+            dialog = self.screen.children[0].region.offset if self.screen.is_modal and self.screen.children else None
+            if trouble := self.outlets.show(self.painter, output, self.is_still, self.main.frame.caption, dialog):
+                self.main.say(trouble)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, Board):

@@ -97,7 +97,7 @@ def explain_climb(facts: Facts, update: Update, discount: float, error: Term, ch
     terms = (
         *(Term(cell, digits.value(update.new), Role.WRITTEN), sign("←")),
         *(Term(cell, digits.operand(update.old), Role.WRITTEN), sign("+")),
-        *(term for factor in factors for term in (factor, sign("·"))),
-        *(sign("(1 −"), Term("π", digits.factor(chance), Role.READ), sign(")")),
+        *[term for factor in factors for term in (factor, sign("·"))][:-1],
+        *(sign("["), sign("1"), sign("−"), Term("π", digits.factor(chance), Role.READ), sign("]")),
     )
     return Explanation(terms, written=update.wrote)

@@ -8,7 +8,7 @@ import numpy as np
 
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.comparison.curves import CurveChoice
-from rl_tui_agents.comparison.trial import METRICS, Trial
+from rl_tui_agents.comparison.trial import Trial
 from rl_tui_agents.training.settings import Settings
 
 SPREAD = (10, 90)  # percentiles
@@ -32,6 +32,7 @@ class Result:
     failure: str = ""  # why it has no trials
 
     _summed_up: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)  # by metric
+    _finals: dict[str, Floats] = field(default_factory=dict)
 
     def _summary(self, metric: str) -> tuple[Floats, Floats]:
         """The mean and the spread. A point that some seeds lack goes by the others."""
@@ -46,11 +47,9 @@ class Result:
             self._summed_up[metric] = mean, spread
         return self._summed_up[metric]
 
-    @cached_property
-    def _finals(self) -> dict[str, Floats]:
-        return {metric: np.array([trial.final(metric) for trial in self.trials]) for metric in METRICS}
-
     def finals(self, metric: str) -> Floats:
+        if metric not in self._finals:
+            self._finals[metric] = np.array([trial.final(metric) for trial in self.trials])
         return self._finals[metric]
 
     def mean(self, metric: str) -> float:

@@ -130,7 +130,9 @@ class SeenWorld:
                 np.divmod(places[:, 0], np.bincount(strides[strides > 1], minlength=2).argmax() or 1)
             )
         down, across = (places[run.reached_row[moved]] - places[run.played_row[moved]]).T
-        direction = np.select([(across == dx) & (down == dy) for dx, dy in DIRECTIONS.values()], range(4), 4)
+        direction = np.select(
+            [(across == dx) & (down == dy) for dx, dy in map(DIRECTIONS.__getitem__, ARROWS.values())], range(4), 4
+        )
         usual, _ = majority(self.actions(run.played_column[moved]), direction)
         height, width = places.max(axis=0) + 1
         if (

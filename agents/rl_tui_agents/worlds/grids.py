@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 DIRECTIONS = {"←": (-1, 0), "↓": (0, 1), "→": (1, 0), "↑": (0, -1)}  # across, down
-DIRECTIONS |= {"↙": (-1, 1), "↘": (1, 1), "↗": (1, -1), "↖": (-1, -1)}
+DIRECTIONS |= {"◣": (-1, 1), "◢": (1, 1), "◥": (1, -1), "◤": (-1, -1)}  # slanted arrows would turn into emoji
 ARROWS = {"left": "←", "down": "↓", "right": "→", "up": "↑"}  # by name
-DIAGONALS = {"downleft": "↙", "downright": "↘", "upright": "↗", "upleft": "↖"}
+DIAGONALS = {"downleft": "◣", "downright": "◢", "upright": "◥", "upleft": "◤"}
 
 
 class Tile(NamedTuple):

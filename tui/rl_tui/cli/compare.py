@@ -11,6 +11,7 @@ from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_ap
 from rl_tui.cli.options import SCHEDULE_HELP, comparing_options, given, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
 from rl_tui.cli.report import paragraphs, print_json, stray_output_to_stderr, warn_of_goal
+from rl_tui.cli.sharing import Presentation, sharing_options
 from rl_tui.results_table import ResultsTable, optima_differ
 from rl_tui.session.session import Session
 from rl_tui.wording import shared_title
@@ -53,6 +54,7 @@ error: the mean of |Q − Q*|.  bias: max Q(start) − V*(start)."""
 @setting_options(DEFINITIONS.keys() - {"algo", "seed"} | {"preset"})
 @comparing_options
 @appearance_options
+@sharing_options
 @json_option
 def compare(
     algos: tuple[str, ...],
@@ -65,10 +67,13 @@ def compare(
     as_json: bool,
     theme: str,
     ascii_only: bool,
+    presentation: Presentation,
     **options: Any,
 ) -> int:
     """Compare algorithms or settings over many seeds."""
     choices = given(options)
+    if any(presentation) and (as_json or not has_screen()):
+        raise InputError("--share and --record need the screen, so they need a terminal and no --json")
     usual = "q-learning" if sweeps else "q-learning,sarsa,double-q"
     refuse_overwriting(paths, [options["map"], options["env"]])
     with stray_output_to_stderr():
@@ -86,7 +91,7 @@ def compare(
             workspace.paused = True
             session = Session(workspace)
             session.curve = choice or session.curve
-            code = run_app(session, Appearance(theme, ascii_only), study)
+            code = run_app(session, Appearance(theme, ascii_only), presentation, study)
         else:
             with progress_bar("Comparing", study.total) as report:
                 while study.wait(0.1).is_running:

@@ -8,6 +8,7 @@ import click
 from rl_tui.cli.help import Command
 from rl_tui.cli.launch import Appearance, appearance_options, require_screen, run_app
 from rl_tui.cli.options import pace_options, python_option
+from rl_tui.cli.sharing import Presentation, sharing_options
 from rl_tui.session.pace import parse_speed
 from rl_tui.session.script_follower import ScriptFollower
 from rl_tui.session.scripts import OpenScript
@@ -28,6 +29,7 @@ _QUIET_SECONDS = 3.0
 @python_option
 @pace_options
 @appearance_options
+@sharing_options
 def debug(
     file: str,
     arguments: tuple[str, ...],
@@ -37,6 +39,7 @@ def debug(
     conditions: tuple[str, ...],
     theme: str,
     ascii_only: bool,
+    presentation: Presentation,
 ) -> int:
     """Watch and debug your own script or notebook, as it is."""
     steps_a_second = None if speed is None else parse_speed(speed)
@@ -51,7 +54,7 @@ def debug(
         workspace.speed = steps_a_second
         workspace.breakpoints = list(dict.fromkeys(parse_breakpoint(text, workspace.run.world) for text in conditions))
         session = Session(workspace, OpenScript(follower, workspace))
-        return run_app(session, Appearance(theme, ascii_only))
+        return run_app(session, Appearance(theme, ascii_only), presentation)
     finally:
         follower.stop()
 

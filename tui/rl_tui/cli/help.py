@@ -2,6 +2,7 @@
 
 import click
 
+from rl_tui.cli.sharing import SHARING_OPTIONS
 from rl_tui_agents.training.settings import OWN, WORLD_SETTINGS
 
 _GROUPS = {
@@ -10,6 +11,7 @@ _GROUPS = {
     "Exploring": ("epsilon", "exploration", "ties"),
     "Saved runs and tables": ("resume", "trusted", "q_table", "save"),
     "The screen": ("speed", "paused", "conditions", "theme", "ascii_only"),
+    "An audience": SHARING_OPTIONS,
     "Comparing": ("others", "same_experience", "curve"),
     "For one algorithm": tuple(OWN),
 }
@@ -24,6 +26,7 @@ EXAMPLES = {
         "rl-tui --env CliffWalking-v1 --versus sarsa": "two agents side by side",
         "rl-tui --env windy": "one of the textbook's worlds",
         "rl-tui train --json": "learn without a screen",
+        "rl-tui lesson 1 --share 0.0.0.0": "let the room watch",
         "rl-tui --resume": "carry on where you stopped",
     },
     "train": {

@@ -9,9 +9,13 @@ from typing import Any, NamedTuple
 import click
 
 from rl_tui.cli.resuming import trust_options
+from rl_tui.cli.sharing import Presentation
+from rl_tui.presenting import Outlets
 from rl_tui.session.autosave_files import explain_failure
 from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
+from rl_tui.sharing.recording import Recording
+from rl_tui.sharing.share import Share
 from rl_tui_agents import InputError
 from rl_tui_agents.basics import F
 from rl_tui_agents.comparison.study import Study
@@ -42,14 +46,20 @@ def require_screen(instead: str) -> None:
         raise InputError(f"the app needs a terminal (over SSH, use ssh -t); without one, use {instead}")
 
 
-def run_app(session: Session, appearance: Appearance, study: Study | None = None) -> int:
+def run_app(session: Session, appearance: Appearance, presentation: Presentation, study: Study | None = None) -> int:
     require_screen("rl-tui train")
     _wait_for_the_foreground()
+    share = Share(presentation.wish) if presentation.wish else None
+    outlets = Outlets(share, Recording(presentation.recording) if presentation.recording else None)
     gc.disable()
     from rl_tui.app import RlTui
 
     app = RlTui(
-        session, appearance.theme == "light", appearance.ascii_only or sys.stdout.encoding.lower() != "utf-8", study
+        session,
+        appearance.theme == "light",
+        appearance.ascii_only or sys.stdout.encoding.lower() != "utf-8",
+        study,
+        outlets,
     )
     gc.freeze()  # what is loaded now stays, and searching it for garbage would stall frames
     gc.set_threshold(20_000, 50, 1000)
@@ -61,6 +71,7 @@ def run_app(session: Session, appearance: Appearance, study: Study | None = None
     finally:
         stop_all()
         saved, message = _save_on_exit(app.worker, session)
+        outlets.close()
     if message and app.can_print:
         with suppress(OSError):
             click.echo(message, err=True)

@@ -9,6 +9,7 @@ from rl_tui.cli.help import Group
 from rl_tui.cli.launch import Appearance, appearance_options, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, comparing_options, pace_options, setting_options
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
+from rl_tui.cli.sharing import Presentation, sharing_options
 from rl_tui.commands.lessons import resume_lesson
 from rl_tui.session.autosave_files import autosaves
 from rl_tui.session.pace import parse_speed
@@ -45,6 +46,7 @@ WELCOME = "New here? Press ctrl+o and Enter for lesson 1, or ? for help."
 )
 @comparing_options
 @appearance_options
+@sharing_options
 @click.version_option(package_name="rl-tui")
 @click.pass_context
 def watch(
@@ -59,6 +61,7 @@ def watch(
     curve: str | None,
     theme: str,
     ascii_only: bool,
+    presentation: Presentation,
     **options: Any,
 ) -> int:
     """Watch and debug Q-learning and its family. Without a command, this opens the app."""
@@ -91,7 +94,7 @@ def watch(
     session.curve = parse_curve(curve, session.run.world) if curve else session.curve
     if resume is None and not autosaves():
         session.say(WELCOME, lasting=True)
-    return run_app(session, Appearance(theme, ascii_only))
+    return run_app(session, Appearance(theme, ascii_only), presentation)
 
 
 def _refuse_options_before_command(context: click.Context) -> None:

@@ -86,7 +86,7 @@ def _target(frame: Frame) -> str:
     """As it stands in the formula, between the bracket and the minus sign."""
     terms = frame.update.explanation.terms if frame.update.explanation else ()
     symbols = [term.symbol for term in terms]
-    if "←" not in symbols or "[" not in symbols:
+    if "←" not in symbols or "[" not in symbols or "π" in symbols:
         return ""
     return f"In the last update it was {' '.join(term.value for term in terms[symbols.index('[') + 1 : -3])}."
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.screen import Screen
 from textual.widgets import Static
 
@@ -14,7 +14,9 @@ from rl_tui.dialogs.dialog import Message
 from rl_tui.dialogs.terms import Terms
 from rl_tui.glossary import term_at
 from rl_tui.screens.layout import SMALLEST, Layout
+from rl_tui.sharing.share import AudienceView
 from rl_tui.views.panels import CaptionView, Frame
+from rl_tui.widgets.invitation import draw_line
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel, WordClicked
 
@@ -28,18 +30,29 @@ class Board(Screen[None]):
     Board > Static { width: 100%; height: 100%; content-align: center middle; text-align: center; }
     """
 
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help"), Binding("slash", "look_up")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("question_mark", "help"),
+        Binding("slash", "look_up"),
+        Binding("J", "app.invite"),
+        Binding("D", "app.toggle_sharing"),
+    ]
+    shows_audience = True
 
     def __init__(self, look: Look, panels: Mapping[str, Panel[Any]]) -> None:
         super().__init__()
         self.look = look
-        self.panels = panels
+        self.panels = {**panels, "audience": Panel(draw_line, lambda: self.audience)}
         self._too_small = Static(markup=False)
         self._placed: Layout | None = None
 
     @property
     def is_still(self) -> bool:
         return True
+
+    @property
+    def audience(self) -> AudienceView | None:
+        app: Any = self.app
+        return app.outlets.share.view if app.outlets.share else None
 
     def lay_out(self, size: Size) -> Layout:
         """Where the panels go; those left out are hidden."""
@@ -64,7 +77,9 @@ class Board(Screen[None]):
 
     async def action_look_up(self, term: str = "") -> None:
         app: Any = self.app
-        text = "\n".join(line for name in self._placed or () if name != "keys" for line in self.panels[name].lines)
+        text = "\n".join(
+            line for name in self._placed or () if name not in ("keys", "audience") for line in self.panels[name].lines
+        )
         await app.push_screen(Terms(self.look, app.main.frame, text, term))
 
     async def on_word_clicked(self, clicked: WordClicked) -> None:
@@ -86,7 +101,9 @@ class Board(Screen[None]):
     def _place_panels(self) -> Layout:
         width, height = self.app.size
         fits = width >= SMALLEST.width and height >= SMALLEST.height
-        layout = self.lay_out(self.app.size) if fits else {}
+        has_line = self.shows_audience and self.audience is not None
+        layout = self.lay_out(Size(width, height - has_line)) if fits else {}
+        layout |= {"audience": Region(0, height - 1, width, 1)} if fits and has_line else {}
         if not fits:
             needed = f"rl-tui needs {SMALLEST.width}×{SMALLEST.height} or more."
             self._too_small.update(f"The terminal is too small: {width}×{height}.\n{needed}\nq quits.")

@@ -161,6 +161,11 @@ GROUPS: dict[str, tuple[Row, ...]] = {
         Row(Key("C", "Compare over many seeds", actions.compare)),
         Row(Key("X", "Export", actions.export_something)),
         Row(
+            Key("J", "Sharing: show how to join", actions.app_action, "invite"),
+            Key("D", "Sharing: stop, or start again", actions.app_action, "toggle_sharing"),
+            help="how to join; stop sharing",
+        ),
+        Row(
             Key("full_stop", "Lesson: next caption", "turn_page", 1),
             Key("comma", "Lesson: previous caption", "turn_page", -1),
             help="next, previous caption",

@@ -99,6 +99,19 @@ class Worker(Generic[Frame]):
             self._jobs.put(partial(self._apply, self._commands[command], arguments, answer))
         return answer
 
+    def ask_quietly(self, question: Callable[[Session], Any]) -> Future[Any]:
+        """From any thread. It leaves no mark on the session or the screen."""
+        answer: Future[Any] = Future()
+
+        def work_out() -> None:
+            try:
+                answer.set_result(question(self._session))
+            except Exception as error:
+                answer.set_exception(error)
+
+        self._jobs.put(work_out)
+        return answer
+
     @property
     def is_busy(self) -> bool:
         """Until `newest` shows all that the commands so far have asked for."""

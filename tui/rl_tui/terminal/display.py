@@ -98,6 +98,9 @@ class TerminalApp(App[None]):
                     self.painter.draw_segments(x, y, strip or ())
         self.paint()
 
+    def painted(self, output: str) -> None:
+        """The picture has changed, and this much of that has gone to the terminal."""
+
     def paint_soon(self) -> None:
         """As soon as the work in hand is done, so that all panels' changes go out together."""
         asyncio.get_running_loop().call_soon(self.paint)
@@ -112,12 +115,17 @@ class TerminalApp(App[None]):
         if is_ours:
             driver.on_room = self.paint
         room = (driver.room() if is_ours else math.inf) + _STILL_PICTURE_BYTES * self.is_still
-        if room > 0 and not self._batch_count and (lines := self.painter.flush(max(room, _SMALL_FRAME_BYTES))):
+        has_changed = self.painter.is_behind and not self._batch_count
+        lines = self.painter.flush(max(room, _SMALL_FRAME_BYTES)) if room > 0 and has_changed else []
+        output = "".join(lines)
+        if lines:
             lines = [_BEGIN_FRAME, *lines, _END_FRAME] if self._sync_available else lines
             if is_ours:
                 driver.send_frame(lines)
             else:
                 driver.write("".join(lines))
+        if has_changed:
+            self.painted(output)
         if self._retry:
             self._retry.cancel()
         if self.painter.is_behind:

@@ -42,6 +42,15 @@ class Link:
     def awaits_reply(self) -> bool:
         return self._answers and bool(self._in_flight)
 
+    @property
+    def answers(self) -> bool:
+        return self._answers
+
+    @property
+    def owes_reply(self) -> bool:
+        """Even if it has yet to give its first."""
+        return bool(self._in_flight)
+
     def room(self, now: float) -> float:
         """In bytes. A terminal that has never replied is not held back."""
         if not self._answers:

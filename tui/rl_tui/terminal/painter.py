@@ -17,7 +17,7 @@ from rich.style import Style
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _PLAIN = Style()
-_UNKNOWN = "\0"
+UNKNOWN = "\0"
 _WORTH_A_JUMP = 6  # moving the cursor costs about as many bytes as this many cells
 
 
@@ -35,8 +35,11 @@ class Line(NamedTuple):
     characters: list[str]  # a wide character is followed by ""
     styles: list[Style]
 
+    def copy(self) -> "Line":
+        return Line(list(self.characters), list(self.styles))
 
-def _pen_for(style: Style, colours: ColorSystem | None) -> Pen:
+
+def pen_for(style: Style, colours: ColorSystem | None) -> Pen:
     ink = style.color
     paper = style.bgcolor
     attributes = ";".join(code for name, code in _ATTRIBUTES.items() if getattr(style, name))
@@ -58,7 +61,7 @@ def _change_pen(old: Pen | None, new: Pen) -> str:
     return f"\x1b[{';'.join(codes)}m" if codes else ""
 
 
-def _cells(text: str) -> list[str]:
+def cells_of(text: str) -> list[str]:
     if cell_len(text) == len(text):
         return list(text)
     return [cell for character in text for cell in (character, "")[: cell_len(character)]]
@@ -70,7 +73,7 @@ class Painter:
     def __init__(self, colours: ColorSystem | None, respell: Callable[[str], str] | None = None) -> None:
         """`respell` replaces each character by one that the terminal has."""
         self._respell = respell
-        self._pen_for = lru_cache(maxsize=4096)(partial(_pen_for, colours=colours))
+        self._pen_for = lru_cache(maxsize=4096)(partial(pen_for, colours=colours))
         self._wanted: list[Line] = []
         self._shown: list[Line] = []
         self._stale: set[int] = set()
@@ -82,14 +85,14 @@ class Painter:
 
     def forget(self) -> None:
         """The terminal may show anything now, so send everything again."""
-        self._shown = [Line([_UNKNOWN] * len(line.styles), list(line.styles)) for line in self._wanted]
+        self._shown = [Line([UNKNOWN] * len(line.styles), list(line.styles)) for line in self._wanted]
         self._stale = set(range(len(self._wanted)))
 
     def draw_segments(self, x: int, y: int, segments: Iterable[Segment]) -> None:
         characters: list[str] = []
         styles: list[Style] = []
         for text, style, _ in segments:
-            characters += _cells(text)
+            characters += cells_of(text)
             styles += [style or _PLAIN] * (len(characters) - len(styles))
         self.draw(x, y, characters, styles)
 
@@ -102,6 +105,13 @@ class Painter:
             )
             line.styles[x : x + room] = styles[:room]
             self._stale.add(y)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return len(self._wanted[0].styles) if self._wanted else 0, len(self._wanted)
+
+    def copy_of_lines(self) -> list[Line]:
+        return [line.copy() for line in self._wanted]
 
     @property
     def is_behind(self) -> bool:
@@ -119,7 +129,9 @@ class Painter:
             if room <= 0:
                 break
             output: list[str] = []
-            pen = self._send_line(y, pen, output)
+            wanted = self._wanted[y]
+            pen = write_changes(wanted, self._shown[y], 0, y, pen, self._pen_for, output)
+            self._shown[y] = wanted.copy()
             self._stale.remove(y)
             if output:
                 sequences.append("".join(output))
@@ -128,23 +140,25 @@ class Painter:
             sequences[-1] += "\x1b[0m"
         return sequences
 
-    def _send_line(self, y: int, pen: Pen | None, output: list[str]) -> Pen | None:
-        characters, styles = self._wanted[y]
-        shown = self._shown[y]
-        # Comparing styles by identity is quick. Equal ones that are not identical are caught below.
-        suspect = map(or_, map(ne, characters, shown.characters), map(is_not, styles, shown.styles))
-        cursor = -_WORTH_A_JUMP
-        style = None
-        for x in compress(count(), suspect):
-            if not characters[x] or (characters[x] == shown.characters[x] and styles[x] == shown.styles[x]):
-                continue
-            if x != cursor:
-                near = x - cursor < _WORTH_A_JUMP and all(map(is_, styles[cursor:x], repeat(style)))
-                output += characters[cursor:x] if near else [f"\x1b[{y + 1};{x + 1}H"]
-            if styles[x] is not style:
-                style = styles[x]
-                output.append(_change_pen(pen, pen := self._pen_for(style)))
-            output.append(characters[x])
-            cursor = x + 1
-        self._shown[y] = Line(list(characters), list(styles))
-        return pen
+
+def write_changes(
+    wanted: Line, shown: Line, left: int, y: int, pen: Pen | None, pen_of: Callable[[Style], Pen], output: list[str]
+) -> Pen | None:
+    """Adds the escape sequences for one line to `output`, and returns the pen that they leave."""
+    characters, styles = wanted
+    # Comparing styles by identity is quick. Equal ones that are not identical are caught below.
+    suspect = map(or_, map(ne, characters, shown.characters), map(is_not, styles, shown.styles))
+    cursor = -_WORTH_A_JUMP
+    style = None
+    for x in compress(count(), suspect):
+        if not characters[x] or (characters[x] == shown.characters[x] and styles[x] == shown.styles[x]):
+            continue
+        if x != cursor:
+            near = x - cursor < _WORTH_A_JUMP and all(map(is_, styles[cursor:x], repeat(style)))
+            output += characters[cursor:x] if near else [f"\x1b[{y + 1};{left + x + 1}H"]
+        if styles[x] is not style:
+            style = styles[x]
+            output.append(_change_pen(pen, pen := pen_of(style)))
+        output.append(characters[x])
+        cursor = x + 1
+    return pen

@@ -18,7 +18,7 @@ GRID_KEYS = ("grid", "reward", "noise", "tiles", "wind", "slip", "moves")
 REWARD = real(-1e6, 1e6)
 NOISE = real(0, 1e6)
 
-_MOVES = {"four": "←↓→↑", "king": "←↓→↑↙↘↗↖"}
+_MOVES = {"four": "←↓→↑", "king": "←↓→↑◣◢◥◤"}
 _KINDS = {".": "F", "F": "F", "S": "S", "W": "W", "#": "W", "G": "G", "H": "H", "C": "C"}  # by their letters in a file
 
 

@@ -77,7 +77,7 @@ class PictureTile(Tile):
         """Characters stand in where pixels would be too few."""
         if self._has_spokes:
             return False
-        is_slanted = self.arrows in DIAGONALS.values()
+        is_slanted = bool(set(self.arrows) & set(DIAGONALS.values()))
         return (
             is_slanted or (len(self.arrows) > 1 and self._arrow_size() < 7) or (self.has_agent and self.box.width < 9)
         )

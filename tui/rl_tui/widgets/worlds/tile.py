@@ -13,7 +13,7 @@ from rl_tui.widgets.worlds.placing import Placing, text_rows
 from rl_tui_agents.experience import events
 from rl_tui_agents.worlds.grids import DIRECTIONS, Grid
 
-TRIANGLES = dict(zip(DIRECTIONS, "◄▼►▲↙↘↗↖", strict=True))
+TRIANGLES = dict(zip(DIRECTIONS, "◄▼►▲◣◢◥◤", strict=True))
 _FEW_STATES = 25  # up to so many, every tile's numbers can be read
 
 

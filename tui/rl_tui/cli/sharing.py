@@ -1,0 +1,51 @@
+"""The options that let a room watch, and record the screen."""
+
+from functools import wraps
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import click
+
+from rl_tui.sharing.invitation import SSH_PORT, THIS_MACHINE, WEB_PORT, Wish
+from rl_tui_agents import InputError
+from rl_tui_agents.basics import F
+
+SHARING_OPTIONS = ("share", "web_port", "ssh_port", "code", "record")
+_PORT = click.IntRange(0, 65535)
+_OPTIONS = (
+    click.option(
+        "--share",
+        is_flag=False,
+        flag_value=THIS_MACHINE,
+        metavar="[HOST]",
+        help=f"Let others watch. 0.0.0.0 opens it to the network.  [{THIS_MACHINE}]",
+    ),
+    click.option("--web-port", type=_PORT, metavar="N", help=f"The port of the page; 0 takes any.  [{WEB_PORT}]"),
+    click.option("--ssh-port", type=_PORT, metavar="N", help=f"The port for ssh; 0 takes any.  [{SSH_PORT}]"),
+    click.option("--code", metavar="WORD", help="What viewers have to know; else a random one."),
+    click.option("--record", type=Path, metavar="FILE.cast", help="Record the screen for asciinema."),
+)
+
+
+class Presentation(NamedTuple):
+    """Who is to see the screen, besides the presenter."""
+
+    wish: Wish | None = None
+    recording: Path | None = None
+
+
+def sharing_options(command: F) -> F:
+    """The command gets them as one argument, `presentation`."""
+
+    @wraps(command)
+    def gathered(*arguments: Any, share: str | None, record: Path | None, **options: Any) -> Any:
+        details = {name: value for name in ("web_port", "ssh_port", "code") if (value := options.pop(name)) is not None}
+        if details and share is None:
+            raise InputError(f"--{next(iter(details)).replace('_', '-')} needs --share")
+        wish = None if share is None else Wish(share.strip("[] ") or THIS_MACHINE, **details)
+        return command(*arguments, presentation=Presentation(wish, record), **options)
+
+    decorated: Any = gathered
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return cast(F, decorated)

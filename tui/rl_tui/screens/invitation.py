@@ -1,0 +1,25 @@
+"""The screen that tells a room how to join."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.geometry import Size
+
+from rl_tui.screens.board import Board
+from rl_tui.screens.layout import Layout
+from rl_tui.widgets.invitation import draw_invitation
+from rl_tui.widgets.look import Look
+from rl_tui.widgets.panel import Panel
+
+
+class InvitationScreen(Board):
+    """It has the whole terminal, since it says all that the last line would."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,q,J,enter", "dismiss", "Close")]
+    shows_audience = False
+
+    def __init__(self, look: Look) -> None:
+        super().__init__(look, {"invitation": Panel(draw_invitation, lambda: self.audience)})
+
+    def lay_out(self, size: Size) -> Layout:
+        return {"invitation": size.region}

@@ -1,0 +1,1 @@
+"""Letting a room watch, and recording for later. The viewers are served by a process of their own, in `server`."""

@@ -1,0 +1,81 @@
+"""The presenter's screen as rows that never change, so that all viewers can share the work of sending them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from typing import Any, NamedTuple
+
+from rich.color import ColorSystem
+from rich.style import Style
+
+from rl_tui.terminal.painter import UNKNOWN, Line, Pen, cells_of, pen_for, write_changes
+
+_ROWS_KEPT = 1024
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """It is compared by identity, which is quick."""
+
+    line: Line
+
+    @property
+    def width(self) -> int:
+        return len(self.line.characters)
+
+
+class Picture(NamedTuple):
+    """The screen, and what a small one needs to know of it."""
+
+    rows: tuple[Row, ...] = ()
+    is_still: bool = False
+    caption: str = ""
+    dialog: tuple[int, int] | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.rows[0].width if self.rows else 0, len(self.rows)
+
+    def after(self, message: dict[str, Any]) -> "Picture":
+        """A message holds only the lines that have changed."""
+        changed = message["lines"]
+        rows = tuple(
+            _unpacked(*changed[str(y)]) if str(y) in changed else self.rows[y] for y in range(message["height"])
+        )
+        return Picture(rows, message["is_still"], message["caption"], message["dialog"] and tuple(message["dialog"]))
+
+
+def _unpacked(characters: list[str], stretches: list[tuple[int, str]]) -> Row:
+    styles: list[Style] = []
+    for length, style in stretches:
+        styles += [Style.parse(style)] * length
+    return Row(Line(characters, styles))
+
+
+@lru_cache(maxsize=64)
+def text_row(text: str, style: str, width: int) -> Row:
+    return Row(Line([*cells_of(text), *[" "] * width][:width], [Style.parse(style)] * width))
+
+
+@lru_cache(maxsize=_ROWS_KEPT)
+def cut(row: Row, left: int, width: int, respell: Callable[[str], str] | None) -> Row:
+    characters = row.line.characters[left : left + width]
+    if characters[:1] == [""]:  # half of a wide character
+        characters[0] = " "
+    if row.line.characters[left + width : left + width + 1] == [""]:
+        characters[-1] = " "
+    return Row(Line(list(map(respell, characters)) if respell else characters, row.line.styles[left : left + width]))
+
+
+@cache
+def _pens(colours: ColorSystem) -> Callable[[Style], Pen]:
+    return lru_cache(maxsize=4096)(partial(pen_for, colours=colours))
+
+
+@lru_cache(maxsize=_ROWS_KEPT)
+def changes(old: Row | None, new: Row, left: int, y: int, colours: ColorSystem) -> str:
+    """The escape sequences that turn one into the other."""
+    shown = old.line if old and old.width == new.width else Line([UNKNOWN] * new.width, new.line.styles)
+    output: list[str] = []
+    write_changes(new.line, shown, left, y, None, _pens(colours), output)
+    return "".join(output)

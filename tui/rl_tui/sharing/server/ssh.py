@@ -1,0 +1,208 @@
+"""Watching with `ssh`. The user name is the code, and there is only the screen: no shell, command or forwarding."""
+
+import asyncio
+import os
+import re
+import socket
+import tempfile
+import textwrap
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import asyncssh
+import platformdirs
+from rich.color import ColorSystem
+
+from rl_tui.sharing.server.audience import Audience
+from rl_tui.sharing.server.gate import Connection, Gate
+from rl_tui.sharing.server.picture import Picture, Row, cut, text_row
+from rl_tui.sharing.server.viewer import Viewer
+from rl_tui.terminal.ascii import on_console
+
+# The other screen, without a cursor or wrapping; and back again.
+_ENTER = "\x1b[?1049h\x1b[?25l\x1b[?7l"
+_RESTORE = "\x1b[0m\x1b[?7h\x1b[?25h\x1b[?1049l"
+_TYPED = re.compile(rb"\x1b\[\d+;\d+(R)|\x1b[\[O]([A-D])|([qQ\x03\x04])")
+_PANS = {b"A": (0, -4), b"B": (0, 4), b"C": (12, 0), b"D": (-12, 0)}
+_REPLY_SECONDS = 0.7
+_LARGEST = 1000
+
+
+def host_key() -> asyncssh.SSHKey:
+    """It is kept, so that viewers' clients know this machine again."""
+    path = platformdirs.user_state_path("rl-tui") / "ssh_host_key"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with (
+            tempfile.NamedTemporaryFile(dir=path.parent) as new,
+            suppress(FileExistsError),
+        ):  # only its owner can read it
+            new.write(asyncssh.generate_private_key("ssh-ed25519").export_private_key())
+            new.flush()
+            os.link(new.name, path)
+    path.chmod(0o600)
+    try:
+        return asyncssh.read_private_key(path)
+    except asyncssh.KeyImportError:
+        raise ValueError(f"delete {path}") from None
+
+
+class Terminal(Viewer):
+    """One that is smaller than the presenter's sees a part, which follows dialogs and the arrow keys."""
+
+    def __init__(self, connection: Connection, channel: "asyncssh.SSHServerChannel[bytes]") -> None:
+        kind = channel.get_terminal_type() or "xterm-256color"
+        is_true = channel.get_environment().get("COLORTERM") in ("truecolor", "24bit")
+        has_few = kind.startswith(("linux", "vt", "ansi"))
+        super().__init__(
+            connection, ColorSystem.TRUECOLOR if is_true else ColorSystem.STANDARD if has_few else ColorSystem.EIGHT_BIT
+        )
+        self._channel = channel
+        self._respell = on_console if kind.startswith("linux") else None
+        self._corner = (0, 0)
+        self._dialog: tuple[int, int] | None = None
+        self._is_leaving = False
+        self.write(_ENTER)
+
+    @property
+    def takes_more(self) -> bool:
+        return not (self._is_leaving or self._channel.get_write_buffer_size()) and super().takes_more
+
+    def view_of(self, picture: Picture) -> tuple[Sequence[Row], int, int]:
+        whole_width, whole_height = picture.size
+        own_width, own_height, *_ = self._channel.get_terminal_size()
+        width = min(own_width or whole_width, _LARGEST)
+        height = min(own_height or whole_height, _LARGEST)
+        if width >= whole_width and height >= whole_height:
+            rows = [cut(row, 0, whole_width, self._respell) for row in picture.rows] if self._respell else picture.rows
+            return rows, (width - whole_width) // 2, (height - whole_height) // 2
+
+        width = min(width, whole_width)
+        caption = textwrap.wrap("" if picture.dialog else picture.caption, max(1, width - 2))[: height // 2]
+        hint = f" Arrows move, q leaves. All of it needs {whole_width}x{whole_height}."
+        below = [*(text_row(f" {line}", "bold", width) for line in caption), text_row(hint, "reverse", width)][
+            : height - 1
+        ]
+        if picture.dialog != self._dialog:
+            self._dialog = picture.dialog
+            self._corner = picture.dialog or (0, 0)
+        room = height - len(below)
+        left = max(0, min(self._corner[0], whole_width - width))
+        top = max(0, min(self._corner[1], whole_height - room))
+        self._corner = left, top
+        return [*(cut(row, left, width, self._respell) for row in picture.rows[top : top + room]), *below], 0, 0
+
+    def write(self, text: str) -> None:
+        with suppress(BrokenPipeError):
+            self._channel.write(text.encode(errors="replace"))
+
+    def hear(self, data: bytes) -> None:
+        """Replies to the pacing, arrows, and the keys that leave. All else is dropped."""
+        for reply, arrow, quit_key in _TYPED.findall(data[:4096]):
+            if reply:
+                self.answered()
+            elif arrow:
+                self._corner = (self._corner[0] + _PANS[arrow][0], self._corner[1] + _PANS[arrow][1])
+                self.is_behind = bool(self._picture.rows)
+            elif quit_key:
+                self.leave("You have left the demo.")
+        self.catch_up()
+
+    def leave(self, farewell: str) -> None:
+        if not self._is_leaving:
+            self._is_leaving = True
+            self.write(f"{_RESTORE}{farewell}\r\n")
+            self._close(time.monotonic() + _REPLY_SECONDS)
+
+    def _close(self, deadline: float) -> None:
+        """A reply that came later would be typed into the viewer's shell."""
+        if self.link.owes_reply and time.monotonic() < deadline:
+            asyncio.get_running_loop().call_later(0.02, self._close, deadline)
+        elif not self._channel.is_closing():
+            self._channel.exit(0)
+
+
+class _Session(asyncssh.SSHServerSession[bytes]):
+    """asyncssh refuses whatever is not allowed here, so commands and SFTP are."""
+
+    def __init__(self, connection: Connection, audience: Audience) -> None:
+        self._connection = connection
+        self._audience = audience
+        self._viewer: Terminal | None = None
+
+    def connection_made(self, chan: "asyncssh.SSHServerChannel[bytes]") -> None:
+        self._channel = chan
+
+    def shell_requested(self) -> bool:
+        return self._viewer is None
+
+    def session_started(self) -> None:
+        self._viewer = Terminal(self._connection, self._channel)
+        self._audience.join(self._viewer)
+
+    def data_received(self, data: bytes, datatype: asyncssh.DataType) -> None:
+        if self._viewer:
+            self._viewer.hear(data)
+
+    def eof_received(self) -> bool:
+        return True  # it can still watch
+
+    def terminal_size_changed(self, width: int, height: int, pixwidth: int, pixheight: int) -> None:
+        if self._viewer:
+            self._viewer.forget()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._connection.deadline = time.monotonic() + 2
+        if self._viewer:
+            self._audience.part(self._viewer)
+
+
+class _Visit(asyncssh.SSHServer):
+    """One connection gets one guess, and one session."""
+
+    def __init__(self, gate: Gate, audience: Audience) -> None:
+        self._gate = gate
+        self._audience = audience
+        self._guess: str | None = None
+        self._has_session = False
+
+    def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
+        self._connection = self._gate.connection_of(conn)
+
+    async def begin_auth(self, username: str) -> bool:
+        """True asks for proof, and none is accepted."""
+        is_first = self._guess is None
+        self._guess = username
+        is_right = is_first and self._connection and await self._gate.is_the_code(username, self._connection)
+        return not (is_right and self._guess == username)
+
+    def session_requested(self) -> Any:
+        if self._has_session or not self._connection:
+            return False
+        self._has_session = True
+        return _Session(self._connection, self._audience)
+
+
+class SshDoor:
+    """It speaks SSH on the sockets that the gate has let in."""
+
+    def __init__(self, gate: Gate, audience: Audience, key: asyncssh.SSHKey) -> None:
+        self._options = asyncssh.SSHServerConnectionOptions(
+            config=None,
+            server_factory=lambda: _Visit(gate, audience),
+            server_host_keys=[key],
+            server_version="rl-tui",
+            encoding=None,
+            line_editor=False,
+            agent_forwarding=False,
+            x11_forwarding=False,
+            gss_host=None,
+            window=16 * 1024,
+            max_pktsize=4096,
+            compression_algs=["none"],
+        )
+
+    async def enter(self, client: socket.socket) -> None:
+        await asyncssh.run_server(client, config=None, options=self._options)

@@ -1,0 +1,49 @@
+"""The run as a file. The app is asked for it only when the screen has changed, and once for all who are waiting."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+_REST_SECONDS = 0.3  # between two saves, so that eager viewers cannot keep the app busy
+_REST_SHARE = 4  # times as long as the last one took
+_PATIENCE_SECONDS = 60
+
+
+class TakeHome:
+    """It knows how old its file is."""
+
+    def __init__(self, path: Path, ask: Callable[[], object]) -> None:
+        self.path = path
+        self._ask = ask
+        self._changes = 0
+        self._saved_at = -1  # after so many changes
+        self._refusal = ""
+        self._free_from = 0.0
+        self._turn = asyncio.Lock()
+        self._answered = asyncio.Event()
+
+    def outdate(self) -> None:
+        self._changes += 1
+
+    def saved(self, refusal: str) -> None:
+        self._refusal = refusal
+        self._answered.set()
+
+    async def fetch(self) -> str:
+        """Returns why there is no file, or nothing once it is as new as this request."""
+        wanted = self._changes
+        async with self._turn:
+            if self._saved_at < wanted:
+                await asyncio.sleep(self._free_from - time.monotonic())
+                began = time.monotonic()
+                changes = self._changes
+                self._answered.clear()
+                self._ask()
+                try:
+                    await asyncio.wait_for(self._answered.wait(), _PATIENCE_SECONDS)
+                except TimeoutError:
+                    return "The presenter's app does not answer. Try again later."
+                self._saved_at = changes
+                self._free_from = time.monotonic() + max(_REST_SECONDS, _REST_SHARE * (time.monotonic() - began))
+            return self._refusal

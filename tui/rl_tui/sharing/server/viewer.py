@@ -1,0 +1,96 @@
+"""Bringing one viewer up to date, no faster than it takes the bytes. A slow one skips frames."""
+
+import math
+import time
+from collections.abc import Sequence
+
+from rich.color import ColorSystem
+
+from rl_tui.sharing.server.gate import Connection
+from rl_tui.sharing.server.picture import Picture, Row, changes
+from rl_tui.terminal.link import Link
+
+CLEAR = "\x1b[0m\x1b[2J"
+GOODBYE = "The demo has ended."
+
+# A viewer that never says what has arrived is taken for a slow one.
+_MUTE_BYTES_A_SECOND = 24_000
+_MUTE_PIECE = 1500
+
+
+class Viewer:
+    """Its subclasses say which rows it can see, and how to reach it."""
+
+    def __init__(self, connection: Connection, colours: ColorSystem) -> None:
+        self.connection = connection
+        self.link = Link()
+        self.is_behind = True
+        self._colours = colours
+        self._picture = Picture()
+        self._shown: list[Row | None] = []
+        self._frame: object = None  # the size and the place of what is shown
+        self._next_row = 0
+        self._free_from = 0.0
+
+    def view_of(self, picture: Picture) -> tuple[Sequence[Row], int, int]:
+        """The rows, and the column and line where they begin."""
+        return picture.rows, 0, 0
+
+    def write(self, text: str) -> None:
+        raise NotImplementedError
+
+    def leave(self, farewell: str) -> None:
+        raise NotImplementedError
+
+    @property
+    def takes_more(self) -> bool:
+        return self.connection.takes_more
+
+    def forget(self) -> None:
+        """Its screen may show anything now."""
+        self._frame = None
+        self.show(self._picture)
+
+    def answered(self) -> None:
+        self.link.answered(time.monotonic())
+        if self.is_behind:
+            self.catch_up()
+
+    def show(self, picture: Picture) -> None:
+        self._picture = picture
+        self.is_behind = bool(picture.rows)
+        self.catch_up()
+
+    def _room(self, now: float) -> float:
+        if self.link.answers:
+            return self.link.room(now)
+        return 0 if now < self._free_from else _MUTE_PIECE if self._shown else math.inf
+
+    def catch_up(self) -> None:
+        now = time.monotonic()
+        if not (self.is_behind and (room := self._room(now)) > 0 and self.takes_more):
+            return
+        rows, left, top = self.view_of(self._picture)
+        pieces = []
+        if (frame := (rows[0].width, len(rows), left, top)) != self._frame:
+            self._frame = frame
+            self._shown = [None] * len(rows)
+            pieces.append(CLEAR)
+        for y in self._in_order(rows):
+            if room <= 0:
+                break
+            pieces.append(changes(self._shown[y], rows[y], left, top + y, self._colours))
+            room -= len(pieces[-1].encode(errors="replace"))
+            self._shown[y] = rows[y]
+            self._next_row = y + 1 if y else self._next_row
+        else:
+            self.is_behind = False
+        if pieces := list(filter(None, pieces)):
+            text = self.link.pack(pieces, now)
+            self._free_from = now + len(text.encode(errors="replace")) / _MUTE_BYTES_A_SECOND
+            self.write(text)
+
+    def _in_order(self, rows: Sequence[Row]) -> list[int]:
+        """The title comes first, since it says PAUSED. The others take turns, so that none is left for ever."""
+        stale = [y for y, row in enumerate(rows) if row is not self._shown[y]]
+        return sorted(stale, key=lambda y: (y > 0, y < self._next_row))
