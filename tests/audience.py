@@ -48,10 +48,12 @@ class Demo(NamedTuple):
 
 
 @contextmanager
-def demo(*arguments, **options):
-    with Terminal(*arguments, "--web-port", "0", "--ssh-port", "0", "--code", CODE, "--share", **options) as presenter:
-        ports = presenter.wait_for(rf"127.0.0.1:(\d+)/{CODE} +ssh -p (\d+) ")
-        yield Demo(presenter, *map(int, ports.groups()))
+def demo(*arguments, ports=("0", "0"), **options):
+    with Terminal(
+        *arguments, "--web-port", ports[0], "--ssh-port", ports[1], "--code", CODE, "--share", **options
+    ) as presenter:
+        found = presenter.wait_for(rf"127.0.0.1:(\d+)/{CODE} +ssh -p (\d+) ")
+        yield Demo(presenter, *map(int, found.groups()))
 
 
 class Page:

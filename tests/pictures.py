@@ -1,5 +1,6 @@
 """Makes the pictures of the README and the manual from the real app: python -m tests.pictures"""
 
+import asyncio
 import os
 import re
 import tempfile
@@ -10,6 +11,7 @@ import matplotlib
 from PIL import Image, ImageDraw, ImageFont
 
 from rl_tui_agents import Run, configure
+from tests.audience import browser, demo
 from tests.terminal import Terminal
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
@@ -100,6 +102,19 @@ def stills():
         still("script", terminal, "\r", "where Q-learning gives")
     with Terminal("lesson", "cliff", "--caption", "3") as terminal:
         still("cliff", terminal, "", r"played -28\.6")
+    with demo("lesson", "dyna", "--caption", "3", ports=("8765", "2222")) as room:
+        room.presenter.wait_for("PAUSED", timeout=60)
+        asyncio.run(phone(room))
+        still("invitation", room.presenter, "J", "host key")
+
+
+async def phone(room):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        async with browser(profile) as page:
+            await page.resize(390, 560, is_phone=True)
+            await page.call("Page.navigate", url=room.url())
+            await page.wait_for("1 viewer", room.presenter)
+            (FOLDER / "phone.png").write_bytes(await page.picture())
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ from rl_tui_agents import InputError
 from rl_tui_agents.comparison.study import Study
 
 _REACTION_SECONDS = 0.4
+_OPEN_TO_ALL = "Anyone on this network who has the code can watch. Press J to show it large."
 _NOT_SHARING = "To let others watch, start rl-tui with --share."
 
 
@@ -92,8 +93,8 @@ class RlTui(TerminalApp):
 
         if session.timeline.to_replay or session.run.host:
             self.worker.send("catch_up")
-        if self.outlets.share and self.outlets.share.view.is_private:
-            session.say(ONLY_HERE)
+        if self.outlets.share:
+            session.say(ONLY_HERE if self.outlets.share.view.is_private else _OPEN_TO_ALL)
         if session.notice:  # every command clears the notice
             self.worker.send("say", session.notice, True)
 

@@ -19,6 +19,7 @@ from rl_tui.terminal.painter import Line
 from rl_tui_agents import InputError
 
 _FRAME_SECONDS = 0.04
+_SECONDS_A_VIEWER = 0.0015  # between moving pictures, so that a large room costs no more than a small one
 _PARTING_SECONDS = 3.0
 
 
@@ -50,6 +51,7 @@ class Share:
         self._process: subprocess.Popen[bytes] | None = None
         self._newest: Shot | None = None
         self._has_news = threading.Event()
+        self._is_urgent = threading.Event()
         self._writing = threading.Lock()
         self._listen()
 
@@ -99,6 +101,7 @@ class Share:
         self._close_listeners()
         self.view = self.view._replace(is_on=False, viewers=0)
         self._has_news.set()
+        self._is_urgent.set()
         return process
 
     def close(self) -> None:
@@ -111,6 +114,8 @@ class Share:
     def show(self, shot: Shot) -> None:
         """It never waits."""
         self._newest = shot
+        if shot.is_still:
+            self._is_urgent.set()
         self._has_news.set()
 
     def _tell(self, process: subprocess.Popen[bytes], message: dict[str, Any]) -> None:
@@ -123,11 +128,13 @@ class Share:
         sent: list[Line] = []
         while self._has_news.wait() and self._process is process:
             self._has_news.clear()
+            self._is_urgent.clear()
             if shot := self._newest:
                 changed = {y: _packed(line) for y, line in enumerate(shot.lines) if [line] != sent[y : y + 1]}
                 self._tell(process, {**shot._asdict(), "lines": changed, "height": len(shot.lines)})
                 sent = shot.lines
-                time.sleep(_FRAME_SECONDS / (1 + shot.is_still))
+                time.sleep(_FRAME_SECONDS)
+                self._is_urgent.wait(self.view.viewers * _SECONDS_A_VIEWER - _FRAME_SECONDS)
         with self._writing, suppress(OSError):
             assert process.stdin
             process.stdin.close()

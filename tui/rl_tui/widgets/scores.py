@@ -10,7 +10,7 @@ from rl_tui.widgets.look import Look
 from rl_tui.widgets.scales import merit_range, round_up
 from rl_tui.wording import spell_merit, verdict
 
-_LEAST_CHART_ROWS = 5
+_LEAST_CHART_ROWS = 4
 _ROWS_FOR_A_LINE_OF_FIGURES = 8  # with fewer, the figures are the chart's legend
 
 

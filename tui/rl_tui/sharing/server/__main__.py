@@ -59,6 +59,7 @@ async def serve(folder: Path, web_listener: socket.socket, ssh_listener: socket.
 
 if __name__ == "__main__":
     folder, *numbers = sys.argv[1:]
+    os.nice(5)  # the presenter comes first
     loop = asyncio.new_event_loop()
     try:
         loop.run_until_complete(serve(Path(folder), *(socket.socket(fileno=int(number)) for number in numbers)))

@@ -1,4 +1,4 @@
-"""All of the viewers, and when they get a new picture."""
+"""All of the viewers."""
 
 import asyncio
 import time
@@ -13,18 +13,16 @@ from rl_tui.sharing.server.viewer import GOODBYE, Viewer
 FULL = "The room is full. Try again in a moment."
 
 _TICK_SECONDS = 0.02
-_SECONDS_A_VIEWER = 0.001  # between moving pictures, so that a large room takes no more time than a small one
 _PARTING_SECONDS = 1.5
 
 
 class Audience:
-    """The newest picture waits until the next is due, unless it is a still one."""
+    """Each gets the newest picture as soon as it has room for it."""
 
     def __init__(self, on_count: Callable[[int], object]) -> None:
         self._on_count = on_count
         self._viewers: set[Viewer] = set()
         self._newest = self._on_show = Picture()
-        self._due = 0.0
         self._counted = 0
         self._has_news = asyncio.Event()
 
@@ -47,19 +45,15 @@ class Audience:
 
     async def keep_up(self) -> None:
         while True:
-            is_waiting = self._newest is not self._on_show or any(viewer.is_behind for viewer in self._viewers)
+            is_waiting = any(viewer.is_behind for viewer in self._viewers)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._has_news.wait(), _TICK_SECONDS if is_waiting else 1)
             self._has_news.clear()
             self._send()
 
     def _send(self) -> None:
-        now = time.monotonic()
-        has_stopped = self._newest.is_still and not self._on_show.is_still
-        is_due = now >= self._due - (self._newest.is_still * len(self._viewers) * _SECONDS_A_VIEWER / 2)
-        if is_new := self._newest is not self._on_show and (has_stopped or is_due):
-            self._on_show = self._newest
-            self._due = now + len(self._viewers) * _SECONDS_A_VIEWER
+        is_new = self._newest is not self._on_show
+        self._on_show = self._newest
         for viewer in list(self._viewers):
             try:
                 viewer.show(self._on_show) if is_new else viewer.catch_up()

@@ -28,7 +28,6 @@ class Picture(NamedTuple):
     """The screen, and what a small one needs to know of it."""
 
     rows: tuple[Row, ...] = ()
-    is_still: bool = False
     caption: str = ""
     dialog: tuple[int, int] | None = None
 
@@ -42,7 +41,7 @@ class Picture(NamedTuple):
         rows = tuple(
             _unpacked(*changed[str(y)]) if str(y) in changed else self.rows[y] for y in range(message["height"])
         )
-        return Picture(rows, message["is_still"], message["caption"], message["dialog"] and tuple(message["dialog"]))
+        return Picture(rows, message["caption"], message["dialog"] and tuple(message["dialog"]))
 
 
 def _unpacked(characters: list[str], stretches: list[tuple[int, str]]) -> Row:

@@ -33,7 +33,7 @@ class Placing(NamedTuple):
             columns = min(n_columns, (width - MARGIN) // across)
             rows = min(n_rows, (height - 1) // down)
             return cls(across, down, range(columns), range(rows))
-        is_one_row_short = height == 2 * n_rows
+        is_one_row_short = height in (2 * n_rows, 3 * n_rows, 4 * n_rows)
         down += is_one_row_short
         across = min(across, 2 * down + 4 if down < 5 else 2 * down + 6)
         across -= across % 2 if across > 5 else 0  # an odd width has a middle
