@@ -1,6 +1,7 @@
 """What the Python API takes, and what it refuses."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -9,6 +10,7 @@ import pytest
 
 from rl_tui_agents import InputError, Run, configure, score_policy, solve
 from rl_tui_agents.comparison.variants import parse_agent
+from rl_tui_agents.engine import cache
 
 WORLD = configure().world
 OPTIMAL = [0, 3, 3, 3, 0, 0, 0, 0, 3, 1, 0, 0, 0, 2, 1, 0]
@@ -56,7 +58,9 @@ def steps_of_the_classic_run(**environment):
 
 
 def test_a_damaged_cache_is_repaired(tmp_path):
-    steps_of_the_classic_run(XDG_CACHE_HOME=str(tmp_path))
+    steps_of_the_classic_run()
+    [built] = cache._version_folder().glob("QLearning-EpsilonGreedy-Model-4x3-lean")
+    shutil.copytree(built, tmp_path / "rl-tui" / built.parent.name / built.name)
     [code] = tmp_path.rglob("*.nbc")
     size = code.stat().st_size
     code.write_bytes(code.read_bytes()[: size // 2])

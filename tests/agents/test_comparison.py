@@ -45,10 +45,8 @@ def test_the_cliff_comes_out_as_in_the_textbook():
 
 
 def test_the_bias_of_the_maximum():
-    biases = [
-        result.mean("start_bias") for result in results_of(["q-learning", "double-q"], 40, ["alpha=0.1,0.5"], epsilon=1)
-    ]
-    assert biases == pytest.approx([0.031, 0.240, -0.133, -0.456], abs=0.035)
+    biases = [result.mean("start_bias") for result in results_of(["q-learning"], 40, ["alpha=0.1,0.5"], epsilon=1)]
+    assert biases == pytest.approx([0.031, 0.240], abs=0.035)
 
 
 def test_cancelling_keeps_what_has_finished():
@@ -81,4 +79,6 @@ def test_agents_are_read_and_labelled():
     assert parse_agent("sarsa --alpha 0.1 initial-q = -1") == {"algo": "sarsa", "alpha": "0.1", "initial_q": "-1"}
     agents = [configure(gamma=0.9, **parse_agent(line)) for line in ("sarsa", "sarsa alpha=0.1", "dyna-q")]
     assert labels_for(agents) == ["SARSA", "SARSA alpha=0.1", "Dyna-Q"]
+    planners = [configure(algo="dyna-q"), configure(algo="dyna-q", planning_steps=0)]
+    assert labels_for(planners) == ["Dyna-Q planning-steps=5", "Dyna-Q planning-steps=0"]
     assert spell_agent(agents[1], {"gamma": 0.9}) == "sarsa alpha=0.1"

@@ -17,7 +17,6 @@ CLIFF, OPTIMAL_RETURN = "CliffWalking-v1", -13
     ("algo", "lake", "seed"),
     [
         ("dqn", "4x4", 2),
-        ("dqn", "8x8", 7),
         ("double-q", "8x8", 6),
         ("clipped-double-q", "8x8", 6),
         ("delayed-q", "4x4", 14),

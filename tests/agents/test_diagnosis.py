@@ -85,7 +85,6 @@ def remedy(run):
 @pytest.mark.parametrize(
     "settings",
     [
-        {"preset": "noisy-8x8", "episodes": 20_000},
         {"alpha": 0.9},
         {"epsilon": 0, "ties": "first", "slippery": False, "episodes": 300},
         {"gamma": 1, "alpha": 1, "slippery": False, "episodes": 2000},

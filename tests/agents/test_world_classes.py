@@ -87,6 +87,22 @@ def test_a_pole_that_falls_is_no_success(cli):
     assert run.world.naming.edges[:, 2] == pytest.approx([2.4, 1, 0.2094, 1.5], abs=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("results", "has_success"),
+    [("float(done), done", True), ("5 if done else -1, done", True), ("done - 1, done", False), ("0.5, done", False)],
+)
+def test_a_class_has_successes_only_if_an_end_pays(tmp_path, results, has_success):
+    assert configure(env=written(tmp_path, ("float(done), done", results))).world.has_success == has_success
+
+
+def test_a_run_does_not_open_with_other_values(tmp_path):
+    agent = defined(PLAIN_AGENT.replace("integers(4)", "integers(2)"), "Mine")
+    save(make_run(env=defined(CORRIDOR, "Corridor")(), algo=agent).train(5), tmp_path / "run.rltui")
+    richer = defined(CORRIDOR.replace("float(done)", "2.0 * done"), "Corridor")()
+    with pytest.raises(InputError, match="other values"):
+        load(tmp_path / "run.rltui", richer, agent)
+
+
 def test_acting_on_an_observation():
     q = np.zeros((9, 3))
     q[2 * 3 + 0, 2] = 1  # far right, and rolling left

@@ -46,6 +46,7 @@ class Driver:
 
     async def settle(self):
         """Wait until the worker has done all that it was sent, and the screen shows it."""
+        self.burst("f20")  # it does nothing, but gets its turn only when the keys before have had their whole effect
         await self.pilot.pause(0)
         while not self.app.input_queue.is_empty or self.app.is_busy:
             await asyncio.sleep(0.002)

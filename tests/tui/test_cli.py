@@ -83,7 +83,8 @@ def test_other_mistakes(cli, line, cause):
     cli(line).assert_refused(cause)
 
 
-def test_the_examples_of_the_python_api_run(capsys):
+def test_the_examples_of_the_python_api_run(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
     page = (Path(__file__).parents[2] / "docs" / "python-api.md").read_text(encoding="utf-8")
     code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
     exec(code, {})

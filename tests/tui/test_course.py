@@ -5,8 +5,13 @@ import re
 
 import pytest
 
+from rl_tui.wording import in_short
+from rl_tui_agents import configure, solve
+from rl_tui_agents.comparison.trial import measure
+from rl_tui_agents.training.results import Scorer
 from tests.agents.test_world_classes import written
 from tests.agents.test_world_files import GRID
+from tests.helpers import make_run
 from tests.tui.pilots import running
 
 
@@ -45,6 +50,9 @@ async def test_prediction_learns_the_same_steps_with_another_alpha():
 async def test_the_same_experience_side_by_side():
     async with running(env="CliffWalking-v1") as app:
         await app.press("V", "up", "ctrl+u", *"yes", "enter", "N", "up", "minus", "N", "b")
+        await app.wait_for("step 399")
+        while len({agent.world.last_step.number for agent in app.frame.agents}) > 1:
+            await app.pilot.pause(0.02)
         first, second = (agent.world for agent in app.frame.agents)
         assert "Same experience" in app.text
         assert (first.visits == second.visits).all()
@@ -97,3 +105,21 @@ def test_curves_over_seeds(cli, tmp_path):
     assert "share of left" in (tmp_path / "c.svg").read_text()
     cli("compare --env bias --curve share=up").assert_refused("one of left, right")
     cli("compare --same-experience --sweep epsilon=0.1,0.2").assert_refused("cannot differ in epsilon")
+    cli("compare --algo reinforce --curve error").assert_refused("has none")
+
+
+def test_in_the_maze_a_detour_is_not_optimal():
+    def trial(by_way_of_the_top):
+        q = solve(configure(env="maze").world, 0.95).q.copy()
+        if by_way_of_the_top:  # 16 steps: up from the start, and over the first wall
+            q[18, 3] = q[9, 2] = q[10, 3] = 2
+        return measure(make_run(env="maze", q=q), Scorer())
+
+    assert (trial(False).optimal_from, trial(True).optimal_from) == (0, None)
+    assert trial(True).score.expected_return == 1
+
+
+def test_short_labels_keep_what_tells_agents_apart():
+    assert in_short(["n-step SARSA n-steps=1", "n-step SARSA n-steps=4"]) == ["n-steps=1", "n-steps=4"]
+    assert in_short(["sarsa alpha=0.1", "q-learning exploration=ucb"]) == ["sarsa α 0.1", "q-learning ucb"]
+    assert in_short(["dyna-q critic-alpha=1"]) == ["dyna-q critic-alpha=1"]

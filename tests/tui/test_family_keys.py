@@ -16,10 +16,10 @@ SHOWN = {
     "dqn": "loss +replay +Q′ copy",
     "double-dqn": "loss +replay +Q′ copy",
     "monte-carlo": "remembered|return G",
-    "sarsa-lambda": r"\+trace",
-    "q-lambda": r"\+trace",
+    "sarsa-lambda": r"\^trace",
+    "q-lambda": r"\^trace",
     "n-step-sarsa": "r₁|rewards so far",
-    "dyna-q": r"\+planned",
+    "dyna-q": r"\^planned",
     "reinforce": r"remembered|G \[ 1 −",
     "actor-critic": r"δ +\[ 1 − +π",
 }

@@ -100,11 +100,12 @@ def test_the_cliff():
 
 def test_maximum_bias():
     session = opened("maximum-bias")
-    [run] = turn(session, "have been lucky")
+    [run] = turn(session, "c has been lucky")
     assert min(run.q[1].max(), run.q[0, 0]) > 0.05
+    assert run.world.action_names[run.policy[1]] == "c"
     single, double = turn(session, "much lower")
     assert (single.records.visits == double.records.visits).all()
-    assert double.q[0, 0] < single.q[0, 0] / 2
+    assert 0 < double.q[0, 0] < single.q[0, 0] / 2
 
 
 def test_value_iteration():
@@ -172,13 +173,14 @@ def test_blackjack():
         return int((best_actions(run.q) & ~run.optimum.optimal)[states].any(axis=1).sum())
 
     session = opened("blackjack")
-    assert 45 <= differing(*turn(session, "about a quarter")) <= 62
+    assert 50 < differing(*turn(session, "over a quarter")) <= 62
     [run] = turn(session, "a handful")
     assert (differing(run) <= 7, round(run.score().expected_return, 3)) == (True, -0.045)
     turn(session, "hard 12 against a 4")
     assert run.world.state_name(session.inspected[0]) == "hard 12 v 4"
     assert run.optimum.q[272] == pytest.approx([-0.212] * 2, abs=0.003)
     assert np.ptp(run.optimum.q[272]) < 0.003
+    assert run.q[272, 1] < -0.3
 
 
 def test_actor_critic():
@@ -242,6 +244,22 @@ def test_a_resumed_lesson_goes_on_from_its_caption(tmp_path):
     lessons.resume_lesson(resumed)
     assert resumed.lesson.caption == session.lesson.caption
     assert fingerprint(turn(resumed, "A few")[0]) == fingerprint(turn(session, "A few")[0])
+
+
+def test_a_lesson_that_was_paused_on_its_way_opens_at_that_step_and_goes_on(tmp_path):
+    session = opened("1")
+    lessons.turn_page(session, 1)
+    session.tick(1, 5)
+    commands.toggle_pause(session)
+    save(session.workspace, tmp_path / "run")
+    resumed = Session(load(tmp_path / "run"))
+    lessons.resume_lesson(resumed)
+    resumed.tick(1, 100)
+    assert 0 < resumed.run.steps == session.run.steps
+    commands.toggle_pause(resumed)
+    while not resumed.paused:
+        resumed.tick(1, 100)
+    assert (resumed.run.episodes, resumed.lesson.has_arrived) == (38, True)
 
 
 def test_no_caption_names_a_shade():

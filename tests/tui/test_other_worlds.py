@@ -117,7 +117,7 @@ def test_the_command_line(cli):
     assert result["settings"]["env_args"] == '{"natural": true, "sab": false}'
     assert "-13.0, exact" in cli("train --env CliffWalking-v1 --episodes 2000").out
     assert "cannot be reached" in cli("solve --map SHG").err
-    cli("solve --env Blackjack-v1 --live").assert_refused("no faithful table")
+    cli("solve --env Blackjack-v1 --live").assert_refused("no exact model")
 
 
 def test_the_same_world_under_another_name_keeps_its_runs():

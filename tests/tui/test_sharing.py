@@ -50,9 +50,11 @@ def test_a_terminal_sees_what_the_presenter_sees_and_can_do_nothing(state_folder
         viewer.read(0.2)
         presenter.send("n?")
         presenter.wait_for("Help")
+        small.wait_for("Help")
         assert_alike(presenter, viewer)
         presenter.send("\x1b")
         presenter.wait_for(r"step 1 [\s\S]*1/5")
+        small.wait_for(r"Lake[\s\S]*1/5 \w")  # it goes back to the corner when a dialog closes
         small.send("\x1b[C" * 3)
         small.wait_for(r"PAUSED.*step 1 ")
         viewer.resize(100, 30)
@@ -115,6 +117,14 @@ def test_there_is_nothing_but_the_screen_and_the_run(tmp_path):
             time.sleep(0.1)
             (tmp_path / "run.rltui").write_bytes(fetch(room.url("/run.rltui", CODE.upper())).read())
             assert load(tmp_path / "run.rltui").steps == step
+
+
+def test_a_comparison_is_not_passed_off_as_a_run():
+    with demo("compare", "--seeds", "1", "--episodes", "5") as room:
+        room.presenter.wait_for("3 of 3 runs")
+        with pytest.raises(urllib.error.HTTPError, match="503") as refused:
+            fetch(room.url("/run.rltui"))
+        assert b"not one run" in refused.value.read()
 
 
 @pytest.mark.skipif(not BROWSER, reason="needs Chromium")
@@ -189,6 +199,8 @@ def test_bad_wishes(cli):
     with pytest.raises(InputError, match="the code must be"):
         Share(Wish(code="a b"))
     cli("--code abc").assert_refused("--code needs --share")
+    cli("debug --share train.py").assert_refused("put --share after it")
+    cli("lesson --share cliff").assert_refused("name the lesson first")
     cli("compare --share").assert_refused("need a terminal")
 
 

@@ -66,7 +66,7 @@ def test_the_command_line_gives_the_agents_side_by_side(cli, monkeypatch):
     line_up(session, agents)
     command, is_this_run = questions.command_line(session)
     opened = []
-    monkeypatch.setattr("rl_tui.cli.watch.run_app", lambda session, _: opened.extend(session.workspace.on_show))
+    monkeypatch.setattr("rl_tui.cli.watch.run_app", lambda session, *_: opened.extend(session.workspace.on_show))
     assert cli("", *shlex.split(command)[1:]).code == 0
     assert ([timeline.run.settings for timeline in opened], is_this_run) == (agents, True)
 

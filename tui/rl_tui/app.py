@@ -186,7 +186,12 @@ class RlTui(TerminalApp):
 
     def _start_sharing(self) -> None:
         if share := self.outlets.share:
-            share.start(lambda: self.post_message(AudienceChanged()), partial(save_for_viewers, self.worker))
+            save = partial(save_for_viewers, self.worker, self._shows_no_run)
+            share.start(lambda: self.post_message(AudienceChanged()), save)
+
+    def _shows_no_run(self) -> bool:
+        """A lesson's comparison is saved with the lesson."""
+        return not self.main.frame.caption and any(isinstance(each, ComparisonScreen) for each in self.screen_stack)
 
     def on_audience_changed(self) -> None:
         if isinstance(self.screen, InvitationScreen) and not (self.outlets.share and self.outlets.share.view.is_on):

@@ -1,5 +1,6 @@
 """Passing what the app paints on to its audience and its recording, and the run to those who take it home."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -58,8 +59,10 @@ def _what_is_on_show(session: Session) -> Workspace:
     return shown
 
 
-def save_for_viewers(worker: Worker[Any], path: Path) -> str:
+def save_for_viewers(worker: Worker[Any], shows_no_run: Callable[[], bool], path: Path) -> str:
     """Returns why it could not, or nothing."""
+    if shows_no_run():
+        return "A comparison is not one run. Try again when the presenter has opened one of its seeds."
     try:
         save(worker.ask_quietly(_what_is_on_show).result(), path)
     except InputError as error:

@@ -1,6 +1,7 @@
 """A comparison's results as lines of text, for the screen and the command line."""
 
 import math
+from collections.abc import Sequence
 
 from rl_tui.wording import spell_merit
 from rl_tui_agents.comparison.summary import Result
@@ -9,7 +10,6 @@ from rl_tui_agents.notation import count, number
 _WIDTHS = {"seeds": 5, "score": 14, "optimum": 7, "optimal": 7, "episodes": 8, "played": 7, "error": 6, "bias": 7}
 _LEAST_LABEL_WIDTH = 8
 _GOOD_LABEL_WIDTH = 15
-_FIRST_TO_GO = ("seeds", "played")
 
 
 def optima_differ(results: list[Result]) -> bool:
@@ -20,13 +20,20 @@ def optima_differ(results: list[Result]) -> bool:
 class ResultsTable:
     """The columns that these results need, within a width."""
 
-    def __init__(self, results: list[Result], width: int = 1000) -> None:
+    def __init__(
+        self, results: list[Result], width: int = 1000, short_labels: Sequence[str] = (), shows_steps: bool = False
+    ) -> None:
+        """`short_labels` stand in where the whole ones do not fit."""
+        self._shows_steps = shows_steps
         self._counts_successes = results[0].settings.world.counts_successes
         self._columns = [name for name in _WIDTHS if name != "optimum" or optima_differ(results)]
         longest = max(len(result.label) for result in results)
-        for name in _FIRST_TO_GO:
-            if width - self._numbers_width < min(longest, _GOOD_LABEL_WIDTH):
+        good_width = min(longest, _GOOD_LABEL_WIDTH)
+        for name, wanted in (("seeds", max([good_width, *map(len, short_labels)])), ("played", good_width)):
+            if width - self._numbers_width < wanted:
                 self._columns.remove(name)
+        is_tight = longest > width - self._numbers_width
+        self._short_labels = dict(zip(results, short_labels, strict=False)) if is_tight else {}
         self._label_width = max(_LEAST_LABEL_WIDTH, min(longest, width - self._numbers_width))
 
     @property
@@ -37,29 +44,33 @@ class ResultsTable:
     def heading(self) -> str:
         titles = {name: name for name in _WIDTHS}
         titles["score"] = f"{'success' if self._counts_successes else 'return'} ±95%"
+        titles["played"] = "steps" if self._shows_steps else "played"
         if "optimum" in self._columns:
             titles["optimal"] = "near it"
         return self._line("", titles)
 
     def row(self, result: Result) -> str:
+        label = self._short_labels.get(result, result.label)
         if result.failure:
-            return f"{self._label(result.label)} failed"
+            return f"{self._label(label)} failed"
         world = result.settings.world
         score = result.mean("greedy")
         margin = result.margin("greedy")
         plus_minus = f"{100 * margin:.1f}" if world.counts_successes else number(margin, 5, 2)
-        played, error, bias = (result.mean(metric) for metric in ("played_return", "q_error", "start_bias"))
+        played = result.mean("steps" if self._shows_steps else "played_return")
+        error = result.mean("q_error")
+        bias = result.mean("start_bias")
         cells = {
             "seeds": count(len(result.trials), 5),
             "score": _or_dash(score, f"{spell_merit(world, score)} ±{_or_dash(margin, plus_minus):<4}"),
             "optimum": _or_dash(result.optimum, spell_merit(world, result.optimum)),
             "optimal": _or_dash(result.optimal_share, f"{result.optimal_share:.0%}"),
             "episodes": _or_dash(result.episodes_to_optimum, count(result.episodes_to_optimum, 8)),
-            "played": _or_dash(played, number(played, 6)),
+            "played": _or_dash(played, number(played, 6, 1 if self._shows_steps else 3)),
             "error": _or_dash(error, number(error, 6)),
             "bias": _or_dash(bias, "+" * (bias > 0) + number(bias, 6)),
         }
-        return self._line(result.label, cells)
+        return self._line(label, cells)
 
     def _label(self, label: str) -> str:
         width = self._label_width

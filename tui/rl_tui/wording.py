@@ -1,5 +1,7 @@
 """Phrases that the screen and the command line share."""
 
+import re
+
 from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
@@ -10,6 +12,7 @@ from rl_tui_agents.worlds.world import World
 REPLAY_DIFFERS = "This replay differs from the saved run. Has the agent's file changed?"
 _MOST_RUNS_LISTED = 6
 _CLOSE = 0.015
+_SHORT_NAMES = {"alpha=": "α ", "epsilon=": "ε ", "gamma=": "γ ", "lambda=": "λ ", "exploration=": ""}
 
 
 def sentence(error: Exception) -> str:
@@ -28,6 +31,14 @@ def spell_merit(world: World, value: float | None) -> str:
 def shared_title(results: list[Result]) -> str:
     titles = {result.settings.world.title for result in results}
     return titles.pop() if len(titles) == 1 else "Several worlds"
+
+
+def in_short(labels: list[str]) -> list[str]:
+    """What tells these agents apart: without an algorithm that all of them share, and with Greek letters."""
+    algorithms = {re.sub(r" [\w-]+=.*", "", label) for label in labels}
+    is_shared = len(algorithms) == 1 < len(labels) and not algorithms & {*labels}
+    shortened = [label.removeprefix(f"{min(algorithms)} " * is_shared) for label in labels]
+    return [re.sub(r"(?<!\S)[\w-]+=", lambda name: _SHORT_NAMES.get(name[0], name[0]), each) for each in shortened]
 
 
 def metric_title(world: World, metric: str) -> str:
@@ -58,6 +69,11 @@ def describe_runs(report: Report) -> list[str]:
     return lines + [f"And {len(report.runs) - _MOST_RUNS_LISTED} more runs."] * (len(report.runs) > _MOST_RUNS_LISTED)
 
 
+def _only_wins_pay(world: World) -> bool:
+    model = world.model
+    return bool(not model.reward[~model.success].any() and model.reward.min() >= 0)
+
+
 def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:
     """It agrees with the two figures as they are shown.
 
@@ -68,10 +84,8 @@ def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:
     if spell_merit(world, merit) == spell_merit(world, best):
         if is_optimal:
             return "✓ optimal"
-        return "wins as often as optimal" if world.counts_successes else "as good as optimal"
+        return "wins as often as optimal" if world.counts_successes or _only_wins_pay(world) else "as good as optimal"
     if merit > best:
-        model = world.model
-        only_the_goal_pays = not model.reward[~model.success].any() and model.reward.min() >= 0
-        is_slower = world.counts_successes and only_the_goal_pays and not is_optimal
+        is_slower = world.counts_successes and _only_wins_pay(world) and not is_optimal
         return "safer but slower than optimal" if is_slower else "above the γ-optimal policy"
     return "close to optimal" if merit > best - _CLOSE * abs(best) else ""

@@ -2,7 +2,7 @@
 
     δ = r + γ V(s′) − V(s)
     V(s) ← V(s) + β δ
-    H(s,·) ← H(s,·) + α γᵗ δ ∇ ln π(a|s)
+    H(s,·) ← H(s,·) + α γ^t δ grad ln π(a|s)
 
 Sutton and Barto, "Reinforcement Learning: An Introduction", 2nd edition (2018), section 13.5.
 """

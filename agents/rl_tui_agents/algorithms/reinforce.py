@@ -1,6 +1,6 @@
 """REINFORCE: at an episode's end, make each action likelier in proportion to the return that followed it.
 
-    H(s,·) ← H(s,·) + α γᵗ (G − V(s)) ∇ ln π(a|s), for each step t of the episode
+    H(s,·) ← H(s,·) + α γ^t (G − V(s)) grad ln π(a|s), for each step t of the episode
 
 V is a baseline, which stays 0 unless it is asked for. It makes the updates less noisy, and adds no bias.
 Williams, "Simple statistical gradient-following algorithms", Machine Learning 8 (1992), in the form of Sutton and
@@ -89,7 +89,13 @@ def explain(agent: Reinforce, facts: Facts) -> Explanation:
     formula = explain_climb(facts, first, 1.0, Term("(G − V)" if agent.beta else "G", "", Role.REWARD), chance)
     remark = f"the first of {plural(len(episode), 'step')}; each climbs by its own return"
     whole_return = (Term("return G", number(agent.returns[0], 7)),) * bool(agent.beta)
-    return replace(formula, figures=whole_return, remark=remark, touched=touched, touched_by="episode")
+    return replace(
+        formula,
+        figures=(Term("for step", f"1 of {len(episode)}"), *whole_return),
+        remark=remark,
+        touched=touched,
+        touched_by="episode",
+    )
 
 
 REINFORCE = Algorithm(

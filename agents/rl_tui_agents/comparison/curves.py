@@ -9,9 +9,11 @@ from rl_tui_agents.basics import Floats, InputError, Ints
 from rl_tui_agents.parsing import checked, one_of
 from rl_tui_agents.planning.value_iteration import Optimum
 from rl_tui_agents.training.run import Run
+from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.worlds.world import World
 
 KINDS = ("greedy", "played", "steps", "error", "start", "share")
+NO_VALUES = "this curve is of Q-values, and an agent that learns a policy directly has none"
 
 
 class CurveChoice(NamedTuple):
@@ -24,6 +26,9 @@ class CurveChoice(NamedTuple):
         if self.kind == "share":
             return world.n_actions > max(1, self.action or 0)
         return world.has_model or self.kind not in ("error", "start")
+
+    def suits(self, settings: Settings) -> bool:
+        return self.kind not in ("error", "start") or not settings.algorithm.has_preferences
 
     def next_kind(self, world: World) -> "CurveChoice":
         place = KINDS.index(self.kind) + 1

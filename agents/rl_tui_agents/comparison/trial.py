@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from rl_tui_agents.basics import Floats, InputError, Ints
+from rl_tui_agents.basics import Flags, Floats, InputError, Ints
 from rl_tui_agents.comparison.curves import CurveChoice, errors, shares, start_values, steps_an_episode
-from rl_tui_agents.evaluation.exact import Score, merit
+from rl_tui_agents.evaluation.exact import Score, discounted_returns, merit
 from rl_tui_agents.training.results import Scorer, curve_policies, greedy_merits, played_means, recent_mean
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
@@ -54,6 +54,17 @@ class Trial(NamedTuple):
         return float(self.curve(metric)[-1])
 
 
+def _falls_short(run: Run, merits: Floats, best: float) -> Flags:
+    """A world that is meant for a discount goes by discounted returns. In a maze, only they show a detour."""
+    gamma = run.settings.gamma
+    if run.world.gamma is not None and max(run.world.gamma, gamma) < 1:
+        policies = np.array([*(policy for _, policy in curve_policies(run)), run.policy, run.optimum.policy])
+        returns = discounted_returns(run.world.model, policies, gamma)
+        merits = returns[:-1]
+        best = returns[-1]
+    return merits < best - NEAR_OPTIMAL * abs(best)
+
+
 def measure(run: Run, scorer: Scorer) -> Trial:
     world = run.world
     score = scorer.score(run.world, run.policy)
@@ -74,7 +85,7 @@ def measure(run: Run, scorer: Scorer) -> Trial:
         curves["q_error"] = errors(run, optimum)
         curves["start_bias"] = start_values(run) - true_start
         best = merit(world, optimum.score)
-        short = np.flatnonzero(curves["greedy"] < best - NEAR_OPTIMAL * abs(best))
+        short = np.flatnonzero(_falls_short(run, curves["greedy"], best))
         if (first_good := short.max(initial=-1) + 1) < len(episodes) and (best or not world.counts_successes):
             optimal_from = int(episodes[first_good])
     is_at_a_mark = episodes[-2] == run.episodes

@@ -99,14 +99,22 @@ def shared_choices(all_settings: Sequence[Settings]) -> dict[str, Any]:
 def labels_for(all_settings: Sequence[Settings]) -> list[str]:
     """The algorithm, and those of its chosen settings that are not common to all."""
     everyone = [settings.as_dict() for settings in all_settings]
-    labels = []
-    for settings in all_settings:
-        telling = [
-            f"{DEFINITIONS[name].option}={value}"
+
+    def telling(settings: Settings) -> list[str]:
+        return [
+            name
             for name, value in settings.as_choices().items()
             if name not in ("algo", *HIDDEN) and any(other.get(name, value) != value for other in everyone)
         ]
-        labels.append(" ".join([settings.algorithm.title, *telling]))
+
+    labels = []
+    for settings in all_settings:
+        twins = [other for other in all_settings if other.algo == settings.algo]
+        # An agent that has all the defaults is told from its twins by a number that they have changed.
+        own = settings.as_dict()
+        changed = [name for twin in twins for name in telling(twin) if isinstance(own.get(name), int | float)]
+        shown = [f"{DEFINITIONS[name].option}={own[name]}" for name in telling(settings) or changed[:1]]
+        labels.append(" ".join([settings.algorithm.title, *shown]))
     return labels
 
 

@@ -25,7 +25,7 @@ def findings_without_tables(run: Run) -> list[Finding]:
         return [no_reward, *early_decay(run), *one_way_ties(run)]
     visits = run.records.visits[run.records.visits.any(axis=1)]
     detail = (
-        f"{run.world.title} has no faithful table of transitions. In the {len(visits):,} states visited "
+        f"{run.world.title} has no exact model. In the {len(visits):,} states visited "
         f"so far, {int((visits < _SELDOM).sum()):,} of {visits.size:,} actions have under {_SELDOM} visits."
     )
     return [Finding("unknown", False, "The optimum is not known", detail), *_progress(run)]

@@ -44,16 +44,23 @@ def score_policies(model: Model, policies: Ints) -> list[Score]:
     return _follow(model, chosen, model.probability[chosen])
 
 
+def discounted_returns(model: Model, policies: Ints, gamma: float) -> Floats:
+    distinct, places = np.unique(policies, axis=0, return_inverse=True)
+    chosen = (np.arange(policies.shape[1]), distinct)
+    scores = _follow(model, chosen, model.probability[chosen], gamma)
+    return np.array([score.expected_return for score in scores])[places.ravel()]
+
+
 def score_random_play(model: Model) -> Score:
     n_actions = model.probability.shape[1]
     return _follow(model, (np.newaxis,), model.probability[np.newaxis] / n_actions)[0]
 
 
-def _follow(model: Model, chosen: tuple[Ints | None, ...], probability: Floats) -> list[Score]:
+def _follow(model: Model, chosen: tuple[Ints | None, ...], probability: Floats, gamma: float = 1.0) -> list[Score]:
     """`chosen` picks, from each of the model's arrays, the outcomes that each policy can meet."""
     shape = n_policies, n_states, _ = (*probability.shape[:2], -1)
     probability = probability.reshape(shape)
-    going_on = probability * ~model.terminated[chosen].reshape(shape)
+    going_on = gamma * probability * ~model.terminated[chosen].reshape(shape)
     # Each policy has its own copy of the states, so that one bincount moves them all.
     offsets = n_states * np.arange(n_policies).reshape(-1, 1, 1)
     arrivals = (model.next_state[chosen].reshape(shape) + offsets).ravel()

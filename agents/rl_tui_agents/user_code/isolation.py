@@ -6,10 +6,10 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import redirect_stderr, suppress
+from contextlib import contextmanager, redirect_stderr, suppress
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -33,7 +33,8 @@ class Helper:
         """It ends after `patience` seconds in one call to a user's code, which prints only if `is_heard`."""
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for helpers, of which there is one for each core already
         self._line, self._far_end = _SPAWN.Pipe()
-        with _starting, redirect_stderr(sys.__stderr__):  # it needs the real one, which a screen replaces
+        # It needs the real stderr, which a screen replaces.
+        with _starting, redirect_stderr(sys.__stderr__), _deaf_to_hang_ups():
             self._pool = ProcessPoolExecutor(1, _SPAWN, _settle_in, (self._far_end, patience, is_heard))
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
@@ -49,6 +50,19 @@ class Helper:
     def close(self) -> None:
         self.stop()
         self._pool.shutdown()
+
+
+@contextmanager
+def _deaf_to_hang_ups() -> Iterator[None]:
+    """The first pool starts Python's resource tracker, which has to outlive a closed terminal to end quietly."""
+    if os.name != "posix":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGHUP])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _settle_in(line: Connection, patience: float, is_heard: bool) -> None:

@@ -113,7 +113,8 @@ def _make_world(
     if bins:
         world = replace(world, title=f"{title}, {bins} bins", naming=Binned.of(env), has_success=False)
     world = with_names(world, env.unwrapped)
-    if not is_live and (tabled := _with_model(world, env)):
+    is_own = is_own_world(env_id)
+    if not is_live and (tabled := _with_model(world, env, is_own)):
         return tabled
     repeats, is_made_alike = _probe(world)
     if repeats and not is_made_alike:
@@ -121,7 +122,7 @@ def _make_world(
         env = LiveEnv(world).env
         world = replace(world, open_env=partial(copy.deepcopy, env))
     world = replace(world, is_replayable=repeats and is_made_alike)
-    return (not is_live and _with_model(world, env)) or _as_played(world, env)
+    return (not is_live and _with_model(world, env, is_own)) or _as_played(world, env, is_own)
 
 
 def _open_in_bins(opener: Callable[[], Any], bounds: gymnasium.spaces.Box, bins: int) -> Any:
@@ -168,7 +169,7 @@ def _is_plain(env: Any) -> bool:
     return True
 
 
-def _with_model(world: World, env: Any) -> World | None:
+def _with_model(world: World, env: Any, is_own: bool) -> World | None:
     """None unless the environment has a table that its `step` follows."""
     if type(env.unwrapped) is BlackjackEnv and _is_plain(env):
         return with_blackjacks_model(world, env.unwrapped.sab, env.unwrapped.natural)
@@ -183,7 +184,7 @@ def _with_model(world: World, env: Any) -> World | None:
         if not (_is_plain(env) and is_numbered and is_faithful(model, twin)):
             return None
     if not claimed.grid:
-        return replace(world, exact_model=model)
+        return replace(world, exact_model=model, has_success=not is_own or bool(model.success.any()))
     steps = [
         (at[0], at[1], model.next_state[at], model.terminated[at], model.probability[at])
         for at in map(tuple, np.argwhere(model.probability > 0).tolist())
@@ -194,7 +195,7 @@ def _with_model(world: World, env: Any) -> World | None:
     return replace(claimed, exact_model=with_true_moves(model, claimed.grid, claimed.symbols))
 
 
-def _as_played(world: World, env: Any) -> World:
+def _as_played(world: World, env: Any, is_own: bool) -> World:
     """For a world without tables. Random play tells whether it has a grid, and whether its episodes can be won."""
     episodes = _some_episodes(LiveEnv(world))
     claimed = with_claimed_grid(world, env.unwrapped)
@@ -205,7 +206,9 @@ def _as_played(world: World, env: Any) -> World:
             for ends in (False, True)
         ]
         pays_for_lasting = bool(paid[1]) and 0 < max(paid[1]) <= min(paid[0], default=0)
-        return replace(world, has_success=world.has_success and not pays_for_lasting)
+        # A class that pays on the way, and was never seen to pay for an end, may have no such thing as a win.
+        shows_no_win = is_own and any(paid[0]) and max(paid[1], default=0) <= 0
+        return replace(world, has_success=world.has_success and not (pays_for_lasting or shows_no_win))
     steps = [  # without a grid, an outcome's move is the action
         (before.next_state, after.move, after.next_state, after.terminated, 1.0)
         for episode in episodes

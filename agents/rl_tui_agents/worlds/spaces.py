@@ -54,7 +54,8 @@ class Numbering:
         state = 0
         for value, possible in zip(values, self._ranges, strict=True):
             if value not in possible:
-                raise ValueError(f"the observation {observation} is outside {self._space}")
+                span = f"{possible.start} to {possible.stop - 1}" if len(values) == 1 else self._space
+                raise ValueError(f"the observation {observation} is outside {span}")
             state = state * len(possible) + value - possible.start
         return state
 

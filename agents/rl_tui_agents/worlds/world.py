@@ -58,7 +58,7 @@ class World:
     @property
     def model(self) -> Model:
         if self.exact_model is None:
-            raise InputError(f"{self.title} has no faithful table of transitions, so nothing exact is known of it")
+            raise InputError(f"{self.title} has no exact model, which is a table of where each action leads")
         return self.exact_model
 
     @property
@@ -110,7 +110,7 @@ class World:
         return not self.available.all()
 
     def masked(self, q: Floats) -> Floats:
-        """An action that a state lacks gets the value −∞, so that no maximum and no policy picks it."""
+        """An action that a state lacks gets the value -inf, so that no maximum and no policy picks it."""
         return np.where(self.available, q, -np.inf) if self.lacks_actions else q
 
     @cached_property

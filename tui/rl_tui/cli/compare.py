@@ -16,7 +16,7 @@ from rl_tui.results_table import ResultsTable, optima_differ
 from rl_tui.session.session import Session
 from rl_tui.wording import shared_title
 from rl_tui_agents import ALGORITHMS, InputError, Settings
-from rl_tui_agents.comparison.curves import parse_curve
+from rl_tui_agents.comparison.curves import NO_VALUES, parse_curve
 from rl_tui_agents.comparison.study import MOST_RUNS, Study
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.variants import plan_variants, split_list
@@ -80,6 +80,8 @@ def compare(
         variants = plan_variants(choices, split_list(",".join(algos) or usual), sweeps, same_experience)
     smallest = min((variant.settings.world for variant in variants), key=lambda world: world.n_actions)
     choice = parse_curve(curve, smallest) if curve else None
+    if choice and not any(choice.suits(variant.settings) for variant in variants):
+        raise InputError(NO_VALUES)
     for path in paths:
         export.check_path(path, export.CURVES)
     warn_of_goal(variants[0].settings.world)

@@ -8,6 +8,7 @@ from rl_tui.cli.sharing import Presentation, sharing_options
 from rl_tui.commands.lessons import open_lesson
 from rl_tui.lessons import built_in, find_lesson, read_lesson, title_of
 from rl_tui.session.session import Session
+from rl_tui_agents import InputError
 from rl_tui_agents.timeline.workspace import Workspace
 
 
@@ -18,9 +19,11 @@ from rl_tui_agents.timeline.workspace import Workspace
 @sharing_options
 def lesson(name: str | None, caption: int, theme: str, ascii_only: bool, presentation: Presentation) -> int:
     """Open a prepared demonstration, or list them."""
+    if name is None and any(presentation):
+        raise InputError("name the lesson first, as in rl-tui lesson cliff --share")
     if name is None:
         for number, (listed, path) in enumerate(built_in().items(), start=1):
-            click.echo(f"{number:>2}  {listed:<17}{title_of(path)}")
+            click.echo(f"{number:>2}  {listed:<19}{title_of(path)}")
         click.echo("\nTo open one: rl-tui lesson 1")
         return 0
     chosen = read_lesson(find_lesson(name))

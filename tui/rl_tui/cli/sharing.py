@@ -12,11 +12,21 @@ from rl_tui_agents.basics import F
 
 SHARING_OPTIONS = ("share", "web_port", "ssh_port", "code", "record")
 _PORT = click.IntRange(0, 65535)
+
+
+def _checked_host(context: click.Context, option: click.Parameter, host: str | None) -> str | None:
+    """The host is optional, so a lesson or a file that follows --share is taken for it."""
+    if host and (host.lower().endswith((".py", ".ipynb", ".toml", ".rltui")) or (host.isdigit() and int(host))):
+        raise InputError(f"{host!r} is no address to share on; put --share after it")
+    return host
+
+
 _OPTIONS = (
     click.option(
         "--share",
         is_flag=False,
         flag_value=THIS_MACHINE,
+        callback=_checked_host,
         metavar="[HOST]",
         help=f"Let others watch. 0.0.0.0 opens it to the network.  [{THIS_MACHINE}]",
     ),

@@ -70,7 +70,7 @@ def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, st
         yield (name, f"{spell_merit(world, own)}, exact, within {plural(world.max_steps, 'step')}  {judged}".rstrip())
         yield "Optimal", spell_merit(world, best)
     else:
-        yield name, f"{spell_merit(world, own)}, sampled: this world has no faithful table"
+        yield name, f"{spell_merit(world, own)}, sampled: this world has no exact model"
     if world.counts_successes:
         yield "Expected return", number(score.expected_return, 10, 4)
     elif world.has_success:

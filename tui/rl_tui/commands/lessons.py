@@ -4,10 +4,12 @@ from rl_tui.commands.running import toggle_playback
 from rl_tui.commands.starting import show_agents
 from rl_tui.lessons import Lesson
 from rl_tui.lessons.saving import as_data, from_data
-from rl_tui.session.session import OpenLesson, Session
+from rl_tui.session.pace import FLAT_OUT
+from rl_tui.session.session import Journey, OpenLesson, Session
 from rl_tui_agents import InputError
 from rl_tui_agents.comparison.variants import shared_choices
 from rl_tui_agents.parsing import switch, whole
+from rl_tui_agents.training.watch import NEVER
 
 
 def open_lesson(session: Session, lesson: Lesson, index: int = 0) -> None:
@@ -37,13 +39,20 @@ def resume_lesson(session: Session) -> None:
         lesson = from_data(saved)
         index = whole(0, len(lesson.captions) - 1)(saved["caption"])
         has_arrived = switch(saved["has_arrived"])
+        reached = list(map(whole(0, NEVER), saved.get("reached", [])))
     except (InputError, LookupError, TypeError, AttributeError) as error:
         raise InputError(f"the lesson in this saved run is damaged ({error})") from error
     session.lesson = OpenLesson(lesson, index, session.run, has_arrived=has_arrived)
     session.pages_turned += 1
     session.inspected = None if session.lesson.caption.planning else session.lesson.caption.inspected
     session.curve = session.lesson.caption.curve
-    if not has_arrived:
+    route = session.lesson.caption.route
+    if has_arrived:
+        return
+    if session.paused and 0 < len(reached) <= len(route):  # it stays where it was paused, and space goes on
+        session.lesson.reached = {route[:done]: step for done, step in enumerate(reached)}
+        session.journey = _journey(session, session.lesson, len(reached) - 1)
+    else:
         turn_page(session, 0)
 
 
@@ -79,7 +88,9 @@ def _go_on(session: Session, place: OpenLesson, done: int) -> None:
     caption = place.caption
     has_arrived = place.has_arrived = done == len(caption.route)
     place.reached[caption.route[:done]] = session.run.steps
-    session.workspace.lesson = as_data(place.lesson) | {"caption": place.index, "has_arrived": has_arrived}
+    reached = [] if has_arrived else [place.reached[caption.route[:length]] for length in range(done + 1)]
+    progress = {"caption": place.index, "has_arrived": has_arrived, "reached": reached}
+    session.workspace.lesson = as_data(place.lesson) | progress
     session.say("")
     if has_arrived:
         if caption.plays:
@@ -90,5 +101,11 @@ def _go_on(session: Session, place: OpenLesson, done: int) -> None:
     if session.finished or stop.value <= passed.get(stop.kind, -1):
         _go_on(session, place, done + 1)
     else:
-        speed = caption.speed if done >= caption.stops_before else None
-        session.run_until(stop, speed, lambda: _go_on(session, place, done + 1))
+        session.run_until(*_journey(session, place, done))
+
+
+def _journey(session: Session, place: OpenLesson, done: int) -> Journey:
+    """To the next stop. Those of earlier captions are passed flat out."""
+    caption = place.caption
+    speed = caption.speed if done >= caption.stops_before else None
+    return Journey(caption.route[done], speed or FLAT_OUT, lambda: _go_on(session, place, done + 1))

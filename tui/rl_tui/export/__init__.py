@@ -6,7 +6,7 @@ from pathlib import Path
 from rl_tui.export import tables
 from rl_tui.export.figure import figure
 from rl_tui_agents import InputError, Run
-from rl_tui_agents.comparison.curves import CurveChoice
+from rl_tui_agents.comparison.curves import NO_VALUES, CurveChoice
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import measure
 from rl_tui_agents.files import check_writable, replacing
@@ -34,6 +34,8 @@ def write_curves(path: Path, results: list[Result], curve: CurveChoice | None = 
     finished = [result for result in results if result.trials]
     if not finished:
         raise InputError("no run has finished, so there is nothing to export")
+    if curve and ending in FIGURES and not any(curve.suits(result.settings) for result in finished):
+        raise InputError(NO_VALUES)
     if ending in FIGURES:
         write(path, figure(finished, ending[1:], curve))
     else:

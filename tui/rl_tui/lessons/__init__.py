@@ -170,7 +170,7 @@ def _planning(entry: dict[str, Any], world: World) -> tuple[str, int]:
         return "", 0
     method = checked("planning", one_of(PLANNING_NAMES), entry["planning"])
     if not world.has_model:
-        raise InputError(f"planning needs a table of transitions, and {world.title} has no faithful one")
+        raise InputError(f"planning needs an exact model, and {world.title} has none")
     if entry.get("sweeps") != "end":
         return method, checked("sweeps", whole(0, MOST_SWEEPS), entry.get("sweeps", 0))
     if method.startswith("td"):

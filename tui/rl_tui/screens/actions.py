@@ -230,7 +230,7 @@ def planning_screen(screen: MainScreen) -> PlanningScreen:
 
 async def planning(screen: MainScreen) -> None:
     if not screen.frame.world.has_model:
-        screen.say("Planning needs a table of transitions, and this world has no faithful one.")
+        screen.say("Planning needs an exact model, and this world has none.")
         return
     screen.worker.send("halt")
     await screen.app.push_screen(planning_screen(screen))

@@ -37,4 +37,4 @@ class LessonScreens:
             study = Study(list(map(Variant, labels_for(shown.agents), shown.agents)), shown.seeds).start()
             main.study = StudyView(study, study.results())
         main.study.curve = shown.curve
-        return comparison_screen(main, main.study, caption)
+        return comparison_screen(main, main.study, caption, q_quits=True)

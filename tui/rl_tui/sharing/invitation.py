@@ -53,9 +53,7 @@ def checked_code(given: str | None) -> str:
     if given is None:
         return "".join(secrets.choice(_LETTERS) for _ in range(_CODE_LENGTH))
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,31}", given, re.ASCII):
-        raise InputError(
-            f"the code must be 1 to 32 letters, digits, - or _, and begin with neither sign, not {given!r}"
-        )
+        raise InputError(f"the code must be a word of up to 32 letters and digits, such as demo-1, not {given!r}")
     return given
 
 

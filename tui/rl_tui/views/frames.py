@@ -156,7 +156,8 @@ def _caption(session: Session, place: OpenLesson) -> panels.CaptionView:
     """Planning opens only once the run has arrived, because it may need the run's values."""
     shown = place.caption if place.has_arrived else place.caption._replace(planning="", seeds=0)
     texts = tuple(caption.text for caption in place.lesson.captions)
-    return panels.CaptionView(place.lesson.title, place.index + 1, shown, texts, session.pages_turned)
+    is_ahead = bool(session.journey) and not place.has_arrived
+    return panels.CaptionView(place.lesson.title, place.index + 1, shown, texts, session.pages_turned, is_ahead)
 
 
 def _update(session: Session, step: Step | None, explanation: Explanation | None, scores: Scores) -> panels.UpdateView:

@@ -57,6 +57,7 @@ class CaptionView(NamedTuple):
     shown: Caption
     texts: tuple[str, ...]  # of all its captions
     turns: int  # how often a page has been turned, so that coming back to a caption is a change too
+    is_ahead: bool  # of the run, which has yet to get to the moment that it is about
 
     @property
     def total(self) -> int:
@@ -68,7 +69,7 @@ class MessageView(NamedTuple):
 
     notice: str
     remark: str
-    touched_by: str = ""  # what + marks in the table
+    touched_by: str = ""  # what ^ marks in the table
 
 
 class KeysView(NamedTuple):

@@ -107,7 +107,7 @@ def draw_message(canvas: Canvas, view: MessageView) -> None:
         canvas.put(1, 0, narrow(view.notice), look.notice)
         return
     if view.touched_by:
-        canvas.write_right(0, [(f"+{view.touched_by}", look.written_ink)], margin=1)
+        canvas.write_right(0, [(f"^{view.touched_by}", look.written_ink)], margin=1)
     if remark := view.remark:
         canvas.put(1, 0, f"{remark[0].upper() if remark[0].isascii() else remark[0]}{remark[1:]}. ", look.dim)
 

@@ -15,8 +15,9 @@ from rl_tui.widgets.footer import lesson_hints, write_hints
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.scales import curve_range, merit_range
 from rl_tui.widgets.side_by_side import curve_names
-from rl_tui.wording import metric_title, spell_merit
-from rl_tui_agents.comparison.curves import CurveChoice
+from rl_tui.wording import in_short, metric_title, sentence, spell_merit
+from rl_tui_agents import InputError
+from rl_tui_agents.comparison.curves import NO_VALUES, CurveChoice
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.summary import SPREAD, Result
 from rl_tui_agents.comparison.trial import Trial
@@ -54,7 +55,11 @@ class StudyView:
     def shared(self) -> dict[str, object]:
         """The chosen settings that neither the world's title nor a label gives."""
         choices = shared_choices([variant.settings for variant in self.study.variants])
-        return {name: value for name, value in choices.items() if name not in ("episodes", *WORLD_SETTINGS)}
+        return {name: value for name, value in choices.items() if name not in ("episodes", "seed", *WORLD_SETTINGS)}
+
+    @cached_property
+    def short_labels(self) -> list[str]:
+        return in_short([variant.label for variant in self.study.variants])
 
     @property
     def chosen(self) -> Trial | None:
@@ -82,6 +87,8 @@ def draw_curves(canvas: Canvas, view: StudyView) -> None:
         canvas.paragraph(1, 3, chosen.failure, look.bad)
     elif not chosen.trials:
         canvas.put(1, 3, "Starting. An algorithm's very first run also compiles it." * study.is_running, look.dim)
+    elif not any(view.curve.suits(view.results[index].settings) for index in shown):
+        canvas.paragraph(1, 3, sentence(InputError(NO_VALUES)), look.dim)
     else:
         is_smoothed = _draw_chart(canvas, view, shown)
     shared = "".join(f" {option}={value}" for option, value in view.shared.items())
@@ -119,7 +126,7 @@ def _draw_chart(canvas: Canvas, view: StudyView, shown: list[int]) -> bool:
         *span,
         metric.isdigit() or (metric == "greedy" and world.counts_successes),
     )
-    names = curve_names({index: view.results[index].label for index in shown}, canvas)
+    names = curve_names({index: view.short_labels[index] for index in shown}, canvas)
     chart = Chart(canvas, Region(0, 2, canvas.width, canvas.height - 2), axes, max(map(len, names.values())) + 1)
     if not metric.isdigit():  # in one episode, a seed's share is often only 0 or 1
         chart.band(episodes[view.row], spread)
@@ -133,7 +140,9 @@ def _draw_chart(canvas: Canvas, view: StudyView, shown: list[int]) -> bool:
 
 def draw_table(canvas: Canvas, view: StudyView) -> None:
     look = canvas.look
-    table = ResultsTable(view.results, canvas.width - 4)
+    table = ResultsTable(
+        view.results, canvas.width - 4, list(map(look.spell, view.short_labels)), view.curve.kind == "steps"
+    )
     canvas.put(4, 0, table.heading.replace("±", look.plus_minus), look.dim)
     for y, index in enumerate(view.rows_in_view, start=1):
         is_chosen = index == view.row

@@ -35,7 +35,8 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
     if not world.can_act_in(state):
         canvas.put(0, 1, "The agent never acts here.", look.text)
         return
-    canvas.put(0, 1, f"{'H' if 'π' in view.tables else 'Q':>9}{'Q*':>10}{'visits':>13}", look.dim)
+    room = max(5, min(11, canvas.width - 22))  # for the visits
+    canvas.put(0, 1, f"{'H' if 'π' in view.tables else 'Q':>9}{'Q*':>10}{'visits':>{room + 2}}", look.dim)
     values = view.q
     optimum = view.optimum
     offered = np.flatnonzero(world.available[state]).tolist()
@@ -44,7 +45,7 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
         arrow = world.symbols[action]
         learned = _starred(values[action], values[action] == values.max() > values[offered].min())
         optimal = _starred(optimum.q[state, action], optimum.optimal[state, action]) if optimum else f"{'?':>8} "
-        line = f"{arrow}{learned} {optimal}{count(view.visits[action], 9):>11} "
+        line = f"{arrow}{learned} {optimal}{count(view.visits[action], min(9, room)):>{room}} "
         mark, style = ("›", look.cursor) if action == chosen else (" ", look.text)
         canvas.put(0, y, mark + line, style)
     if not (world.has_model and chosen in offered):

@@ -13,7 +13,7 @@ from rl_tui_agents.basics import Flags
 from rl_tui_agents.notation import plural
 
 ONLY_HERE = "Only this machine can join. For the room, start with --share 0.0.0.0"
-_NOT_ENCRYPTED = "The page is not encrypted: anyone on this network can read it, and the code."
+_NOT_ENCRYPTED = "The page is not encrypted: an eavesdropper can read it, and the code."
 _ROWS_OF_WORDS = 6
 
 
@@ -29,6 +29,7 @@ def draw_line(canvas: Canvas, view: AudienceView) -> None:
     for link, viewers, key in (
         (invitation.link, count, " shows it large"),
         (invitation.link, count, " large"),
+        (invitation.link, count, " QR"),
         (invitation.link, count, ""),
         (invitation.link.removeprefix("http://"), count, ""),
         (invitation.link.removeprefix("http://"), f"{view.viewers} in", ""),

@@ -12,7 +12,7 @@ from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
 from rl_tui_agents.experience.steps import Q_TABLE, Cell
 from rl_tui_agents.notation import count, number
-from rl_tui_agents.worlds.world import World
+from rl_tui_agents.worlds.world import Action, World
 
 _LEAST_CELL_WIDTH = 7
 _VISITS_WIDTH = 5
@@ -46,6 +46,12 @@ def _longest_name(world: World) -> int:
         len(world.state_name(state))
         for state in (world.playable if world.offered is not None else [world.n_states - 1])
     )
+
+
+def _title(action: Action, width: int) -> str:
+    if not (action.symbol.isalpha() and action.name[0].isalpha()):
+        return action.symbol
+    return action.name if len(action.name) <= width else f"{action.name[: width - 1]}…"
 
 
 class _Columns(NamedTuple):
@@ -122,11 +128,10 @@ class QTable:
         canvas.put(columns.label_width - 2, 1, "s" * y, look.dim)
         for place, action in enumerate(columns.actions):
             x = columns.label_width + place * columns.cell_width + (columns.cell_width - 1) // 2
-            symbol, name = view.world.actions[action]
-            title = name if symbol.isalpha() and name.isalpha() and len(name) <= columns.cell_width - 1 else symbol
-            canvas.put(x - 1 - (len(title) - 1) // 2, y, f" {title} ", look.text)
+            title = _title(view.world.actions[action], columns.cell_width - 1)
+            end = canvas.put(x - 1 - (len(title) - 1) // 2, y, f" {title} ", look.text)
         if canvas.width - columns.end >= _VISITS_WIDTH:
-            canvas.write_right(y, [(" visits", look.dim)], margin=y)
+            canvas.write_right(y, [(" visits" if end + 6 + y <= canvas.width else " n", look.dim)], margin=y)
 
     def _draw_scrollbar(self, canvas: Canvas, height: int, start: float, end: float) -> None:
         for y in range(height):
@@ -184,7 +189,7 @@ class QTable:
         if explanation and cell in explanation.read:
             return ("○", plain[1]), look.read
         if explanation and cell.table == Q_TABLE and cell[1:] in explanation.touched:
-            return ("+", plain[1]), look.written_ink
+            return ("^", plain[1]), look.written_ink
         if explanation and cell in explanation.compared:
             return plain, look.read_ink
         return plain, look.strong if is_best else look.text if value else look.dim

@@ -11,7 +11,8 @@ def caption_height(width: int) -> int:
 
 def draw_caption(canvas: Canvas, view: CaptionView) -> None:
     look = canvas.look
-    canvas.heading([(f" {view.number}/{view.total} ", look.badge), (f" {narrow(view.title)}", look.strong)], x=1)
+    title = [(f" {view.number}/{view.total} ", look.badge), (f" {narrow(view.title)}", look.strong)]
+    canvas.heading(title, [("on the way there ", look.dim)] if view.is_ahead else None, x=1)
     canvas.paragraph(1, 1, view.shown.text, look.strong if look.is_light else look.notice)
 
 

@@ -38,6 +38,7 @@ def world_from(name: str, text: str | None, max_steps: int | None) -> World:
     """`text` is that of the file with this name. A built-in world needs none."""
     try:
         top = Table(Document(read_world_text(name) if text is None else text))
+        top.refuse_strays("title", "gamma", "max_steps", "start", "grid", "slip", "moves")
         if ("grid" in top) == ("states" in top):
             raise InputError('it needs either a grid = """…""" or some [states.NAME], and not both')
         top.allow("title", "gamma", "max_steps", *(GRID_KEYS if "grid" in top else GRAPH_KEYS))

@@ -102,6 +102,14 @@ class Table:
             if self._spelled[_plain(key)] != key:
                 self.refuse(f"{_plain(key)} is given twice", key)
 
+    def refuse_strays(self, *own: str) -> None:
+        """A key that is typed at the end of a file lands in the last table, where it could pass for an action."""
+        for name, data in self.data.items():
+            if isinstance(data, dict):
+                self.inner(name, data).refuse_strays(*own)
+            elif self._keys and _plain(name) in own and not isinstance(data, list):
+                self.refuse(f"{name} belongs at the top of the file, above the first line in [brackets]", name)
+
     def read(self, key: str, reader: Callable[[Any], Value], default: Default) -> Value | Default:
         if key not in self:
             return default

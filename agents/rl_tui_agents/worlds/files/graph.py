@@ -30,13 +30,17 @@ def _name(table: Table, key: str) -> str:
 
 def _state_named(given: object, names: list[str]) -> int:
     if str(given) not in names:
-        raise InputError(f"must be one of the states, {', '.join(names[:12])}, not {given!r}")
+        remedy = f"if that is an end, add the line [states.{given}]"
+        raise InputError(f"must be one of the states, {', '.join(names[:12])}, not {given!r}; {remedy}")
     return names.index(str(given))
 
 
 def _outcomes(state: Table, action: str, names: list[str], ends: list[bool]) -> list[Possibility]:
     """Those that give no chance share what the others leave."""
     given = state.data[action]
+    if not isinstance(given, str | list | dict):
+        example = f'go = {{ to = "{names[0]}", reward = 1 }}'
+        state.refuse(f"a state holds only actions, such as {example}, and an end holds nothing; not {action}", action)
     listed = [
         {"to": each} if isinstance(each, str) else each for each in (given if isinstance(given, list) else [given])
     ]
@@ -63,7 +67,8 @@ def _with_symbols(names: list[str]) -> tuple[Action, ...]:
     """An arrow for a direction, or else the first letter that is still free."""
     symbols: list[str] = []
     for name in names:
-        letters = [ARROWS.get(name.lower(), ""), *(each for each in name + ACTION_SYMBOLS if each.isalnum())]
+        spelled = name.replace("s", "S") + ACTION_SYMBOLS  # in a formula, s is the state
+        letters = [ARROWS.get(name.lower(), ""), *filter(str.isalnum, spelled)]
         symbols.append(next(each for each in letters if each and each not in symbols))
     return tuple(map(Action, symbols, names))
 

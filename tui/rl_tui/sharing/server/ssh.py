@@ -169,6 +169,7 @@ class _Visit(asyncssh.SSHServer):
         self._has_session = False
 
     def connection_made(self, conn: asyncssh.SSHServerConnection) -> None:
+        self._ssh = conn
         self._connection = self._gate.connection_of(conn)
 
     async def begin_auth(self, username: str) -> bool:
@@ -176,6 +177,8 @@ class _Visit(asyncssh.SSHServer):
         is_first = self._guess is None
         self._guess = username
         is_right = is_first and self._connection and await self._gate.is_the_code(username, self._connection)
+        if is_first and not is_right:
+            self._ssh.send_auth_banner("The word before the @ has to be the code on the presenter's screen.\n")
         return not (is_right and self._guess == username)
 
     def session_requested(self) -> Any:

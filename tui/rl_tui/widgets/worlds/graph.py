@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,8 @@ from rl_tui_agents.worlds.graphs import Graph
 from rl_tui_agents.worlds.world import World
 
 MOST_STATES_DRAWN = 16
+_WIDEST_LABEL = 24
+_ROOMY = 70  # columns
 _FEW_ACTIONS = 3  # their values stand on their lines; more get bars
 
 
@@ -65,7 +68,7 @@ def _parts(world: World, area: Region) -> tuple[Region | None, Region | None]:
         return None, area
     if world.pairs.sum(axis=1).max() <= _FEW_ACTIONS:
         return area, None
-    if area.width >= 70 and is_one_row(world):
+    if area.width >= _ROOMY and is_one_row(world):
         states, bars = area.split_vertical(area.width // 2)
         return states.shrink((0, 1, 0, 0)), bars
     return area.split_horizontal(4 if is_one_row(world) else area.height * 2 // 3)
@@ -78,6 +81,7 @@ class GraphDrawing:
         self._overlay = overlay
         self._series = series
         self._boxes: list[Region] = []
+        self._taken: set[tuple[int, int]] = set()  # by boxes, arrowheads and labels
 
     def state_at(self, x: int, y: int) -> int | None:
         return next((state for state, box in enumerate(self._boxes) if box.contains(x, y)), None)
@@ -102,8 +106,11 @@ class GraphDrawing:
         inks = [look.series(self._series) if _is_best(world, overlay, edge) else look.dim for edge in edges]
         for edge, ink in zip(edges, inks, strict=True):
             self._write_line(canvas, edge, ink)
+        self._taken = {(x, y) for box in self._boxes for x in box.column_range for y in box.line_range}
         for edge, ink in zip(edges, inks, strict=True):
-            self._write_head_and_labels(canvas, view, overlay, edge, ink)
+            self._write_head(canvas, edge, ink)
+        for edge, ink in zip(edges[::-1], inks[::-1], strict=True):  # the best have the first choice of room
+            self._write_labels(canvas, view, overlay, edge, ink)
         for state, box in enumerate(self._boxes):
             _write_state(canvas, view, overlay, state, box)
         if arms:
@@ -130,33 +137,51 @@ class GraphDrawing:
         for x, y in path:
             canvas.put(x, y, "─" if down == 1 else "│" if across == 1 else "·", ink)
 
-    def _write_head_and_labels(self, canvas: Canvas, view: WorldView, overlay: Overlay, edge: Edge, ink: Style) -> None:
+    def _write_head(self, canvas: Canvas, edge: Edge, ink: Style) -> None:
+        target = self._boxes[edge.target]
+        for x, y in self._path(edge)[-1:]:
+            canvas.put(x, y, "►" if x < target.x else "◄" if x >= target.right else "▼" if y < target.y else "▲", ink)
+            self._taken.add((x, y))
+
+    def _write_where_free(self, canvas: Canvas, texts: list[str], places: list[tuple[int, int]], ink: Style) -> None:
+        """The first of the texts that covers nothing when it is centred on one of the places."""
+        for text, (x, y) in product(filter(None, texts), places):
+            left = max(0, min(x - len(text) // 2, canvas.width - len(text) - 1))
+            if 0 < y < canvas.height and self._taken.isdisjoint(product(range(left, left + len(text)), [y])):
+                canvas.put(left, y, text, ink)
+                self._taken.update(product(range(left - 1, left + len(text) + 1), [y]))
+                return
+
+    def _write_labels(self, canvas: Canvas, view: WorldView, overlay: Overlay, edge: Edge, ink: Style) -> None:
         source, target = (self._boxes[state] for state in edge[:2])
-
-        def centred(text: str, x: int, y: int) -> None:
-            canvas.put(max(0, min(x - len(text) // 2, canvas.width - len(text) - 1)), y, text, ink)
-
+        path = self._path(edge)
+        named, payment = _labels(view, overlay, edge, _WIDEST_LABEL)
+        texts = [f"{named}, r {payment}".removeprefix(", ") * bool(payment), named, _labels(view, overlay, edge, 0)[0]]
+        focus = view.agent if view.cursor is None else view.cursor
+        if canvas.width < _ROOMY and not is_one_row(view.world) and edge.source != focus:
+            # The lines would vanish under so many words, so the other states only name their best action.
+            texts = ["", view.world.action_names[edge.actions[0]]]
+            if not _is_best(view.world, overlay, edge):
+                return
         if source == target:
-            centred(
-                f"stay: {_labels(view, overlay, edge, 14)[0]}".removesuffix(": "), _middle(source)[0], source.bottom
-            )
-        if not (path := self._path(edge)):
-            return
-        x, y = path[-1]
-        canvas.put(x, y, "►" if x < target.x else "◄" if x >= target.right else "▼" if y < target.y else "▲", ink)
-        if source.y != target.y:  # near its source, so that those of the way back stand apart
-            action, payment = _labels(view, overlay, edge, len(path) // 2)
-            centred(f"{action} {payment * (len(path) > 14)}".strip(), *path[len(path) // 3])
-            return
+            places = [(_middle(source)[0], y) for y in (source.bottom, source.y - 1)]
+            self._write_where_free(canvas, [*(f"stay: {text}" for text in texts[1:] if text), "stay"], places, ink)
+        elif path and source.y != target.y:  # near its source, so that those of the way back stand apart
+            self._write_where_free(canvas, texts, path[len(path) // 4 : -1], ink)
+        elif path:
+            self._write_beside(canvas, view, overlay, edge, ink)
+
+    def _write_beside(self, canvas: Canvas, view: WorldView, overlay: Overlay, edge: Edge, ink: Style) -> None:
+        """Above and below a level line."""
+        source, target = (self._boxes[state] for state in edge[:2])
+        path = self._path(edge)
+        x, y = path[len(path) // 2]
         action, payment = _labels(view, overlay, edge, len(path) + 2)
         has_return = any(other[:2] == edge[1::-1] for other in edges_of(view.world))
         both = f"{action} {payment}".strip()
         above, below = (action, payment) if not has_return else (both, "") if source.x < target.x else ("", both)
         for text, side in ((above, -1), (below, 1)):
-            row = y + side
-            while len(text) > len(path) and row in source.line_range:  # it goes clear of the boxes
-                row += side
-            centred(text, path[len(path) // 2][0], row)
+            self._write_where_free(canvas, [text], [(x, y + side * rows) for rows in (1, 2, 3)], ink)
 
 
 def _draw_state(bitmap: Bitmap, look: Look, view: WorldView, overlay: Overlay, state: int, box: Region) -> None:

@@ -56,7 +56,7 @@ def _within(value: float, width: int) -> str:
     """Where even 3e-4 is too wide, its exponent still says that it is small."""
     text = number(value, width, 2 if width < 5 else 3)
     text = text[1:] if len(text) > width and value > 0 and "e" in text else text
-    return text if len(text) <= width else ""
+    return text if len(text) <= width else "~0" if abs(value) < 0.05 and width > 1 else ""
 
 
 def _end_of_scale(value: float) -> str:
