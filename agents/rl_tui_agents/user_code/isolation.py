@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, redirect_stderr, suppress
 from multiprocessing.connection import Connection
@@ -32,6 +32,7 @@ class Helper:
     def __init__(self, patience: float, is_heard: bool = False) -> None:
         """It ends after `patience` seconds in one call to a user's code, which prints only if `is_heard`."""
         os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for helpers, of which there is one for each core already
+        self._is_stopped = False
         self._line, self._far_end = _SPAWN.Pipe()
         # It needs the real stderr, which a screen replaces.
         with _starting, redirect_stderr(sys.__stderr__), _deaf_to_hang_ups():
@@ -39,12 +40,17 @@ class Helper:
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
         try:
-            return self._pool.submit(function, *arguments).result()
+            answer = self._pool.submit(function, *arguments)
+            while not wait([answer], _WATCH_SECONDS).done:
+                if self._is_stopped:  # Python 3.11 can forget a task that arrives just as its pool breaks
+                    raise HelperEnded("it was stopped")
+            return answer.result()
         except BrokenProcessPool:
             raise HelperEnded(self._line.recv() if self._line.poll() else "it ended its own process") from None
 
     def stop(self) -> None:
         """At once, even in the middle of a call. Any thread may ask."""
+        self._is_stopped = True
         self._line.send("stop")
 
     def close(self) -> None:
