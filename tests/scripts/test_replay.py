@@ -134,7 +134,7 @@ def test_a_script_that_raises_stops_there_and_its_save_runs_no_code(tmp_path):
     text = EXAMPLE.read_text().replace("    done = False", "    done = 0 / (episode - int(sys.argv[1]))")
     path.write_text(text.replace("import numpy as np", "import numpy as np, sys"))
     with Terminal("debug", str(path), "--", "50") as terminal:
-        terminal.wait_for(r"episode 50 [\s\S]*Line 15: It stopped with ZeroDivisionError")
+        terminal.wait_for(r"episode 50 [\s\S]*Line 15: It stopped with ZeroDivisionError[\s\S]*esc close")
         terminal.send("\x1b")
         terminal.wait_for(r"\A(?![\s\S]*esc close)")
         steps = terminal.number("step")

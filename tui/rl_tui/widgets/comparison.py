@@ -156,9 +156,9 @@ def draw_table(canvas: Canvas, view: StudyView) -> None:
 def draw_hints(canvas: Canvas, shown: tuple[StudyView, CaptionView | None]) -> None:
     view, caption = shown
     hints = [("↑↓", "agent"), ("←→", "seed"), ("o" if caption else "enter", "debug it"), ("k", "curve")]
-    hints = [*lesson_hints(caption), *hints, *[("K", "action")] * (view.curve.kind == "share"), ("X", "export")]
-    hints += [("space", "stop") if view.study.is_running else ("n", "new"), ("esc", "close")]
-    write_hints(canvas, 0, hints[:-1], [hints[-1], ("?", "help")])
+    hints += [("K", "action")] * (view.curve.kind == "share")
+    hints += [("space", "stop"), ("X", "export")] if view.study.is_running else [("X", "export"), ("n", "new")]
+    write_hints(canvas, 0, [*lesson_hints(caption), *hints], [("esc", "close"), ("?", "help")])
 
 
 def _seed(view: StudyView, look: Look) -> list[Piece]:
