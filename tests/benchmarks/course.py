@@ -1,5 +1,6 @@
 """What the lessons claim over many seeds, beside the book's figures or a plain loop's, and how long each takes."""
 
+import tempfile
 import time
 from itertools import islice
 
@@ -169,22 +170,27 @@ def course():
     yield Figure("  REINFORCE", without[5000], at_most=0.5)
 
 
+def slowest_caption(name, cache):
+    """In seconds, from Enter until it has arrived."""
+    captions = read_lesson(find_lesson(name)).captions
+    slowest = 0.0
+    with Terminal("lesson", name, size=(140, 45), env={"XDG_CACHE_HOME": cache}) as terminal:
+        terminal.wait_for(f" 1/{len(captions)} ")
+        for number, caption in enumerate(captions[1:], start=2):
+            began = time.perf_counter()
+            terminal.send("\r")
+            arrived = " done " if caption.seeds else "space run" if caption.planning else "PAUSED"
+            terminal.wait_for(rf"(?s)\A(?=.*{arrived}).* {number}/{len(captions)} ", 120)
+            slowest = max(slowest, time.perf_counter() - began)
+    return slowest
+
+
 def lesson_times():
-    """The slowest caption of each, from Enter until it has arrived, with everything compiled."""
-    for name, path in list(built_in().items())[4:]:
-        captions = read_lesson(path).captions
-        for agent in {each.algo: each for caption in captions for each in caption.agents}.values():
-            Run(agent).compile()
-        slowest = 0.0
-        with Terminal("lesson", name) as terminal:
-            terminal.wait_for(f" 1/{len(captions)} ")
-            for number, caption in enumerate(captions[1:], start=2):
-                began = time.perf_counter()
-                terminal.send("\r")
-                arrived = " done " if caption.seeds else "space run" if caption.planning else "PAUSED"
-                terminal.wait_for(rf"(?s)(?=.*{arrived}).* {number}/{len(captions)} ", 120)
-                slowest = max(slowest, time.perf_counter() - began)
-        yield Figure(f"{name}: its slowest caption", slowest, "s", at_most=15)
+    for name in list(built_in())[4:]:
+        with tempfile.TemporaryDirectory() as cache:
+            first, later = slowest_caption(name, cache), slowest_caption(name, cache)
+        yield Figure(f"{name}: its slowest caption", later, "s", at_most=15)
+        yield Figure("  with nothing compiled", first, "s")
 
 
 SECTIONS = (course, lesson_times)
