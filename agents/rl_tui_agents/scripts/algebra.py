@@ -5,6 +5,8 @@ is worked through again, and beside each value goes how fast it changes with eac
 """
 
 import re
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -80,6 +82,17 @@ def _combined(sign: str, left: Floats, right: Floats) -> Floats:
     return np.vstack([left[0] * right[0], left[1:] * right[0] + left[0] * right[1:]])
 
 
+def _work_out(count: int, part: Callable[[int], Floats], tree: list[Any]) -> Floats:
+    """A formula's tree, for so many updates. `part` gives the rows of a part, by its place."""
+    kind, *operands = tree
+    if kind == "number":
+        return _plain(np.full(count, float(operands[0])))
+    if kind == "part":
+        return part(operands[0])
+    values = [_work_out(count, part, operand) for operand in operands]
+    return -values[0] if kind == "negative" else _combined(kind, *values)
+
+
 class Visit(NamedTuple):
     """One formula's part in some updates."""
 
@@ -121,15 +134,7 @@ class Algebra:
 
     def _formula(self, number: int, log: Floats, updates: Ints, depth: int) -> Floats:
         formula = self._formulas[number]
-
-        def work_out(tree: list[Any]) -> Floats:
-            kind, *operands = tree
-            if kind == "number":
-                return _plain(np.full(len(log), float(operands[0])))
-            if kind == "part":
-                return self._part(number, operands[0], log, updates, depth)
-            return -work_out(operands[0]) if kind == "negative" else _combined(kind, *map(work_out, operands))
-
+        work_out = partial(_work_out, len(log), lambda place: self._part(number, place, log, updates, depth))
         rows = work_out(formula["tree"])
         if formula.get("sign", "?") != "?":
             rows = _combined(formula["sign"], work_out(formula["adds_to"]), rows)
