@@ -20,6 +20,8 @@ REWARD = "reward"
 FUTURE = "future"
 _ROLES = (OLD, REWARD, FUTURE)
 _DEEPEST = 12
+FORM_ROWS = 1 + 2 * len(_ROLES)
+_UPDATES_AT_ONCE = 10_000  # each takes about 600 bytes meanwhile
 
 Roles = dict[tuple[int, int], str]  # by the numbers of a formula and of its part
 
@@ -65,10 +67,11 @@ class Form(NamedTuple):
         )
 
 
-def _plain(values: Floats, role: str = "") -> Floats:
-    rows = np.zeros((7, len(values)))
+def _plain(values: Floats, height: int, role: str = "") -> Floats:
+    """The rows of a form, or with a height of 1 only its value."""
+    rows = np.zeros((height, len(values)))
     rows[0] = values
-    if role:
+    if role and height > 1:
         rows[1 + _ROLES.index(role)] = 1
         rows[4 + _ROLES.index(role)] = values
     return rows
@@ -82,14 +85,14 @@ def _combined(sign: str, left: Floats, right: Floats) -> Floats:
     return np.vstack([left[0] * right[0], left[1:] * right[0] + left[0] * right[1:]])
 
 
-def _work_out(count: int, part: Callable[[int], Floats], tree: list[Any]) -> Floats:
+def _work_out(count: int, height: int, part: Callable[[int], Floats], tree: list[Any]) -> Floats:
     """A formula's tree, for so many updates. `part` gives the rows of a part, by its place."""
     kind, *operands = tree
     if kind == "number":
-        return _plain(np.full(count, float(operands[0])))
+        return _plain(np.full(count, float(operands[0])), height)
     if kind == "part":
         return part(operands[0])
-    values = [_work_out(count, part, operand) for operand in operands]
+    values = [_work_out(count, height, part, operand) for operand in operands]
     return -values[0] if kind == "negative" else _combined(kind, *values)
 
 
@@ -112,11 +115,23 @@ class Algebra:
         self.visits: list[Visit] = []  # of the last call, each after those that it rests on
         self._old = self._reward = np.empty(0)
         self._target = ""
+        self._height = FORM_ROWS
 
     def forms(self, writes: Ints) -> Form:
+        if len(writes) <= _UPDATES_AT_ONCE:
+            return Form(self._rows(writes, FORM_ROWS))
+        self._rows(writes, height=1)  # this settles the roles, which rest on all of the updates
+        rows = np.empty((FORM_ROWS, len(writes)))
+        for start in range(0, len(writes), _UPDATES_AT_ONCE):
+            some = slice(start, start + _UPDATES_AT_ONCE)
+            rows[:, some] = self._rows(writes[some], FORM_ROWS)
+        return Form(rows)
+
+    def _rows(self, writes: Ints, height: int) -> Floats:
         stretch = self._stretch
         self.visits = []
-        rows = np.full((7, len(writes)), np.nan)
+        self._height = height
+        rows = np.full((height, len(writes)), np.nan)
         chosen = stretch.writes[writes]
         with np.errstate(all="ignore"):
             for number in np.unique(chosen["site"]).astype(int).tolist():
@@ -129,12 +144,14 @@ class Algebra:
                 self._reward = stretch.steps["reward"][stretch.step_of_write[writes[own]]]
                 latest = np.searchsorted(log[:, 0], chosen["tick"][own]) - 1
                 value = self._formula(site["formula"], log[latest], np.arange(len(own)), 0)
-                rows[:, own] = _combined(site["sign"], _plain(self._old, OLD), value) if site["sign"] else value
-        return Form(rows)
+                rows[:, own] = _combined(site["sign"], _plain(self._old, height, OLD), value) if site["sign"] else value
+        return rows
 
     def _formula(self, number: int, log: Floats, updates: Ints, depth: int) -> Floats:
         formula = self._formulas[number]
-        work_out = partial(_work_out, len(log), lambda place: self._part(number, place, log, updates, depth))
+        work_out = partial(
+            _work_out, len(log), self._height, lambda place: self._part(number, place, log, updates, depth)
+        )
         rows = work_out(formula["tree"])
         if formula.get("sign", "?") != "?":
             rows = _combined(formula["sign"], work_out(formula["adds_to"]), rows)
@@ -145,7 +162,7 @@ class Algebra:
         """Its source is the one that ran last before, if that gave this very value."""
         part = self._formulas[number]["parts"][place]
         values = log[:, 2 + place]
-        rows = np.empty((7, len(log)))
+        rows = np.empty((self._height, len(log)))
         is_left = np.ones(len(log), bool)
         candidates = {}
         for source in part["sources"] if depth < _DEEPEST else ():
@@ -171,7 +188,8 @@ class Algebra:
             role = self.roles[number, place]
             # An array stands for its cell of the pair just played: the old value, or a trace of 1.
             whole = np.where(np.isnan(values[is_left]), self._old[own] if role == OLD else 1.0, values[is_left])
-            rows[:, is_left] = _plain(whole if part["hint"] in ("table", "trace", "") else values[is_left], role)
+            given = whole if part["hint"] in ("table", "trace", "") else values[is_left]
+            rows[:, is_left] = _plain(given, self._height, role)
         return rows
 
     def _before(self, source: int, rows: Floats) -> Floats:

@@ -15,7 +15,7 @@ from rl_tui_agents.basics import Floats, RecordArray
 from rl_tui_agents.scripts.sources import Place, Script
 from rl_tui_agents.scripts.tracer.log import COLUMNS
 
-MOST_BYTES = 250e6  # of packed batches
+MOST_BYTES = 220e6  # of packed batches
 STEPS_KEPT_WHOLE = 200_000  # at the start of each run, which is where rules are told apart
 GAP_STEPS = 100_000  # thinned history keeps one moment in so many steps
 _MOST_TABLES = 200

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, Ints
-from rl_tui_agents.scripts.algebra import OLD, Algebra, Form
+from rl_tui_agents.scripts.algebra import FORM_ROWS, OLD, Algebra, Form
 from rl_tui_agents.scripts.experience import Experience
 from rl_tui_agents.scripts.layout import Layout, spell
 from rl_tui_agents.scripts.stretches import Span, Stretch
@@ -50,7 +50,7 @@ class Training(Experience):
     @cached_property
     def form(self) -> Form:
         """Of each step's update; NaN where there is none."""
-        rows = np.full((7, len(self.stretch)), np.nan)
+        rows = np.full((FORM_ROWS, len(self.stretch)), np.nan)
         rows[:, self.updated] = self.algebra.forms(self.update[self.updated]).rows
         return Form(rows)
 
