@@ -1,22 +1,24 @@
 """A helper process ends cleanly, whenever it is ended."""
 
 import os
+import pickle
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from multiprocessing.connection import Connection
 
 import pytest
 
+from rl_tui_agents.user_code import isolation
 from rl_tui_agents.user_code.isolation import Helper, HelperEnded
 
 
 def end_halfway_through_answering():
-    def send_half(connection, message):
-        os.write(connection.fileno(), len(message).to_bytes(4) + bytes(message[:10]))
+    def send_half(pipe, message):
+        pipe.write(pickle.dumps(message)[:500])
+        pipe.flush()
         os._exit(1)
 
-    Connection._send_bytes = send_half
+    isolation._send = send_half
     return bytes(1000)
 
 

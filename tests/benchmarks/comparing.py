@@ -52,8 +52,8 @@ def comparison():
         terminal.time_until("scores")
         terminal.read(25)
         seconds = []
-        for _ in range(30):
-            for title in ("played return", "Q*|", "V*(start)", "success"):
+        for _ in range(20):
+            for title in ("played return", "steps an", "Q*|", "start", "share", "success"):
                 seconds.append(terminal.time_until_screen(title, "k", line=1))
                 terminal.read(0.07)
         yield Figure(

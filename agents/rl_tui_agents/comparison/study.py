@@ -5,6 +5,8 @@ import threading
 from collections import deque
 from contextlib import closing, suppress
 
+import numpy as np
+
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import Trial, run_trial
@@ -93,6 +95,10 @@ class Study:
                 self._failures[index].append((seed, str(ending)))
             return False
         if isinstance(answer, Trial):
+            # The seeds of a variant are marked at the same episodes, so thousands of trials can share one array.
+            earlier = self._trials[index][:1]
+            if earlier and np.array_equal(earlier[0].episodes, answer.episodes):
+                answer = answer._replace(episodes=earlier[0].episodes)
             self._trials[index].append(answer)
         else:
             self._failures[index].append((seed, answer))
