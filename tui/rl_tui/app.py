@@ -9,6 +9,7 @@ from textual import events, message
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
+from textual.timer import Timer
 
 from rl_tui.commands import COMMANDS
 from rl_tui.dialogs.failure import Failure
@@ -33,6 +34,7 @@ from rl_tui_agents import InputError
 from rl_tui_agents.comparison.study import Study
 
 _REACTION_SECONDS = 0.4
+_GIVING_WAY_SECONDS = 0.05
 _OPEN_TO_ALL = "Anyone on this network who has the code can watch. Press J to show it large."
 _NOT_SHARING = "To let others watch, start rl-tui with --share."
 
@@ -80,6 +82,8 @@ class RlTui(TerminalApp):
         super().__init__(ascii_only)
         self.outlets = outlets or Outlets()
         self._study = study
+        self._answered = 0  # commands whose effect has been drawn
+        self._put_off: Timer | None = None
         self._curve = session.curve
         self.animation_level = "none"
         self._wear(make_look(self.colours, is_light, ascii_only, self.few_glyphs))
@@ -128,8 +132,8 @@ class RlTui(TerminalApp):
         return key.time > shown_from and (key.key == "space" or self.worker.is_breaking_new_ground)
 
     async def deliver(self, event: events.Event) -> None:
-        if self.worker.newest is not self.main.frame:
-            self.on_frame_ready()  # a key acts on what the keys before it have brought about
+        if self.worker.answered != self._answered:
+            self._show_newest()  # a key acts on what the keys before it have brought about
         await super().deliver(event)
 
     def get_default_screen(self) -> Screen[None]:
@@ -159,7 +163,19 @@ class RlTui(TerminalApp):
         self.worker.stop()
 
     def on_frame_ready(self) -> None:
-        """Show it, and ask for the next once it is painted. Under a dialog the picture holds still."""
+        """A frame that answers no key gives way, once, to a key that has just come: drawing would hold that up."""
+        is_routine = self.worker.answered == self._answered and self.screen is self.main and not self.is_still
+        if is_routine and self.seconds_since_key < _GIVING_WAY_SECONDS and not self._put_off:
+            self._put_off = self.set_timer(_GIVING_WAY_SECONDS, self._show_newest)
+        else:
+            self._show_newest()
+
+    def _show_newest(self) -> None:
+        """And ask for the next frame once it is painted. Under a dialog the picture holds still."""
+        if self._put_off:
+            self._put_off.stop()
+            self._put_off = None
+        self._answered = self.worker.answered
         frame = self.worker.newest
         if isinstance(self.screen, PlanningScreen | ComparisonScreen):
             self.main.show(frame)
@@ -179,7 +195,7 @@ class RlTui(TerminalApp):
                 self.worker.send("reload_agent")
 
         if not isinstance(self.screen, Failure):
-            self.on_frame_ready()
+            self._show_newest()
             self.push_screen(Failure(self.look, failed.error), reload)
 
     # Sharing

@@ -7,7 +7,7 @@ from statistics import NormalDist, median
 import numpy as np
 
 from rl_tui_agents.basics import Floats
-from rl_tui_agents.comparison.curves import CurveChoice
+from rl_tui_agents.comparison.curves import KINDS, CurveChoice
 from rl_tui_agents.comparison.trial import Trial
 from rl_tui_agents.training.settings import Settings
 
@@ -90,8 +90,9 @@ class Result:
         return [self.trials[index] for index in self.finals("greedy").argsort(kind="stable")]
 
     def worked_out(self, choice: CurveChoice) -> "Result":
-        """For doing the slow part away from the screen."""
-        if self.trials:
-            self._summary(self.trials[0].metric_for(choice))
+        """For doing the slow part away from the screen, for every curve that a key may ask for next."""
+        for kind in KINDS if self.trials else ():
+            metric = self.trials[0].metric_for(choice._replace(kind=kind))
+            self._summary(metric)
         _ = self.worst_first, self.optimal_share, self.episodes_to_optimum
         return self

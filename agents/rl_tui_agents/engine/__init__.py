@@ -1,10 +1,12 @@
 """Running the loop as machine code. Nothing here changes what is learned."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 Code = TypeVar("Code")
 
 COMPILABLE: list[Any] = []
+STAND_INS: dict[Any, Callable[..., Any]] = {}
 
 
 def compilable(code: Code) -> Code:
@@ -14,3 +16,13 @@ def compilable(code: Code) -> Code:
     """
     COMPILABLE.append(code)
     return code
+
+
+def compiled_as(stand_in: Callable[..., Any]) -> Callable[[Code], Code]:
+    """Mark a function that uses more of numpy than the loop may. numba compiles the stand-in, which does the same."""
+
+    def mark(code: Code) -> Code:
+        STAND_INS[code] = stand_in
+        return compilable(code)
+
+    return mark

@@ -10,7 +10,7 @@ from functools import wraps
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rl_tui_agents.engine import COMPILABLE
+from rl_tui_agents.engine import COMPILABLE, STAND_INS
 from rl_tui_agents.engine.cache import CORE, cache_folder
 
 Loop = Callable[..., Any]
@@ -113,7 +113,9 @@ def _teach_numba() -> None:
     options = {"forceinline": True, **_OPTIONS}
     for code in [each for each in COMPILABLE if each not in _taught]:
         _taught[code] = _methods(code) if isinstance(code, type) else {}
-        if not isinstance(code, type):
+        if stand_in := STAND_INS.get(code):
+            extending.overload(code, jit_options=options, strict=False)(lambda *_, stand_in=stand_in: stand_in)
+        elif not isinstance(code, type):
             extending.register_jitable(**options)(code)
         for method in _taught[code].values():
             register = extending.overload_method(

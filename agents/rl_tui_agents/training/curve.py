@@ -9,9 +9,21 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.engine import compilable
+from rl_tui_agents.engine import compilable, compiled_as
 
 _DOUBLINGS = 48
+
+
+def _keep_cell_by_cell(tables: Floats | Ints, point: int, table: Floats | Ints) -> None:
+    for state in range(table.shape[0]):
+        for action in range(table.shape[1]):
+            tables[point, state, action] = table[state, action]
+
+
+@compiled_as(_keep_cell_by_cell)
+def _keep(tables: Floats | Ints, point: int, table: Floats | Ints) -> None:
+    """Cell by cell, plain Python would hold up the keys on a large lake."""
+    tables[point] = table
 
 
 @compilable
@@ -28,10 +40,8 @@ class Curve(NamedTuple):
     def add_point_if_due(self, now: np.void, q: Floats, visits: Ints) -> None:
         point = now["curve_points"]
         if now["episodes"] == self.episodes[point]:
-            for state in range(q.shape[0]):
-                for action in range(q.shape[1]):
-                    self.q[point, state, action] = q[state, action]
-                    self.visits[point, state, action] = visits[state, action]
+            _keep(self.q, point, q)
+            _keep(self.visits, point, visits)
             self.successes[point] = now["successes"]
             self.total_return[point] = now["total_return"]
             self.world_version[point] = now["world_version"]

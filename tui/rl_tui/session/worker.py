@@ -118,6 +118,11 @@ class Worker(Generic[Frame]):
         return not self._stopping and self._shown < self._sent
 
     @property
+    def answered(self) -> int:
+        """How many commands `newest` shows the whole effect of."""
+        return self._shown
+
+    @property
     def is_breaking_new_ground(self) -> bool:
         """Whether it travels through steps never taken before, which is running like any other."""
         timeline = self._session.timeline

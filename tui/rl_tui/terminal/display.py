@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -64,6 +65,10 @@ class TerminalApp(App[None]):
 
     def cuts_in(self, key: events.Key) -> bool:
         return False
+
+    @property
+    def seconds_since_key(self) -> float:
+        return time.monotonic() - float(getattr(self._driver, "last_key_time", -math.inf))
 
     @property
     def can_print(self) -> bool:

@@ -18,6 +18,7 @@ from textual import events
 from textual._xterm_parser import XTermParser
 from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
+from textual.message import Message
 
 from rl_tui.terminal.keyboard import Keyboard
 from rl_tui.terminal.link import Link
@@ -31,6 +32,7 @@ class Driver(LinuxDriver):
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
         self.on_room: Callable[[], object] = lambda: None
+        self.last_key_time = -math.inf
         self._link = Link()
         self._lock = threading.Lock()
         self._outbox: queue.Queue[bytes] = queue.Queue()
@@ -86,6 +88,12 @@ class Driver(LinuxDriver):
         while condition() and not self._is_lost and time.monotonic() < deadline:
             time.sleep(0.005)
 
+    def send_message(self, message: Message) -> None:
+        """On the input's thread, which learns of a key even while the screen is being drawn."""
+        if isinstance(message, events.Key):
+            self.last_key_time = time.monotonic()
+        super().send_message(message)
+
     # Starting and stopping
 
     def _sigcont_application(self, *_: object) -> None:
@@ -94,6 +102,7 @@ class Driver(LinuxDriver):
 
     def start_application_mode(self) -> None:
         self._loop = asyncio.get_running_loop()
+        self.last_key_time = -math.inf
         self._link = Link()
         keys_before = self._key_thread
         super().start_application_mode()  # type: ignore[no-untyped-call]
@@ -105,6 +114,7 @@ class Driver(LinuxDriver):
         self._is_active = False
         # A reply that came later would be typed into the user's shell.
         self._wait_while(lambda: self._link.awaits_reply and not self.exit_event.is_set())
+        self.last_key_time = -math.inf
         self._link = Link()
         super().disable_input()
 
