@@ -34,7 +34,10 @@ def write_archive(
         archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy") if is_packed else f"{name}.npy", "w") as member:
-                np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+                # numpy's own writer copies the numbers first, which holds up the other threads.
+                in_order = np.ascontiguousarray(array)
+                np.lib.format.write_array_header_1_0(member, np.lib.format.header_data_from_array_1_0(in_order))
+                member.write(in_order.ravel().view(np.uint8).data)
 
 
 def is_saved_run(path: Path) -> bool:
