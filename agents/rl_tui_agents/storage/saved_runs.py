@@ -1,5 +1,6 @@
 """Saving runs with their history, and opening them again. docs/saved-runs.md describes the format."""
 
+import copy
 import shlex
 from collections.abc import Collection
 from contextlib import suppress
@@ -65,7 +66,8 @@ def save(workspace: Workspace, path: Path) -> None:
 
 
 def _encode(original: Timeline, folder: str, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:
-    timeline = original.copy()
+    timeline = copy.copy(original)  # thinning changes nothing but the list of checkpoints
+    timeline.checkpoints = list(original.checkpoints)
     timeline.thin(_SAVED_CHECKPOINTS, _SAVED_BYTES)
     run = timeline.run
     # With the present among the checkpoints, opening the file replays nothing.
