@@ -111,6 +111,10 @@ FORMS = {
 }
 
 
+def pair_lines(line):
+    return "".join(line.format(s=s, a=a, value=value) + "\n" for (s, a), value in BY_PAIR.items())
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_pickles_and_what_np_save_makes_of_them(tmp_path, form):
     for protocol in (0, 2, 4, 5):
@@ -134,12 +138,20 @@ def test_pickles_and_what_np_save_makes_of_them(tmp_path, form):
         ("q.txt", f"Final Q-table:\n{np.array(Q)}\n"),
         ("q.txt", repr(np.array(Q))),
         ("q.txt", str(FORMS["defaultdict"])),
+        ("q.csv", "My table\nstate,action,Q-value,visits,note\n" + pair_lines("{s},{a},{value},7,fine")),
+        ("q.csv", ",s,a,estimate\n" + pair_lines("9,{s},{a},{value}")),
         ("q.txt", str(FORMS["pairs"])),
     ],
 )
 def test_texts_by_state_or_by_pair(tmp_path, name, text):
     (tmp_path / name).write_text(text)
     assert read_q_table(tmp_path / name, WORLD).tolist() == Q
+
+
+def test_two_columns_that_could_be_the_values_are_refused(tmp_path):
+    (tmp_path / "q.csv").write_text("state,action,mean,count\n" + pair_lines("{s},{a},{value},7"))
+    with pytest.raises(InputError, match="'mean' or 'count'"):
+        read_q_table(tmp_path / "q.csv", WORLD)
 
 
 def test_npz(tmp_path):

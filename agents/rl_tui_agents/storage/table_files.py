@@ -17,7 +17,7 @@ from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.experience.steps import LACKING
 from rl_tui_agents.files import read_bytes, read_text
 from rl_tui_agents.storage.pickles import read_pickle
-from rl_tui_agents.storage.table_headers import action_columns, is_state_title, refuse_unknown_names
+from rl_tui_agents.storage.table_headers import action_columns, is_state_title, pair_columns, refuse_unknown_names
 from rl_tui_agents.storage.table_shapes import Shaper, check_shape, from_printed
 from rl_tui_agents.training.state import checked_values
 from rl_tui_agents.worlds.world import World
@@ -156,25 +156,26 @@ def _from_json(text: str) -> Any:
 
 def _by_pair(lines: list[_Line], world: World) -> Floats | None:
     """Where each line holds a state, an action and a value."""
-    width = len(lines[-1][1]) if lines else 0
-    if width not in (3, 4):
+    first = next((index for index, (_, cells) in enumerate(lines) if _has_a_number(cells)), len(lines))
+    rows = lines[first:]
+    header = lines[first - 1][1] if first and rows else []
+    named = pair_columns(header, world)
+    if not (named or (rows and len(rows[0][1]) == 3)):
         return None
-    titles = [cell.lower() for cell in lines[0][1]] if _number(lines[0][1][-1]) is None else []
-    rows = lines[bool(titles) :]
-    is_titled = all(word in titles or word[0] in titles for word in ("state", "action"))
-    state, action = (
-        (titles.index(word if word in titles else word[0]) for word in ("state", "action")) if is_titled else (0, 1)
-    )
+    state, action, value = named or (0, 1, 2)
     pairs = [(cells[state], cells[action]) for _, cells in rows]
     is_each_once = len(set(pairs)) == len(pairs)
     states_repeat = len({state for state, _ in pairs}) < len(pairs)
     has_actions = all((_number(action) or 0) in range(world.n_actions) for _, action in pairs)
-    if not (is_titled or (width == 3 and is_each_once and states_repeat and has_actions)):
+    if not (named or (is_each_once and states_repeat and has_actions)):
         return None
     if not is_each_once:
         raise InputError("it has a line for each state and action, and some pair stands there twice")
-    value = max(set(range(width)) - {state, action})
     return Shaper(world).table({pair: _value(line, value) for pair, line in zip(pairs, rows, strict=True)})
+
+
+def _has_a_number(cells: list[str]) -> bool:
+    return any(_number(cell) is not None for cell in cells)
 
 
 def _is_data(cells: list[str]) -> bool:

@@ -8,6 +8,10 @@ from rl_tui_agents.worlds.world import World
 # Each way of naming them, in the order ←↓→↑.
 _DIRECTIONS = ("left down right up", "west south east north", "l d r u", "w s e n", "< v > ^")
 
+_PAIR = ("state", "action")
+_VALUE_TITLES = ("q", "qsa", "qvalue", "qval", "value", "actionvalue")
+_ROW_NUMBER_TITLES = ("", "index", "unnamed0")
+
 
 def _words(title: str) -> set[str]:
     """`QUp`, `q_up` and `Q(up)` all hold `up`, and `a3` holds `3`."""
@@ -45,3 +49,22 @@ def refuse_unknown_names(titles: list[str], world: World) -> None:
             f"the order of its columns is ambiguous, because {', '.join(map(repr, titles))} are not known "
             f"names of actions; rename them, each to one of {', '.join(world.action_names)}"
         )
+
+
+def pair_columns(header: list[str], world: World) -> tuple[int, int, int] | None:
+    """Those of the state, the action and the value, where the header is that of a line for each pair."""
+    titles = [re.sub(r"[\W_]", "", title.lower()) for title in header]
+    state, action = (next((titles.index(each) for each in (word, word[0]) if each in titles), None) for word in _PAIR)
+    if state is None or action is None or len(titles) < 3:
+        return None
+    if {name.lower() for name in world.action_names} <= set(titles):  # such as the actions a and b
+        return None
+    others = [column for column, title in enumerate(titles) if column not in (state, action)]
+    values = [column for column in others if titles[column] in _VALUE_TITLES]
+    values = values or [column for column in others if titles[column] not in _ROW_NUMBER_TITLES] or others[-1:]
+    if len(values) > 1:
+        listed = " or ".join(repr(header[column]) for column in values)
+        raise InputError(
+            f"the Q-values could be in the column {listed}; call theirs 'q', and the others something else"
+        )
+    return state, action, values[0]
