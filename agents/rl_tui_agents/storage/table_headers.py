@@ -62,6 +62,8 @@ def pair_columns(header: list[str], world: World) -> tuple[int, int, int] | None
     others = [column for column, title in enumerate(titles) if column not in (state, action)]
     values = [column for column in others if titles[column] in _VALUE_TITLES]
     values = values or [column for column in others if titles[column] not in _ROW_NUMBER_TITLES] or others[-1:]
+    if len(values) > 1 and titles[action] == "a":  # it is more likely the first of the actions
+        return None
     if len(values) > 1:
         listed = " or ".join(repr(header[column]) for column in values)
         raise InputError(
