@@ -1,6 +1,7 @@
 """`rl-tui check` on scripts. The benchmark's section `script-faults` goes through the whole corpus."""
 
 import csv
+import gc
 import json
 import subprocess
 import sys
@@ -8,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rl_tui_agents.scripts import trace
+from rl_tui_agents.scripts import algebra, trace
 from tests.helpers import write_agent
 from tests.scripts.corpus import FAULTS, FOLDER, RIGHT, Fault, check
 
@@ -170,3 +171,16 @@ def test_a_thinned_script_is_still_checked(monkeypatch):
     for name, value in (("MOST_BYTES", 1000), ("STEPS_KEPT_WHOLE", 7000), ("GAP_STEPS", 2000)):
         monkeypatch.setattr(trace, name, value)
     assert check(FOLDER / "taxi_class.py").report.shared("rule") == "q-learning"
+
+
+def test_updates_are_worked_through_in_pieces_and_then_let_go(monkeypatch):
+    """The app seldom looks for garbage, so whatever waits for that piles up."""
+    monkeypatch.setattr(algebra, "_UPDATES_AT_ONCE", 500)
+    gc.collect()
+    gc.disable()
+    try:
+        before = sum(isinstance(each, algebra.Algebra) for each in gc.get_objects())
+        assert check(FOLDER / "plain.py").report.shared("rule") == "q-learning"
+        assert sum(isinstance(each, algebra.Algebra) for each in gc.get_objects()) == before
+    finally:
+        gc.enable()
