@@ -7,6 +7,7 @@ import pytest
 from textual import events
 from textual.geometry import Size
 
+from rl_tui.app import WorkerFailed
 from rl_tui.dialogs.failure import Failure
 from rl_tui.session.session import Session
 from rl_tui_agents.storage.saved_runs import load, save
@@ -110,3 +111,14 @@ def test_started_in_the_background_it_waits_for_fg():
         shell.wait_for("step 3")
         shell.send("q")
         shell.wait_for("Autosaved")
+
+
+async def test_timers_and_messages_may_arrive_after_the_screens_have_gone():
+    async with running() as driver:
+        app = driver.app
+    assert not app.screen_stack
+    app._report_hang()
+    app.on_frame_ready()
+    app.on_audience_changed()
+    app.on_worker_failed(WorkerFailed(ValueError()))
+    assert not app.screen_stack

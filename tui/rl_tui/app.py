@@ -113,6 +113,11 @@ class RlTui(TerminalApp):
         self.main.redraw()
 
     @property
+    def _top_screen(self) -> Screen[Any] | None:
+        """None while the app ends, when timers and other threads' messages can still arrive."""
+        return self.screen if self.screen_stack else None
+
+    @property
     def is_still(self) -> bool:
         return bool(self.screen_stack) and (not isinstance(self.screen, Board) or self.screen.is_still)
 
@@ -153,7 +158,7 @@ class RlTui(TerminalApp):
             self.main.call_later(show_study, self.main, self._study, q_quits=True, curve=self._curve)
 
     def _report_hang(self) -> None:
-        if self.screen is self.main and (hang := self.worker.hang):
+        if self._top_screen is self.main and (hang := self.worker.hang):
             frame = self.main.frame
             self.main.show(frame._replace(message=frame.message._replace(notice=f"{hang} Space stops it.")))
 
@@ -164,7 +169,7 @@ class RlTui(TerminalApp):
 
     def on_frame_ready(self) -> None:
         """A frame that answers no key gives way, once, to a key that has just come: drawing would hold that up."""
-        is_routine = self.worker.answered == self._answered and self.screen is self.main and not self.is_still
+        is_routine = self.worker.answered == self._answered and self._top_screen is self.main and not self.is_still
         if is_routine and self.seconds_since_key < _GIVING_WAY_SECONDS and not self._put_off:
             self._put_off = self.set_timer(_GIVING_WAY_SECONDS, self._show_newest)
         else:
@@ -177,11 +182,11 @@ class RlTui(TerminalApp):
             self._put_off = None
         self._answered = self.worker.answered
         frame = self.worker.newest
-        if isinstance(self.screen, PlanningScreen | ComparisonScreen):
+        if isinstance(top := self._top_screen, PlanningScreen | ComparisonScreen):
             self.main.show(frame)
-            self._lesson_screens.note(frame.caption, self.screen)
-            self.screen.show(frame)
-        elif self.screen is self.main:
+            self._lesson_screens.note(frame.caption, top)
+            top.show(frame)
+        elif self._top_screen is self.main:
             self.main.show(frame)
             if screen := self._lesson_screens.wanted(frame.caption):
                 self.push_screen(screen)
@@ -194,7 +199,7 @@ class RlTui(TerminalApp):
             if is_wanted:
                 self.worker.send("reload_agent")
 
-        if not isinstance(self.screen, Failure):
+        if self.screen_stack and not isinstance(self.screen, Failure):
             self._show_newest()
             self.push_screen(Failure(self.look, failed.error), reload)
 
@@ -210,6 +215,8 @@ class RlTui(TerminalApp):
         return not self.main.frame.caption and any(isinstance(each, ComparisonScreen) for each in self.screen_stack)
 
     def on_audience_changed(self) -> None:
+        if not self.screen_stack:
+            return
         if isinstance(self.screen, InvitationScreen) and not (self.outlets.share and self.outlets.share.view.is_on):
             self.screen.dismiss()
         elif isinstance(self.screen, Board):
