@@ -215,12 +215,11 @@ class RlTui(TerminalApp):
         return not self.main.frame.caption and any(isinstance(each, ComparisonScreen) for each in self.screen_stack)
 
     def on_audience_changed(self) -> None:
-        if not self.screen_stack:
-            return
-        if isinstance(self.screen, InvitationScreen) and not (self.outlets.share and self.outlets.share.view.is_on):
-            self.screen.dismiss()
-        elif isinstance(self.screen, Board):
-            self.screen.redraw()
+        top = self._top_screen
+        if isinstance(top, InvitationScreen) and not (self.outlets.share and self.outlets.share.view.is_on):
+            top.dismiss()
+        elif isinstance(top, Board):
+            top.redraw()
 
     def action_invite(self) -> None:
         if self.outlets.share and self.outlets.share.view.is_on:

@@ -5,7 +5,7 @@ Textual sends each changed line from its widget's left edge, with every colour s
 
 import math
 from collections.abc import Callable, Iterable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import compress, count, repeat
 from operator import is_, is_not, ne, or_
 from typing import NamedTuple
@@ -39,7 +39,7 @@ class Line(NamedTuple):
         return Line(list(self.characters), list(self.styles))
 
 
-def pen_for(style: Style, colours: ColorSystem | None) -> Pen:
+def _pen_for(style: Style, colours: ColorSystem | None) -> Pen:
     ink = style.color
     paper = style.bgcolor
     attributes = ";".join(code for name, code in _ATTRIBUTES.items() if getattr(style, name))
@@ -50,6 +50,12 @@ def pen_for(style: Style, colours: ColorSystem | None) -> Pen:
         ";".join(ink.downgrade(colours).get_ansi_codes()) if ink else "39",
         ";".join(paper.downgrade(colours).get_ansi_codes(foreground=False)) if paper else "49",
     )
+
+
+@cache
+def pens_for(colours: ColorSystem | None) -> Callable[[Style], Pen]:
+    """What gives each style its pen, on a terminal with these colours."""
+    return lru_cache(maxsize=4096)(partial(_pen_for, colours=colours))
 
 
 @lru_cache(maxsize=4096)
@@ -73,7 +79,7 @@ class Painter:
     def __init__(self, colours: ColorSystem | None, respell: Callable[[str], str] | None = None) -> None:
         """`respell` replaces each character by one that the terminal has."""
         self._respell = respell
-        self._pen_for = lru_cache(maxsize=4096)(partial(pen_for, colours=colours))
+        self._pen_for = pens_for(colours)
         self._wanted: list[Line] = []
         self._shown: list[Line] = []
         self._stale: set[int] = set()

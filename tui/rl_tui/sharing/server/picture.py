@@ -2,13 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from rich.color import ColorSystem
 from rich.style import Style
 
-from rl_tui.terminal.painter import UNKNOWN, Line, Pen, cells_of, pen_for, write_changes
+from rl_tui.terminal.painter import UNKNOWN, Line, cells_of, pens_for, write_changes
 
 _ROWS_KEPT = 1024
 
@@ -66,15 +66,10 @@ def cut(row: Row, left: int, width: int, respell: Callable[[str], str] | None) -
     return Row(Line(list(map(respell, characters)) if respell else characters, row.line.styles[left : left + width]))
 
 
-@cache
-def _pens(colours: ColorSystem) -> Callable[[Style], Pen]:
-    return lru_cache(maxsize=4096)(partial(pen_for, colours=colours))
-
-
 @lru_cache(maxsize=_ROWS_KEPT)
 def changes(old: Row | None, new: Row, left: int, y: int, colours: ColorSystem) -> str:
     """The escape sequences that turn one into the other."""
     shown = old.line if old and old.width == new.width else Line([UNKNOWN] * new.width, new.line.styles)
     output: list[str] = []
-    write_changes(new.line, shown, left, y, None, _pens(colours), output)
+    write_changes(new.line, shown, left, y, None, pens_for(colours), output)
     return "".join(output)

@@ -63,12 +63,11 @@ class Terminal(Viewer):
         self._respell = on_console if kind.startswith("linux") else None
         self._corner = (0, 0)
         self._dialog: tuple[int, int] | None = None
-        self._is_leaving = False
         self.write(_ENTER)
 
     @property
     def takes_more(self) -> bool:
-        return not (self._is_leaving or self._channel.get_write_buffer_size()) and super().takes_more
+        return super().takes_more and not self._channel.get_write_buffer_size()
 
     def view_of(self, picture: Picture) -> tuple[Sequence[Row], int, int]:
         whole_width, whole_height = picture.size

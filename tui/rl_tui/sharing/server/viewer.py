@@ -31,6 +31,7 @@ class Viewer:
         self._frame: object = None  # the size and the place of what is shown
         self._next_row = 0
         self._free_from = 0.0
+        self._is_leaving = False
 
     def view_of(self, picture: Picture) -> tuple[Sequence[Row], int, int]:
         """The rows, and the column and line where they begin."""
@@ -44,7 +45,7 @@ class Viewer:
 
     @property
     def takes_more(self) -> bool:
-        return self.connection.takes_more
+        return not self._is_leaving and self.connection.takes_more
 
     def forget(self) -> None:
         """Its screen may show anything now."""
@@ -53,8 +54,7 @@ class Viewer:
 
     def answered(self) -> None:
         self.link.answered(time.monotonic())
-        if self.is_behind:
-            self.catch_up()
+        self.catch_up()
 
     def show(self, picture: Picture) -> None:
         self._picture = picture

@@ -35,11 +35,10 @@ class Browser(Viewer):
         super().__init__(connection, ColorSystem.TRUECOLOR)
         self._outbox = asyncio.Queue[str]()
         self._described: object = None
-        self._is_leaving = False
 
     @property
     def takes_more(self) -> bool:
-        return self._outbox.qsize() < _MOST_WAITING and super().takes_more and not self._is_leaving
+        return self._outbox.qsize() < _MOST_WAITING and super().takes_more
 
     def view_of(self, picture: Picture) -> tuple[Sequence[Row], int, int]:
         if (described := {"size": picture.size, "caption": picture.caption}) != self._described:
