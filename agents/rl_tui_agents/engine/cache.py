@@ -18,6 +18,8 @@ CORE = Path(__file__).parents[1]
 _CHECKSUM = "checksum"
 _VERSIONS_KEPT = 3
 _KEPT_SECONDS = 30 * 24 * 3600
+# Compiled code lies in `training` and the layers below it, which may not import these.
+_NEVER_COMPILED = ("comparison", "diagnosis", "scripts", "storage", "timeline")
 
 
 def _digest(files: Iterator[Path]) -> str:
@@ -25,12 +27,12 @@ def _digest(files: Iterator[Path]) -> str:
 
 
 # Taken on import, so that it stands for the code that is running, even if the files are edited later.
-_SOURCES = _digest(CORE.rglob("*.py"))
+_SOURCES = _digest(file for file in CORE.rglob("*.py") if file.relative_to(CORE).parts[0] not in _NEVER_COMPILED)
 
 
 @cache
 def _version_folder() -> Path:
-    """numba notices edits to the loop's own file only, so the folder is named after all of the sources."""
+    """numba notices edits to the loop's own file only, so the folder is named after all that it can call."""
     name = hashlib.sha256(f"{sys.version} {version('numba')} {CORE} {_SOURCES}".encode()).hexdigest()[:16]
     folder = platformdirs.user_cache_path("rl-tui") / name
     with suppress(OSError):  # without a cache it only starts more slowly
