@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
-from rl_tui_agents.scripts.tracer.names import TABLE
 from rl_tui_agents.storage.pickles import unwrapped
 from rl_tui_agents.storage.table_headers import action_columns, refuse_unknown_names
 from rl_tui_agents.worlds.spaces import Numbering
 from rl_tui_agents.worlds.world import World
 
+_TABLE_NAME = re.compile(
+    r"_*(q([_\d]\w*|[abs]|sa|tab\w*|val\w*|mat\w*|func\w*|dict)?|\w*_q(_?table|_?values?)?|action_?values?)_*", re.I
+)
 _DEEPEST = 6
 _MOST_ITEMS = 2_000_000  # a small pickle can name one list very many times over
 
@@ -92,7 +94,7 @@ class Shaper:
             return self._exported(data)
         is_by_name = any(
             isinstance(key, str) and not re.search(r"\d", key.replace("arr_0", "")) for key in data
-        ) or any(TABLE.match(str(key)) for key in data)
+        ) or any(_TABLE_NAME.fullmatch(str(key)) for key in data)
         if (
             is_by_name
             and len(data) == self._world.n_actions
@@ -144,7 +146,7 @@ class Shaper:
 
     def _the_one_among(self, things: dict[Any, Any], depth: int) -> Floats:
         """Beside the table there may be settings, counts or rewards."""
-        named = {key: value for key, value in things.items() if TABLE.match(str(key))}
+        named = {key: value for key, value in things.items() if _TABLE_NAME.fullmatch(str(key))}
         if len(named) == 1:
             return self.table(next(iter(named.values())), depth + 1)
         found = {}
