@@ -10,7 +10,6 @@ from rl_tui_agents.timeline.history import History
 from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.run import Run
-from rl_tui_agents.user_code.agent_files import full_file_name, is_python_file
 from rl_tui_agents.user_code.objects import class_name_in, is_object_name, keep
 
 
@@ -45,7 +44,7 @@ def load(path: str | Path, *code: object) -> Run:
             kind = each if isinstance(each, type) else type(getattr(each, "unwrapped", each))
             if kind.__name__ == class_name_in(name):
                 keep(each, name)
-    timeline = saved_runs.load(file, [*names, *map(full_file_name, filter(is_python_file, names))]).timeline
+    timeline = saved_runs.load(file, names).timeline
     timeline.wake()
     timeline.advance(timeline.to_replay)  # a user's agent is not plain data, so it learns it all again
     if timeline.left_the_saved_run:

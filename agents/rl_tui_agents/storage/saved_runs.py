@@ -1,7 +1,6 @@
 """Saving runs with their history, and opening them again. docs/saved-runs.md describes the format."""
 
 import copy
-import shlex
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import pairwise
@@ -19,6 +18,7 @@ from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.storage.archive import Archive, open_archive, write_archive
 from rl_tui_agents.storage.names import add_cells_to_log, as_saved, from_saved, saved_name
 from rl_tui_agents.storage.saved_scripts import load_script, save_script
+from rl_tui_agents.storage.trust import admit, code_named
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 from rl_tui_agents.timeline.history import History
 from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
@@ -26,9 +26,6 @@ from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import Checkpoint, changing_arrays
-from rl_tui_agents.user_code.agent_files import is_python_file
-from rl_tui_agents.user_code.objects import is_object_name, object_named
-from rl_tui_agents.worlds.files import is_world_file
 
 SUFFIX = ".rltui"
 
@@ -98,16 +95,11 @@ def _encode(original: Timeline, folder: str, arrays: dict[str, NDArray[Any]]) ->
 def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
     """Raises InputError for a file that is not a whole saved run, or would run code that is not `trusted`."""
     with open_archive(path) as archive:
-        manifest = archive.manifest
-        if "script" in manifest:
+        manifest = admit(_apart_from_a_recording(archive.manifest), trusted)
+        if "script" in archive.manifest:
             return load_script(archive)
         _bring_up_to_date(manifest)
         histories = {}
-        for code in _code_named(manifest):
-            if is_object_name(code):
-                object_named(code)
-            elif code not in trusted:
-                raise InputError(f"it would run Python code; if you trust that, add --trust {shlex.quote(code)}")
         for place, (algo, entries) in enumerate(manifest["runs"].items()):
             timeline, *shelved = (_decode(entry, f"{place}/{index}", archive) for index, entry in enumerate(entries))
             histories[algo] = History(timeline, shelved)
@@ -124,14 +116,9 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
         return workspace
 
 
-def names_code(values: dict[str, Any]) -> list[str]:
-    """The Python files and modules that these settings would run."""
-    env = str(values.get("env"))
-    algo = str(values.get("algo"))
-    names_a_module = ":" in env and not is_world_file(env)
-    return [
-        name for name in (env, algo) if is_python_file(name) or is_object_name(name) or (name == env and names_a_module)
-    ]
+def _apart_from_a_recording(manifest: dict[str, Any]) -> dict[str, Any]:
+    """Leave out a script's recording. It names Python files, but becomes no settings and can start no process."""
+    return {key: value for key, value in manifest.items() if key != "script"}
 
 
 def _all_settings(manifest: dict[str, Any]) -> list[dict[str, Any]]:
@@ -146,10 +133,6 @@ def _bring_up_to_date(manifest: dict[str, Any]) -> None:
     for values in _all_settings(manifest) if manifest["version"] < 4 else ():
         if "Blackjack" in str(values.get("env")):
             values["live"] = True
-
-
-def _code_named(manifest: dict[str, Any]) -> list[str]:
-    return sorted({code for values in _all_settings(manifest) for code in names_code(values)})
 
 
 def summary_of(path: Path) -> str:
@@ -171,7 +154,7 @@ def summary_of(path: Path) -> str:
 def code_in(path: Path) -> list[str]:
     """What opening this saved run would run. A damaged one names nothing; `load` says what is wrong with it."""
     with suppress(InputError), open_archive(path) as archive:
-        return [] if "script" in archive.manifest else _code_named(archive.manifest)
+        return code_named(_apart_from_a_recording(archive.manifest))
     return []
 
 

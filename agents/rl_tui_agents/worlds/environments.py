@@ -3,6 +3,7 @@
 import copy
 import importlib
 import json
+import re
 import sys
 import warnings
 from collections.abc import Callable
@@ -28,6 +29,7 @@ from rl_tui_agents.user_code.objects import is_object_name
 from rl_tui_agents.user_code.randomness import fixed_chance
 from rl_tui_agents.worlds.bins import Binned, finite_bounds, in_bins
 from rl_tui_agents.worlds.blackjack import with_blackjacks_model
+from rl_tui_agents.worlds.files import is_world_file
 from rl_tui_agents.worlds.live import LiveEnv, play_at_random
 from rl_tui_agents.worlds.models import UnusableTable, is_faithful, read_model, with_true_moves
 from rl_tui_agents.worlds.own_worlds import open_own, world_class
@@ -37,6 +39,7 @@ from rl_tui_agents.worlds.world import ACTION_SYMBOLS, MOST_PAIRS, MOST_STEPS, A
 
 _STEP_CAP = 200  # for an environment that has no limit of its own
 
+_MODULE_ID = re.compile(r"[\w.-]+:[\w./-]+")
 _LIMIT_NAMES = ("max_steps", "max_episode_steps")
 _PROBE_STEPS = 1000
 _PROBED_ENVIRONMENTS = 5  # two can draw the same layout by luck
@@ -52,6 +55,11 @@ _PLAIN_WRAPPERS = (
 def is_own_world(env_id: str) -> bool:
     """A class in a file, or an object, as against a registered id."""
     return is_python_file(env_id) or is_object_name(env_id)
+
+
+def is_module_id(env_id: str) -> bool:
+    """Whether a name is `module:Id`, which imports that module."""
+    return _MODULE_ID.fullmatch(env_id.strip()) is not None and not is_world_file(env_id.strip())
 
 
 def _title_of(env_id: str) -> str:
@@ -95,8 +103,10 @@ def _make_world(
 ) -> World:
     if is_python_file(env_id):
         world_class(env_id)
-    elif ":" in env_id:
+    elif is_module_id(env_id):
         _import(env_id.partition(":")[0])
+    elif ":" in env_id:  # Gymnasium would import whatever stands before it
+        raise InputError("a name with a colon must be like module:Id")
     with Call(env_id, may_write=True):  # later ones can read what this first one writes
         env = _open(env_id, arguments)
     max_steps = max_steps or min(_step_limit_of(env), MOST_STEPS)

@@ -12,11 +12,11 @@ from rl_tui_agents import InputError, Settings, configure
 from rl_tui_agents.basics import F
 from rl_tui_agents.files import expand
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
-from rl_tui_agents.storage.saved_runs import load, names_code
+from rl_tui_agents.storage.saved_runs import load
 from rl_tui_agents.storage.table_files import read_q_table
+from rl_tui_agents.storage.trust import code_named
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS, WORLD_SETTINGS, preset_settings
-from rl_tui_agents.user_code.agent_files import full_file_name, is_python_file
 
 _LATEST = "\0latest"
 
@@ -49,7 +49,7 @@ def open_workspace(resume: str | None, options: dict[str, Any]) -> Workspace:
         raise InputError("--resume carries on from the saved values, so it cannot take --q-table")
     choices = {**preset_settings(choices.pop("preset", None)), **choices}
     named = Settings.of({name: choices[name] for name in choices.keys() & {"env", "algo"}})
-    trusted = [named.env, named.algo, *trusted, *map(full_file_name, filter(is_python_file, trusted))]
+    trusted = [named.env, named.algo, *trusted]
     workspace = load(latest_autosave() if resume == _LATEST else expand(resume), trusted)
     if isinstance(workspace, ScriptWorkspace):
         if choices:
@@ -80,6 +80,4 @@ def trust_options(workspace: Workspace) -> str:
         workspace.choices,
         *(each.run.settings.as_dict() for each in (*workspace.timelines, *workspace.other_agents)),
     ]
-    return "".join(
-        f" --trust {shlex.quote(code)}" for code in sorted({code for values in every for code in names_code(values)})
-    )
+    return "".join(f" --trust {shlex.quote(code)}" for code in code_named(every))

@@ -9,7 +9,7 @@ from rl_tui_agents.comparison.curves import CurveChoice, parse_curve
 from rl_tui_agents.comparison.variants import parse_agents, setting_named
 from rl_tui_agents.files import expand, read_text
 from rl_tui_agents.parsing import checked, one_of, real, whole
-from rl_tui_agents.storage.saved_runs import names_code
+from rl_tui_agents.storage.trust import code_named
 from rl_tui_agents.timeline.breakpoints import Breakpoint, parse_breakpoint
 from rl_tui_agents.training.feeding import with_the_same_experience
 from rl_tui_agents.worlds.files import is_world_file
@@ -185,7 +185,7 @@ def _seeds(entry: dict[str, Any]) -> int:
 
 
 def refuse_code(agents: list[dict[str, Any]]) -> None:
-    if any(map(names_code, agents)):
+    if code_named(agents):
         raise InputError("a lesson is data, so it cannot name a Python file or module")
 
 
