@@ -99,7 +99,8 @@ def audience():
             presenter.pause()
             share = median(learning_rate(presenter) / learning_rate(alone) for _ in range(3))
             yield Figure("learning, as a share of its speed without sharing", share, at_least=0.7)
-            [server] = psutil.Process(presenter.child.pid).children()
+            children = psutil.Process(presenter.child.pid).children()
+            [server] = [child for child in children if "rl_tui.sharing.server" in child.cmdline()]
             yield Figure("the server's memory", server.memory_info().rss / 1e6, "MB", at_most=150)
             crowd.kill()
 

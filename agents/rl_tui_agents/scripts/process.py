@@ -4,27 +4,29 @@ import json
 import os
 import shutil
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
 import numpy as np
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import expand
+from rl_tui_agents.processes.child import Child, in_background
 from rl_tui_agents.scripts.sources import Script
 from rl_tui_agents.scripts.trace import Trace
+from rl_tui_agents.scripts.tracer.channel import GREETING
 from rl_tui_agents.scripts.tracer.log import LENGTHS
 
 MOST_OUTPUT = 16 * 2**20
 _LARGEST_BATCH = 2**30
-_GRACE_SECONDS = 2.0
+_EXIT_SECONDS = 10.0  # for a script's threads and exit handlers, after its last line
 _TRACER = Path(__file__).with_name("tracer") / "__main__.py"
+# Where an environment keeps its Python: on Linux and macOS, and in a venv and with conda on Windows.
+_PYTHONS = ("bin/python", "Scripts/python.exe", "python.exe")
 _NO_WINDOWS = {"MPLBACKEND": "Agg", "SDL_VIDEODRIVER": "dummy", "SDL_AUDIODRIVER": "dummy", "PYTHONIOENCODING": "utf-8"}
 
 
@@ -41,12 +43,17 @@ def find_python(given: str | None) -> str:
     """The one given, or that of the active virtual environment, or else rl-tui's own."""
     if given is None:
         active = os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
-        return (active and shutil.which(Path(active) / "bin" / "python")) or sys.executable
+        return (active and _python_in(Path(active))) or sys.executable
     path = expand(given)
-    found = shutil.which(path / "bin" / "python" if path.is_dir() else path if os.sep in given else given)
+    is_a_bare_name = Path(given).name == given
+    found = _python_in(path) if path.is_dir() else shutil.which(given if is_a_bare_name else path.absolute())
     if not found:
         raise InputError(f"--python must be a Python interpreter or a virtual environment, and {given} is neither")
     return str(Path(found).absolute())  # not resolved: a link is what makes it a virtual environment
+
+
+def _python_in(environment: Path) -> str | None:
+    return next(filter(None, (shutil.which(environment.absolute() / place) for place in _PYTHONS)), None)
 
 
 class ScriptProcess:
@@ -55,56 +62,59 @@ class ScriptProcess:
     def __init__(self, script: Script, launch: Launch, may_go_on: Callable[[], bool] = lambda: True) -> None:
         self.trace = Trace(script, launch.python)
         self.output = bytearray()
-        self._errors = bytearray()
+        self._megabytes = launch.megabytes
         self._may_go_on = may_go_on
         self._is_stopping = threading.Event()
-        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True) if launch.is_scratch else None
-        reading, writing = os.pipe()
+        job = {
+            "path": str(script.path),
+            "text": script.text,
+            "is_notebook": bool(script.cells),
+            "arguments": list(launch.arguments),
+            "takes_five_values": script.takes_five_values,
+        }
+        scratch = Path(tempfile.mkdtemp(prefix="rl-tui-")) if launch.is_scratch else None
         try:
-            self._process = subprocess.Popen(
+            self._child = Child(
                 [launch.python, str(_TRACER)],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.PIPE,
-                cwd=self._scratch.name if self._scratch else script.path.parent,
-                env=os.environ | _NO_WINDOWS,
-                pass_fds=[writing],
-                start_new_session=True,  # away from the terminal, and so that its children can be ended with it
+                cwd=scratch or script.path.parent,
+                variables=_NO_WINDOWS,
+                on_print=self._collect,
+                megabytes=launch.megabytes,
+                temporary_folder=scratch,
             )
         except OSError as error:
-            os.close(reading)
             raise InputError(f"cannot run {launch.python}: {error.strerror}") from None
-        finally:
-            os.close(writing)
-        job = {"path": str(script.path), "text": script.text, "is_notebook": bool(script.cells), "channel": writing}
-        job |= {"arguments": list(launch.arguments), "megabytes": launch.megabytes}
+        self._thread = in_background(self._follow, job)
+
+    def _collect(self, printed: bytes) -> None:
+        self.output += printed[: max(0, MOST_OUTPUT - len(self.output))]
+
+    def _follow(self, job: dict[str, Any]) -> None:
+        child = self._child
         _running.add(self)
-        self._thread = _start(self._follow, job | {"takes_five_values": script.takes_five_values}, reading)
-
-    def _follow(self, job: dict[str, object], channel: int) -> None:
-        process = self._process
-        assert process.stdin
-        listeners = [_start(_collect, process.stdout, self.output), _start(_collect, process.stderr, self._errors)]
-        with suppress(BrokenPipeError), process.stdin:
-            process.stdin.write(json.dumps(job).encode())
-        with os.fdopen(channel, "rb") as batches:
+        child.send(json.dumps(job).encode() + b"\n")
+        with child.answers as batches:
             ending = self._read(batches)
-        with suppress(subprocess.TimeoutExpired):  # what it prints as it exits belongs to its output
-            process.wait(_GRACE_SECONDS if ending.get("kind") != "finished" else 5 * _GRACE_SECONDS)
-        self._signal(signal.SIGKILL)
-        for listener in listeners:
-            listener.join(_GRACE_SECONDS)
-        self.trace.end(ending or self._silent_ending(process.wait()))
-        process.wait()
+        was_stopped = self._is_stopping.is_set()
+        child.wait(_EXIT_SECONDS)  # what it prints as it exits belongs to its output
+        child.stop()
+        child.wait()
+        place: dict[str, Any] = {name: ending[name] for name in ("file", "line") if name in ending}
+        if child.took_too_much_memory:
+            ending = {"kind": "raised", "error": f"MemoryError: it took over {self._megabytes:,} MB", **place}
+        elif was_stopped:
+            ending = {"kind": "stopped", **place}
+        self.trace.end(ending or {"kind": "raised", "error": self._cause_of_silence()})
         _running.discard(self)
-        if self._scratch:
-            self._scratch.cleanup()
 
-    def _read(self, batches: IO[bytes]) -> dict[str, object]:
-        """Returns how the script has ended, if it could say."""
+    def _read(self, batches: IO[bytes]) -> dict[str, Any]:
+        """Return how the script has ended, if it could say."""
+        while (line := batches.readline()) and not line.endswith(GREETING):
+            pass
         while len(prefix := batches.read(LENGTHS.size)) == LENGTHS.size:
             lengths = LENGTHS.unpack(prefix)
             if max(lengths) > _LARGEST_BATCH:
+                self._child.stop()
                 return {"kind": "raised", "error": "it made too many updates for one step to follow"}
             text, numbers = (batches.read(length) for length in lengths)
             if (len(text), len(numbers)) != lengths:
@@ -117,47 +127,35 @@ class ScriptProcess:
                 pass
         return {}
 
-    def _silent_ending(self, status: int) -> dict[str, object]:
-        if self._is_stopping.is_set():
-            return {"kind": "stopped"}
-        last_words = self._errors.decode(errors="replace").strip().rpartition("\n")[2][:200]
+    def _cause_of_silence(self) -> str:
+        """Describe the end of a script that could not report it."""
+        status = self._child.status or 0
         cause = f"it was ended by the signal {signal.strsignal(-status)}" if status < 0 else f"it exited with {status}"
-        return {"kind": "raised", "error": f"{cause}{': ' * bool(last_words)}{last_words}"}
+        last_words = self.output[-1000:].decode(errors="replace").strip().rpartition("\n")[2][:200]
+        return f"{cause}, after printing: {last_words}" if last_words else cause
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Returns whether it has ended."""
+        """Return whether the script has ended."""
         self._thread.join(seconds)
         return not self._thread.is_alive()
 
-    def stop(self, patience: float = _GRACE_SECONDS) -> None:
-        """It first gets the chance to say on which line it is."""
-        self._is_stopping.set()
-        if not self.trace.ending:
-            self._signal(signal.SIGTERM)
-            if not self.wait(patience):
-                self._signal(signal.SIGKILL)
-                self.wait(patience)
+    def stop(self, patience: float | None = None) -> None:
+        """Interrupt the script as Ctrl+C would, and wait until it has gone, or for `patience` seconds at most.
 
-    def _signal(self, number: int) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, number)
+        Either way it has a few seconds to save its work, and is then killed.
+        """
+        self._is_stopping.set()
+        self._child.stop()
+        self.wait(patience)
 
 
 _running: set[ScriptProcess] = set()
 
 
 def stop_all() -> None:
-    for process in list(_running):
-        process.stop(patience=0.2)
-
-
-def _start(work: Callable[..., object], *arguments: object) -> threading.Thread:
-    thread = threading.Thread(target=work, args=arguments, name="rl-tui script", daemon=True)
-    thread.start()
-    return thread
-
-
-def _collect(stream: IO[bytes], into: bytearray) -> None:
-    with stream:
-        while piece := os.read(stream.fileno(), 2**16):
-            into += piece[: max(0, MOST_OUTPUT - len(into))]
+    """Stop every script, and wait until they have gone."""
+    processes = list(_running)
+    for process in processes:
+        process.stop(patience=0)
+    for process in processes:
+        process.wait()

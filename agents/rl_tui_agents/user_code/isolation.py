@@ -4,7 +4,6 @@ import faulthandler
 import os
 import pickle
 import queue
-import subprocess
 import sys
 import threading
 import time
@@ -12,6 +11,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Any, TypeVar, cast
 
+from rl_tui_agents.processes.child import OWN_PYTHON, Child
 from rl_tui_agents.user_code.calls import describe_hang
 
 Answer = TypeVar("Answer")
@@ -32,24 +32,17 @@ class Helper:
     def __init__(self, patience: float, is_heard: bool = False) -> None:
         """It ends after `patience` seconds in one call to a user's code, which prints only if `is_heard`."""
         self._is_stopped = False
-        self._process = subprocess.Popen(
-            # With -P, a file in the user's folder cannot stand in for a library.
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({patience})", *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=None if is_heard else subprocess.DEVNULL,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},  # there is a helper for each core already
-            start_new_session=True,  # Ctrl+C is for the parent
+        self._child = Child(
+            [*OWN_PYTHON, "-c", f"from {__name__} import serve; serve({patience})", *sys.path],
+            variables={"OPENBLAS_NUM_THREADS": "1"},  # there is a helper for each core already
+            on_print=_print if is_heard else lambda printed: None,
         )
-        assert self._process.stdin
-        assert self._process.stdout
-        self._calls = self._process.stdin
-        self._answers = self._process.stdout
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
+        # Pickled twice, so that the helper can take a call from the pipe without importing anything for it.
+        self._child.send(pickle.dumps(pickle.dumps((function, arguments))))
         try:
-            _send(self._calls, pickle.dumps((function, arguments)))
-            answer, error = pickle.load(self._answers)
+            answer, error = pickle.load(self._child.answers)
         except (EOFError, OSError, pickle.UnpicklingError):
             raise HelperEnded("it was stopped" if self._is_stopped else "it ended its own process") from None
         if error:
@@ -59,14 +52,17 @@ class Helper:
     def stop(self) -> None:
         """At once, even in the middle of a call. Any thread may ask."""
         self._is_stopped = True
-        self._process.kill()
+        self._child.kill()
 
     def close(self) -> None:
         self.stop()
-        self._process.wait()
-        self._answers.close()
-        with suppress(OSError):  # for a call that it never read
-            self._calls.close()
+        self._child.wait()
+        self._child.answers.close()
+
+
+def _print(printed: bytes) -> None:
+    with suppress(OSError):
+        os.write(2, printed)
 
 
 def _send(pipe: IO[bytes], message: object) -> None:
@@ -84,8 +80,6 @@ def serve(patience: float) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     os.dup2(nowhere, 0)
     os.dup2(2, 1)
-    if hasattr(os, "nice"):
-        os.nice(5)  # the screen comes first
     waiting: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(calls, waiting), daemon=True).start()
     threading.Thread(target=_watch, args=(answers, patience, nowhere), daemon=True).start()

@@ -1,17 +1,14 @@
 """Getting the step loop compiled while the app stays quick."""
 
 import json
-import os
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 
 from rl_tui_agents import InputError, Run
 from rl_tui_agents.engine.cache import awaits_caching
+from rl_tui_agents.processes.child import OWN_PYTHON, Child
 
-_FILL_CACHE = "import json, sys; from rl_tui_agents import *; Run(Settings.of(json.load(sys.stdin))).compile()"
+_FILL_CACHE = "import json; from rl_tui_agents import *; Run(Settings.of(json.loads(input()))).compile()"
 
 
 class BackgroundCompiler:
@@ -23,7 +20,7 @@ class BackgroundCompiler:
     def __init__(self, on_error: Callable[[Exception], object]) -> None:
         self._on_error = on_error
         self._asked: set[object] = set()
-        self._helpers: list[subprocess.Popen[bytes]] = []
+        self._helpers: list[Child] = []
         self._stopped = False
 
     def request(self, run: Run) -> None:
@@ -41,17 +38,16 @@ class BackgroundCompiler:
         variant = run.variant
         try:
             if variant.is_compilable and variant.is_built_in and awaits_caching(variant.name):
-                helper = subprocess.Popen(
-                    [sys.executable, "-P", "-c", _FILL_CACHE],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.DEVNULL,
-                    stderr=subprocess.DEVNULL,  # whatever fails there fails again below, and is shown
-                )
-                self._helpers.append(helper)
-                with suppress(OSError, AttributeError):  # the screen comes first, where that can be said
-                    os.setpriority(os.PRIO_PROCESS, helper.pid, 5)
-                helper.communicate(json.dumps(run.settings.as_dict()).encode())
+                self._fill_cache(run)
             if not self._stopped and (trouble := run.compile()):
                 raise InputError(trouble)
         except Exception as error:
             self._on_error(error)
+
+    def _fill_cache(self, run: Run) -> None:
+        """Compile in another process. Whatever fails there fails again in this one, and is shown."""
+        helper = Child([*OWN_PYTHON, "-c", _FILL_CACHE])
+        self._helpers.append(helper)
+        helper.send(json.dumps(run.settings.as_dict()).encode() + b"\n")
+        helper.wait()
+        helper.answers.close()

@@ -123,7 +123,7 @@ class Log:
         self._printed.append((self.steps, text[-2000:]))
 
     def fall_silent(self) -> None:
-        """In a forked process, whose batches would get mixed with those of the script's own."""
+        """Send no more batches. A script may go on after its ending, to save its work."""
         self._channel = None
 
     def send_if_due(self) -> None:

@@ -6,12 +6,9 @@ import ast
 import builtins
 import importlib.machinery
 import importlib.util
-import json
 import linecache
 import os
-import signal
 import sys
-import threading
 import time
 import traceback
 from contextlib import suppress
@@ -19,6 +16,7 @@ from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
+from .channel import Channel
 from .hooks import hook
 from .libraries import Libraries, OldGymFinder, stand_in_for_ipython
 from .log import Log
@@ -55,12 +53,10 @@ class _Tee:
 class Tracer:
     """One script's process."""
 
-    def __init__(self, job: dict[str, Any]) -> None:
-        self._job = job
-        self._folder = Path(job["path"]).parent
-        self._process = os.getpid()
-        os.set_inheritable(job["channel"], False)
-        self.log = Log(os.fdopen(job["channel"], "wb"))
+    def __init__(self, channel: Channel) -> None:
+        self._job = channel.job
+        self._folder = Path(self._job["path"]).parent
+        self.log = channel.log
         self.worlds = Worlds(self.log)
         self.tables = Tables(self.log, self.worlds)
         self.libraries = Libraries(self.log)
@@ -73,7 +69,7 @@ class Tracer:
             hook(name, getattr(self.tables, name))
         hook("library", self.libraries.call)
         hook("key", _Key())
-        os.register_at_fork(after_in_child=self.log.fall_silent)
+        channel.listen(self._report_stop)
 
     def compile(self, text: str, path: str) -> CodeType:
         tree = ast.parse(text, path)
@@ -109,7 +105,6 @@ class Tracer:
         sys.stdout = _Tee(sys.stdout, self.log)
         time.sleep = lambda seconds: None
         os._exit = self._exit
-        signal.signal(signal.SIGTERM, self._stop)
         linecache.cache[job["path"]] = (0, None, job["text"].splitlines(keepends=True), job["path"])
         if job["is_notebook"]:
             stand_in_for_ipython()
@@ -141,12 +136,8 @@ class Tracer:
     def _where(self, frame: FrameType | None) -> dict[str, int]:
         return self._innermost([(each.f_code.co_filename, line) for each, line in traceback.walk_stack(frame)][::-1])
 
-    def _stop(self, number: int, frame: FrameType | None) -> None:
-        if not self.log.is_sending:
-            self._end({"kind": "stopped", **self._where(frame)})
-            _exit_at_once(1)
-        signal.signal(signal.SIGALRM, self._stop)  # a batch must go out whole
-        signal.setitimer(signal.ITIMER_REAL, 0.005)
+    def _report_stop(self, frame: FrameType | None) -> None:
+        self._end({"kind": "stopped", **self._where(frame)}, flushes=False)
 
     def _exit(self, status: int) -> NoReturn:
         error = {"kind": "raised", "error": f"os._exit({status})", **self._where(sys._getframe())}
@@ -154,7 +145,7 @@ class Tracer:
         _exit_at_once(status)
 
     def _end(self, ending: dict[str, Any], flushes: bool = True) -> None:
-        if self._has_ended or os.getpid() != self._process:
+        if self._has_ended:
             return
         self._has_ended = True
         with suppress(Exception):
@@ -163,30 +154,10 @@ class Tracer:
         if ending["kind"] == "finished":
             self.worlds.end_episode()
         self.tables.list_new_cells(growth=0)
-        with suppress(BrokenPipeError):
-            self.log.send(ending)
-
-
-def _limit_memory(megabytes: int) -> None:
-    import resource
-
-    with suppress(ValueError, OSError):  # there may be a lower limit already
-        resource.setrlimit(resource.RLIMIT_DATA, (megabytes << 20, megabytes << 20))
-
-
-def _end_with_parent(parent: int) -> None:
-    """Even a script that reports nothing must not outlive an rl-tui that was killed."""
-    while os.getppid() == parent:
-        threading.Event().wait(1)
-    os.killpg(0, signal.SIGKILL)
+        self.log.send(ending)
+        self.log.fall_silent()
 
 
 def main() -> None:
-    """The job comes on stdin, which the script then finds empty."""
-    job = json.loads(sys.stdin.buffer.read())
-    if job["megabytes"]:
-        _limit_memory(job["megabytes"])
-    os.nice(5)  # the screen comes first
     sys.dont_write_bytecode = True  # rl-tui leaves nothing in the script's folder
-    threading.Thread(target=_end_with_parent, args=(os.getppid(),), daemon=True).start()
-    Tracer(job).run()
+    Tracer(Channel()).run()

@@ -3,7 +3,7 @@
 import asyncio
 import math
 import secrets
-import select
+import selectors
 import socket
 import time
 from collections import Counter, defaultdict, deque
@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-MOST_CONNECTIONS = 500
+MOST_CONNECTIONS = 500  # Windows can watch 512 sockets
 MOST_VIEWERS = 400
 LOGIN_SECONDS = 15.0
 STALLED_SECONDS = 30.0
@@ -46,9 +46,9 @@ class Connection:
         """Else the other end is not reading, and whatever is written would only pile up here."""
         if not self.is_open:
             return False
-        poll = select.poll()
-        poll.register(self.socket, select.POLLOUT)
-        return bool(poll.poll(0))
+        with selectors.DefaultSelector() as selector:
+            selector.register(self.socket, selectors.EVENT_WRITE)
+            return bool(selector.select(0))
 
     def admit(self, is_viewer: bool) -> None:
         """A viewer may stay for as long as it reads. A download has a limit."""

@@ -1,0 +1,125 @@
+"""Every process that rl-tui starts is a Child.
+
+A child is talked to through its stdin and stdout, which are the only pipes that every system can hand on. It is
+asked to end by the closing of its stdin, so it hears the same when rl-tui is killed. Its keeper sees that it does.
+"""
+
+import os
+import secrets
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+# With -P, a file in the user's folder cannot stand in for a library.
+OWN_PYTHON = (sys.executable, "-P")
+
+_KEEPER = Path(__file__).with_name("keeper.py")
+
+
+class Child:
+    """A process at low priority, away from the terminal. Whatever it starts ends with it."""
+
+    def __init__(
+        self,
+        command: Sequence[str],
+        *,
+        cwd: Path | None = None,
+        variables: Mapping[str, str] | None = None,
+        on_print: Callable[[bytes], object] = lambda printed: None,
+        megabytes: int = 0,
+        temporary_folder: Path | None = None,
+    ) -> None:
+        """Start the command, or raise OSError.
+
+        `on_print` is given what it writes to stderr. It is stopped if it and its descendants take more than
+        `megabytes` of memory, unless that is 0. `temporary_folder` is removed when they have all ended.
+        """
+        self.took_too_much_memory = False
+        mark = f"RL_TUI_CHILD_{secrets.token_hex(8).upper()}"
+        environment = {**os.environ, **(variables or {}), mark: "1"}
+        self._process = _start(command, cwd=cwd, env=environment, stderr=subprocess.PIPE)
+        orders = [self._process.pid, mark, megabytes, temporary_folder or ""]
+        self._keeper = _start([*OWN_PYTHON, str(_KEEPER), *map(str, orders)], stderr=subprocess.DEVNULL)
+        assert self._process.stdout
+        self.answers: IO[bytes] = self._process.stdout  # whoever reads it closes it
+        self._sending = threading.Lock()
+        self._has_ended = threading.Event()
+        self._printer = in_background(self._pass_on_prints, on_print)
+        in_background(self._hear_keeper)
+        in_background(self._see_out)
+
+    def send(self, message: bytes) -> None:
+        """Write to the child's stdin. If it has ended, the end of `answers` says so."""
+        assert self._process.stdin
+        with self._sending, suppress(OSError, ValueError):
+            self._process.stdin.write(message)
+            self._process.stdin.flush()
+
+    def stop(self) -> None:
+        """Ask the child to end, without waiting. It is killed if it has not gone after a few seconds."""
+        _close(self._keeper.stdin)
+        in_background(self._close_stdin)  # a message may be stuck on its way
+
+    def kill(self) -> None:
+        """End the child at once."""
+        self._process.kill()
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Return whether the child and all of its descendants have ended."""
+        return self._has_ended.wait(seconds)
+
+    @property
+    def status(self) -> int | None:
+        """The exit code, or minus the number of the signal that has ended it."""
+        return self._process.returncode
+
+    def _close_stdin(self) -> None:
+        with self._sending:
+            _close(self._process.stdin)
+
+    def _pass_on_prints(self, on_print: Callable[[bytes], object]) -> None:
+        assert self._process.stderr
+        with self._process.stderr as stream:
+            while printed := os.read(stream.fileno(), 2**16):
+                on_print(printed)
+
+    def _hear_keeper(self) -> None:
+        assert self._keeper.stdout
+        with self._keeper.stdout as stream:
+            while os.read(stream.fileno(), 100):
+                self.took_too_much_memory = True
+                self.stop()
+        self.kill()  # the keeper has done so already, unless it was killed itself
+
+    def _see_out(self) -> None:
+        self._process.wait()
+        self.stop()
+        self._keeper.wait()
+        self._printer.join(1)
+        self._has_ended.set()
+
+
+def _start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
+    """Start a process that neither Ctrl+C nor the closing of the terminal reaches."""
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NO_WINDOW
+    else:
+        options["start_new_session"] = True
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+
+
+def _close(pipe: IO[bytes] | None) -> None:
+    assert pipe
+    with suppress(OSError):  # for a message that was never read
+        pipe.close()
+
+
+def in_background(work: Callable[..., object], *arguments: object) -> threading.Thread:
+    """Start a thread that does not keep rl-tui from ending."""
+    thread = threading.Thread(target=work, args=arguments, name="rl-tui child", daemon=True)
+    thread.start()
+    return thread
