@@ -78,7 +78,7 @@ def check_file(
         if holds_an_agent(name):
             _check_agent(checked, timeout or AGENT_SECONDS, launch)
         else:
-            _run(checked, read_script(expand(name)), launch, timeout or SCRIPT_SECONDS)
+            _run(checked, read_script(expand(name), launch.python), launch, timeout or SCRIPT_SECONDS)
     except NotPython as error:
         checked.refusal = str(error)
         checked.report.faults = [Flaw(error.place, f"{error.cause}.")]

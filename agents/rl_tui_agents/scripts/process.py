@@ -68,9 +68,8 @@ class ScriptProcess:
         job = {
             "path": str(script.path),
             "text": script.text,
-            "is_notebook": bool(script.cells),
+            "cells": script.cells,
             "arguments": list(launch.arguments),
-            "takes_five_values": script.takes_five_values,
         }
         scratch = Path(tempfile.mkdtemp(prefix="rl-tui-")) if launch.is_scratch else None
         try:

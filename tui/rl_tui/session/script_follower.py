@@ -30,7 +30,7 @@ class ScriptFollower:
         if isinstance(source, Trace):
             self.trace = source
         else:
-            self._process = ScriptProcess(read_script(source[0]), source[1], self._may_go_on)
+            self._process = ScriptProcess(read_script(source[0], source[1].python), source[1], self._may_go_on)
             self.trace = self._process.trace
         self._outlined: dict[int, tuple[int, int]] = {}  # by a run's start: its steps and the known keys at that time
         self._is_stopped = False

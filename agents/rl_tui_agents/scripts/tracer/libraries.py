@@ -2,141 +2,127 @@
 
 from __future__ import annotations
 
+import functools
 import importlib
-import importlib.abc
-import importlib.machinery
 import importlib.util
+import math
 import sys
+import time
 import warnings
-from types import ModuleType
+from collections.abc import Callable
+from importlib.machinery import ModuleSpec
 from typing import Any
 
-from .log import Log
+from . import windows
+from .imports import AfterImport, is_from_script
+from .removed_names import RemovedNames
 
 
 class Libraries:
-    """Calls that may be Gymnasium's `make`, or matplotlib's `show`, come through here."""
+    """It patches each library when the script imports it."""
 
-    def __init__(self, log: Log) -> None:
-        self._log = log
+    def __init__(self, note: Callable[[str], None]) -> None:
+        self.note = note
+        self._newest: dict[str, str] = {}  # by name, the newest id that comes with Gymnasium
+        self._old_gym: Any = None
 
-    def call(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
-        package = str(getattr(function, "__module__", "")).partition(".")[0]
-        if package == "matplotlib" and not function.__module__.startswith("matplotlib.style"):
-            return None
-        if package == "gymnasium" and function.__name__ == "make":
-            return self.make(*arguments, **keywords)
-        if package == "gym" and keywords.get("render_mode") == "human":
-            keywords["render_mode"] = None
-        return function(*arguments, **keywords)
+    def install(self) -> None:
+        own = {"gymnasium": self._patch_gymnasium, "gym": _patch_real_gym}
+        sys.meta_path.insert(0, AfterImport({**windows.PATCHES, **RemovedNames(self.note).patches, **own}))
+        sys.meta_path += [self, windows.BlankModules()]
+        time.sleep = windows.do_nothing
 
-    def make(self, id: Any, *arguments: Any, **keywords: Any) -> Any:
-        """Without a window, and with the newest version of an id that has been retired."""
-        gymnasium: Any = importlib.import_module("gymnasium")
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        """This finder comes last, so it answers for `gym` only where the real one is not installed."""
+        if name == "gym" and not self._old_gym and importlib.util.find_spec("gymnasium"):
+            self._old_gym = importlib.import_module(".old_gym", __package__).OldGym(self)
+        if name.partition(".")[0] == "gym" and self._old_gym and self._old_gym.has_module(name):
+            return ModuleSpec(name, self._old_gym, is_package=True)
+        return None
+
+    def successor(self, id: str) -> tuple[str, dict[str, Any]]:
+        """Return the id that has replaced a retired one, and the options that make it the same world."""
+        name, _, version = id.rpartition("-v")
+        newest = self._newest.get(name)
+        if not (newest and version.isdecimal() and int(version) < int(newest.rpartition("-v")[2])):
+            return id, {}
+        self.note(f"{id} has been retired, so {newest} ran in its place.")
+        return newest, {"sab": False} if id == "Blackjack-v0" else {}
+
+    def _patch_gymnasium(self, gymnasium: Any) -> None:
         registration = gymnasium.envs.registration
+        for spec in sorted(registration.registry.values(), key=lambda spec: spec.version or 0):
+            if spec.version is not None and isinstance(spec.entry_point, str):
+                self._newest[spec.id.rpartition("-v")[0]] = spec.id
+        make = _without_window(registration.make)
+
+        @functools.wraps(make)
+        def make_successor(id: Any, *arguments: Any, **keywords: Any) -> Any:
+            options: dict[str, Any] = {}
+            if isinstance(id, str) and id not in registration.registry:
+                id, options = self.successor(id)
+            return make(id, *arguments, **{**options, **keywords})
+
+        gymnasium.make = gymnasium.envs.make = registration.make = make_successor
+        _skip_videos(gymnasium)
+        if hasattr(gymnasium.Wrapper, "set_wrapper_attr"):
+            self._undo_version_one(gymnasium)
+
+    def _undo_version_one(self, gymnasium: Any) -> None:
+        """Give back what tutorials use of Gymnasium 0.29, and 1.0 has removed."""
+
+        def pass_through(wrapper: Any, name: str) -> Any:
+            if name.startswith("_") or name == "env" or not is_from_script():
+                raise AttributeError(f"{type(wrapper).__name__!r} object has no attribute {name!r}")
+            if name == "reward_range" and not wrapper.has_wrapper_attr(name):
+                return -math.inf, math.inf
+            value = wrapper.get_wrapper_attr(name)
+            self.note(
+                f"It reads `{name}` through a wrapper, so it ran as on Gymnasium 0.29. "
+                f'Since 1.0, that is written `env.get_wrapper_attr("{name}")`.'
+            )
+            return value
+
+        statistics = gymnasium.wrappers.RecordEpisodeStatistics
+        start = statistics.__init__
+
+        @functools.wraps(start)
+        def start_with_old_name(wrapper: Any, *arguments: Any, **keywords: Any) -> None:
+            if "deque_size" in keywords:
+                keywords["buffer_length"] = keywords.pop("deque_size")
+                if is_from_script():
+                    self.note("It names `deque_size`, so it ran as on Gymnasium 0.29. That is now `buffer_length`.")
+            start(wrapper, *arguments, **keywords)
+
+        gymnasium.Wrapper.__getattr__ = pass_through
+        statistics.__init__ = start_with_old_name
+
+
+def _without_window(make: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(make)
+    def make_without_window(*arguments: Any, **keywords: Any) -> Any:
         if keywords.get("render_mode") == "human":
             keywords["render_mode"] = None
-        if isinstance(id, str) and id not in gymnasium.registry and ":" not in id:
-            space, name, version = registration.parse_env_id(id)
-            newest = registration.find_highest_version(space, name)
-            if version is not None and newest is not None and version < newest:
-                successor = registration.get_env_id(space, name, newest)
-                self._log.note(f"{id} has been retired, so {successor} ran in its place.")
-                id = successor
-        env = gymnasium.make(id, *arguments, **keywords)
-        if keywords.get("render_mode") is None:
-            warnings.filterwarnings("ignore", ".*render method without specifying any render mode")
-        return env
+        warnings.filterwarnings("ignore", ".*render method without specifying any render mode")
+        return make(*arguments, **keywords)
+
+    return make_without_window
 
 
-class OldGymFinder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """It comes last among the finders, so it answers only where the real `gym` is not installed."""
-
-    def __init__(self, libraries: Libraries, log: Log, takes_five_values: bool) -> None:
-        self._libraries = libraries
-        self._log = log
-        self._takes_five_values = takes_five_values
-
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
-        if name.partition(".")[0] != "gym":
-            return None
-        importlib.import_module(name.replace("gym", "gymnasium", 1))
-        return importlib.machinery.ModuleSpec(name, self, is_package=True)
-
-    def exec_module(self, module: ModuleType) -> None:
-        real = sys.modules[module.__name__.replace("gym", "gymnasium", 1)]
-        vars(module).update((name, value) for name, value in vars(real).items() if not name.startswith("__"))
-        vars(module)["__getattr__"] = lambda name: getattr(real, name)
-        if module.__name__ == "gym":
-            api = "" if self._takes_five_values else ", with the old `reset` and the four results of `step`"
-            self._log.note(f"It imports the old gym, so it ran on Gymnasium{api}.")
-            vars(module)["make"] = self._make
-
-    def _make(self, id: Any, *arguments: Any, **keywords: Any) -> Any:
-        return _old_gym_class()(self._libraries.make(id, *arguments, **keywords), self._takes_five_values)
+def _patch_real_gym(gym: Any) -> None:
+    if "make" in vars(gym):
+        gym.make = _without_window(gym.make)
 
 
-def _old_gym_class() -> Any:
-    gymnasium: Any = sys.modules["gymnasium"]
+def _skip_videos(gymnasium: Any) -> None:
+    """Filming takes far longer than learning, and needs MoviePy."""
 
-    class OldGym(gymnasium.Wrapper):  # type: ignore[misc]
-        """An environment as gym had them: every attribute shows through, and `render` prints."""
+    class RecordVideo(gymnasium.Wrapper):  # type: ignore[misc]
+        """A wrapper that films nothing."""
 
-        def __init__(self, inner: Any, takes_five_values: bool) -> None:
-            self.__dict__.update(_inner=inner, _takes_five_values=takes_five_values, _seed=None)
-            super().__init__(inner)
+        start_video_recorder = close_video_recorder = start_recording = stop_recording = windows.do_nothing
 
-        def __setattr__(self, name: str, value: Any) -> None:
-            if name in ("s", "_max_episode_steps") and self._inner.has_wrapper_attr(name):
-                self._inner.set_wrapper_attr(name, value)
-            elif name != "env":
-                super().__setattr__(name, value)
+        def __init__(self, env: Any, *arguments: Any, **keywords: Any) -> None:
+            super().__init__(env)
 
-        def __getattr__(self, name: str) -> Any:
-            sizes = {"nS": self._inner.observation_space, "nA": self._inner.action_space}
-            return sizes[name].n if name in sizes else self._inner.get_wrapper_attr(name)
-
-        @property
-        def env(self) -> Any:
-            """For a script, that is the same world without its time limit."""
-            if sys._getframe(1).f_globals.get("__package__") in ("gymnasium", __package__):
-                return self._inner
-            return self.__dict__.setdefault("_unlimited", OldGym(self._inner.unwrapped, self._takes_five_values))
-
-        def seed(self, seed: Any = None) -> list[Any]:
-            self._seed = seed
-            return [seed]
-
-        def reset(self, **keywords: Any) -> Any:
-            answer = self._inner.reset(**{"seed": self._seed, **keywords})
-            self._seed = None
-            return answer if self._takes_five_values else answer[0]
-
-        def step(self, action: Any) -> Any:
-            observation, reward, terminated, truncated, info = answer = self._inner.step(action)
-            if self._takes_five_values:
-                return answer
-            is_cut = {"TimeLimit.truncated": not terminated} if truncated else {}
-            return observation, reward, terminated or truncated, {**info, **is_cut}
-
-        def render(self, mode: str = "human", **_: Any) -> Any:
-            world = self._inner.unwrapped
-            if world.render_mode or not hasattr(world, "_render_text"):
-                return world.render() if world.render_mode else None
-            if mode == "ansi":
-                return world._render_text()
-            return print(world._render_text(), end="") if not self._takes_five_values else None
-
-    return OldGym
-
-
-def stand_in_for_ipython() -> None:
-    """Notebooks import a few of its functions, to show and to clear."""
-    if importlib.util.find_spec("IPython"):
-        return
-    for name in ("IPython", "IPython.display"):
-        sys.modules[name] = ModuleType(name)
-    vars(sys.modules["IPython"])["display"] = sys.modules["IPython.display"]
-    vars(sys.modules["IPython.display"]).update(
-        clear_output=lambda *_, **__: None, display=lambda *_, **__: None, HTML=str
-    )
+    gymnasium.wrappers.RecordVideo = RecordVideo

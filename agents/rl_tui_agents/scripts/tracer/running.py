@@ -9,7 +9,6 @@ import importlib.util
 import linecache
 import os
 import sys
-import time
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -17,8 +16,11 @@ from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
 from .channel import Channel
+from .dialect import dialect
 from .hooks import hook
-from .libraries import Libraries, OldGymFinder, stand_in_for_ipython
+from .imports import is_own_module
+from .jupyter import Shell
+from .libraries import Libraries
 from .log import Log
 from .rewriting import Rewriter
 from .tables import Tables
@@ -59,7 +61,6 @@ class Tracer:
         self.log = channel.log
         self.worlds = Worlds(self.log)
         self.tables = Tables(self.log, self.worlds)
-        self.libraries = Libraries(self.log)
         self.log.before_sending = self.tables.list_new_cells
         self._files: dict[str, int] = {}
         self._has_ended = False
@@ -67,16 +68,21 @@ class Tracer:
             hook(name, getattr(self.worlds, name))
         for name in ("fetch", "add", "write", "write_whole", "wipe"):
             hook(name, getattr(self.tables, name))
-        hook("library", self.libraries.call)
+        hook("library", lambda function, /, *arguments, **keywords: function(*arguments, **keywords))
         hook("key", _Key())
         channel.listen(self._report_stop)
 
-    def compile(self, text: str, path: str) -> CodeType:
-        tree = ast.parse(text, path)
+    def rewrite(self, text: str, path: str) -> ast.Module:
+        """Return the syntax tree of one of the script's own files, in the form that reports what it does."""
         self._files[path] = self.log.describe("files", {"path": path, "text": text})
+        tree = ast.parse(text, path)
+        dialect.read(text, tree)
+        rewritten: ast.Module = Rewriter(tree, self.log, self._files[path]).visit(tree)
+        return ast.fix_missing_locations(rewritten)
+
+    def compile(self, text: str, path: str) -> CodeType:
         try:
-            tree = ast.fix_missing_locations(Rewriter(tree, self.log, self._files[path]).visit(tree))
-            return compile(tree, path, "exec", dont_inherit=True)
+            return compile(self.rewrite(text, path), path, "exec", dont_inherit=True)
         except (SyntaxError, RecursionError):
             code = compile(text, path, "exec", dont_inherit=True)
             self.log.note(f"{Path(path).name} ran, but could not be followed.")
@@ -85,10 +91,7 @@ class Tracer:
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         """The script's own modules are rewritten too. Installed ones are not."""
         spec = importlib.machinery.PathFinder.find_spec(name, path)
-        origin = Path(spec.origin or "") if spec else Path()
-        if not spec or origin.suffix != ".py" or self._folder not in origin.parents or name in sys.builtin_module_names:
-            return None
-        if {"site-packages", "dist-packages"} & set(origin.parts) or Path(os.__file__).parent in origin.parents:
+        if not (spec and spec.origin and is_own_module(name, origin := Path(spec.origin).resolve())):
             return None
         loader: Any = spec.loader
         loader.get_code = lambda _: self.compile(importlib.util.decode_source(origin.read_bytes()), str(origin))
@@ -101,16 +104,16 @@ class Tracer:
         sys.argv = [Path(job["path"]).name, *job["arguments"]]
         sys.path[0] = str(self._folder)
         sys.meta_path.insert(0, self)
-        sys.meta_path.append(OldGymFinder(self.libraries, self.log, job["takes_five_values"]))
+        Libraries(self.log.note).install()
         sys.stdout = _Tee(sys.stdout, self.log)
-        time.sleep = lambda seconds: None
         os._exit = self._exit
         linecache.cache[job["path"]] = (0, None, job["text"].splitlines(keepends=True), job["path"])
-        if job["is_notebook"]:
-            stand_in_for_ipython()
-            vars(builtins)["display"] = lambda *_, **__: None
         try:
-            exec(self.compile(job["text"], job["path"]), vars(module))
+            if job["cells"] or "\nget_ipython()." in job["text"]:  # a notebook, or one that was saved as a script
+                shell = Shell(vars(module), self.rewrite)
+                shell.run_notebook(job["path"], job["text"], job["cells"] or [(1, 1)])
+            else:
+                exec(self.compile(job["text"], job["path"]), vars(module))
         except BaseException as error:
             self._end(self._ending_of(error))
             if isinstance(error, SystemExit):
