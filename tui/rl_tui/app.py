@@ -207,7 +207,7 @@ class RlTui(TerminalApp):
 
     def _start_sharing(self) -> None:
         if share := self.outlets.share:
-            save = partial(save_for_viewers, self.worker, self._shows_no_run)
+            save = partial(save_for_viewers, self.worker, self.outlets.shown_output, self._shows_no_run)
             share.start(lambda: self.post_message(AudienceChanged()), save)
 
     def _shows_no_run(self) -> bool:
@@ -242,7 +242,7 @@ class RlTui(TerminalApp):
     def painted(self, output: str) -> None:
         if self.screen_stack and (self.outlets.share or self.outlets.recording):
             dialog = self.screen.children[0].region.offset if self.screen.is_modal and self.screen.children else None
-            if trouble := self.outlets.show(self.painter, output, self.is_still, self.main.frame.caption, dialog):
+            if trouble := self.outlets.show(self.painter, output, self.is_still, self.main.frame, dialog):
                 self.main.say(trouble)
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:

@@ -1,7 +1,7 @@
 """Passing what the app paints on to its audience and its recording, and the run to those who take it home."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -9,13 +9,13 @@ from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.sharing.recording import Recording
 from rl_tui.sharing.share import Share, Shot
+from rl_tui.sharing.shown_output import ShownOutput
 from rl_tui.terminal.painter import Painter
-from rl_tui.views.panels import CaptionView
+from rl_tui.views.panels import Frame
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
-from rl_tui_agents.storage.saved_runs import save
-from rl_tui_agents.timeline.history import History
+from rl_tui_agents.storage.handouts import save_run_for_viewers, save_script_for_viewers, what_is_on_show
 from rl_tui_agents.timeline.workspace import Workspace
 
 
@@ -25,14 +25,17 @@ class Outlets:
 
     share: Share | None = None
     recording: Recording | None = None
+    shown_output: ShownOutput = field(default_factory=ShownOutput)
 
-    def show(
-        self, painter: Painter, output: str, is_still: bool, lesson: CaptionView | None, dialog: tuple[int, int] | None
-    ) -> str:
+    def show(self, painter: Painter, output: str, is_still: bool, frame: Frame, dialog: tuple[int, int] | None) -> str:
         """Returns what has gone wrong, if anything has."""
+        lesson = frame.caption
         caption = f"{lesson.number}/{lesson.total} {lesson.shown.text}" if lesson else ""
         if self.share and self.share.view.is_on:
-            self.share.show(Shot(painter.copy_of_lines(), is_still, caption, dialog))
+            lines = painter.copy_of_lines()
+            if frame.keys.has_script and frame.output.lines:
+                self.shown_output.note(frame.output.lines, ("".join(line.characters) for line in lines))
+            self.share.show(Shot(lines, is_still, caption, dialog))
         try:
             if self.recording:
                 self.recording.add(output, painter.size, caption)
@@ -46,25 +49,30 @@ class Outlets:
                 outlet.close()
 
 
-def _what_is_on_show(session: Session) -> Workspace:
-    """Without the presenter's other runs and breakpoints, and paused, so that it opens at this very step."""
+def _on_show(session: Session) -> tuple[Workspace, bool]:
+    """Return the run on show, and whether it is a script whose last step, and so whose ending, has been reached."""
     workspace = session.workspace
-    if isinstance(workspace, ScriptWorkspace):
-        shown: Workspace = workspace.copy()
-    else:
-        workspace.timeline.require_replay("saving")
-        shown = replace(workspace, histories={workspace.algo: History(workspace.timeline)}).copy()
-    shown.paused = True
-    shown.breakpoints = []
-    return shown
+    has_reached_the_end = (
+        isinstance(workspace, ScriptWorkspace)
+        and bool(workspace.trace.ending)
+        and workspace.run.outline.span.start + workspace.timeline.last_step >= workspace.trace.steps
+    )
+    return what_is_on_show(workspace), has_reached_the_end
 
 
-def save_for_viewers(worker: Worker[Any], shows_no_run: Callable[[], bool], path: Path) -> str:
+def save_for_viewers(
+    worker: Worker[Any], shown_output: ShownOutput, shows_no_run: Callable[[], bool], path: Path
+) -> str:
     """Returns why it could not, or nothing."""
     if shows_no_run():
         return "A comparison is not one run. Try again when the presenter has opened one of its seeds."
     try:
-        save(worker.ask_quietly(_what_is_on_show).result(), path)
+        workspace, has_reached_the_end = worker.ask_quietly(_on_show).result()
+        if isinstance(workspace, ScriptWorkspace):
+            printed = shown_output.of(workspace.trace.printed.copy())
+            save_script_for_viewers(workspace, path, printed, has_reached_the_end)
+        else:
+            save_run_for_viewers(workspace, path)
     except InputError as error:
         return sentence(error)
     except OSError:

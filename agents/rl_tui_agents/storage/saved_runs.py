@@ -17,7 +17,7 @@ from rl_tui_agents.parsing import real, switch, whole
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.storage.archive import Archive, open_archive, write_archive
 from rl_tui_agents.storage.names import add_cells_to_log, as_saved, from_saved, saved_name
-from rl_tui_agents.storage.saved_scripts import load_script, save_script
+from rl_tui_agents.storage.saved_scripts import contents_of_script, load_script
 from rl_tui_agents.storage.trust import admit, code_named
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 from rl_tui_agents.timeline.history import History
@@ -37,8 +37,13 @@ _counter = whole(0, 2**53)
 def save(workspace: Workspace, path: Path) -> None:
     """Raises OSError, and then leaves any older file as it was."""
     if isinstance(workspace, ScriptWorkspace):
-        save_script(workspace, path)
-        return
+        write_archive(path, *contents_of_script(workspace), is_packed=True)
+    else:
+        write_archive(path, *contents_of(workspace))
+
+
+def contents_of(workspace: Workspace) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """Return the manifest and the arrays that a saved run holds."""
     workspace = workspace.savable()
     arrays: dict[str, NDArray[Any]] = {}
     world = workspace.timeline.run.world
@@ -59,7 +64,7 @@ def save(workspace: Workspace, path: Path) -> None:
         "runs": runs,
         "rivals": [_encode(other, f"rivals/{index}", arrays) for index, other in enumerate(workspace.other_agents)],
     }
-    write_archive(path, manifest, arrays)
+    return manifest, arrays
 
 
 def _encode(original: Timeline, folder: str, arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rl_tui_agents.parsing import real, switch, whole
 from rl_tui_agents.scripts.outline import outline_of
@@ -12,15 +13,19 @@ from rl_tui_agents.scripts.sources import Script
 from rl_tui_agents.scripts.stretches import training_runs
 from rl_tui_agents.scripts.trace import Batch, TableHistory, Trace
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
-from rl_tui_agents.storage.archive import Archive, write_archive
+from rl_tui_agents.storage.archive import Archive
+from rl_tui_agents.storage.script_files import described_for_saving
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 
 _MOST_NUMBERS = 2**26  # in one batch
 _counter = whole(0, 2**53)
 
 
-def save_script(workspace: ScriptWorkspace, path: Path) -> None:
-    """The script may be running on meanwhile, so its batches are taken first: all that they name is known by then."""
+def contents_of_script(
+    workspace: ScriptWorkspace, is_for_viewers: bool = False
+) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """Return the manifest and the arrays that a saved recording holds."""
+    # The script may be running on meanwhile, so its batches are taken first: all that they name is known by then.
     trace = workspace.trace
     ending = trace.ending or {"kind": "stopped"}
     batches = list(trace.batches)
@@ -36,7 +41,7 @@ def save_script(workspace: ScriptWorkspace, path: Path) -> None:
         "path": str(trace.script.path),
         "text": trace.script.text,
         "cells": trace.script.cells,
-        "described": {kind: list(entries) for kind, entries in list(trace.described.items())},
+        "described": described_for_saving(trace, batches, is_for_viewers),
         "tables": tables,
         "observed": [[world, sorted(keys)] for world, keys in list(trace.observed.items())],
         "printed": list(trace.printed.copy()),
@@ -52,12 +57,8 @@ def save_script(workspace: ScriptWorkspace, path: Path) -> None:
         "paused": workspace.paused,
         "speed": "max" if workspace.speed == np.inf else workspace.speed,
     }
-    write_archive(
-        path,
-        manifest,
-        {f"batches/{place}": np.frombuffer(batch.packed, np.uint8) for place, batch in enumerate(batches)},
-        is_packed=True,
-    )
+    arrays = {f"batches/{place}": np.frombuffer(batch.packed, np.uint8) for place, batch in enumerate(batches)}
+    return manifest, arrays
 
 
 def load_script(archive: Archive) -> ScriptWorkspace:

@@ -75,4 +75,6 @@ def pause_for_source(session: Session) -> Sheet:
     has_raised = workspace.is_at_its_end and "line" in trace.ending
     where = trace.ending if has_raised else next((site for site in sites if "formula" in site), sites[0])
     sheet = source_sheet(trace, where, None if has_raised else workspace.run.place_of(session.run.steps))
+    if not any(text for line, text in sheet.rows if str(line).startswith("›")):
+        sheet = sheet._replace(title=f"{sheet.title} Its text is not in this saved run.", rows=[])
     return sheet._replace(title=f"Step {session.run.steps:,}. {sheet.title}")

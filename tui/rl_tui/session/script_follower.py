@@ -4,16 +4,25 @@ import threading
 import time
 from pathlib import Path
 
-from rl_tui_agents.scripts.examination import Report, examine
+from rl_tui_agents.scripts.examination import Report, RunReport, examine
 from rl_tui_agents.scripts.outline import Outline, outline_of
 from rl_tui_agents.scripts.process import Launch, ScriptProcess
 from rl_tui_agents.scripts.sources import read_script
 from rl_tui_agents.scripts.stretches import Span, training_runs
 from rl_tui_agents.scripts.trace import STEPS_KEPT_WHOLE, Trace
+from rl_tui_agents.storage.script_files import withheld_files
 
 _MOST_STEPS_AHEAD = 2_000_000  # of the screen; then the script waits
 _STEPS_FOR_A_TABLE = 5000  # to wait for, before showing a script that has written none
 _LOOK_SECONDS = 0.1
+
+
+def _report_on(trace: Trace) -> Report:
+    """The checks read the source, so a recording that was taken home without some of it gets no verdict."""
+    if withheld := withheld_files(trace):
+        doubt = f"it was handed out without the text of {' and '.join(withheld)}"
+        return Report([RunReport(span, doubt=doubt) for span in training_runs(trace)], [], [], trace.steps)
+    return examine(trace)
 
 
 class ScriptFollower:
@@ -67,7 +76,7 @@ class ScriptFollower:
                     self.outlines = [self._outline(span, has_ended) for span in training_runs(self.trace)]
                 if has_ended or (steps > max(STEPS_KEPT_WHOLE // 4, 4 * examined) and examined < STEPS_KEPT_WHOLE):
                     examined = steps
-                    self.report = examine(self.trace)
+                    self.report = _report_on(self.trace)
                 if has_ended:
                     return
                 time.sleep(_LOOK_SECONDS * bool(self.outlines) + 0.01 + min(2.0, 2 * (time.perf_counter() - began)))

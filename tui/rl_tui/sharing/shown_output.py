@@ -1,0 +1,46 @@
+"""The part of a script's output that its viewers have seen, which is all of it that they may take home."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+import click
+
+_LETTERS_TO_MATCH = 8
+
+
+def _parts_shown(text: str, lead: str, screen: str) -> Iterator[str]:
+    """Yield as much of the text as stands on the screen after `lead`, at each place where it does."""
+    start = screen.find(lead + text[:_LETTERS_TO_MATCH])
+    while start >= 0:
+        rest = screen[start + len(lead) :]
+        visible = os.path.commonprefix([text, rest])  # noqa: RUF071
+        if visible == text or not rest[len(visible) :][:1].isalnum():  # or else it is a line that only begins alike
+            yield visible
+        start = screen.find(lead + text[:_LETTERS_TO_MATCH], start + 1)
+
+
+class ShownOutput:
+    """It looks for printed lines on the screen itself, so it keeps nothing that was scrolled past or cut off."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, str] = {}  # by a printed line: as much of it as there was room for
+
+    def note(self, lines: Sequence[tuple[int, str]], rows: Iterable[str]) -> None:
+        """The panel and the dialog both put a line after its step, with one space or two."""
+        screen = "\n".join(rows)
+        for step, line in lines:
+            text = line.expandtabs()
+            for lead in (f"{step:,} ", f"{step:,}  ") if self._seen.get(line) != text else ():
+                for visible in _parts_shown(text, lead, screen):
+                    self._seen[line] = max(visible, self._seen.get(line, ""), key=len)
+
+    def of(self, pieces: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+        """Return the lines that were seen, out of all the pieces that a script has printed with their steps."""
+        lines = [(0, "")]
+        for step, text in pieces:
+            first, *others = click.unstyle(text).split("\n")
+            if first:
+                lines[-1] = (step, lines[-1][1] + first)
+            lines += [(step, line) for line in others]
+        seen = ((step, self._seen.get(line.rpartition("\r")[2])) for step, line in lines)
+        return [(step, f"{line}\n") for step, line in seen if line]
