@@ -1,20 +1,25 @@
 """Keys mean the same however fast they come."""
 
+import asyncio
 import random
 import re
+import time
 
 import pytest
 from textual import events
 from textual.geometry import Size
+from textual.screen import Screen
 
 from rl_tui.app import WorkerFailed
 from rl_tui.dialogs.failure import Failure
+from rl_tui.screens.planning import PlanningScreen
 from rl_tui.session.session import Session
 from rl_tui_agents.storage.saved_runs import load, save
 from rl_tui_agents.timeline.workspace import Workspace
 from tests.helpers import write_agent
 from tests.terminal import COMMAND, Terminal
 from tests.tui.pilots import running
+from tests.tui.test_lessons import opened
 
 OPENERS = ["", *"?SAlxjsydwpLVCXi", "ctrl+p"]
 KEYS = [*"nNbBmMuaRrgoOzfkvt+-<>eE.,h12", *OPENERS[1:], "home", "end", "tab", "up", "down", "left", "right"]
@@ -122,3 +127,34 @@ async def test_timers_and_messages_may_arrive_after_the_screens_have_gone():
     app.on_audience_changed()
     app.on_worker_failed(WorkerFailed(ValueError()))
     assert not app.screen_stack
+
+
+@pytest.mark.parametrize(
+    ("lesson", "keys"),
+    [
+        ("8", "escape . left"),
+        ("8", "escape . down . N escape , right"),
+        ("1", "p left escape p right n"),
+        ("1", "? escape L right h u escape S down escape / escape l down escape n"),
+    ],
+)
+async def test_no_screen_takes_a_key_before_it_is_ready(lesson, keys, monkeypatch):
+    """Screens are slow to begin here, and word of a new frame comes after the next key."""
+    begin = Screen._process_messages
+
+    async def begin_late(screen):
+        await asyncio.sleep(0.05)
+        await begin(screen)
+
+    outcomes = []
+    for is_burst in (False, True):
+        async with running(session=opened(lesson)) as app:
+            if is_burst:
+                monkeypatch.setattr(Screen, "_process_messages", begin_late)
+                announce = app.app.worker._on_frame
+                app.app.worker._on_frame = lambda announce=announce: (time.sleep(0.03), announce())
+            await (app.burst(*keys.split()).settle() if is_burst else app.press(*keys.split()))
+            top = app.app.screen
+            scene = (top.view.which, top.view.chosen_state) if isinstance(top, PlanningScreen) else None
+            outcomes.append((type(top), scene, app.frame.caption, app.frame.title.steps))
+    assert outcomes[0] == outcomes[1]

@@ -84,6 +84,7 @@ class RlTui(TerminalApp):
         self._study = study
         self._answered = 0  # commands whose effect has been drawn
         self._put_off: Timer | None = None
+        self._has_painted = False
         self._curve = session.curve
         self.animation_level = "none"
         self._wear(make_look(self.colours, is_light, ascii_only, self.few_glyphs))
@@ -136,10 +137,9 @@ class RlTui(TerminalApp):
             return time.monotonic() > shown_from
         return key.time > shown_from and (key.key == "space" or self.worker.is_breaking_new_ground)
 
-    async def deliver(self, event: events.Event) -> None:
+    def show_effects(self) -> None:
         if self.worker.answered != self._answered:
-            self._show_newest()  # a key acts on what the keys before it have brought about
-        await super().deliver(event)
+            self._show_newest()
 
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self.look, self.worker, KEYS)
@@ -148,9 +148,6 @@ class RlTui(TerminalApp):
 
     def on_mount(self) -> None:
         self.screen_change_signal.subscribe(self, lambda _: self.post_message(FrameReady()))
-        # The first frame comes first: the worker may start loading the compiler.
-        self.call_after_refresh(self.worker.start)
-        self.call_after_refresh(self._start_sharing)
         self.worker.want_frame()
         self.post_message(FrameReady())  # a lesson may begin on another screen
         self.set_interval(1, self._report_hang)
@@ -180,13 +177,17 @@ class RlTui(TerminalApp):
         if self._put_off:
             self._put_off.stop()
             self._put_off = None
+        top = self._top_screen
+        if top and not top.is_mounted:
+            top.call_later(self.post_message, FrameReady())  # it is shown nothing until it is ready
+            return
         self._answered = self.worker.answered
         frame = self.worker.newest
-        if isinstance(top := self._top_screen, PlanningScreen | ComparisonScreen):
+        if isinstance(top, PlanningScreen | ComparisonScreen):
             self.main.show(frame)
             self._lesson_screens.note(frame.caption, top)
             top.show(frame)
-        elif self._top_screen is self.main:
+        elif top is self.main:
             self.main.show(frame)
             if screen := self._lesson_screens.wanted(frame.caption):
                 self.push_screen(screen)
@@ -240,6 +241,10 @@ class RlTui(TerminalApp):
         self.on_audience_changed()
 
     def painted(self, output: str) -> None:
+        if not self._has_painted:  # the first frame comes first, whichever screen draws it
+            self._has_painted = True
+            self.call_later(self.worker.start)
+            self.call_later(self._start_sharing)
         if self.screen_stack and (self.outlets.share or self.outlets.recording):
             dialog = self.screen.children[0].region.offset if self.screen.is_modal and self.screen.children else None
             if trouble := self.outlets.show(self.painter, output, self.is_still, self.main.frame, dialog):

@@ -56,7 +56,11 @@ class TerminalApp(App[None]):
         else:
             await super().on_event(event)
 
+    def show_effects(self) -> None:
+        pass
+
     async def deliver(self, event: events.Event) -> None:
+        await self.screen._mounted_event.wait()  # a timer may have opened it since the queue last looked
         await super().on_event(event)
 
     @property

@@ -1,7 +1,7 @@
 """Keys take turns: each waits until the one before has had its whole effect.
 
 Textual sends a key to whatever has the focus when it arrives. In a burst, that can be a dialog that the key
-before is about to close.
+before is about to close, or a screen that it has opened and that is not mounted yet.
 """
 
 import asyncio
@@ -31,13 +31,16 @@ class Listener(Protocol):
     def cuts_in(self, key: events.Key) -> bool:
         """Whether this key should not wait for that work."""
 
+    def show_effects(self) -> None:
+        """Bring the screen up to date with that work. This may open another screen."""
+
     async def deliver(self, event: events.Event) -> None:
         """Act on the event."""
 
 
 def _is_idle(pump: MessagePump) -> bool:
     if not pump.is_running:
-        return True
+        return pump._is_mounted  # it has either ended, or not begun
     queue: Any = pump._message_queue
     return queue.empty() and bool(queue.ready_event._waiters) and not pump._next_callbacks
 
@@ -80,7 +83,8 @@ class InputQueue:
             await self._wait_for_screen()
             while self._listener.is_busy and not self._let_one_cut_in():
                 await asyncio.sleep(_LOOK_SECONDS)
-            await self._wait_for_screen()  # that work may have opened a dialog
+            self._listener.show_effects()
+            await self._wait_for_screen()
             self._app.call_later(self._listener.deliver, self._waiting.popleft())
 
     def _let_one_cut_in(self) -> bool:
