@@ -26,6 +26,7 @@ ALPHAS = (None, BY_VISITS, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.5)  # for p
 
 _VALUES_KEPT = 1_000_000  # in the latest scenes; going back beyond those takes a replay
 _MOST_SCENES_KEPT = 5000
+_CLOSE_ENOUGH = 1e-3  # of the largest value
 
 
 class Scene(NamedTuple):
@@ -150,6 +151,14 @@ class Demonstration:
         """The value of the start, after some of the scenes so far."""
         earlier = [point for point in self._start_values if point[0] < self.scene.number]
         return [*earlier, (self.scene.number, self.world.at_start(self.scene.v))]
+
+    @property
+    def is_at_optimum(self) -> bool:
+        """Sweeps stop once they change little. With tiny rewards, or with γ near 1, that can be too early."""
+        if self.exact is None:
+            return False
+        gap = abs(self.scene.v - self.exact)[self.world.playable].max()
+        return bool(gap <= _CLOSE_ENOUGH * abs(self.exact).max())
 
     @cached_property
     def _reached(self) -> list[int]:

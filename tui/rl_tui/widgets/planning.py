@@ -73,18 +73,18 @@ def draw_values(canvas: Canvas, view: Demonstration) -> None:
 
 
 def draw_approach(canvas: Canvas, view: Demonstration) -> None:
-    """The value of the start on its way to the exact one."""
+    """The value of the start, beside the optimal one. A policy that is being evaluated may be worth far less."""
     if not view.scene.sweep:
         prediction.draw_errors(canvas, view)
         return
     look = canvas.look
     times, values = map(np.array, zip(*view.start_values, strict=True))
-    exact = 0.0 if view.exact is None else view.world.at_start(view.exact)
-    span = (min(0, exact, values.min()), max(0, exact, values.max()))
+    optimum = 0.0 if view.exact is None else view.world.at_start(view.exact)
+    span = (min(0, optimum, values.min()), max(0, optimum, values.max()))
     axes = Axes(round_up(times[-1]), *span, unit="sweeps")
     chart = Chart(canvas, Region(0, 1, canvas.width, canvas.height - 1), axes, 6)
     if view.exact is not None:
-        chart.level(exact, "exact")
+        chart.level(optimum, "V*")
     chart.curve(times, values, look.series_paint(0), "V", smooth=False, may_fill=True)
     chart.draw()
     canvas.heading([("V(start)", look.strong)])
@@ -102,10 +102,7 @@ def _draw_sweep(canvas: Canvas, view: Demonstration, sweep: Sweep) -> None:
     look = canvas.look
     in_round = "" if sweep.phase == VALUE_ITERATION else f", round {sweep.round}"
     title = f"Sweep {sweep.number:,}: {sweep.phase}{in_round}"
-    note = (
-        ("This is the optimum. ", look.good) if sweep.is_last else ("the sum uses V from the sweep before ", look.dim)
-    )
-    canvas.heading([(title, look.strong)], [note] * bool(sweep.number), x=1)
+    canvas.heading([(title, look.strong)], _note(look, view, sweep), x=1)
     if not sweep.number:
         canvas.put(1, 1, _RULES[sweep.phase], look.text)
         canvas.put(1, 2, "Every value starts at 0. The model is known, so nothing is played.", look.text)
@@ -120,6 +117,16 @@ def _draw_sweep(canvas: Canvas, view: Demonstration, sweep: Sweep) -> None:
     end = canvas.put(1, 4, outcome, look.dim)
     if sweep.phase != VALUE_ITERATION:
         canvas.write_right(4, _phases(view.phases, look, canvas.width - end - 2), margin=1)
+
+
+def _note(look: Look, view: Demonstration, sweep: Sweep) -> list[Piece]:
+    if not sweep.number:
+        return []
+    if not sweep.is_last:
+        return [("the sum uses V from the sweep before ", look.dim)]
+    if view.is_at_optimum:
+        return [("This is the optimum. ", look.good)]
+    return [("The changes are now too small to go on. ", look.dim)]
 
 
 def _look_ahead(look: Look, view: Demonstration, sweep: Sweep, state: int) -> list[Piece]:
