@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from rl_tui.commands.travelling import jump
-from rl_tui.session.script_follower import ScriptFollower
+from rl_tui.session.script_follower import Progress, ScriptFollower
 from rl_tui.session.scripts import OpenScript
 from rl_tui.session.session import Session
 from rl_tui_agents import InputError
 from rl_tui_agents.explain.terms import Sheet
-from rl_tui_agents.scripts.examination import Report
 from rl_tui_agents.scripts.explaining import source_sheet
 from rl_tui_agents.scripts.flaws import Flaw
 from rl_tui_agents.scripts.process import Launch
@@ -61,10 +60,9 @@ def go_to_flaw(session: Session, flaw: Flaw) -> None:
     jump(session, Breakpoint("step", flaw.step or 0), lambda: session.say(""))
 
 
-def script_report(session: Session) -> tuple[Report | None, bool]:
-    """Also whether it is the last word."""
+def script_report(session: Session) -> Progress:
     assert session.script
-    return session.script.follower.report, session.script.follower.is_done
+    return session.script.follower.progress
 
 
 def pause_for_source(session: Session) -> Sheet:

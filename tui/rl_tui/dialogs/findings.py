@@ -10,6 +10,7 @@ from textual.widgets import OptionList
 from textual.widgets.option_list import Option
 
 from rl_tui.dialogs.dialog import Dialog
+from rl_tui.session.script_follower import Progress
 from rl_tui.session.worker import Worker
 from rl_tui.widgets.look import Look
 from rl_tui.wording import describe_runs
@@ -21,6 +22,16 @@ def spell_flaw(flaw: Flaw, look: Look) -> Text:
     title = f"{'! Fault' if flaw.is_fault else 'Note'}{f', {flaw.place}' if flaw.place else ''}"
     source = f"\n    {textwrap.shorten(flaw.place.source, 200)}" if flaw.place else ""
     return Text.assemble((title, "bold"), source, "\n", look.spell(flaw.message), "\n")
+
+
+def _conclusion(report: Report, is_final: bool) -> str:
+    if not is_final:
+        return "The check is not over: this covers only the script's first steps."
+    if report.faults:
+        return ""
+    if report.doubt:
+        return f"It could not be told whether this is right: {report.doubt}."
+    return "No fault was found."
 
 
 class Findings(Dialog[Flaw]):
@@ -43,25 +54,17 @@ class Findings(Dialog[Flaw]):
         self.run_worker(self._keep_asking())
 
     async def _keep_asking(self) -> None:
-        shown = None
-        is_final = False
-        while not is_final:
-            report, is_final = await asyncio.wrap_future(self._worker.send("script_report"))
-            if report is not shown or (report and is_final):
-                shown = report
-                self._show(report, is_final)
+        shown = Progress()
+        while not shown.is_final:
+            progress = await asyncio.wrap_future(self._worker.send("script_report"))
+            if progress.report and progress is not shown:
+                shown = progress
+                self._show(progress.report, progress.is_final)
             await asyncio.sleep(0.3)
 
     def _show(self, report: Report, is_final: bool) -> None:
         self._flaws = [*report.faults, *report.notes]
-        verdict = (
-            ""
-            if report.faults
-            else f"It could not be told whether this is right: {report.doubt}."
-            if report.doubt
-            else "No fault was found."
-        )
-        lines = [*describe_runs(report), verdict, "" if is_final else "The script is still running."]
+        lines = [*describe_runs(report), _conclusion(report, is_final)]
         head = Text(self.look.spell("\n".join(filter(None, lines)) + "\n"))
         self._list.set_options([Option(head), *(Option(spell_flaw(flaw, self.look)) for flaw in self._flaws)])
         self._list.highlighted = min(1, len(self._flaws))

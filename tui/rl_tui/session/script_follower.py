@@ -3,6 +3,7 @@
 import threading
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from rl_tui_agents.scripts.examination import Report, RunReport, examine
 from rl_tui_agents.scripts.outline import Outline, outline_of
@@ -25,13 +26,20 @@ def _report_on(trace: Trace) -> Report:
     return examine(trace)
 
 
+class Progress(NamedTuple):
+    """How far the check of a script has got."""
+
+    report: Report | None = None
+    is_final: bool = False  # until then, the report is of the script's first steps only
+
+
 class ScriptFollower:
     """Its results are replaced whole, so another thread may read them at any time."""
 
     def __init__(self, source: Trace | tuple[Path, Launch], outlines: list[Outline] | None = None) -> None:
         """It starts the script, or takes a trace that has been saved."""
         self.outlines = outlines or []
-        self.report: Report | None = None
+        self.progress = Progress()
         self.failure: Exception | None = None
         self.steps_seen = 0
         self.launch = None if isinstance(source, Trace) else source[1]
@@ -76,7 +84,7 @@ class ScriptFollower:
                     self.outlines = [self._outline(span, has_ended) for span in training_runs(self.trace)]
                 if has_ended or (steps > max(STEPS_KEPT_WHOLE // 4, 4 * examined) and examined < STEPS_KEPT_WHOLE):
                     examined = steps
-                    self.report = _report_on(self.trace)
+                    self.progress = Progress(_report_on(self.trace), is_final=has_ended)
                 if has_ended:
                     return
                 time.sleep(_LOOK_SECONDS * bool(self.outlines) + 0.01 + min(2.0, 2 * (time.perf_counter() - began)))

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from rl_tui.session.script_follower import ScriptFollower
+from rl_tui.session.script_follower import Progress, ScriptFollower
 from rl_tui_agents.scripts.endings import ending_flaw
-from rl_tui_agents.scripts.examination import Report
 from rl_tui_agents.scripts.flaws import Flaw
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.timeline.breakpoints import Breakpoint
@@ -24,18 +23,17 @@ class ScriptStopped(AgentError):
         super().__init__(str(flaw), [f"    {flaw.place.source}"] if flaw.place else [])
 
 
-def verdict_of(report: Report | None) -> str:
-    """One line."""
-    if report is None:
-        return "Its updates are being checked."
-    if report.faults:
+def verdict_of(progress: Progress) -> str:
+    """Return one line. A fault is named at once, but a script is cleared only when the check is over."""
+    report = progress.report
+    if report and report.faults:
         ending = " Press d."
         return f"{str(report.faults[0]).partition('. ')[0].removesuffix('.')[: _NOTICE_WIDTH - len(ending)]}.{ending}"
-    return (
-        "It could not be told whether it is right. Press d."
-        if report.doubt
-        else "No fault was found. Press d for more."
-    )
+    if not (report and progress.is_final):
+        return "Its updates are being checked."
+    if report.doubt:
+        return "It could not be told whether it is right. Press d."
+    return "No fault was found. Press d for more."
 
 
 class OpenScript:
@@ -44,7 +42,7 @@ class OpenScript:
     def __init__(self, follower: ScriptFollower, workspace: ScriptWorkspace | None = None) -> None:
         self.follower = follower
         self.workspace = workspace
-        self._told: Report | None = None
+        self._told: Progress | None = None
         self._has_shown_ending = workspace is not None and follower.launch is None
 
     @property
@@ -52,7 +50,9 @@ class OpenScript:
         """Or may soon have."""
         follower = self.follower
         is_behind = (
-            not self.workspace or follower.outlines is not self.workspace.outlines or follower.report is not self._told
+            not self.workspace
+            or follower.outlines is not self.workspace.outlines
+            or follower.progress is not self._told
         )
         return (
             not follower.is_idle
@@ -77,11 +77,12 @@ class OpenScript:
                 )
         elif has_news and session.run.steps >= session.run.horizon:
             workspace.take(follower.outlines)
-        if (report := follower.report) is not self._told:
-            self._told = report
+        if (progress := follower.progress) is not self._told:
+            self._told = progress
             has_news = True
-            if report and (report.faults or (is_done and session.run.steps >= session.run.horizon)):
-                session.say(verdict_of(report), lasting=True)
+            has_fault = progress.report and progress.report.faults
+            if has_fault or (progress.is_final and workspace.is_at_its_end):
+                session.say(verdict_of(progress), lasting=True)
         if is_done and not self._has_shown_ending and not session.journey:
             self._show_ending(session, workspace)
         return has_news

@@ -228,8 +228,11 @@ class Session:
         if int(self.workspace.algo) < len(self.workspace.outlines):
             self.say("This training run is over. Press a for the script's next one.")
         elif self.script and self.finished:
-            report = self.script.follower.report
-            self.say(verdict_of(report) if report and report.faults else f"The script has ended. {verdict_of(report)}")
+            progress = self.script.follower.progress
+            has_fault = progress.report and progress.report.faults
+            was_cut_short = self.workspace.trace.ending["kind"] == "stopped"
+            ending = "The recording ends here." if was_cut_short else "The script has ended."
+            self.say(verdict_of(progress) if has_fault else f"{ending} {verdict_of(progress)}")
 
     def _play(self, playback: Playback, steps: int) -> None:
         playback.advance(steps)

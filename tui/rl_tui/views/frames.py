@@ -115,7 +115,7 @@ def _status(session: Session, explanation: Explanation | None) -> panels.StatusV
     pace = (session.speed, session.is_automatic, session.workspace.fitting_breakpoints)
     timeline = (run.steps, run.horizon if session.script else session.timeline.end, list(session.timeline.bookmarks))
     alpha = _alpha(session, explanation)
-    report = session.script and session.script.follower.report
+    report = session.script and session.script.follower.progress.report
     faults = len(report.faults) if report else 0
     return panels.StatusView(run.settings, run.parameters, alpha, frozenset(run.pins), *pace, *timeline, faults)
 
