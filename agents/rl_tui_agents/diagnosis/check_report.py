@@ -3,19 +3,22 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
+from pathlib import Path
 from threading import current_thread
 from typing import Any
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis import agent_checks
 from rl_tui_agents.diagnosis.mistakes import RULES, Case, calculation, future_of, likely_slip
+from rl_tui_agents.processes.scratch import Scratch
 from rl_tui_agents.training.settings import configure
-from rl_tui_agents.user_code.agent_files import SIGNATURES, full_file_name
+from rl_tui_agents.user_code.agent_files import SIGNATURES, full_file_name, split_file_name
 from rl_tui_agents.user_code.calls import describe_hang
 from rl_tui_agents.user_code.isolation import Helper, HelperEnded
 from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
 
 _GRACE_SECONDS = 2.0  # for the helper to say where the agent is stuck
+_OWN_MEGABYTES = 200  # that the helper takes without any agent
 
 
 @dataclass
@@ -35,13 +38,20 @@ class Report:
     warnings: list[str] = field(default_factory=list)
 
 
-def check_agent(name: str, rule: str | None, timeout: float) -> Report:
-    """Without a rule, against the one that it comes nearest to."""
-    with closing(Helper(timeout + _GRACE_SECONDS, is_heard=True)) as helper:
+def check_agent(name: str, rule: str | None, timeout: float, megabytes: int = 0) -> Report:
+    """Without a rule, against the one that it comes nearest to. The agent changes no real file."""
+    path, class_name = split_file_name(name)
+    scratch = Scratch(Path.cwd())
+    twin = f"{scratch.twin(path)}:{class_name}".removesuffix(":")
+    limit = megabytes + _OWN_MEGABYTES if megabytes else 0
+    with closing(Helper(timeout + _GRACE_SECONDS, is_heard=True, scratch=scratch, megabytes=limit)) as helper:
         try:
-            return helper.call(_check_in_time, name, rule, timeout)
+            report = helper.call(_check_in_time, twin, rule, timeout)
         except HelperEnded as ending:
             return Report(error=f"the check did not finish: {ending}")
+    if report.error:
+        report.error = scratch.with_real_paths(report.error.encode(errors="replace")).decode()
+    return report
 
 
 def _check_in_time(name: str, rule: str | None, timeout: float) -> Report:

@@ -6,6 +6,7 @@ asked to end by the closing of its stdin, so it hears the same when rl-tui is ki
 
 import os
 import secrets
+import shutil
 import subprocess
 import sys
 import threading
@@ -41,7 +42,12 @@ class Child:
         self.took_too_much_memory = False
         mark = f"RL_TUI_CHILD_{secrets.token_hex(8).upper()}"
         environment = {**os.environ, **(variables or {}), mark: "1"}
-        self._process = _start(command, cwd=cwd, env=environment, stderr=subprocess.PIPE)
+        try:
+            self._process = _start(command, cwd=cwd, env=environment, stderr=subprocess.PIPE)
+        except OSError:
+            if temporary_folder:
+                shutil.rmtree(temporary_folder, ignore_errors=True)
+            raise
         orders = [self._process.pid, mark, megabytes, temporary_folder or ""]
         self._keeper = _start([*OWN_PYTHON, str(_KEEPER), *map(str, orders)], stderr=subprocess.DEVNULL)
         assert self._process.stdout

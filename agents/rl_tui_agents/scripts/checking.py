@@ -92,7 +92,7 @@ def check_file(
 
 
 def _run(checked: Checked, script: Script, launch: Launch, timeout: float) -> None:
-    process = ScriptProcess(script, launch)
+    process = ScriptProcess(script, launch._replace(is_scratch=True))
     try:
         process.wait(timeout)
     finally:
@@ -126,7 +126,9 @@ def agent_findings(name: str, wanted: str | None = None, timeout: float = AGENT_
 def _check_agent(checked: Checked, timeout: float, launch: Launch) -> None:
     """Steps that are made for the purpose decide. The loop adds the lines, and any rule beyond those two."""
     wanted = checked.wanted
-    agent = checked.agent = check_report.check_agent(checked.file, wanted if wanted in RULES else None, timeout)
+    agent = checked.agent = check_report.check_agent(
+        checked.file, wanted if wanted in RULES else None, timeout, launch.megabytes
+    )
     if not agent.loads:
         raise InputError(agent.error)
     report = checked.report = (

@@ -5,7 +5,6 @@ import os
 import shutil
 import signal
 import sys
-import tempfile
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,6 +15,7 @@ import numpy as np
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import expand
 from rl_tui_agents.processes.child import Child, in_background
+from rl_tui_agents.processes.scratch import Scratch
 from rl_tui_agents.scripts.sources import Script
 from rl_tui_agents.scripts.trace import Trace
 from rl_tui_agents.scripts.tracer.channel import GREETING
@@ -36,7 +36,7 @@ class Launch(NamedTuple):
     python: str
     arguments: Sequence[str] = ()
     megabytes: int = 0  # the most that it may take; 0 is no limit
-    is_scratch: bool = False  # it runs in a temporary folder, and not in its own
+    is_scratch: bool = False  # whatever it does to files is undone, and no other script sees it
 
 
 def find_python(given: str | None) -> str:
@@ -65,21 +65,21 @@ class ScriptProcess:
         self._megabytes = launch.megabytes
         self._may_go_on = may_go_on
         self._is_stopping = threading.Event()
+        scratch = self._scratch = Scratch(script.path.parent, script.text) if launch.is_scratch else None
         job = {
-            "path": str(script.path),
+            "path": str(scratch.twin(script.path) if scratch else script.path),
             "text": script.text,
             "cells": script.cells,
             "arguments": list(launch.arguments),
         }
-        scratch = Path(tempfile.mkdtemp(prefix="rl-tui-")) if launch.is_scratch else None
         try:
             self._child = Child(
                 [launch.python, str(_TRACER)],
-                cwd=scratch or script.path.parent,
-                variables=_NO_WINDOWS,
+                cwd=scratch.cwd if scratch else script.path.parent,
+                variables=_NO_WINDOWS | (scratch.variables if scratch else {}),
                 on_print=self._collect,
                 megabytes=launch.megabytes,
-                temporary_folder=scratch,
+                temporary_folder=scratch.folder if scratch else None,
             )
         except OSError as error:
             raise InputError(f"cannot run {launch.python}: {error.strerror}") from None
@@ -98,6 +98,7 @@ class ScriptProcess:
         child.wait(_EXIT_SECONDS)  # what it prints as it exits belongs to its output
         child.stop()
         child.wait()
+        self.output[:] = self._with_real_paths(bytes(self.output))
         place: dict[str, Any] = {name: ending[name] for name in ("file", "line") if name in ending}
         if child.took_too_much_memory:
             ending = {"kind": "raised", "error": f"MemoryError: it took over {self._megabytes:,} MB", **place}
@@ -118,13 +119,16 @@ class ScriptProcess:
             text, numbers = (batches.read(length) for length in lengths)
             if (len(text), len(numbers)) != lengths:
                 break
-            header = json.loads(text)
+            header = json.loads(self._with_real_paths(text))
             self.trace.add(header, np.frombuffer(numbers))
             if header["ending"]:
                 return dict(header["ending"])
             while not (self._may_go_on() or self._is_stopping.wait(0.25)):
                 pass
         return {}
+
+    def _with_real_paths(self, text: bytes) -> bytes:
+        return self._scratch.with_real_paths(text) if self._scratch else text
 
     def _cause_of_silence(self) -> str:
         """Describe the end of a script that could not report it."""

@@ -12,11 +12,13 @@ from contextlib import suppress
 from typing import IO, Any, TypeVar, cast
 
 from rl_tui_agents.processes.child import OWN_PYTHON, Child
+from rl_tui_agents.processes.scratch import Scratch
 from rl_tui_agents.user_code.calls import describe_hang
 
 Answer = TypeVar("Answer")
 
 _WATCH_SECONDS = 0.1
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # there is a helper for each core already
 
 
 class HelperEnded(Exception):
@@ -29,13 +31,21 @@ class Helper:
     Python's process pools will not do: they wait for ever on a process that ends halfway through its answer.
     """
 
-    def __init__(self, patience: float, is_heard: bool = False) -> None:
-        """It ends after `patience` seconds in one call to a user's code, which prints only if `is_heard`."""
+    def __init__(
+        self, patience: float, is_heard: bool = False, scratch: Scratch | None = None, megabytes: int = 0
+    ) -> None:
+        """It ends after `patience` seconds in one call to a user's code, which prints only if `is_heard`.
+
+        With `scratch`, it changes no real file. It also ends if it takes over `megabytes` of memory, unless that is 0.
+        """
         self._is_stopped = False
         self._child = Child(
             [*OWN_PYTHON, "-c", f"from {__name__} import serve; serve({patience})", *sys.path],
-            variables={"OPENBLAS_NUM_THREADS": "1"},  # there is a helper for each core already
+            cwd=scratch.cwd if scratch else None,
+            variables=_ONE_THREAD | (scratch.variables if scratch else {}),
             on_print=_print if is_heard else lambda printed: None,
+            megabytes=megabytes,
+            temporary_folder=scratch.folder if scratch else None,
         )
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
@@ -44,6 +54,8 @@ class Helper:
         try:
             answer, error = pickle.load(self._child.answers)
         except (EOFError, OSError, pickle.UnpicklingError):
+            if self._child.took_too_much_memory:
+                raise HelperEnded("it took more memory than it may have") from None
             raise HelperEnded("it was stopped" if self._is_stopped else "it ended its own process") from None
         if error:
             raise error
