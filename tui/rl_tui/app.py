@@ -23,6 +23,7 @@ from rl_tui.screens.keys import KEYS
 from rl_tui.screens.lesson_screens import LessonScreens
 from rl_tui.screens.main import MainScreen
 from rl_tui.screens.planning import PlanningScreen
+from rl_tui.screens.saved_view import SavedView
 from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.terminal.display import TerminalApp
@@ -81,6 +82,7 @@ class RlTui(TerminalApp):
     ) -> None:
         super().__init__(ascii_only)
         self.outlets = outlets or Outlets()
+        self._session = session
         self._study = study
         self._answered = 0  # commands whose effect has been drawn
         self._put_off: Timer | None = None
@@ -144,6 +146,7 @@ class RlTui(TerminalApp):
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self.look, self.worker, KEYS)
         self._lesson_screens = LessonScreens(self.main)
+        self._saved_view = SavedView(self._session, self.main, self._lesson_screens)
         return self.main
 
     def on_mount(self) -> None:
@@ -189,7 +192,7 @@ class RlTui(TerminalApp):
             top.show(frame)
         elif top is self.main:
             self.main.show(frame)
-            if screen := self._lesson_screens.wanted(frame.caption):
+            if screen := self._saved_view.wanted():
                 self.push_screen(screen)
         else:
             return
@@ -245,6 +248,8 @@ class RlTui(TerminalApp):
             self._has_painted = True
             self.call_later(self.worker.start)
             self.call_later(self._start_sharing)
+        if isinstance(top := self._top_screen, MainScreen | PlanningScreen | ComparisonScreen):
+            self._saved_view.note(top)
         if self.screen_stack and (self.outlets.share or self.outlets.recording):
             dialog = self.screen.children[0].region.offset if self.screen.is_modal and self.screen.children else None
             if trouble := self.outlets.show(self.painter, output, self.is_still, self.main.frame, dialog):

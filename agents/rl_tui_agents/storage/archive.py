@@ -15,7 +15,7 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import replacing
 
 FORMAT = "rl-tui run"
-VERSION = 4
+VERSION = 5
 MAX_BYTES = 512 * 2**20  # on disk, and unpacked
 
 _NEW_IN_FORMAT_4 = ("/curve_visits", "/table_returns_seen")

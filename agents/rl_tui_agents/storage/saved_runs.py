@@ -61,6 +61,7 @@ def contents_of(workspace: Workspace) -> tuple[dict[str, Any], dict[str, NDArray
         "paused": workspace.paused,
         "speed": "max" if workspace.speed == np.inf else workspace.speed,
         "lesson": workspace.lesson,
+        "view": workspace.view,
         "runs": runs,
         "rivals": [_encode(other, f"rivals/{index}", arrays) for index, other in enumerate(workspace.other_agents)],
     }
@@ -118,6 +119,7 @@ def load(path: Path, trusted: Collection[str] = ()) -> Workspace:
         ]
         workspace.speed = np.inf if speed == "max" else speed and real(1)(speed)
         workspace.lesson = manifest.get("lesson")  # format 1 has none
+        workspace.view = manifest.get("view")  # since format 5
         return workspace
 
 

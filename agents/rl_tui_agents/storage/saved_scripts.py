@@ -55,6 +55,7 @@ def contents_of_script(
         "bookmarks": workspace.timeline.bookmarks,
         "breakpoints": [point.spell(workspace.run.world) for point in workspace.fitting_breakpoints],
         "paused": workspace.paused,
+        "view": workspace.view,
         "speed": "max" if workspace.speed == np.inf else workspace.speed,
     }
     arrays = {f"batches/{place}": np.frombuffer(batch.packed, np.uint8) for place, batch in enumerate(batches)}
@@ -70,6 +71,7 @@ def load_script(archive: Archive) -> ScriptWorkspace:
     workspace.timeline.bookmarks = sorted(map(_counter, manifest["bookmarks"]))
     workspace.breakpoints = [parse_breakpoint(text, workspace.run.world) for text in manifest["breakpoints"]]
     workspace.paused = switch(manifest["paused"])
+    workspace.view = manifest.get("view")  # since format 5
     workspace.speed = np.inf if manifest["speed"] == "max" else manifest["speed"] and real(1)(manifest["speed"])
     return workspace
 

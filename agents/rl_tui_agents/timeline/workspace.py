@@ -26,6 +26,7 @@ class Workspace:
     speed: float | None = None  # None is automatic
     other_agents: list[Timeline] = field(default_factory=list)  # side by side with the run on show
     lesson: dict[str, Any] | None = None  # the one that is open, as plain data
+    view: dict[str, Any] | None = None  # what the screen shows of the runs, as plain data
 
     @classmethod
     def fresh(cls, preset: str | None = None, q: Floats | None = None, **choices: Any) -> "Workspace":

@@ -83,6 +83,8 @@ def watch(
             first, *agents = with_the_same_experience([lead, *agents])
             workspace.start(Run(first))
         workspace.other_agents = [Timeline(Run(settings)) for settings in agents]
+    if others or curve:
+        workspace.view = None  # another one has been asked for
     if speed is not None:
         workspace.speed = parse_speed(speed)
     added = [parse_breakpoint(condition, workspace.timeline.run.world) for condition in conditions]

@@ -4,6 +4,7 @@ from rl_tui.session.pace import next_speed
 from rl_tui.session.playback import Playback
 from rl_tui.session.session import FINISHED, NEW_FUTURE, Session
 from rl_tui_agents import InputError
+from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.timeline.breakpoints import Breakpoint
 from rl_tui_agents.timeline.timeline import Kind
 
@@ -88,6 +89,10 @@ def train_further(session: Session) -> None:
 
 def set_breakpoints(session: Session, breakpoints: list[Breakpoint]) -> None:
     session.workspace.breakpoints = breakpoints
+
+
+def choose_curve(session: Session, curve: CurveChoice) -> None:
+    session.curve = curve
 
 
 def next_curve(session: Session) -> None:

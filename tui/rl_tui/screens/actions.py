@@ -18,7 +18,7 @@ from rl_tui.screens.comparison import ComparisonScreen
 from rl_tui.screens.cursor import Cursor
 from rl_tui.screens.editor import EditorScreen
 from rl_tui.screens.main import MainScreen
-from rl_tui.screens.planning import PlanningScreen
+from rl_tui.screens.planning import Moment, PlanningScreen
 from rl_tui.views.panels import CaptionView
 from rl_tui.widgets.comparison import StudyView
 from rl_tui.widgets.worlds.drawing import has_overlays
@@ -223,9 +223,9 @@ async def export_something(screen: MainScreen) -> None:
 # Other screens
 
 
-def planning_screen(screen: MainScreen) -> PlanningScreen:
+def planning_screen(screen: MainScreen, start: Moment | None = None) -> PlanningScreen:
     open_menu = partial(screen.call_later, open_something, screen)
-    return PlanningScreen(screen.look, screen.frame, partial(screen.worker.send, "turn_page"), open_menu)
+    return PlanningScreen(screen.look, screen.frame, partial(screen.worker.send, "turn_page"), open_menu, start)
 
 
 async def planning(screen: MainScreen) -> None:

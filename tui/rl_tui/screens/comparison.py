@@ -153,16 +153,16 @@ class ComparisonScreen(Board):
         self._say("")
 
     def action_next_curve(self) -> None:
-        self._view.curve = self._view.curve.next_kind(self._world)
+        self._view.curve = self._view.curve.next_kind(self.world)
         self._say("")
 
     def action_next_share(self) -> None:
-        if self._world.n_actions > 1:
-            self._view.curve = self._view.curve.next_share(self._world)
+        if self.world.n_actions > 1:
+            self._view.curve = self._view.curve.next_share(self.world)
         self._say("")
 
     @property
-    def _world(self) -> World:
+    def world(self) -> World:
         """That with the fewest actions, where a sweep has several."""
         return min((result.settings.world for result in self._view.results), key=lambda world: world.n_actions)
 

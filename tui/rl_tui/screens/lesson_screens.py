@@ -22,6 +22,10 @@ class LessonScreens:
         if caption != self._followed:
             self._followed = caption if caption and by.follows(caption) else None
 
+    def pass_over(self, caption: CaptionView | None) -> None:
+        """Open no screen for this caption, since a saved run has said which one was open."""
+        self._followed = caption
+
     def wanted(self, caption: CaptionView | None) -> Board | None:
         if not caption or caption == self._followed or not (caption.shown.planning or caption.shown.seeds):
             return None

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from threading import Thread
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from textual.binding import Binding, BindingType
@@ -26,6 +26,15 @@ from rl_tui_agents.planning.value_iteration import policy_values
 
 _TICK_SECONDS = 1 / 20
 _WORK_SECONDS = 0.015  # for one key or tick, so that the next key is not kept waiting
+
+
+class Moment(NamedTuple):
+    """All that it takes to come back to a scene."""
+
+    method: str
+    sweep: int  # in prediction, the step
+    alpha: float | None
+    state: int | None  # whose backup the user has chosen
 
 
 class PlanningScreen(Board):
@@ -51,7 +60,12 @@ class PlanningScreen(Board):
     ]
 
     def __init__(
-        self, look: Look, frame: Frame, turn_page: Callable[[int], object], open_menu: Callable[[], object]
+        self,
+        look: Look,
+        frame: Frame,
+        turn_page: Callable[[int], object],
+        open_menu: Callable[[], object],
+        start: Moment | None = None,
     ) -> None:
         parts = {
             "tabs": planning.draw_tabs,
@@ -73,13 +87,23 @@ class PlanningScreen(Board):
         self._pace = Pace()
         self._runs_to: float | None = None  # the number of a scene
         self._speed: float | None = None  # scenes a second; None starts slowly, and speeds up
-        self._alpha = usual_alpha(frame.settings)
+        self._start = start
+        self._alpha = start.alpha if start else usual_alpha(frame.settings)
         self.view = Demonstration(0, frame.settings, frame.agents[0].world.q, self._alpha)
 
     def on_mount(self) -> None:
         self._timer = self.set_interval(_TICK_SECONDS, self._tick, pause=True)
-        self._begin(0)
-        self._follow(self.caption)
+        if start := self._start:
+            self._begin(PLANNING_NAMES.index(start.method))
+            self.view.chosen_state = start.state
+            self._go(start.sweep)
+        else:
+            self._begin(0)
+            self._follow(self.caption)
+
+    @property
+    def moment(self) -> Moment:
+        return Moment(PLANNING_NAMES[self.view.which], self.view.scene.number, self._alpha, self.view.chosen_state)
 
     @property
     def is_still(self) -> bool:
