@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from rl_tui.cells import harmless
 from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.sharing.recording import Recording
@@ -30,7 +31,7 @@ class Outlets:
     def show(self, painter: Painter, output: str, is_still: bool, frame: Frame, dialog: tuple[int, int] | None) -> str:
         """Returns what has gone wrong, if anything has."""
         lesson = frame.caption
-        caption = f"{lesson.number}/{lesson.total} {lesson.shown.text}" if lesson else ""
+        caption = f"{lesson.number}/{lesson.total} {harmless(lesson.shown.text)}" if lesson else ""
         if self.share and self.share.view.is_on:
             lines = painter.copy_of_lines()
             if frame.keys.has_script and frame.output.lines:

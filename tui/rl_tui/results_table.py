@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from rl_tui.cells import ljust, shorten, text_width
 from rl_tui.wording import spell_merit
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.notation import count, number
@@ -27,9 +28,9 @@ class ResultsTable:
         self._shows_steps = shows_steps
         self._counts_successes = results[0].settings.world.counts_successes
         self._columns = [name for name in _WIDTHS if name != "optimum" or optima_differ(results)]
-        longest = max(len(result.label) for result in results)
+        longest = max(text_width(result.label) for result in results)
         good_width = min(longest, _GOOD_LABEL_WIDTH)
-        for name, wanted in (("seeds", max([good_width, *map(len, short_labels)])), ("played", good_width)):
+        for name, wanted in (("seeds", max([good_width, *map(text_width, short_labels)])), ("played", good_width)):
             if width - self._numbers_width < wanted:
                 self._columns.remove(name)
         is_tight = longest > width - self._numbers_width
@@ -74,9 +75,8 @@ class ResultsTable:
 
     def _label(self, label: str) -> str:
         width = self._label_width
-        if len(label) > width:  # the end tells the variants of a sweep apart
-            return f"{label[: width // 3]}…{label[width // 3 + 1 - width :]}"
-        return label.ljust(width)
+        tail = width - 1 - width // 3  # the end tells the variants of a sweep apart
+        return ljust(shorten(label, width, tail), width)
 
     def _line(self, label: str, cells: dict[str, str]) -> str:
         return " ".join([self._label(label), *(cells[name].rjust(_WIDTHS[name]) for name in self._columns)])

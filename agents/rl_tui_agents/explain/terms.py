@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+import wcwidth
+
 from rl_tui_agents.experience.steps import Cell, Transition, Update
 
 LONGEST_NAME = 5  # of a state in a formula
@@ -51,7 +53,7 @@ class Facts(NamedTuple):
         """A long name would not fit in a formula, so the step's own two states are then s and s′."""
         name = self.state_name(state)
         letters = {self.step.next_state: "s′", self.step.state: "s"}
-        return name if len(name) <= LONGEST_NAME else letters.get(state, name)
+        return name if wcwidth.wcswidth(name) <= LONGEST_NAME else letters.get(state, name)
 
     def name(self, cell: Cell) -> str:
         """Such as Q(14,→), or Q(14,·) for a whole row."""

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import wcwidth
+
 
 class Naming(Protocol):
     """A name for each state, and a description."""
@@ -21,10 +23,7 @@ class Listed:
     keys: tuple[tuple[Any, ...], ...]
 
     def name(self, state: int) -> str:
-        return self.describe(state)[:14]
+        return wcwidth.clip(self.describe(state), 0, 14, fillchar="", control_codes="ignore")
 
     def describe(self, state: int) -> str:
-        return "".join(
-            letter if letter.isascii() and letter.isprintable() else "?"
-            for letter in ",".join(map(str, self.keys[state]))
-        )
+        return ",".join(map(str, self.keys[state]))

@@ -23,6 +23,7 @@ def main(arguments: list[str] | None = None) -> None:
 def _run(arguments: list[str] | None) -> int:
     import click
 
+    from rl_tui.cells import harmless
     from rl_tui.cli.check import check, new_agent
     from rl_tui.cli.compare import compare
     from rl_tui.cli.debug import debug
@@ -47,7 +48,7 @@ def _run(arguments: list[str] | None) -> int:
         return INTERRUPTED
     except (click.ClickException, InputError) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        click.echo(f"rl-tui: {' '.join(message.split())}", err=True)
+        click.echo(f"rl-tui: {harmless(' '.join(message.split()))}", err=True)
         return BAD_INPUT
     except OSError as error:  # such as a full disk behind stdout
         click.echo(f"rl-tui: {error}", err=True)

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from rl_tui import export
+from rl_tui.cells import harmless
 from rl_tui.cli.help import Command
 from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_app
 from rl_tui.cli.options import SCHEDULE_HELP, comparing_options, given, json_option, setting_options
@@ -111,7 +112,7 @@ def compare(
     if code != 129:  # after a hang-up there is nowhere to print
         _report(study, as_json)
         for failure in failures:
-            click.echo(f"rl-tui: {failure}", err=True)
+            click.echo(f"rl-tui: {harmless(failure)}", err=True)
     return code or int(bool(failures))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 
+from rl_tui.cells import harmless, ljust, text_width
 from rl_tui.export.tables import strict_json
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import number
@@ -50,10 +51,13 @@ def policy_grid(world: World, policy: Ints, values: Floats | None) -> str:
 
 
 def _state_by_state(world: World, policy: Ints, values: Floats | None) -> str:
-    lines = [f"  {'State':<14}{'Action':<14}{'Value' * (values is not None)}"]
+    names = [*map(world.state_name, world.playable), *world.action_names]
+    width = 2 + max(12, *map(text_width, names))
+    lines = [f"  {'State':<{width}}{'Action':<{width}}{'Value' * (values is not None)}"]
     for state in world.playable:
         value = "" if values is None else number(values[state], 8, 4)
-        lines.append(f"  {world.state_name(state):<14}{world.action_names[policy[state]]:<14}{value}")
+        action = world.action_names[policy[state]]
+        lines.append(f"  {ljust(world.state_name(state), width)}{ljust(action, width)}{value}")
     return "\n".join(line.rstrip() for line in lines)
 
 
@@ -70,7 +74,7 @@ def _blackjack_charts(world: World, policy: Ints) -> str:
 
 
 def paragraphs(*parts: str) -> str:
-    return "\n\n".join(filter(None, parts))
+    return harmless("\n\n".join(filter(None, parts)))
 
 
 def warn_of_goal(world: World) -> None:

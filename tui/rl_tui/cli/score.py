@@ -1,6 +1,5 @@
 """`rl-tui score`."""
 
-import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Any
 
 import click
 
+from rl_tui.cells import fill
 from rl_tui.cli.help import Command
 from rl_tui.cli.options import given, json_option, setting_options
 from rl_tui.cli.report import labelled, paragraphs, policy_grid, print_json, stray_output_to_stderr
@@ -41,7 +41,7 @@ def score(file: Path, as_json: bool, **options: Any) -> None:
         print_json(result | {"notes": hints})
     else:
         grid = policy_grid(world, run.policy, run.q.max(axis=1))
-        notes = [textwrap.fill(note, 79, initial_indent="! ", subsequent_indent="  ") for note in hints]
+        notes = [fill(note, 79, first_indent="! ", indent="  ") for note in hints]
         click.echo(paragraphs(f"{file} on {world.title}", grid, labelled(rows), *notes))
 
 

@@ -1,9 +1,9 @@
 """What `rl-tui train` prints."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from rl_tui.cells import fill
 from rl_tui.cli.report import labelled, paragraphs, policy_grid
 from rl_tui.wording import spell_merit, verdict
 from rl_tui_agents import Run
@@ -89,7 +89,7 @@ def summary(run: Run, seconds: float, sample: Sample | None, resumed: bool) -> s
         f"{run.algorithm.title} on {run.world.title}, seed {run.settings.seed}\n"
         f"{plural(run.episodes, 'episode')}, {plural(run.steps, 'step')}{speed}"
     )
-    alarms = [textwrap.fill(text, 79, initial_indent="! ", subsequent_indent="  ") for text in warnings(run)]
+    alarms = [fill(text, 79, first_indent="! ", indent="  ") for text in warnings(run)]
     return paragraphs(
         heading,
         policy_grid(run.world, run.policy, None if run.algorithm.has_preferences else run.q.max(axis=1)),

@@ -6,6 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import Input, OptionList, Static
 
+from rl_tui.cells import ljust
 from rl_tui.dialogs.dialog import Dialog
 from rl_tui.dialogs.prompts import complaint, line_input
 from rl_tui.views.panels import Frame
@@ -54,7 +55,7 @@ class BreakpointDialog(Dialog[None]):
 
     def _line(self, point: Breakpoint) -> Text:
         tick = "x" if point in self._armed else " "
-        return Text(f" [{tick}] {point.spell(self._world):<20}{point.describe(self._world)}")
+        return Text(f" [{tick}] {ljust(point.spell(self._world), 20)}{point.describe(self._world)}")
 
     def action_move(self, rows: int) -> None:
         self._options.highlighted = ((self._options.highlighted or 0) + rows) % len(self._listed)

@@ -10,6 +10,7 @@ from textual.containers import Vertical, VerticalScroll
 from textual.screen import ModalScreen
 from textual.widgets import Static
 
+from rl_tui.cells import harmless
 from rl_tui.widgets.look import Look
 
 Result = TypeVar("Result")
@@ -51,7 +52,7 @@ class Dialog(ModalScreen[Result]):
 
     def compose(self) -> ComposeResult:
         with Vertical() as box:
-            box.border_title = Text(self.heading)
+            box.border_title = Text(harmless(self.heading))
             box.border_subtitle = Text(self.hints)
             yield from self.contents()
 

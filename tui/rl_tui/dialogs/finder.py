@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, OptionList, Static
 from textual.widgets.option_list import Option
 
+from rl_tui.cells import ljust
 from rl_tui.dialogs.dialog import Dialog
 from rl_tui.dialogs.prompts import line_input
 from rl_tui.widgets.look import Look
@@ -83,7 +84,7 @@ class Finder(Dialog[Value]):
                 options.append(Option(Text(group, look.key), disabled=True))
                 self._lines.append(None)
             name = look.spell(entry.name)
-            options.append(Option(Text.assemble((f" {name:<{_NAME_WIDTH}} ", "bold"), look.spell(entry.summary))))
+            options.append(Option(Text.assemble((f" {ljust(name, _NAME_WIDTH)} ", "bold"), look.spell(entry.summary))))
             self._lines.append(entry)
         self._list.set_options(options)
         self._list.highlighted = 1 if options else None

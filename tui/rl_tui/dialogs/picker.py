@@ -7,6 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import OptionList, Static
 
+from rl_tui.cells import ljust
 from rl_tui.dialogs.dialog import Dialog
 from rl_tui.widgets.look import Look
 from rl_tui_agents import ALGORITHMS
@@ -38,7 +39,7 @@ class Picker(Dialog[tuple[str, bool]]):
         title = self.look.spell(algorithm.title)
         kind = "on-policy" if algorithm.on_policy else "off-policy"
         return Text.assemble(
-            (f"{title:<20}", "bold"), f"{'' if algorithm.on_policy is None else kind:<11}{algorithm.summary}"
+            (ljust(title, 20), "bold"), f"{'' if algorithm.on_policy is None else kind:<11}{algorithm.summary}"
         )
 
     def on_option_list_option_highlighted(self, highlighted: OptionList.OptionHighlighted) -> None:

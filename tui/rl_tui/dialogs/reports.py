@@ -6,6 +6,7 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.widgets import OptionList, Static
 
+from rl_tui.cells import ljust
 from rl_tui.dialogs.dialog import Dialog, Message
 from rl_tui.session.background_compiler import BackgroundCompiler
 from rl_tui.widgets.look import Look
@@ -20,7 +21,7 @@ from rl_tui_agents.notation import count, number
 from rl_tui_agents.scripts.checking import agent_findings
 from rl_tui_agents.worlds.world import World
 
-_COLUMNS = "{:>10} {:>6} {:>4} {:<11}{:<7}{:>4} {:<7}{:>5} {:>6} {} {:<6}"
+_COLUMNS = "{:>10} {:>6} {:>4} {}{:<7}{:>4} {:<7}{:>5} {:>6} {} {:<6}"
 _ENDINGS = {events.SUCCESS: "goal", events.FAILURE: "hole", events.TIMEOUT: "time up"}
 _ENDINGS_OFF_THE_LAKE = {**_ENDINGS, events.SUCCESS: "won", events.FAILURE: "ended"}
 
@@ -43,7 +44,7 @@ class TransitionLog(Dialog[int]):
 
     def contents(self) -> ComposeResult:
         names = _COLUMNS.format(
-            "step", "episode", "s", "action", "", "s′", "", "r", "old", "  "[: len(self.look.becomes)], "new"
+            "step", "episode", "s", ljust("action", 11), "", "s′", "", "r", "old", "  "[: len(self.look.becomes)], "new"
         )
         yield Static(Text(names if self._steps else "No step has been taken yet.", self.look.dim))
         yield OptionList(*map(self._line, self._steps))
@@ -60,7 +61,7 @@ class TransitionLog(Dialog[int]):
                 count(step.number, 10) if step.number < 10**8 else step.number,
                 count(step.episode, 6),
                 moved.state,
-                f"{self._symbols[moved.action]} {REASONS[moved.reason]}",
+                ljust(f"{self._symbols[moved.action]} {REASONS[moved.reason]}", 11),
                 f"slip {self._symbols[moved.move]}" if step.events & events.SLIP else "",
                 moved.next_state,
                 self._endings.get(step.events & events.EPISODE_END, ""),

@@ -10,9 +10,9 @@ from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.widgets import Static
 
+from rl_tui.cells import rjust, text_width
 from rl_tui.dialogs.dialog import Dialog
 from rl_tui.session.worker import Worker
-from rl_tui.widgets.canvas import narrow
 from rl_tui.widgets.look import Look
 from rl_tui_agents.explain.terms import Sheet
 from rl_tui_agents.notation import number
@@ -63,9 +63,9 @@ class SheetDialog(Dialog[None]):
 
     def _show(self, sheet: Sheet) -> None:
         rows = [[self.look.spell(_spell(value)) for value in row] for row in [sheet.columns, *sheet.rows[:_MOST_ROWS]]]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        widths = [max(map(text_width, column)) for column in zip(*rows, strict=True)]
         widths[-1:] = [0] if sheet.is_text else widths[-1:]
-        names, *lines = (narrow("  ".join(map(str.rjust, row, widths))) for row in rows)
+        names, *lines = ("  ".join(map(rjust, row, widths)) for row in rows)
         if len(sheet.rows) > _MOST_ROWS:
             lines.append(f"and {len(sheet.rows) - _MOST_ROWS:,} more")
         self._head.update(Text.assemble(self.look.spell(sheet.title), "\n", (names, self.look.dim)))

@@ -83,7 +83,7 @@ class ComparisonScreen(Board):
         body, keys = size.region.split_horizontal(-1)
         layout = {"keys": keys}
         if self._caption:
-            body, layout["caption"] = body.split_horizontal(-caption_height(size.width))
+            body, layout["caption"] = body.split_horizontal(-caption_height(self._caption, size.width))
         table_height = min(MOST_ROWS, len(self._view.results)) + 2
         return layout | dict(zip(("curves", "table"), body.split_horizontal(-table_height), strict=True))
 

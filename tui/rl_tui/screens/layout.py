@@ -55,7 +55,7 @@ def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart
     for name in ("keys", "status"):
         body, layout[name] = body.split_horizontal(-1)
     if frame.caption:
-        body, layout["caption"] = body.split_horizontal(-caption_height(width))
+        body, layout["caption"] = body.split_horizontal(-caption_height(frame.caption, width))
     body, layout["message"] = body.split_horizontal(-1)
     if len(frame.agents) > 1 and not frame.inspector:
         return layout | _side_by_side(body, frame)

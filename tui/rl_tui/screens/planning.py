@@ -113,7 +113,7 @@ class PlanningScreen(Board):
         layout = {"tabs": Region(0, 0, size.width, 1), "keys": Region(0, size.height - 1, size.width, 1)}
         body = Region(0, 1, size.width, size.height - 2)
         if self.caption:
-            body, layout["caption"] = body.split_horizontal(-texts.caption_height(size.width))
+            body, layout["caption"] = body.split_horizontal(-texts.caption_height(self.caption, size.width))
         area, layout["account"] = body.split_horizontal(-planning.ACCOUNT_ROWS)
         side = area.shrink((0, 0, 0, 1))
         if has_overlays(self.view.world):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rl_tui_agents import InputError
 
-_CLEAR = "\x1b[?25l\x1b[0m\x1b[2J"  # with the cursor hidden
+_CLEAR = "\x1b[?25l\x1b[?7l\x1b[0m\x1b[2J"  # with the cursor hidden, and no wrapping at the edge
 
 
 class Recording:
@@ -61,5 +61,5 @@ class Recording:
     def close(self) -> None:
         if self._size and not self._file.closed:
             with suppress(OSError):
-                self._event("o", f"\x1b[0m\x1b[{self._size[1]};1H\x1b[?25h\r\n")
+                self._event("o", f"\x1b[0m\x1b[{self._size[1]};1H\x1b[?7h\x1b[?25h\r\n")
         self._file.close()

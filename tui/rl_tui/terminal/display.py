@@ -100,11 +100,15 @@ class TerminalApp(App[None]):
         if isinstance(update, LayoutUpdate):
             self.painter.resize(*update.region.size)
             for y, strips in enumerate(update.strips):
-                self.painter.draw_segments(0, y, (segment for strip in strips for segment in strip))
+                x = 0
+                for part in strips:
+                    self.painter.draw_segments(x, y, part, part.cell_length)
+                    x += part.cell_length
         elif isinstance(update, ChopsUpdate):
             for y in {y for y, _, _ in update.spans}:
                 for x, strip in update.chops[y].items():
-                    self.painter.draw_segments(x, y, strip or ())
+                    if strip:
+                        self.painter.draw_segments(x, y, strip, strip.cell_length)
         self.paint()
 
     def painted(self, output: str) -> None:

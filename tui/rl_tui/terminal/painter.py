@@ -10,10 +10,11 @@ from itertools import compress, count, repeat
 from operator import is_, is_not, ne, or_
 from typing import NamedTuple
 
-from rich.cells import cell_len
 from rich.color import ColorSystem
 from rich.segment import Segment
 from rich.style import Style
+
+from rl_tui.cells import SECOND_HALF, cells_of, overwrite, part_of
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _PLAIN = Style()
@@ -32,7 +33,7 @@ class Pen(NamedTuple):
 class Line(NamedTuple):
     """One row of the terminal."""
 
-    characters: list[str]  # a wide character is followed by ""
+    characters: list[str]  # one for each cell
     styles: list[Style]
 
     def copy(self) -> "Line":
@@ -67,12 +68,6 @@ def _change_pen(old: Pen | None, new: Pen) -> str:
     return f"\x1b[{';'.join(codes)}m" if codes else ""
 
 
-def cells_of(text: str) -> list[str]:
-    if cell_len(text) == len(text):
-        return list(text)
-    return [cell for character in text for cell in (character, "")[: cell_len(character)]]
-
-
 class Painter:
     """It holds what the screen should show, and what it does show."""
 
@@ -94,21 +89,25 @@ class Painter:
         self._shown = [Line([UNKNOWN] * len(line.styles), list(line.styles)) for line in self._wanted]
         self._stale = set(range(len(self._wanted)))
 
-    def draw_segments(self, x: int, y: int, segments: Iterable[Segment]) -> None:
+    def draw_segments(self, x: int, y: int, segments: Iterable[Segment], width: int) -> None:
+        """Fill just this width. Textual measures a few alphabets otherwise, and that must not move what follows."""
         characters: list[str] = []
         styles: list[Style] = []
         for text, style, _ in segments:
             characters += cells_of(text)
             styles += [style or _PLAIN] * (len(characters) - len(styles))
-        self.draw(x, y, characters, styles)
+        missing = width - len(characters)
+        characters += " " * missing
+        styles += (styles[-1:] or [_PLAIN]) * missing
+        self.draw(x, y, part_of(characters, 0, width), styles[:width])
 
     def draw(self, x: int, y: int, characters: list[str], styles: list[Style]) -> None:
-        if y < len(self._wanted):
+        width, height = self.size
+        room = min(len(styles), width - x)
+        if y < height and room > 0:
             line = self._wanted[y]
-            room = max(0, min(len(styles), len(line.styles) - x))
-            line.characters[x : x + room] = (
-                map(self._respell, characters[:room]) if self._respell else characters[:room]
-            )
+            cells = part_of(characters, 0, room)
+            overwrite(line.characters, x, list(map(self._respell, cells)) if self._respell else cells)
             line.styles[x : x + room] = styles[:room]
             self._stale.add(y)
 
@@ -150,21 +149,42 @@ class Painter:
 def write_changes(
     wanted: Line, shown: Line, left: int, y: int, pen: Pen | None, pen_of: Callable[[Style], Pen], output: list[str]
 ) -> Pen | None:
-    """Adds the escape sequences for one line to `output`, and returns the pen that they leave."""
+    """Add the escape sequences for one line to `output`, and return the pen that they leave."""
     characters, styles = wanted
+    before = list(shown.characters)
     # Comparing styles by identity is quick. Equal ones that are not identical are caught below.
-    suspect = map(or_, map(ne, characters, shown.characters), map(is_not, styles, shown.styles))
+    suspect = map(or_, map(ne, characters, before), map(is_not, styles, shown.styles))
     cursor = -_WORTH_A_JUMP
     style = None
     for x in compress(count(), suspect):
-        if not characters[x] or (characters[x] == shown.characters[x] and styles[x] == shown.styles[x]):
+        letter = characters[x]
+        if letter == SECOND_HALF or (letter == before[x] and styles[x] == shown.styles[x]):
             continue
         if x != cursor:
-            near = x - cursor < _WORTH_A_JUMP and all(map(is_, styles[cursor:x], repeat(style)))
-            output += characters[cursor:x] if near else [f"\x1b[{y + 1};{left + x + 1}H"]
+            is_near = x - cursor < _WORTH_A_JUMP and all(map(is_, styles[cursor:x], repeat(style)))
+            if is_near and not any(map(_is_compound, characters[cursor:x])):
+                output += characters[cursor:x]
+            else:
+                output.append(_jump(left + x, y))
         if styles[x] is not style:
             style = styles[x]
             output.append(_change_pen(pen, pen := pen_of(style)))
-        output.append(characters[x])
-        cursor = x + 1
+        if len(letter) == 1:
+            output.append(letter)
+            cursor = x + 1
+        else:
+            # Terminals differ on the width of a letter of several parts, such as a flag. So clear its cells first,
+            # do not trust the cursor after it, and send the rest of the line again in case it has spilled over.
+            blank = "  " if characters[x + 1 : x + 2] == [SECOND_HALF] else " "
+            output += [blank, _jump(left + x, y), letter]
+            cursor = -_WORTH_A_JUMP
+            before[x:] = [UNKNOWN] * (len(before) - x)  # `suspect` is lazy, so it sees this
     return pen
+
+
+def _is_compound(letter: str) -> bool:
+    return len(letter) > 1
+
+
+def _jump(x: int, y: int) -> str:
+    return f"\x1b[{y + 1};{x + 1}H"

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from rl_tui.cells import clip
 from rl_tui.session.playback import TRAIL_LENGTH, Playback
 from rl_tui.session.session import OpenLesson, Session
 from rl_tui.views import panels
@@ -105,7 +106,7 @@ def _title(session: Session, is_side_by_side: bool) -> panels.TitleView:
     if is_side_by_side and share_their_experience([each.run.settings for each in session.workspace.on_show]):
         agent = "Same experience"
     if isinstance(session.workspace, ScriptWorkspace) and len(session.workspace.outlines) > 1:
-        agent = f"{agent[:14]}, run {session.workspace.algo} of {len(session.workspace.outlines)}"
+        agent = f"{clip(agent, 14)}, run {session.workspace.algo} of {len(session.workspace.outlines)}"
     counters = (run.episodes, run.steps, run.horizon if session.script else session.timeline.end)
     return panels.TitleView(agent, run.world.title, session.paused, bool(session.playback), *counters)
 

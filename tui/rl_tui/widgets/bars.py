@@ -2,12 +2,15 @@
 
 import math
 
+from rl_tui.cells import clip, shorten, text_width
 from rl_tui.session.pace import FLAT_OUT
 from rl_tui.views.panels import MessageView, StatusView, TitleView, WorldView
-from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui_agents.experience.steps import BY_VISITS
 from rl_tui_agents.notation import count, plural, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
+
+_SHORTEST_TITLE = 16
 
 
 def draw_title(canvas: Canvas, view: TitleView) -> None:
@@ -20,13 +23,12 @@ def draw_title(canvas: Canvas, view: TitleView) -> None:
         ("  step ", look.dim),
         (f"{view.steps:,}", look.strong),
     ]
-    x = canvas.put(1, 0, narrow(view.agent)[:28], look.strong)
+    x = canvas.put(1, 0, clip(view.agent, 28), look.strong)
     if view.steps < view.end and x + canvas.width_of(right) + len(f" of {view.end:,}") + 2 <= canvas.width:
         right.append((f" of {view.end:,}", look.notice))
     room = canvas.width - x - canvas.width_of(right) - 5
-    title = narrow(view.world)
-    for name in (title, title.partition(" ")[2]):
-        if 0 < len(name) <= room:
+    for name in (view.world, view.world.partition(" ")[2], shorten(view.world, max(room, _SHORTEST_TITLE))):
+        if 0 < text_width(name) <= room:
             canvas.put(x, 0, f" · {name}", look.dim)
             break
     canvas.write_right(0, right, margin=1)
@@ -104,7 +106,7 @@ def _trend(schedule: Schedule, value: float) -> str:
 def draw_message(canvas: Canvas, view: MessageView) -> None:
     look = canvas.look
     if view.notice:
-        canvas.put(1, 0, narrow(view.notice), look.notice)
+        canvas.put(1, 0, view.notice, look.notice)
         return
     if view.touched_by:
         canvas.write_right(0, [(f"^{view.touched_by}", look.written_ink)], margin=1)
@@ -117,7 +119,7 @@ def draw_where(canvas: Canvas, view: WorldView) -> None:
     look = canvas.look
     if view.last_step or view.cursor is not None:
         words = [
-            (narrow(view.world.describe(view.focus)), look.strong),
+            (view.world.describe(view.focus), look.strong),
             (f"  ({view.world.state_name(view.focus)})", look.dim),
         ]
         canvas.write(1, 0, words)

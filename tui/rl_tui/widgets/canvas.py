@@ -1,26 +1,20 @@
 """A grid of styled characters."""
 
-import textwrap
 from collections.abc import Iterable
 from itertools import groupby
 
-from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from rl_tui.cells import cells_of, overwrite, part_of, text_width, wrap
 from rl_tui.widgets.look import Look
 
 Piece = tuple[str, Style]
 
 
-def narrow(text: str) -> str:
-    """A user's text, made fit for a canvas."""
-    return "".join(letter if letter.isprintable() and cell_len(letter) == 1 else "?" for letter in text)
-
-
 class Canvas:
-    """Whatever falls outside is left out. Every character must be one cell wide."""
+    """Rows of cells that take any text. Whatever falls outside is left out."""
 
     def __init__(self, width: int, height: int, look: Look) -> None:
         self.width = width
@@ -33,13 +27,14 @@ class Canvas:
         """Returns the column after the text."""
         if self.look.ascii_only:
             text = self.look.spell(text)
-        end = x + len(text)
+        cells = cells_of(text)
+        end = x + len(cells)
         if x < 0 or end > self.width:
-            text = text[max(0, -x) : max(0, self.width - x)]
+            cells = part_of(cells, max(0, -x), max(0, self.width - x))
             x = max(0, x)
-        if text and 0 <= y < self.height:
-            self.characters[y][x:end] = text
-            self.styles[y][x:end] = [style] * len(text)
+        if cells and 0 <= y < self.height:
+            overwrite(self.characters[y], x, cells)
+            self.styles[y][x:end] = [style] * len(cells)
         return end
 
     def write(self, x: int, y: int, pieces: Iterable[Piece]) -> int:
@@ -48,11 +43,11 @@ class Canvas:
         return x
 
     def paragraph(self, x: int, y: int, text: str, style: Style) -> None:
-        for row, line in enumerate(textwrap.wrap(self.look.spell(narrow(text)), self.width - x - 1), start=y):
+        for row, line in enumerate(wrap(self.look.spell(text), self.width - x - 1), start=y):
             self.put(x, row, line, style)
 
     def width_of(self, pieces: Iterable[Piece]) -> int:
-        return sum(len(self.look.spell(text)) for text, _ in pieces)
+        return sum(text_width(self.look.spell(text)) for text, _ in pieces)
 
     def write_right(self, y: int, pieces: list[Piece], margin: int = 0) -> None:
         self.write(self.width - margin - self.width_of(pieces), y, pieces)
@@ -65,12 +60,12 @@ class Canvas:
             self.write_right(y, [(" ", self.look.text), *right])
 
     def strip(self, y: int) -> Strip:
-        text = "".join(self.characters[y])
+        cells = self.characters[y]
         styles = self.styles[y]
         segments = []
         x = 0
         for _, run in groupby(map(id, styles)):
             end = x + len(list(run))
-            segments.append(Segment(text[x:end], styles[x]))
+            segments.append(Segment("".join(cells[x:end]), styles[x]))
             x = end
         return Strip(segments, self.width)

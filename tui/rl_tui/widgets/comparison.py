@@ -1,15 +1,15 @@
 """The panels of a comparison."""
 
-import textwrap
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from textual.geometry import Region
 
+from rl_tui.cells import shorten, text_width
 from rl_tui.results_table import ResultsTable
 from rl_tui.views.panels import CaptionView
-from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.footer import lesson_hints, write_hints
 from rl_tui.widgets.look import Look
@@ -93,8 +93,8 @@ def draw_curves(canvas: Canvas, view: StudyView) -> None:
         is_smoothed = _draw_chart(canvas, view, shown)
     shared = "".join(f" {option}={value}" for option, value in view.shared.items())
     shared = ", same experience" * share_their_experience([variant.settings for variant in study.variants]) + shared
-    about = textwrap.shorten(f"· {world.title}{shared}", max(20, canvas.width - 44), placeholder=" …")
-    canvas.write(1, 0, [("Comparison ", look.strong), (narrow(about), look.dim)])
+    about = shorten(f"· {world.title}{shared}", max(20, canvas.width - 44))
+    canvas.write(1, 0, [("Comparison ", look.strong), (about, look.dim)])
     canvas.write_right(0, [(f"  {done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)], 1)
     note = "smoothed means" if is_smoothed else "means"
     note += (
@@ -127,7 +127,7 @@ def _draw_chart(canvas: Canvas, view: StudyView, shown: list[int]) -> bool:
         metric.isdigit() or (metric == "greedy" and world.counts_successes),
     )
     names = curve_names({index: view.short_labels[index] for index in shown}, canvas)
-    chart = Chart(canvas, Region(0, 2, canvas.width, canvas.height - 2), axes, max(map(len, names.values())) + 1)
+    chart = Chart(canvas, Region(0, 2, canvas.width, canvas.height - 2), axes, max(map(text_width, names.values())) + 1)
     if not metric.isdigit():  # in one episode, a seed's share is often only 0 or 1
         chart.band(episodes[view.row], spread)
     if aim is not None:
@@ -146,10 +146,10 @@ def draw_table(canvas: Canvas, view: StudyView) -> None:
     canvas.put(4, 0, table.heading.replace("±", look.plus_minus), look.dim)
     for y, index in enumerate(view.rows_in_view, start=1):
         is_chosen = index == view.row
-        line = narrow(table.row(view.results[index]))
+        line = table.row(view.results[index])
         canvas.put(0, y, f"{'›' * is_chosen + str(index + 1):>3}", look.series(index))
         canvas.put(4, y, line.replace("±", look.plus_minus), look.strong if is_chosen else look.text)
-    notice: list[Piece] = [(narrow(view.notice), look.notice)]
+    notice: list[Piece] = [(view.notice, look.notice)]
     canvas.write(1, canvas.height - 1, notice if view.notice else _seed(view, look))
 
 
@@ -171,5 +171,5 @@ def _seed(view: StudyView, look: Look) -> list[Piece]:
     score = spell_merit(result.settings.world, trial.final("greedy"))
     return [
         (f"Seed {trial.seed}", look.series(view.row)),
-        (f" scores {score}, {place} of {narrow(result.label)}.", look.text),
+        (f" scores {score}, {place} of {result.label}.", look.text),
     ]

@@ -1,7 +1,6 @@
 """The panels of the lake editor."""
 
-import textwrap
-
+from rl_tui.cells import shorten
 from rl_tui.views.edited_lake import EditorView
 from rl_tui.views.panels import WorldView
 from rl_tui.widgets.canvas import Canvas
@@ -46,6 +45,6 @@ def draw_notes(canvas: Canvas, view: EditorView) -> None:
     elif not view.trouble:
         canvas.put(0, 2, "optimal ...", look.dim)
     message, style = (view.notice, look.notice) if view.notice else (view.trouble, look.bad)
-    canvas.paragraph(0, 4, textwrap.shorten(message, 4 * canvas.width), style)
+    canvas.paragraph(0, 4, shorten(message, 4 * canvas.width), style)
     for y, hints in enumerate(_KEYS, start=10):
         canvas.write(0, y, spell_hints(hints, look))

@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 from textual.geometry import Region
 
+from rl_tui.cells import ljust, text_width
 from rl_tui.views.panels import InspectorView
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.chart import Axes, Chart
@@ -35,14 +36,17 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
     if not world.can_act_in(state):
         canvas.put(0, 1, "The agent never acts here.", look.text)
         return
-    room = max(5, min(11, canvas.width - 22))  # for the visits
-    canvas.put(0, 1, f"{'H' if 'π' in view.tables else 'Q':>9}{'Q*':>10}{'visits':>{room + 2}}", look.dim)
+    symbol_width = max(map(text_width, world.symbols))
+    room = max(5, min(11, canvas.width - 21 - symbol_width))  # for the visits
+    canvas.put(
+        symbol_width - 1, 1, f"{'H' if 'π' in view.tables else 'Q':>9}{'Q*':>10}{'visits':>{room + 2}}", look.dim
+    )
     values = view.q
     optimum = view.optimum
     offered = np.flatnonzero(world.available[state]).tolist()
     shown = min(len(offered), max(1, canvas.height - 4))
     for y, action in enumerate(offered[max(0, bisect_right(offered, chosen) - shown) :][:shown], start=2):
-        arrow = world.symbols[action]
+        arrow = ljust(world.symbols[action], symbol_width)
         learned = _starred(values[action], values[action] == values.max() > values[offered].min())
         optimal = _starred(optimum.q[state, action], optimum.optimal[state, action]) if optimum else f"{'?':>8} "
         line = f"{arrow}{learned} {optimal}{count(view.visits[action], min(9, room)):>{room}} "
@@ -53,7 +57,7 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
     y = 2 + shown
     x = canvas.put(0, y, f"{world.symbols[chosen]} leads to", look.dim)
     for text in _outcomes(view, state, chosen):
-        if x + 1 + len(text) > canvas.width:
+        if x + 1 + text_width(text) > canvas.width:
             x = 0
             y += 1
         x = canvas.put(x + 1, y, text, look.text)

@@ -6,7 +6,7 @@ import numpy as np
 
 from rl_tui.sharing.share import AudienceView
 from rl_tui.widgets.bitmap import Bitmap
-from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.footer import write_hints
 from rl_tui.widgets.large_letters import large
 from rl_tui_agents.basics import Flags
@@ -21,7 +21,7 @@ def draw_line(canvas: Canvas, view: AudienceView) -> None:
     look = canvas.look
     if not view.is_on:
         words = f"Sharing has stopped{f': {view.trouble}' * bool(view.trouble)}. "
-        canvas.write(1, 0, [(narrow(words), look.notice), ("D", look.key), (" shares again", look.dim)])
+        canvas.write(1, 0, [(words, look.notice), ("D", look.key), (" shares again", look.dim)])
         return
     invitation = view.invitation
     count = plural(view.viewers, "viewer")

@@ -20,7 +20,7 @@ class WordClicked(Message):
     def __init__(self, line: str, column: int) -> None:
         super().__init__()
         self.line = line
-        self.column = column
+        self.column = column  # in characters, not cells
 
 
 class Panel(Widget, Generic[View]):
@@ -54,7 +54,8 @@ class Panel(Widget, Generic[View]):
     def on_click(self, click: events.Click) -> None:
         """Where a click has no other use, it asks what the word under it means."""
         if not self._click(click.x, click.y) and click.y < len(self.lines):
-            self.post_message(WordClicked(self.lines[click.y], click.x))
+            before = "".join(self._current_canvas().characters[click.y][: click.x])
+            self.post_message(WordClicked(self.lines[click.y], len(before)))
 
     def on_mouse_scroll_down(self) -> None:
         self._wheel(1)

@@ -5,6 +5,7 @@ from itertools import compress
 import numpy as np
 from textual.geometry import Region
 
+from rl_tui.cells import rjust, text_width
 from rl_tui.views.panels import WorldView
 from rl_tui.views.planning import TITLES, Demonstration, Phase, PlanningKeysView
 from rl_tui.widgets import prediction
@@ -52,7 +53,7 @@ def draw_values(canvas: Canvas, view: Demonstration) -> None:
     aim = "V*" if scene.sweep else "exact"
     gap = "working out" if exact is None else f"off by {number(abs(scene.v - exact)[states].max())} at most"
     canvas.heading([(f"V beside {aim}", look.strong)], [(gap, look.dim)] * (exact is None or bool(scene.sweep)))
-    name_width = max(4, *(len(world.state_name(state)) for state in states[-300:]))
+    name_width = max(4, *(text_width(world.state_name(state)) for state in states[-300:]))
     pitch = name_width + 8 + 7 * len(learned)
     columns = max(1, canvas.width // pitch)
     rows = max(1, min(canvas.height - 2, -(-len(states) // columns)))
@@ -65,7 +66,7 @@ def draw_values(canvas: Canvas, view: Demonstration) -> None:
     first = max(0, min(page * rows * columns, len(states) - rows * columns))
     for place, state in enumerate(states[first:][: rows * columns]):
         y = 2 + place % rows
-        x = canvas.put(pitch * (place // rows), y, f"{world.state_name(state):>{name_width}} ", look.text)
+        x = canvas.put(pitch * (place // rows), y, f"{rjust(world.state_name(state), name_width)} ", look.text)
         x = canvas.put(x, y, f"{number(scene.v[state]):>6}", look.written if state == current else look.strong)
         if scene.monte_carlo is not None:
             x = canvas.put(x, y, f"{number(scene.monte_carlo[state]):>7}", look.strong)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from rich.style import Style
 
+from rl_tui.cells import rjust, shorten, text_width
 from rl_tui.views.panels import TableView
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
 from rl_tui_agents.experience.steps import Q_TABLE, Cell
 from rl_tui_agents.notation import count, number
+from rl_tui_agents.worlds.grids import DIRECTIONS
 from rl_tui_agents.worlds.world import Action, World
 
 _LEAST_CELL_WIDTH = 7
@@ -43,15 +45,15 @@ def _in_order(view: TableView) -> list[str]:
 @lru_cache(maxsize=4)
 def _longest_name(world: World) -> int:
     return max(
-        len(world.state_name(state))
-        for state in (world.playable if world.offered is not None else [world.n_states - 1])
+        text_width(world.state_name(state))
+        for state in (world.playable if world.offered is not None or world.naming else [world.n_states - 1])
     )
 
 
 def _title(action: Action, width: int) -> str:
-    if not (action.symbol.isalpha() and action.name[0].isalpha()):
+    if action.symbol in DIRECTIONS or action.name.isdigit():
         return action.symbol
-    return action.name if len(action.name) <= width else f"{action.name[: width - 1]}…"
+    return shorten(action.name, width)
 
 
 class _Columns(NamedTuple):
@@ -129,7 +131,7 @@ class QTable:
         for place, action in enumerate(columns.actions):
             x = columns.label_width + place * columns.cell_width + (columns.cell_width - 1) // 2
             title = _title(view.world.actions[action], columns.cell_width - 1)
-            end = canvas.put(x - 1 - (len(title) - 1) // 2, y, f" {title} ", look.text)
+            end = canvas.put(x - 1 - (text_width(title) - 1) // 2, y, f" {title} ", look.text)
         if canvas.width - columns.end >= _VISITS_WIDTH:
             canvas.write_right(y, [(" visits" if end + 6 + y <= canvas.width else " n", look.dim)], margin=y)
 
@@ -155,7 +157,7 @@ class QTable:
         label_width, cell_width, actions = columns
         if label == labels[0]:
             name = view.world.state_name(state) + (f" {label}" if len(labels) > 1 else " " * (label_width < 7))
-            canvas.put(0, y, name.rjust(label_width), look.agent if state == view.agent else look.text)
+            canvas.put(0, y, rjust(name, label_width), look.agent if state == view.agent else look.text)
             if canvas.width - columns.end >= _VISITS_WIDTH:
                 visits = count(view.visits[state].sum(), min(9, canvas.width - columns.end - 2))
                 canvas.write_right(y, [(visits, look.dim)], margin=1)

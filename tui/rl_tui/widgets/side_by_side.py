@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from textual.geometry import Region
 
+from rl_tui.cells import ljust, shorten, text_width
 from rl_tui.views.panels import AgentView, ScoreView, WorldView
-from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import Look
 from rl_tui.widgets.scales import curve_range, merit_range, round_up
@@ -18,8 +19,8 @@ _LONGEST_NAME = 24
 
 
 def draw_agent(draw: Callable[[Canvas, WorldView, Piece], None], index: int, canvas: Canvas, view: AgentView) -> None:
-    label = view.label if len(canvas.look.spell(view.label)) <= canvas.width - 10 else view.short_label
-    draw(canvas, view.world, (f"{index + 1} {narrow(label)}", canvas.look.series(index)))
+    label = view.label if text_width(canvas.look.spell(view.label)) <= canvas.width - 10 else view.short_label
+    draw(canvas, view.world, (f"{index + 1} {label}", canvas.look.series(index)))
 
 
 def draw_curves(canvas: Canvas, shown: tuple[list[AgentView], CurveChoice]) -> None:
@@ -75,7 +76,7 @@ def _draw_chart(canvas: Canvas, box: Region, agents: list[AgentView], played: bo
         level = "true"
         axes = Axes(last, *curve_range(kind, best, np.concatenate(curves)), kind == "share")
     names = curve_names({index: agent.short_label for index, agent in enumerate(agents)}, canvas)
-    chart = Chart(canvas, box, axes, max(map(len, names.values())) + 1)
+    chart = Chart(canvas, box, axes, max(map(text_width, names.values())) + 1)
     if best is not None:
         chart.level(best, level * (len(names[0]) > 1 and box.height > len(agents) + 1))
     for index, (episodes, curve) in enumerate(zip(marks, curves, strict=True)):
@@ -88,9 +89,9 @@ def curve_names(labels: dict[int, str], canvas: Canvas) -> dict[int, str]:
     """Each curve's number, and its label too where the chart can spare the room."""
     if canvas.width < 50:
         return {index: str(index + 1) for index in labels}
-    spelled = {index: canvas.look.spell(f"{index + 1} {narrow(label)}") for index, label in labels.items()}
+    spelled = {index: canvas.look.spell(f"{index + 1} {label}") for index, label in labels.items()}
     room = min(_LONGEST_NAME, canvas.width // 4)
-    return {index: (name if len(name) <= room else f"{name[: room - 1]}…").ljust(7) for index, name in spelled.items()}
+    return {index: ljust(shorten(name, room), 7) for index, name in spelled.items()}
 
 
 def _figures(index: int, own: ScoreView, look: Look) -> list[Piece]:

@@ -1,7 +1,8 @@
 """The last step in words, and its update as a formula with the numbers under it."""
 
+from rl_tui.cells import centre, rjust, text_width
 from rl_tui.views.panels import Tally, UpdateView
-from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import EXPLORED, Step
@@ -17,7 +18,7 @@ _ASCII_SIGNS = {"←": ":=", "·": "*"}
 def _named(world: World, state: int, letter: str) -> str:
     """The formula has the letter where a name is long, so this says what the letter stands for."""
     name = world.state_name(state)
-    return name if len(name) <= LONGEST_NAME else f"{letter} = {name}"
+    return name if text_width(name) <= LONGEST_NAME else f"{letter} = {name}"
 
 
 def _ending(world: World, state: int) -> str:
@@ -71,26 +72,28 @@ def draw_formula(canvas: Canvas, explanation: Explanation, y: int) -> None:
         Role.READ: (look.read_ink, look.read),
         Role.REWARD: (look.good, look.good),
     }
-    terms = [(_spell(narrow(symbol), look), _spell(value, look), role) for symbol, value, role in explanation.terms]
-    needed = sum(max(len(symbol), len(value)) + 1 for symbol, value, _ in [*terms, *explanation.figures[:1]])
+    terms = [(_spell(symbol, look), _spell(value, look), role) for symbol, value, role in explanation.terms]
+    needed = sum(
+        max(text_width(symbol), text_width(value)) + 1 for symbol, value, _ in [*terms, *explanation.figures[:1]]
+    )
     lines = 2 if canvas.height - y >= 4 else 1
     gap = int(needed <= lines * canvas.width - 20 * (lines - 1))
     x = 1
     for symbol, value, role in terms:
-        width = max(len(symbol), len(value))
+        width = max(text_width(symbol), text_width(value))
         symbol_style, value_style = styles[role]
         if x + width > canvas.width and lines > 1:  # a script's own line may be long
             x = 5
             y += 2
             lines -= 1
-        canvas.put(x, y, f"{symbol:^{width}}", symbol_style)
-        x = canvas.put(x, y + 1, f"{value:^{width}}", value_style) + gap
-    widths = [max(len(symbol), len(value)) for symbol, value, _ in explanation.figures]
+        canvas.put(x, y, centre(symbol, width), symbol_style)
+        x = canvas.put(x, y + 1, centre(value, width), value_style) + gap
+    widths = [max(text_width(symbol), text_width(value)) for symbol, value, _ in explanation.figures]
     x = max(x + 1 - gap, min(x + 4, canvas.width + 1 - sum(widths) - 2 * len(widths)))
     for (symbol, value, _), width in zip(explanation.figures, widths, strict=True):
         if x + width <= canvas.width:
-            canvas.put(x, y, f"{symbol:>{width}}", look.dim)
-            canvas.put(x, y + 1, f"{value:>{width}}", look.text)
+            canvas.put(x, y, rjust(symbol, width), look.dim)
+            canvas.put(x, y + 1, rjust(value, width), look.text)
         x += width + 2
 
 
@@ -121,7 +124,7 @@ def draw_update(canvas: Canvas, view: UpdateView) -> None:
     elif view.explanation:
         draw_formula(canvas, view.explanation, canvas.height - rows)
     else:
-        canvas.put(1, canvas.height - rows, narrow(view.introduction), look.dim)
+        canvas.put(1, canvas.height - rows, view.introduction, look.dim)
 
 
 def _draw_tally(canvas: Canvas, world: World, tally: Tally, y: int) -> None:

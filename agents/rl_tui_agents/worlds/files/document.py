@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
+import wcwidth
+
 from rl_tui_agents.basics import InputError
 
 Value = TypeVar("Value")
@@ -32,13 +34,13 @@ def _keys_in(dotted: str) -> Keys:
 
 
 def label(longest: int) -> Callable[[object], str]:
-    """A reader for a name that will stand on the screen, where each letter gets one cell."""
+    """Return a reader for a name that will stand on the screen. A letter with its marks counts as one."""
 
     def read(given: object) -> str:
         text = unicodedata.normalize("NFC", " ".join(str(given).split()))
-        is_narrow = not any(unicodedata.east_asian_width(each) in "WF" or unicodedata.combining(each) for each in text)
-        if not (0 < len(text) <= longest and text.isprintable() and is_narrow):
-            raise InputError(f"must have 1 to {longest} letters of single width, not {text[:50]!r}")
+        is_visible = wcwidth.wcswidth(text) > 0  # a control code makes it -1
+        if not is_visible or len(list(wcwidth.iter_graphemes(text))) > longest:
+            raise InputError(f"must have 1 to {longest} letters and no control code, not {text[:50]!r}")
         return text
 
     return read

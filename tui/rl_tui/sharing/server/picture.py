@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from rich.color import ColorSystem
 from rich.style import Style
 
-from rl_tui.terminal.painter import UNKNOWN, Line, cells_of, pens_for, write_changes
+from rl_tui.cells import cells_of, part_of
+from rl_tui.terminal.painter import UNKNOWN, Line, pens_for, write_changes
 
 _ROWS_KEPT = 1024
 
@@ -53,16 +54,12 @@ def _unpacked(characters: list[str], stretches: list[tuple[int, str]]) -> Row:
 
 @lru_cache(maxsize=64)
 def text_row(text: str, style: str, width: int) -> Row:
-    return Row(Line([*cells_of(text), *[" "] * width][:width], [Style.parse(style)] * width))
+    return Row(Line(part_of([*cells_of(text), *" " * width], 0, width), [Style.parse(style)] * width))
 
 
 @lru_cache(maxsize=_ROWS_KEPT)
 def cut(row: Row, left: int, width: int, respell: Callable[[str], str] | None) -> Row:
-    characters = row.line.characters[left : left + width]
-    if characters[:1] == [""]:  # half of a wide character
-        characters[0] = " "
-    if row.line.characters[left + width : left + width + 1] == [""]:
-        characters[-1] = " "
+    characters = part_of(row.line.characters, left, left + width)
     return Row(Line(list(map(respell, characters)) if respell else characters, row.line.styles[left : left + width]))
 
 

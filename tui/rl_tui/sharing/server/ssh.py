@@ -5,7 +5,6 @@ import os
 import re
 import socket
 import tempfile
-import textwrap
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,6 +14,7 @@ import asyncssh
 import platformdirs
 from rich.color import ColorSystem
 
+from rl_tui.cells import wrap
 from rl_tui.sharing.server.audience import Audience
 from rl_tui.sharing.server.gate import Connection, Gate
 from rl_tui.sharing.server.picture import Picture, Row, cut, text_row
@@ -79,7 +79,7 @@ class Terminal(Viewer):
             return rows, (width - whole_width) // 2, (height - whole_height) // 2
 
         width = min(width, whole_width)
-        caption = textwrap.wrap("" if picture.dialog else picture.caption, max(1, width - 2))[: height // 2]
+        caption = wrap("" if picture.dialog else picture.caption, width - 2)[: height // 2]
         hint = f" Arrows move, q leaves. All of it needs {whole_width}x{whole_height}."
         below = [*(text_row(f" {line}", "bold", width) for line in caption), text_row(hint, "reverse", width)][
             : height - 1
@@ -91,7 +91,8 @@ class Terminal(Viewer):
         left = max(0, min(self._corner[0], whole_width - width))
         top = max(0, min(self._corner[1], whole_height - room))
         self._corner = left, top
-        return [*(cut(row, left, width, self._respell) for row in picture.rows[top : top + room]), *below], 0, 0
+        rows = [cut(row, left, width, self._respell) for row in picture.rows[top : top + room]]
+        return [*rows, *(cut(row, 0, width, self._respell) for row in below)], 0, 0
 
     def write(self, text: str) -> None:
         with suppress(BrokenPipeError):

@@ -5,6 +5,7 @@ import json
 import socket
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from aiohttp import web
@@ -12,7 +13,7 @@ from rich.color import ColorSystem
 
 from rl_tui.sharing.server.audience import Audience
 from rl_tui.sharing.server.gate import Connection, Gate
-from rl_tui.sharing.server.picture import Picture, Row
+from rl_tui.sharing.server.picture import Picture, Row, cut
 from rl_tui.sharing.server.take_home import TakeHome
 from rl_tui.sharing.server.viewer import GOODBYE, Viewer
 
@@ -26,6 +27,12 @@ _HEADERS = {
 }
 _HEARTBEAT_SECONDS = 3
 _MOST_WAITING = 4  # messages
+
+
+@lru_cache(maxsize=4096)
+def _for_the_page(cell: str) -> str:
+    """A browser cannot tell how text falls into cells, so a cell that is not one character goes between two marks."""
+    return cell if len(cell) == 1 else f"\x02{cell}\x03"
 
 
 class Browser(Viewer):
@@ -44,7 +51,7 @@ class Browser(Viewer):
         if (described := {"size": picture.size, "caption": picture.caption}) != self._described:
             self._described = described
             self.write(json.dumps(described))
-        return super().view_of(picture)
+        return [cut(row, 0, row.width, _for_the_page) for row in picture.rows], 0, 0
 
     def write(self, text: str) -> None:
         self._outbox.put_nowait(text)

@@ -3,6 +3,7 @@
 import numpy as np
 from textual.geometry import Region
 
+from rl_tui.cells import centre, text_width
 from rl_tui.views.panels import WorldView
 from rl_tui.widgets.bitmap import Bitmap
 from rl_tui.widgets.canvas import Canvas
@@ -66,7 +67,7 @@ class Arms:
         label_of = self._overlay.action_label
         for place, action in enumerate(self._actions):
             named = view.world.actions[action]
-            name = named.name if 1 < len(named.name) <= width else named.symbol
+            name = named.name if 1 < text_width(named.name) <= width else named.symbol
             rows = [(name, look.agent if last == (self._state, action) else look.strong)]
             rows += [(label_of(self._state, action, width), look.text)] if self._has_values and label_of else []
             rows += (
@@ -75,4 +76,4 @@ class Arms:
                 else []
             )
             for y, (text, style) in enumerate(rows, start=self._bars.bottom):
-                self._canvas.put(self._box.x + place * self._pitch, y, text.center(width), style)
+                self._canvas.put(self._box.x + place * self._pitch, y, centre(text, width), style)

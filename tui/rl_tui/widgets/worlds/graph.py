@@ -9,6 +9,7 @@ import numpy as np
 from rich.style import Style
 from textual.geometry import Region
 
+from rl_tui.cells import centre, clip, text_width
 from rl_tui.views.panels import WorldView
 from rl_tui.widgets.bitmap import Bitmap
 from rl_tui.widgets.canvas import Canvas, Piece
@@ -146,10 +147,11 @@ class GraphDrawing:
     def _write_where_free(self, canvas: Canvas, texts: list[str], places: list[tuple[int, int]], ink: Style) -> None:
         """The first of the texts that covers nothing when it is centred on one of the places."""
         for text, (x, y) in product(filter(None, texts), places):
-            left = max(0, min(x - len(text) // 2, canvas.width - len(text) - 1))
-            if 0 < y < canvas.height and self._taken.isdisjoint(product(range(left, left + len(text)), [y])):
+            width = text_width(text)
+            left = max(0, min(x - width // 2, canvas.width - width - 1))
+            if 0 < y < canvas.height and self._taken.isdisjoint(product(range(left, left + width), [y])):
                 canvas.put(left, y, text, ink)
-                self._taken.update(product(range(left - 1, left + len(text) + 1), [y]))
+                self._taken.update(product(range(left - 1, left + width + 1), [y]))
                 return
 
     def _write_labels(self, canvas: Canvas, view: WorldView, overlay: Overlay, edge: Edge, ink: Style) -> None:
@@ -203,7 +205,7 @@ def _is_best(world: World, overlay: Overlay, edge: Edge) -> bool:
 def _boxes(graph: Graph, area: Region) -> list[Region]:
     columns = len({across for across, _ in graph.places})
     widest = max(3, area.width // columns - 2)
-    width = min(widest, max(5 + 2 * (area.width > 100), *(len(name) + 1 for name in graph.names)))
+    width = min(widest, max(5 + 2 * (area.width > 100), *(text_width(name) + 1 for name in graph.names)))
     height = 2 + (area.height >= 20)
     inner = area.shrink((1, 1, 1, 0))
     return [
@@ -226,7 +228,7 @@ def _labels(view: WorldView, overlay: Overlay, edge: Edge, room: int) -> tuple[s
     symbols = view.world.symbols
     first, *others = edge.actions
     action = ", ".join(view.world.action_names[each] for each in edge.actions)
-    if len(action) + 5 > room and len(action) > 1:
+    if text_width(action) + 5 > room and len(action) > 1:
         action = (
             f"{symbols[first]}-{symbols[others[-1]]}"
             if len(others) > 2
@@ -249,10 +251,10 @@ def _write_state(canvas: Canvas, view: WorldView, overlay: Overlay, state: int, 
     paint = overlay.shade(state) if can_act else look.paints.band
     ink = writing_on(paint, bold=True) if look.has_pixels else look.strong
     tag = look.written if state == view.written else look.read if state in view.read and can_act else ink
-    name = view.world.state_name(state)[: box.width]
+    name = clip(view.world.state_name(state), box.width)
     if not look.has_pixels and state == view.agent and view.shows_agent:
-        name = f"@{name}"[: box.width]
+        name = clip(f"@{name}", box.width)
     y = box.y + (box.height > 2 and not can_act)
-    canvas.put(box.x + (box.width - len(name)) // 2, y, name, tag)
+    canvas.put(box.x + (box.width - text_width(name)) // 2, y, name, tag)
     if can_act:
-        canvas.put(box.x, box.bottom - 1, overlay.label(state, min(5, box.width)).center(box.width), ink)
+        canvas.put(box.x, box.bottom - 1, centre(overlay.label(state, min(5, box.width)), box.width), ink)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rl_tui.cells import clip, text_width
 from rl_tui.views.panels import WorldView
 from rl_tui.widgets.canvas import Piece
 from rl_tui.widgets.look import Look, writing_on
@@ -153,7 +154,7 @@ def _mistakes(view: WorldView, look: Look) -> Overlay:
         wanted = view.world.spell(np.flatnonzero(optimal[state]))
         if not wrong[state]:
             return "ok"
-        return f"best {wanted}" if width >= 5 + len(wanted) else f"!{wanted}"[:width]
+        return f"best {wanted}" if width >= 5 + text_width(wanted) else clip(f"!{wanted}", width)
 
     wrong_count = int(wrong[view.world.playable].sum())
     legend = ("", f"{wrong_count} of {len(view.world.playable)}")

@@ -1,21 +1,27 @@
 """In place of the lake, for a world that is not a grid: its own rendering, and the values of this state."""
 
 import numpy as np
-from rich.cells import cell_len
 from rich.console import Console
 from rich.style import Style
 from rich.text import Text
 
+from rl_tui.cells import ljust, shorten, text_width
 from rl_tui.views.panels import WorldView
-from rl_tui.widgets.canvas import Canvas, Piece, narrow
+from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
 from rl_tui_agents.notation import number
 
 _NO_CONSOLE = Console(color_system=None, width=80)
+_WIDEST_NAME = 16
 
 
 def picture_width(view: WorldView) -> int:
-    return max([20, *(cell_len(line) + 1 for line in Text.from_ansi(view.picture).plain.splitlines())]) + 2
+    lines = Text.from_ansi(view.picture).plain.splitlines()
+    return max([_name_width(view) + 11, *(text_width(line) + 1 for line in lines)]) + 2
+
+
+def _name_width(view: WorldView) -> int:
+    return min(_WIDEST_NAME, max(9, *map(text_width, view.world.action_names)))
 
 
 def draw_picture(canvas: Canvas, view: WorldView, title: Piece | None = None) -> None:
@@ -27,17 +33,18 @@ def draw_picture(canvas: Canvas, view: WorldView, title: Piece | None = None) ->
     for y, line in enumerate(lines, start=1):
         x = 1
         for text, style, _ in line.render(_NO_CONSOLE):
-            text = "@" if len(text) == 1 and style and style.bgcolor else text
-            x = canvas.put(x, y, narrow(text), _restyled(style, look))
+            text = "@" if text_width(text) == 1 and style and style.bgcolor else text
+            x = canvas.put(x, y, text, _restyled(style, look))
 
     values = (view.q if view.chances is None else view.chances)[state]
     offered = np.flatnonzero(view.world.available[state]).tolist()
     names = view.world.action_names
+    name_width = _name_width(view)
     for y, action in enumerate(offered, start=len(lines) + 2):
         arrow = view.world.symbols[action]
         is_best = bool(values[action] == values.max() > values[offered].min())
-        name = "" if names[action].isdigit() else names[action]
-        row = f"{arrow} {name:<9}{number(values[action], 7):>7}{'*' * is_best}"
+        name = "" if names[action].isdigit() else shorten(names[action], name_width)
+        row = f"{ljust(arrow, 2)}{ljust(name, name_width)}{number(values[action], 7):>7}{'*' * is_best}"
         canvas.put(1, y, row, look.strong if is_best else look.dim)
 
 
