@@ -11,6 +11,7 @@ from rich.segment import Segment
 
 from rl_tui.cells import cells_of, shorten, wrap
 from rl_tui.cli import main
+from rl_tui.cli.check_text import Rows
 from rl_tui.terminal.painter import Painter
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.look import make_look
@@ -134,3 +135,7 @@ async def test_the_page_has_the_presenters_cells(tmp_path):
             await page.wait_for("".join(letters), room.presenter)
             rows = await page.value("cells.map((row) => row.map(([letter]) => letter))")
             assert [" ", *letters] in [row[:11] for row in rows]
+
+
+def test_the_columns_of_check_go_by_width():
+    assert Rows(["山田太郎.py", "b.py"]).heading.startswith("file         verdict")

@@ -1,12 +1,12 @@
 """What `rl-tui check` prints: all that it found in one file, or a row for each of several."""
 
 import shutil
-import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from rl_tui.cells import fill, ljust, shorten, text_width
 from rl_tui.cli.report import paragraphs
 from rl_tui.wording import describe_runs, spell_merit
 from rl_tui_agents import ALGORITHMS
@@ -18,16 +18,11 @@ _MOST_CHANGES_SHOWN = 4
 _WIDTH = 79
 
 
-def _printable(text: str) -> str:
-    """A student's text must not steer the terminal."""
-    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
-
-
 def _spell_flaw(flaw: Flaw, run: str) -> str:
     title = f"{'! Fault' if flaw.is_fault else 'Note'}{f' in {run}' if run and flaw.step else ''}"
     if not flaw.place:
-        return textwrap.fill(f"{title}: {flaw.message}", _WIDTH, subsequent_indent="  ")
-    message = textwrap.fill(flaw.message, _WIDTH, initial_indent="  ", subsequent_indent="  ", break_long_words=False)
+        return fill(f"{title}: {flaw.message}", _WIDTH, indent="  ")
+    message = fill(flaw.message, _WIDTH, first_indent="  ", indent="  ")
     return f"{title}, {flaw.place}:\n      {flaw.place.source[:300]}\n{message}"
 
 
@@ -39,13 +34,11 @@ def summary(checked: Checked) -> str:
     ]
     verdict = f"{name} passes." if checked.passed else f"{name} does not pass."
     if checked.agent:
-        return _printable(paragraphs(*_about_an_agent(checked.agent, name), *flaws, verdict))
+        return paragraphs(*_about_an_agent(checked.agent, name), *flaws, verdict)
     if report.doubt:
-        verdict = textwrap.fill(
-            f"I could not tell whether {name} is right: {report.doubt}. That is not a pass.", _WIDTH
-        )
-    runs = "\n".join(textwrap.fill(line, _WIDTH) for line in describe_runs(report))
-    return _printable(paragraphs(runs, *flaws, verdict))
+        verdict = fill(f"I could not tell whether {name} is right: {report.doubt}. That is not a pass.", _WIDTH)
+    runs = "\n".join(fill(line, _WIDTH) for line in describe_runs(report))
+    return paragraphs(runs, *flaws, verdict)
 
 
 def _about_an_agent(report: Report, name: str) -> list[str]:
@@ -62,7 +55,7 @@ def _about_an_agent(report: Report, name: str) -> list[str]:
         acting = f"Measured exploration: {rates}.\nOn ties, each action's share: {shares}."
     first = _spell_difference(report.difference, title) if report.difference else ""
     mistake = "Likely mistake: {name}. {advice}".format(**report.mistake) if report.mistake else ""
-    return [updates, first, textwrap.fill(mistake, _WIDTH), acting]
+    return [updates, first, fill(mistake, _WIDTH), acting]
 
 
 def _spell_difference(found: dict[str, Any], title: str) -> str:
@@ -93,16 +86,14 @@ class Rows:
     """They are printed as they come, so their columns go by the names alone."""
 
     def __init__(self, names: Sequence[str]) -> None:
-        self._width = min(30, max(4, *map(len, names)))
+        self._width = min(30, max(4, *map(text_width, names)))
         self.heading = self._line("file", "verdict", "rule", "score", "first fault")
 
     def _line(self, file: str, verdict: str, rule: str, score: str, fault: str) -> str:
-        file = file if len(file) <= self._width else f"…{file[1 - self._width :]}"
-        start = f"{file:<{self._width}}  {verdict:<14}  {rule:<14}  {score:>6}  "
-        room = max(60, shutil.get_terminal_size((160, 24)).columns - len(start) - 1)
-        return (
-            _printable(start + (fault if len(fault) <= room else f"{fault[: room - 1]}…")).replace("\n", " ").rstrip()
-        )
+        file = shorten(file, self._width, tail=self._width - 1)
+        start = f"{ljust(file, self._width)}  {verdict:<14}  {rule:<14}  {score:>6}  "
+        room = max(60, shutil.get_terminal_size((160, 24)).columns - text_width(start) - 1)
+        return (start + shorten(fault, room)).rstrip()
 
     def row(self, checked: Checked) -> str:
         world = checked.report.runs[-1].world if checked.report.runs else None
