@@ -12,6 +12,7 @@ from rich.segment import Segment
 from rl_tui.cells import cells_of, shorten, wrap
 from rl_tui.cli import main
 from rl_tui.cli.check_text import Rows
+from rl_tui.sharing.shown_output import ShownOutput
 from rl_tui.terminal.painter import Painter
 from rl_tui.widgets.canvas import Canvas
 from rl_tui.widgets.look import make_look
@@ -135,6 +136,12 @@ async def test_the_page_has_the_presenters_cells(tmp_path):
             await page.wait_for("".join(letters), room.presenter)
             rows = await page.value("cells.map((row) => row.map(([letter]) => letter))")
             assert [" ", *letters] in [row[:11] for row in rows]
+
+
+def test_viewers_take_home_a_wide_line_as_it_was_shown():
+    shown = ShownOutput()
+    shown.note([(3, "回\te\u0301")], ["3 回      é  "])
+    assert shown.of([(3, "回\te\u0301\n")]) == [(3, "回      é\n")]
 
 
 def test_the_columns_of_check_go_by_width():

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
+from rl_tui.cells import cells_of
+
 _LETTERS_TO_MATCH = 8
 
 
@@ -29,7 +31,7 @@ class ShownOutput:
         """The panel and the dialog both put a line after its step, with one space or two."""
         screen = "\n".join(rows)
         for step, line in lines:
-            text = line.expandtabs()
+            text = "".join(cells_of(line))
             for lead in (f"{step:,} ", f"{step:,}  ") if self._seen.get(line) != text else ():
                 for visible in _parts_shown(text, lead, screen):
                     self._seen[line] = max(visible, self._seen.get(line, ""), key=len)
