@@ -5,13 +5,14 @@ from collections import defaultdict
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rl_tui.export.tables import q_json
+from rl_tui.export.tables import q_csv, q_json
 from rl_tui_agents import InputError, Run, configure
 from rl_tui_agents.storage.table_files import read_q_table
 
@@ -152,6 +153,73 @@ def test_two_columns_that_could_be_the_values_are_refused(tmp_path):
     (tmp_path / "q.csv").write_text("state,action,mean,count\n" + pair_lines("{s},{a},{value},7"))
     with pytest.raises(InputError, match="'mean' or 'count'"):
         read_q_table(tmp_path / "q.csv", WORLD)
+
+
+SHUFFLED = [[row[action] for action in (3, 1, 0, 2)] for row in Q]
+ORDER = ["up", "down", "left", "right"]
+LAYOUTS = Path(__file__).with_name("table_layouts.txt").read_text(encoding="utf-8").split("\n==== ")[1:]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS, ids=lambda layout: layout.split("\n")[0])
+def test_what_pandas_numpy_and_r_write(tmp_path, layout):
+    call, _, text = layout.partition("\n")
+    path = tmp_path / ("q.json" if "to_json" in call else "q.txt")
+    path.write_text(text, encoding="utf-8")
+    expected = [[10 * state + action + 0.5 for action in range(4)] for state in range(6)]
+    assert read_q_table(path, configure(map="SFF/FFG").world).tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        (np.array(SHUFFLED), ORDER),
+        {"Q": SHUFFLED, "action_names": np.array(ORDER)},
+        {"q": dict(enumerate(SHUFFLED)), "actions": dict(enumerate(ORDER))},
+        {"q": np.transpose(SHUFFLED), "settings": {"moves": {name: ORDER.index(name) for name in NAMES}}},
+        {"table": SHUFFLED[::-1], "states": [2, 1, 0], "columns": "UDLR"},
+        {"q": Q, "actions": 4, "states": [0, 1], "map": ["SFFF", "FHFH", "FFFH", "HFFG"], "seen": {(0, 1)}},
+    ],
+)
+def test_labels_beside_a_table(tmp_path, saved):
+    (tmp_path / "q.pkl").write_bytes(pickle.dumps(saved))
+    assert read_q_table(tmp_path / "q.pkl", WORLD).tolist() == Q
+
+
+def labelled(header, *labels):
+    return "\n".join([header, *(f"{label},{row}" for label, row in zip(labels, ROWS.split(), strict=True))])
+
+
+@pytest.mark.parametrize(
+    ("saved", "label"),
+    [
+        ("# haut bas gauche droite\n" + ROWS, "'haut'"),
+        ("Q(haut),Q(bas),Q(gauche),Q(droite)\n" + ROWS, r"'Q\(haut\)'"),
+        (f"haut bas gauche droite\n{np.array(Q)}", "'haut'"),
+        (labelled(",left,down,right,up", "A", "B", "C"), "'A'"),
+        (labelled("x,y,left,down,right,up", "0,0", "0,1", "0,2"), "'x', 'y'"),
+        (labelled("state,jump,left,down,right,up", "0,9", "1,9", "2,9"), "'jump'"),
+        (labelled("state,row,col,left,down,right,up", "0,0,1", "1,0,0", "2,0,2"), "does not agree"),
+        ({"q": Q, "actions": ["haut", "bas", "gauche", "droite"]}, "'haut'"),
+        ({"q": Q, "actions": ORDER, "names": list(NAMES)}, "ambiguous"),
+        ({"q": Q, "states": ["A", "B", "C"]}, "'A'"),
+        ({0: {"left": 1, "up": 1, "jump": 2}}, "'jump'"),
+        ('{"0": [1, 1, 1, 1], "0": [2, 2, 2, 2]}', "'0' stands there twice"),
+    ],
+)
+def test_a_label_that_is_not_understood_is_named(tmp_path, saved, label):
+    path = tmp_path / ("q.json" if str(saved).startswith('{"') else "q.dat")
+    path.write_bytes(saved.encode() if isinstance(saved, str) else pickle.dumps(saved))
+    with pytest.raises(InputError, match=label):
+        read_q_table(path, WORLD)
+
+
+@pytest.mark.parametrize("export", [q_csv, q_json])
+def test_a_graph_that_lacks_actions_there_and_back(tmp_path, export):
+    settings = configure(env="bias")
+    run = Run(settings, np.arange(48.0).reshape(4, 12))
+    path = tmp_path / export.__name__.replace("_", ".")
+    path.write_bytes(export(run))
+    assert np.array_equal(read_q_table(path, settings.world), run.q)
 
 
 def test_npz(tmp_path):

@@ -1,6 +1,7 @@
 """The container of a saved run: a zip file of one JSON manifest and .npy arrays. It holds no pickle."""
 
 import errno
+import io
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -47,17 +48,31 @@ def is_saved_run(path: Path) -> bool:
     return start.startswith(_ZIP_SIGNATURE) and _MANIFEST.encode() in start
 
 
+def unpack(archive: zipfile.ZipFile, name: str) -> bytes:
+    """Return a member of a zip file, and never more of it than its entry admits to."""
+    entry = archive.getinfo(name)
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # zipfile unpacks others without a limit
+        raise InputError(f"{name} is packed by another method than deflate, which numpy and rl-tui use")
+    with archive.open(entry) as member:
+        return member.read(entry.file_size)
+
+
 class Archive:
     """An open file whose size and version have been checked."""
 
-    def __init__(self, archive: zipfile.ZipFile) -> None:
+    def __init__(self, archive: zipfile.ZipFile, file_size: int) -> None:
         self._archive = archive
+        self._bytes_given = 0
         if _MANIFEST not in archive.namelist():
             raise InputError("it is not a run saved by rl-tui")
         unpacked = sum(member.file_size for member in archive.infolist())
         if unpacked > MAX_BYTES or archive.getinfo(_MANIFEST).file_size > _MAX_MANIFEST_BYTES:
             raise InputError(f"it unpacks to {unpacked / 2**20:,.0f} MB, which is too large for a saved run")
-        self.manifest = json.loads(archive.read(_MANIFEST))
+        text = unpack(archive, _MANIFEST)
+        # An empty list takes three bytes as text, next to none when packed, and 64 in memory.
+        if sum(map(text.count, b",[{")) > 1_000_000 + 10 * file_size:
+            raise InputError("its manifest unpacks to far more than that of a saved run")
+        self.manifest = json.loads(text)
         if not isinstance(self.manifest, dict) or self.manifest.get("format") != FORMAT:
             raise InputError("it is not a run saved by rl-tui")
         if (version := self.manifest["version"]) > VERSION:
@@ -66,9 +81,16 @@ class Archive:
     def array(self, name: str, like: NDArray[Any], count: int) -> NDArray[Any]:
         """`count` arrays like this one. The header must say so before memory is set aside for them."""
         shape = (count, *like.shape)
+        self._bytes_given += max(count, 0) * like.nbytes
+        if self._bytes_given > MAX_BYTES:
+            raise InputError(f"its arrays would take over {MAX_BYTES // 2**20} MB, which is too large for a saved run")
         if self.manifest["version"] < 4 and name.endswith(_NEW_IN_FORMAT_4):
             return np.zeros(shape, like.dtype)
-        with self._archive.open(f"{name}.npy") as member:
+        # Older formats have other fields, so there is some room to spare.
+        if self._archive.getinfo(f"{name}.npy").file_size > 4 * count * like.nbytes + 2**16:
+            raise ValueError(f"{name} has the wrong shape or type")
+        content = unpack(self._archive, f"{name}.npy")
+        with io.BytesIO(content) as member:
             np.lib.format.read_magic(member)
             found, is_transposed, kind = np.lib.format.read_array_header_1_0(member)
             # Dyna-Q has a slot for each outcome. Format 1 gave fewer to a lake that it took for no grid.
@@ -76,7 +98,7 @@ class Archive:
             is_of_its_kind = kind == like.dtype or (kind.names and like.dtype.names and not kind.hasobject)
             if is_transposed or not is_of_its_kind or not (found == shape or lacks_slots):
                 raise ValueError(f"{name} has the wrong shape or type")
-            array = np.frombuffer(member.read(), kind).reshape(found)
+            array = np.frombuffer(memoryview(content)[member.tell() :], kind).reshape(found)
         return np.pad(array, [(0, 0)] * 3 + [(0, shape[-1] - found[-1])]) if lacks_slots else array
 
 
@@ -92,7 +114,7 @@ def open_archive(path: Path) -> Iterator[Archive]:
             if file.read(4) != _ZIP_SIGNATURE:
                 raise InputError("it is not a run saved by rl-tui" if size else "it is empty")
             with zipfile.ZipFile(file) as archive:
-                yield Archive(archive)
+                yield Archive(archive, size)
     except InputError as error:
         raise InputError(f"cannot open {path}: {error}") from None
     except (FileNotFoundError, PermissionError, NotADirectoryError) as error:

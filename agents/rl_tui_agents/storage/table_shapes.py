@@ -1,211 +1,228 @@
-"""Making states × actions of a table in whatever shape it was kept: an array, rows by state, or values by pair."""
+"""Finding a Q-table, with its labels, among the arrays, lists and dictionaries of a file."""
 
-import ast
 import re
+from collections.abc import Sequence, Sized
 from contextlib import suppress
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
-from rl_tui_agents.storage.pickles import unwrapped
-from rl_tui_agents.storage.table_headers import action_columns, refuse_unknown_names
-from rl_tui_agents.worlds.spaces import Numbering
+from rl_tui_agents.storage.table_labels import are_states, by_name, listed, numbering_of, parts_of, unknown_actions
+from rl_tui_agents.storage.table_sheets import Sheet, check_size, numbered, table_of, wrong_shape
 from rl_tui_agents.worlds.world import World
 
 _TABLE_NAME = re.compile(
-    r"_*(q([_\d]\w*|[abs]|sa|tab\w*|val\w*|mat\w*|func\w*|dict)?|\w*_q(_?table|_?values?)?|action_?values?)_*", re.I
+    r"(?i)_*(q([_\d]\w*|[abs]|sa|tab\w*|val\w*|mat\w*|func\w*|dict)?|\w*_q(_?table|_?values?)?|action_?values?)_*"
 )
-_DEEPEST = 6
-_MOST_ITEMS = 2_000_000  # a small pickle can name one list very many times over
+_ACTIONS_NAME = re.compile(r"(?i)(action|move|column)s?_?(names?|labels?|order|list|map\w*)?")
+_STATES_NAME = re.compile(r"(?i)(state|observation|row|index)s?_?(names?|labels?|order|list|ids?|map\w*)?")
+_MOST_THINGS = 200  # beside a table
+_ROW = (list, tuple, np.ndarray)
+_CONTAINER = (dict, *_ROW)
 
 
-def check_shape(shape: tuple[int, ...], world: World) -> None:
-    if shape != (expected := (world.n_states, world.n_actions)):
-        hint = "; is it transposed?" if shape == expected[::-1] else ""
-        raise InputError(f"{world.title} needs a table of shape {expected}, states × actions, not {shape}{hint}")
+def table_in(data: Any, world: World, order: Sequence[str] = (), states: Sequence[Any] = (), depth: int = 0) -> Floats:
+    """Return the Q-table in some data. `order` and `states` are labels that were found beside it."""
+    if isinstance(data, dict) and data.keys() == {"schema", "data"}:  # pandas' orient="table"
+        data = data["data"]
+    if isinstance(data, dict) and isinstance(data.get("data"), list) and data.keys() & {"index", "columns"}:
+        sheet = _of_split(data)
+    elif depth < 2 and (things := _things(data, world)):
+        return _the_one_among(things, world, order, depth)
+    elif isinstance(data, dict):
+        sheet = _of_dictionary(data, world)
+    elif isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
+        sheet = _sheet(*_aligned(data, missing=None))
+    else:
+        sheet = _of_array(data, world, bool(order), states)
+    return table_of(sheet._replace(order=order), world)
 
 
-def _parts(key: Any) -> list[Any]:
-    """JSON has only text for keys, such as "3", "(3, 1)" or "3_left"."""
-    if isinstance(key, tuple | list):
-        return [part for each in key for part in _parts(each)]
-    if not isinstance(key, str):
-        return [int(key) if isinstance(key, int | float) and key % 1 == 0 else key]
-    words = re.findall(
-        r"(?<!\w)-?\d+(?:\.\d+)?|\d+|[^\W\d_]+|[←↓→↑]", re.sub(r"(np|numpy)\.\w+?(?=\()|(np|numpy)\.", "", key)
-    )
-    truths = {"true": 1, "false": 0}
-    return [
-        _parts(float(word))[0] if word[-1].isdigit() else truths.get(word.lower(), word)
-        for word in words
-        if word.lower() not in ("s", "state", "action")
-    ] or [key]
+def _sheet(titles: list[Any], rows: list[list[Any]], is_sparse: bool = False) -> Sheet:
+    if not rows or not rows[0]:
+        raise InputError("it holds no table of numbers")
+    width = len(titles or rows[0])
+    for row in (row for row in rows if len(row) != width):
+        raise InputError(f"the row that begins with {listed(row[:1])} is too {'long' if len(row) > width else 'short'}")
+    return Sheet([list(map(str, titles))] if titles else [], rows, is_sparse=is_sparse)
 
 
-class Shaper:
-    """For one world."""
+def _cells(thing: Any) -> list[Any]:
+    if isinstance(thing, np.ndarray):
+        check_size(thing.size)
+        thing = thing.tolist()
+    if isinstance(thing, dict):
+        return list(thing.values())
+    return list(thing) if isinstance(thing, list | tuple) else [thing]
 
-    def __init__(self, world: World) -> None:
-        self._world = world
-        self._items = 0
 
-    @cached_property
-    def _numbering(self) -> Numbering | None:
-        return Numbering(self._world.open_env().observation_space) if self._world.open_env else None
+def _size(thing: Any) -> int:
+    return thing.size if isinstance(thing, np.ndarray) else len(thing) if isinstance(thing, Sized) else 1
 
-    def table(self, data: Any, depth: int = 0) -> Floats:
-        data = unwrapped(data)
-        if isinstance(data, dict):
-            return self._from_dict(data, depth)
-        try:
-            return self._from_array(np.array(self._plain(data), float))
-        except (ValueError, TypeError) as error:
-            if isinstance(error, InputError) or not (isinstance(data, list | tuple) and depth < 2 and len(data) < 10):
-                raise error if isinstance(error, InputError) else InputError("it holds no table of numbers") from None
-        return self._the_one_among(dict(enumerate(data)), depth)
 
-    def _plain(self, data: Any, depth: int = 0) -> Any:
-        data = unwrapped(data)
-        self._items += getattr(data, "size", 1)
-        if self._items > _MOST_ITEMS or depth > _DEEPEST:
-            raise InputError("it holds far more than a table")
-        if isinstance(data, np.ndarray) and data.dtype.kind not in "fiu":
-            raise InputError(f"it holds {data.dtype}, not real numbers")
-        return [self._plain(each, depth + 1) for each in data] if isinstance(data, list | tuple) else data
+def _aligned(records: list[dict[Any, Any]], missing: float | None) -> tuple[list[Any], list[list[Any]]]:
+    """Return all the keys of some dictionaries, and the values that each has for them."""
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    check_size(len(keys) * len(records))
+    return keys, [[record.get(key, missing) for key in keys] for record in records]
 
-    def _from_array(self, q: Floats) -> Floats:
-        """It may have an axis for each part of a state, as rows × columns × actions does."""
-        world = self._world
-        if q.ndim > 2 and q.shape[:-1] in self._state_shapes():
+
+def _of_split(data: dict[str, Any]) -> Sheet:
+    """Read what pandas writes with orient="split" or "tight"."""
+    rows = list(map(_cells, data["data"]))
+    titles = _cells(data.get("columns", "q"))
+    if "index" not in data:
+        return _sheet(titles, rows)
+    if len(index := _cells(data["index"])) != len(rows):
+        raise InputError(f"its index has {len(index):,} labels, for {len(rows):,} rows")
+    levels = [name or "" for name in _cells(data.get("index_names"))]
+    labels = [_cells(label) if len(levels) > 1 else [label] for label in index]
+    return _sheet(levels + titles, [label + row for label, row in zip(labels, rows, strict=True)])
+
+
+def _of_dictionary(data: dict[Any, Any], world: World) -> Sheet:
+    """Read values by pair, columns by title, or rows by state. What was never tried has no entry, and is 0."""
+    values = list(data.values())
+    if not any(isinstance(value, _CONTAINER) for value in values):
+        return _sheet(["", "q"], [[key, value] for key, value in data.items()])
+    are_dictionaries = all(isinstance(value, dict) for value in values)
+    if are_dictionaries:
+        keys, lines = _aligned(values, missing=0.0)
+    elif any(isinstance(value, dict) for value in values):
+        raise InputError("some of its rows are dictionaries, and some are not")
+    else:
+        check_size(sum(map(_size, values)))
+        lines = list(map(_cells, values))
+        is_transposed = len(lines) == world.n_actions and len(lines[0]) == world.n_states
+        keys = list(range(len(lines[0]) if is_transposed or _are_titles(data, world) else world.n_actions))
+    sheet = _sheet(["", *keys], [[key, *line] for key, line in zip(data, lines, strict=True)], is_sparse=True)
+    if _are_titles(data, world):
+        return _sheet(["", *data], [list(row) for row in zip(keys, *lines, strict=True)], is_sparse=are_dictionaries)
+    return sheet
+
+
+def _are_titles(data: dict[Any, Any], world: World) -> bool:
+    """Tell whether the keys of a dictionary are the titles of its columns."""
+    keys = list(map(str, data))
+    if len(keys) > _MOST_THINGS or not all(isinstance(value, _CONTAINER) for value in data.values()):
+        return False
+    if "action" in keys and len(set(map(_size, data.values()))) == 1:
+        return True
+    named = by_name(keys, world)
+    return len(named) == len(set(named.values())) == world.n_actions and not are_states(keys, world)
+
+
+def _of_array(data: Any, world: World, has_order: bool, states: Sequence[Any]) -> Sheet:
+    """Read an array or lists, which may have an axis for each part of a state."""
+    if not isinstance(data, np.ndarray):
+        rows = list(map(_cells, _cells(data)))
+        if rows and _is_nested(rows[0]):
+            with suppress(ValueError, TypeError, OverflowError):
+                return _of_array(np.array(data, float), world, has_order, states)
+    elif data.dtype.kind in "fiu":
+        rows = _cells(_as_rows(data, world, has_order, len(states)))
+    else:
+        raise InputError(f"it holds {data.dtype}, not real numbers")
+    if states and len(states) == len(rows):
+        return _sheet(["", *numbered(world)], [[state, *row] for state, row in zip(states, rows, strict=True)])
+    return _sheet([], rows)
+
+
+def _as_rows(q: Floats, world: World, has_order: bool, n_labels: int) -> Floats:
+    shape = (world.n_states, world.n_actions)
+    if q.ndim > 2:
+        numbering = numbering_of(world)
+        if q.shape[:-1] in (world.grid and (world.grid.height, world.grid.width), numbering and numbering.shape):
             q = q.reshape(world.n_states, -1)
-        check_shape(q.shape, world)
+    if q.shape in (shape, (n_labels, world.n_actions)):
         return q
-
-    def _state_shapes(self) -> list[tuple[int, ...]]:
-        grid = self._world.grid
-        return [(grid.height, grid.width)] if grid else [self._numbering.shape] if self._numbering else []
-
-    def _from_dict(self, data: dict[Any, Any], depth: int) -> Floats:
-        if not data:
-            raise InputError("it holds an empty dictionary")
-        if isinstance(data.get("q"), list) and (isinstance(data.get("actions"), list) or "observations" in data):
-            return self._exported(data)
-        is_by_name = any(
-            isinstance(key, str) and not re.search(r"\d", key.replace("arr_0", "")) for key in data
-        ) or any(_TABLE_NAME.fullmatch(str(key)) for key in data)
-        if (
-            is_by_name
-            and len(data) == self._world.n_actions
-            and (columns := action_columns(list(map(str, data)), self._world))
-        ):
-            return self._by_action([list(data.values())[column] for column in columns])
-        if is_by_name and depth < 2:
-            return self._the_one_among(data, depth)
-        q = np.zeros((self._world.n_states, self._world.n_actions))  # a state that was never visited has no entry
-        for key, value in data.items():
-            value = unwrapped(value)
-            if isinstance(value, dict):
-                for action, each in value.items():
-                    q[self._state(_parts(key), key), self._action(_parts(action), key)] = _number(each, key)
-            elif isinstance(value, list | tuple | np.ndarray) and len(value) == self._world.n_actions:
-                q[self._state(_parts(key), key)] = [_number(each, key) for each in value]
-            elif isinstance(value, list | tuple | np.ndarray):
-                raise InputError(
-                    f"the row of {key!r} has {len(value)} values, and {self._world.title} has "
-                    f"{self._world.n_actions} actions"
-                )
-            else:
-                q[self._state(_parts(key)[:-1], key), self._action(_parts(key)[-1:], key)] = _number(value, key)
-        return q
-
-    def _by_action(self, columns: list[Any]) -> Floats:
-        """As pandas writes JSON."""
-        pairs = {
-            (state, action): value
-            for action, column in enumerate(columns)
-            for state, value in (column.items() if isinstance(column, dict) else enumerate(unwrapped(column)))
-        }
-        return self._from_dict(pairs, 2)
-
-    def _exported(self, data: dict[str, Any]) -> Floats:
-        """As rl-tui writes it."""
-        observations = data.get("observations")
-        # A script's table may hold only the states that it has met. Any other is whole.
-        is_listed = isinstance(observations, list) and len(observations) == len(data["q"]) != self._world.n_states
-        is_listed = is_listed and not data.get("settings")
-        q = self.table(dict(zip(map(str, data["observations"]), data["q"], strict=True)) if is_listed else data["q"], 2)
-        names = [str(name) for name in data.get("actions", ())]
-        if len(names) != self._world.n_actions:
-            return q
-        columns = action_columns(names, self._world)
-        if columns is None:
-            refuse_unknown_names(names, self._world)
-        return q[:, columns] if columns else q
-
-    def _the_one_among(self, things: dict[Any, Any], depth: int) -> Floats:
-        """Beside the table there may be settings, counts or rewards."""
-        named = {key: value for key, value in things.items() if _TABLE_NAME.fullmatch(str(key))}
-        if len(named) == 1:
-            return self.table(next(iter(named.values())), depth + 1)
-        found = {}
-        for key, value in (named or things).items():
-            with suppress(InputError):
-                found[key] = self.table(value, depth + 1)
-        if len(found) == 1:
-            return next(iter(found.values()))
-        listed = ", ".join(map(repr, list(found or things)[:6]))
-        shape = (self._world.n_states, self._world.n_actions)
-        raise InputError(
-            f"it holds several tables, {listed}; save the one to use alone"
-            if found
-            else f"none of {listed} is a table of shape {shape}"
-        )
-
-    def _state(self, parts: list[Any], key: Any) -> int:
-        world = self._world
-        if all(isinstance(part, int) for part in parts):
-            with suppress(ValueError):
-                if self._numbering and len(parts) == len(self._numbering.shape):
-                    return self._numbering.state_of_values(parts)
-                if len(parts) == 1 and parts[0] in range(world.n_states):
-                    return int(parts[0])
-                if world.grid and len(parts) == 2:
-                    return int(np.ravel_multi_index(parts, (world.grid.height, world.grid.width)))
-        raise InputError(f"{key!r} names no state of {world.title}, which has {world.n_states:,}")
-
-    def _action(self, parts: list[Any], key: Any) -> int:
-        world = self._world
-        for action, names in enumerate(world.actions):
-            if len(parts) == 1 and str(parts[0]).lower() in (
-                str(action),
-                names.symbol.lower(),
-                names.name,
-                *[names.name[0]] * bool(world.grid),
-            ):
-                return action
-        raise InputError(f"at {key!r}, the action must be one of {', '.join(world.action_names)}, or its number")
+    if has_order and q.shape == shape[::-1]:
+        return q.T
+    raise wrong_shape(q.shape, world)
 
 
-def _number(value: Any, key: Any) -> float:
-    value = unwrapped(value)
-    if not isinstance(value, int | float | np.number):
-        raise InputError(f"the value at {key!r} is not a number")
-    return float(value)
+def _things(data: Any, world: World) -> dict[str, Any]:
+    """Return the contents of a dictionary or tuple that holds a table beside other things, and else nothing."""
+    if isinstance(data, list | tuple) and len(data) < 10:
+        kinds = {(isinstance(each, dict), _size(each), _is_nested(each)) for each in data}
+        is_mixed = len(kinds) > 1 or (len(data) == 1 and isinstance(data[0], dict))
+        return {str(place): each for place, each in enumerate(data)} if is_mixed else {}
+    if not isinstance(data, dict) or len(data) > _MOST_THINGS or _are_titles(data, world):
+        return {}
+    keys = list(map(str, data))
+    are_names = any(_TABLE_NAME.fullmatch(key) or not re.search(r"\d", key.replace("arr_0", "")) for key in keys)
+    are_labels = are_states(keys, world) or are_states([parts_of(key)[:-1] for key in keys], world)
+    return dict(zip(keys, data.values(), strict=True)) if are_names and not are_labels else {}
 
 
-def from_printed(text: str) -> Any:
-    """The text of print(table), for an array, lists or a dictionary."""
-    if "..." in text:
-        raise InputError("numpy has left out its middle, with '...'. Save it with np.save, or print all of it")
-    start = min(place for place in map(text.find, "[{") if place >= 0)
-    body = text[start : max(map(text.rfind, "]}")) + 1]
-    body = re.sub(
-        r",\s*dtype=\w+|(np\.|numpy\.)\w+(?=\()|array(?=\()|np\.(?=True|False)|(?<=True)_|(?<=False)_", "", body
-    )
-    body = re.sub(r"(?<=[\d.\]])\s+(?=[-\d\[.])", ", ", body)  # numpy prints no commas
-    try:
-        return ast.literal_eval(body)
-    except (ValueError, SyntaxError, MemoryError, RecursionError, TypeError):
-        raise InputError("it looks like the text of print(table), but is not all of one, or not all numbers") from None
+def _is_nested(thing: Any) -> bool:
+    if isinstance(thing, np.ndarray):
+        return thing.ndim > 1
+    return any(isinstance(cell, _CONTAINER) for cell in _cells(thing))
+
+
+def _the_one_among(things: dict[str, Any], world: World, order: Sequence[str], depth: int) -> Floats:
+    """Return the table among settings, counts and rewards, with any labels that lie beside it."""
+    order = _order_among(things, world) or order
+    states = next(filter(None, (_in_order(things[key]) for key in filter(_STATES_NAME.fullmatch, things))), [])
+    if things.keys() >= {"q", "observations", "policy", "settings"}:  # rl-tui's own export
+        rows = _cells(things["q"])
+        if not things["settings"] and len(states) == len(rows) != world.n_states:  # of the states that a script has met
+            things = {"q": dict(zip(map(str, states), rows, strict=True))}
+        states = []
+    named = list(filter(_TABLE_NAME.fullmatch, things))
+    found = {}
+    causes = []
+    for key in named or things:
+        try:
+            found[key] = table_in(things[key], world, order, states, depth + 1)
+        except InputError as error:
+            if len(named) == 1:
+                raise
+            causes.append((_size(things[key]), f"in {key!r}, {error}"))
+    if len(found) > 1:
+        raise InputError(f"it holds several tables, {listed(list(found))}; save the one to use alone")
+    if not found:
+        shape = (world.n_states, world.n_actions)
+        raise InputError(f"none of {listed(list(things))} is a table of shape {shape}; {max(causes)[1]}")
+    return next(iter(found.values()))
+
+
+def _in_order(labels: Any) -> list[Any]:
+    """Return the labels in a list, or in a dictionary from numbers to labels or from labels to numbers."""
+    if isinstance(labels, dict):
+        for pairs in (labels.items(), zip(labels.values(), labels, strict=True)):
+            by_number = {int(number): label for number, label in pairs if re.fullmatch(r"\d{1,9}", str(number))}
+            if len(by_number) == len(labels):
+                return [by_number[number] for number in sorted(by_number)]
+        return list(labels)
+    return _cells(labels) if isinstance(labels, _ROW) else []
+
+
+def _order_among(things: dict[Any, Any], world: World) -> list[str]:
+    """Return the names of the actions, if they lie among these things or in a dictionary of settings there."""
+    orders = []
+    inner = [each for key, each in things.items() if isinstance(each, dict) and not _TABLE_NAME.fullmatch(key)]
+    for key, value in (pair for each in (things, *inner) for pair in each.items()):
+        if _size(value) <= _MOST_THINGS and (names := _names_in(str(key), value, world)):
+            orders.append(names)
+    if len({tuple(map(by_name(names, world).get, names)) for names in orders}) > 1:
+        raise unknown_actions(orders, world)
+    return next(iter(orders), [])
+
+
+def _names_in(key: str, value: Any, world: World) -> list[str]:
+    """Return the names of the actions, if this is a list that is called so, or that has a word for each."""
+    labels = _in_order(value)
+    if isinstance(value, str | np.ndarray) and not np.ndim(value):  # "up, down, left, right" or "UDLR"
+        labels = list(parts_of(value) if re.search(r"\W", str(value)) else str(value))
+    names = list(map(str, labels))
+    if not 1 < len(set(names)) == len(names) or names == [str(action) for action in range(world.n_actions)]:
+        return []
+    if _ACTIONS_NAME.fullmatch(key) or len(by_name(names, world)) == len(names) == world.n_actions:
+        return names
+    is_other = _STATES_NAME.fullmatch(key) or re.fullmatch(r"[SFHG]+", "".join(names))  # or a lake's map
+    is_a_list = isinstance(value, _ROW) or (isinstance(value, dict) and all(str(key).isdigit() for key in value))
+    are_words = is_a_list and all(isinstance(label, str) for label in labels)
+    return names if are_words and len(names) == world.n_actions and not is_other else []
