@@ -128,6 +128,26 @@ def test_a_grid_as_people_type_it(tmp_path, text):
     assert world_of(tmp_path, text).is_same_as(world_of(tmp_path, GRID))
 
 
+@pytest.mark.parametrize(("row", "mud", "goal"), [("S.mg", "m", "g"), ("S.MG", "m", "g"), ("s.mg", "M", "G")])
+def test_a_small_letter_is_its_capital(tmp_path, row, mud, goal):
+    world = world_of(tmp_path, f'grid = "{row}"\n[tiles]\n{mud} = {{ reward = -3 }}\n{goal} = {{ reward = 10 }}')
+    assert world.grid.rows == ("SFFG",)
+    assert solve(world, 0.5).v == pytest.approx([0.5 * 2, -3 + 0.5 * 10, 10, 0])
+
+
+def test_older_runs_keep_the_worlds_that_they_had():
+    """Both were saved by 0.2.0, from files that now mean something else or are refused."""
+    samples = Path(__file__).parents[1] / "samples"
+    # "SgaAWG", with rewards of 10 for g, 2 for a, 3 for A, -5 for W and -100 for c
+    grid = load(samples / "format-4-grid.rltui").world
+    assert grid.grid.rows == ("SFFFWG",)
+    assert grid.model.reward[:4, RIGHT, 0].tolist() == [10, 2, 3, 3]
+    # go = [{ to = "B", chance = 1, reward = 1 }, "A"] and start = ["A", "B"], both in state A
+    graph = load(samples / "format-4-graph.rltui").world
+    assert graph.action_names == ("go", "start")
+    assert graph.model.probability[0].tolist() == [[1, 0], [0.5, 0.5]]
+
+
 def test_a_cliff_from_a_file_is_gymnasiums(tmp_path):
     rows = "\n".join(["." * 12] * 3 + ["S" + "C" * 10 + "G"])
     own = world_of(tmp_path, f'reward = -1\ngrid = """\n{rows}\n"""\ntiles.C = {{ reward = -100 }}')
@@ -151,6 +171,12 @@ def test_the_manuals_robot():
         (GRID + "slip = 20", "line 7: slip must be between 0 and 1"),
         (GRID + "[tiles]\nG = { reward = 1 }\nX = { reward = 'a' }", "line 9: reward must be a finite number"),
         (GRID + "[tiles]\nG = 5", "line 8: G must be a table"),
+        (GRID + "[tiles]\nC = { reward = -9 }", "line 8: the grid has no 'C'"),
+        (GRID + "[tiles]\nF = { reward = -9 }", "line 8: the grid has no 'F'"),
+        (GRID + "[tiles]\nW = { reward = -9 }", "line 8: W is a wall"),
+        (GRID + "[tiles]\nG = { reward = 1 }\ng = { reward = 2 }", "line 9: g is given twice"),
+        (GRAPH + 'back = [{ to = "A", chance = 1 }, "B"]', "line 5: .* would never happen"),
+        (GRAPH + 'start = ["A"]', "line 5: start belongs at the top"),
         (GRID + "moves = king", "line 7, column 9: this is not TOML"),
         (GRID.replace("-1", "0"), "every reward is 0"),
         (GRID + GRAPH, "either a grid"),

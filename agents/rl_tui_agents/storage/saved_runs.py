@@ -17,6 +17,7 @@ from rl_tui_agents.parsing import real, switch, whole
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.storage.archive import Archive, open_archive, write_archive
 from rl_tui_agents.storage.names import add_cells_to_log, as_saved, from_saved, saved_name
+from rl_tui_agents.storage.older_worlds import brought_up_to_date
 from rl_tui_agents.storage.saved_scripts import contents_of_script, load_script
 from rl_tui_agents.storage.trust import admit, code_named
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
@@ -136,10 +137,12 @@ def _all_settings(manifest: dict[str, Any]) -> list[dict[str, Any]]:
 
 
 def _bring_up_to_date(manifest: dict[str, Any]) -> None:
-    """Before format 4, Blackjack had no model, so its runs were played with Gymnasium's own cards."""
-    for values in _all_settings(manifest) if manifest["version"] < 4 else ():
-        if "Blackjack" in str(values.get("env")):
-            values["live"] = True
+    """Change the settings of an older format, so that they mean today what they meant then."""
+    for values in _all_settings(manifest):
+        if manifest["version"] < 4 and "Blackjack" in str(values.get("env")):
+            values["live"] = True  # it had no model, and was played with Gymnasium's own cards
+        if manifest["version"] < 5 and values.get("env_text"):
+            values["env_text"] = brought_up_to_date(values["env_text"])
 
 
 def summary_of(path: Path) -> str:

@@ -107,9 +107,10 @@ class Table:
     def refuse_strays(self, *own: str) -> None:
         """A key that is typed at the end of a file lands in the last table, where it could pass for an action."""
         for name, data in self.data.items():
+            has_outcomes = isinstance(data, list) and any(isinstance(each, dict) for each in data)
             if isinstance(data, dict):
                 self.inner(name, data).refuse_strays(*own)
-            elif self._keys and _plain(name) in own and not isinstance(data, list):
+            elif self._keys and _plain(name) in own and not has_outcomes:
                 self.refuse(f"{name} belongs at the top of the file, above the first line in [brackets]", name)
 
     def read(self, key: str, reader: Callable[[Any], Value], default: Default) -> Value | Default:

@@ -59,7 +59,9 @@ def _outcomes(state: Table, action: str, names: list[str], ends: list[bool]) -> 
     unsaid = sum(math.isnan(each.chance) for each in outcomes)
     if total > 1 + 1e-9 or not (unsaid or math.isclose(total, 1)):
         state.refuse(f'the chances of {action} add up to {total:g}, not 1; a third is written "1/3"', action)
-    share = max(0.0, 1 - total) / max(1, unsaid)
+    if unsaid and total > 1 - 1e-9:
+        state.refuse(f"the chances of {action} add up to 1, so an outcome that has none would never happen", action)
+    share = (1 - total) / max(1, unsaid)
     return [each._replace(chance=share) if math.isnan(each.chance) else each for each in outcomes]
 
 

@@ -30,21 +30,32 @@ class _Square(NamedTuple):
     noise: float
 
 
-def _squares(top: Table) -> dict[str, _Square]:
+def _squares(top: Table, lines: list[str]) -> dict[str, _Square]:
+    """Return what each letter stands for, by its capital."""
     usual = (top.read("reward", REWARD, 0.0), top.read("noise", NOISE, 0.0))
     squares = {letter: _Square(kind, *usual) for letter, kind in _KINDS.items()}
-    for letter, tile in top.table("tiles").tables():
-        if len(letter) != 1 or letter.isspace():
-            tile.refuse(f"a tile has one letter, not {letter!r}")
+    in_the_grid = {letter.upper() for line in lines for letter in line}
+    described = set()
+    for given, tile in top.table("tiles").tables():
+        if len(given) != 1 or given.isspace():
+            tile.refuse(f"a tile has one letter, not {given!r}")
         tile.allow("reward", "noise", "exit")
         reward = tile.read("reward", REWARD, usual[0])
+        letter = given.upper()
+        if letter in described:
+            tile.refuse(f"{given} is given twice, since a small letter and its capital are the same tile")
+        described.add(letter)
+        if letter not in in_the_grid:
+            tile.refuse(f"the grid has no {given!r}, so this entry would have no effect")
         kind = _KINDS.get(letter, "F")
+        if kind == "W":
+            tile.refuse(f"{given} is a wall, on which no step ends, so this entry would have no effect")
         if "exit" in tile and tile.read("exit", switch, False) != (kind in "GH"):
             if letter in _KINDS:
-                tile.refuse(f"{letter} has a meaning of its own; take another letter for this tile", "exit")
+                tile.refuse(f"{given} has a meaning of its own; take another letter for this tile", "exit")
             kind = "G" if reward > 0 else "X"
         squares[letter] = _Square(kind, reward, tile.read("noise", NOISE, usual[1]))
-    return {letter.lower(): square for letter, square in squares.items()} | squares
+    return squares
 
 
 def _lines(given: object) -> list[str]:
@@ -53,18 +64,17 @@ def _lines(given: object) -> list[str]:
     return [line.strip() for line in (given.splitlines() if isinstance(given, str) else given) if line.strip()]
 
 
-def _rows(top: Table, squares: dict[str, _Square]) -> list[list[_Square]]:
-    lines = top.read("grid", _lines, None) or top.refuse("the grid is empty", "grid")
+def _rows(top: Table, lines: list[str], squares: dict[str, _Square]) -> list[list[_Square]]:
     rows = ["".join(line.split()) for line in lines]
     width = Counter(map(len, rows)).most_common(1)[0][0]
     if max(len(rows), width) > LARGEST:
         top.refuse(f"the grid is {len(rows):,}×{width:,}, and the limit is {LARGEST}×{LARGEST}", "grid")
     for line, row in zip(lines, rows, strict=True):
-        for letter in (letter for letter in row if letter not in squares):
+        for letter in (letter for letter in row if letter.upper() not in squares):
             top.refuse(f"{letter!r} is not one of {' '.join(_KINDS)}, and is not under [tiles]", "grid", line)
         if len(row) != width:
             top.refuse(f"this row has {len(row)} tiles, but the grid is {width} wide", "grid", line, is_whole=True)
-    return [[squares[letter] for letter in row] for row in rows]
+    return [[squares[letter.upper()] for letter in row] for row in rows]
 
 
 def _wind(top: Table, width: int) -> tuple[int, ...]:
@@ -85,8 +95,9 @@ def _ways(arrow: str, slip: float) -> list[tuple[str, float]]:
 
 
 def read_grid(top: Table, title: str, max_steps: int) -> World:
-    kinds = _squares(top)
-    rows = _rows(top, kinds)
+    lines = top.read("grid", _lines, None) or top.refuse("the grid is empty", "grid")
+    kinds = _squares(top, lines)
+    rows = _rows(top, lines, kinds)
     squares = [square for row in rows for square in row]
     signs = tuple("" if each.reward == kinds["."].reward else f"{each.reward:+g}" for each in squares)
     letters = tuple("".join(square.kind for square in row) for row in rows)
