@@ -66,6 +66,7 @@ def test_however_it_was_saved(tmp_path, text):
         ("0,1,2,3\n1,1,1,1\n1,1,1,1", r"not \(2, 4\)"),
         ("state,a,b,c,x\n" + "1,1,1,1,1\n" * 3, "each state once"),
         ("a,b,c,x\n" + ROWS, "ambiguous"),
+        ("state,action,q\n0,up,n/a\n0,left,1\n1,up,1", "line 2, column 3: 'n/a'"),
         ("", "no row of numbers"),
     ],
 )

@@ -11,6 +11,7 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 import numpy as np
+from numpy.typing import NDArray
 
 from rl_tui_agents.basics import InputError
 
@@ -95,6 +96,11 @@ def array_from(data: bytes | str, kind: np.dtype[Any], shape: tuple[int, ...], i
     return flat.reshape(shape, order="F" if is_transposed else "C")
 
 
+def items_in(array: NDArray[Any]) -> int:
+    """Return how many lists and numbers an array would become. With many axes, that is far more than its size."""
+    return sum(math.prod(array.shape[: axis + 1]) for axis in range(array.ndim))
+
+
 _ALLOWED: dict[str, Any] = {
     "numpy._reconstruct": lambda *_: _Array(),
     "numpy._frombuffer": lambda data, kind, shape, order: array_from(data, kind.dtype, shape, order == "F"),
@@ -144,8 +150,13 @@ class _Reader(pickle._Unpickler):
 
     def _pay_for(self, *things: Any) -> None:
         for thing in things:
-            size = len(thing) if isinstance(thing, str | bytes) else getattr(thing, "nbytes", 0)
-            self.allowance.spend(1 + (len(thing) if isinstance(thing, list) else size // _BYTES_IN_AN_ITEM))
+            self.allowance.spend(1)
+            if isinstance(thing, str | bytes):
+                self.allowance.spend(len(thing) // _BYTES_IN_AN_ITEM)
+            elif isinstance(thing, np.ndarray):
+                self.allowance.spend(max(items_in(thing), thing.nbytes // _BYTES_IN_AN_ITEM))
+            elif isinstance(thing, list):
+                self.allowance.spend(len(thing))
 
     def find_class(self, module: str, name: str) -> Any:
         module, name = module[:80], name[:80]

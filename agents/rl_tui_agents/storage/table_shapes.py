@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
+from rl_tui_agents.storage.pickles import items_in
 from rl_tui_agents.storage.table_labels import are_states, by_name, listed, numbering_of, parts_of, unknown_actions
 from rl_tui_agents.storage.table_sheets import Sheet, check_size, numbered, table_of, wrong_shape
 from rl_tui_agents.worlds.world import World
@@ -50,7 +51,7 @@ def _sheet(titles: list[Any], rows: list[list[Any]], is_sparse: bool = False) ->
 
 def _cells(thing: Any) -> list[Any]:
     if isinstance(thing, np.ndarray):
-        check_size(thing.size)
+        check_size(_size(thing))
         thing = thing.tolist()
     if isinstance(thing, dict):
         return list(thing.values())
@@ -58,7 +59,9 @@ def _cells(thing: Any) -> list[Any]:
 
 
 def _size(thing: Any) -> int:
-    return thing.size if isinstance(thing, np.ndarray) else len(thing) if isinstance(thing, Sized) else 1
+    if isinstance(thing, np.ndarray):
+        return items_in(thing)
+    return len(thing) if isinstance(thing, Sized) else 1
 
 
 def _aligned(records: list[dict[Any, Any]], missing: float | None) -> tuple[list[Any], list[list[Any]]]:

@@ -29,7 +29,7 @@ _ROLES = {
     "col": r"(state )?(c|col|column)",
     "action": r"a|actions?( (id|idx|index|name))?",
     "value": r"q ?(s ?a|val|values?)?|(action )?values?|freq",
-    "remark": r"v|state value|(.* )?(max|best|greedy|policy|visits?|counts?|notes?|comments?)( .*)?",
+    "remark": r"v|state value|(.* )?(max|best|greedy|policy|visits?|counts?|notes?|comments?|remarks?)( .*)?",
 }
 
 
@@ -222,6 +222,8 @@ def _labels(sheet: Sheet, roles: dict[int, str], world: World, holds_action: boo
     )
     ways = [columns for columns in (state, row + col) if columns]
     # On a grid, x and y could each be the row. Elsewhere, columns are the parts of an observation.
+    if ways:  # then a column of mere words can be neither the states nor the values of an action
+        other = [column for column in other if any(number_in(row[column]) is not None for row in sheet.rows)]
     unknown = [sheet.titles[column] for column in other]
     has_axes = len(other) > (2 if holds_action else 1) or {"x", "y", "col", "column"} & {*words_of(" ".join(unknown))}
     if other and (ways or (has_axes and world.grid and not world.naming)):

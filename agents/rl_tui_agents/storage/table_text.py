@@ -103,13 +103,18 @@ def _body(lines: _Lines, typical: list[str], world: World) -> _Lines:
     usual = _numbers(typical)
     matches = {number: len(_numbers(cells) & usual) for number, cells in lines.items()}
     least = 1 if world.lacks_actions else len(usual) // 2 + 1
-    rows = [number for number, count in matches.items() if count >= least]
+    full = [number for number, cells in lines.items() if len(cells) == len(typical) and all(cells)]
+    headers = {number for number in full if not _numbers(lines[number])}
+    # A damaged row is still a row, under the header or at the end.
+    rows = [
+        number
+        for number, count in matches.items()
+        if count >= least or (count and number - 1 in headers and lines[number][0])
+    ]
     while rows[1:] and _are_titles(lines[rows[0]], lines[rows[1]], len(rows), world):
         rows.pop(0)
     if not rows:
         raise InputError("it holds no row of numbers")
-    # A damaged row at the end is still a row, and no footnote.
-    full = [number for number, cells in lines.items() if len(cells) == len(typical) and all(cells)]
     last = max(full + [number for number, count in matches.items() if count])
     return {number: cells for number, cells in lines.items() if rows[0] <= number <= last}
 
