@@ -199,3 +199,57 @@ def test_removed_names_windows_and_waiting(tmp_path):
     ran = run_text(tmp_path, text)
     assert ran.lines == ["i -inf 6 []"]
     assert "numpy no longer has `np.int`" in ran.notes
+
+
+def test_an_array_of_one_number_is_that_number(tmp_path):
+    text = """
+    import numpy as np
+    best = np.where(np.array([0, 5]) == 5)[0]
+    print(int(best), int(np.random.choice([4], 1)), int(np.random.randint(low=2, high=3, size=1)), int("7"))
+    """
+    assert run_text(tmp_path, text).lines == ["1 4 2 7"]
+
+
+def test_a_table_in_old_pandas(tmp_path):
+    text = """
+    import pandas as pd
+    q = pd.DataFrame(columns=["left", "right"], dtype=float)
+    for state in "a", "b":
+        q = q.append(pd.Series([0, 0], index=q.columns, name=state))
+    q.ix["b", "right"] += 0.5
+    print(q.ix[1, 1], q.ix["b", :].argmax(), q.loc["b"].idxmax(), q.as_matrix().tolist())
+    """
+    assert run_text(tmp_path, text).lines == ["0.5 right right [[0.0, 0.0], [0.0, 0.5]]"]  # as on pandas 0.25.3
+
+
+def test_a_world_with_the_method_names_of_gym_0_9(tmp_path):
+    text = "import gym\nclass Old(gym.Env):\n    def _reset(self): return 5\nprint(Old().reset())"
+    assert run_text(tmp_path, text).lines == ["5"]
+
+
+def test_a_maze_that_keeps_its_state_in_a_tk_canvas(tmp_path):
+    pytest.importorskip("tkinter")
+    text = """
+    import threading, tkinter as tk
+
+    class Maze(tk.Tk):
+        def __init__(self):
+            super().__init__()
+            self.title("maze")
+            self.canvas = tk.Canvas(self, width=80)
+            self.canvas.pack()
+            self.agent = self.canvas.create_rectangle(5, 5, 35, 35, fill="red", tags="agent")
+
+    def learn():
+        maze.canvas.move("agent", 40, 0)
+        maze.update()
+        print(maze.canvas.coords(maze.agent))
+        maze.canvas.delete(maze.agent)
+        print(maze.canvas.coords(maze.agent))
+
+    maze = Maze()
+    maze.after(900_000, threading.Thread(target=learn, daemon=True).start)
+    maze.after(100, print, tk.DoubleVar(value=0.5).get())
+    maze.mainloop()
+    """
+    assert run_text(tmp_path, text).lines == ["0.5", "[45.0, 5.0, 75.0, 35.0]", "[]"]

@@ -25,6 +25,7 @@ _ADVICE = {
     "not enough values to unpack (expected 5": "The old gym's step returns four values.",
     "only integers, slices": "If the index is the first state: Gymnasium's reset returns a pair, the state and info.",
     "unhashable type: 'dict'": "If the key is the first state: Gymnasium's reset returns a pair, the state and info.",
+    "only 0-dimensional arrays can be": "Since numpy 2.4, an array of one number needs `.item()` to be a number.",
     "EOFError": "It asks for input, and gets none here.",
     "MemoryError": "It needs more memory than it may have.",
 }

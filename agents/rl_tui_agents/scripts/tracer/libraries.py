@@ -13,7 +13,7 @@ from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from typing import Any
 
-from . import windows
+from . import tk, windows
 from .imports import AfterImport, is_from_script
 from .removed_names import RemovedNames
 
@@ -27,10 +27,11 @@ class Libraries:
         self._old_gym: Any = None
 
     def install(self) -> None:
-        own = {"gymnasium": self._patch_gymnasium, "gym": _patch_real_gym}
-        sys.meta_path.insert(0, AfterImport({**windows.PATCHES, **RemovedNames(self.note).patches, **own}))
+        patches = windows.PATCHES | tk.PATCHES | RemovedNames(self.note).patches
+        patches |= {"gymnasium": self._patch_gymnasium, "gym": _patch_real_gym}
+        sys.meta_path.insert(0, AfterImport(patches))
         sys.meta_path += [self, windows.BlankModules()]
-        time.sleep = windows.do_nothing
+        vars(time).update(sleep=windows.do_nothing, clock=time.perf_counter)  # Python 3.8 removed `clock`
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """This finder comes last, so it answers for `gym` only where the real one is not installed."""

@@ -108,7 +108,7 @@ class OldGym:
         for name in ("new_step_api", "disable_env_checker", "apply_api_compatibility"):
             options.pop(name, None)
         if options.get("render_mode") == "human":
-            del options["render_mode"]
+            options["render_mode"] = None
         spec = self.spec(id)
         spec.kwargs.update(options)
         spec.max_episode_steps = max_episode_steps or spec.max_episode_steps

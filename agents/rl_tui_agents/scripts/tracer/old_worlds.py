@@ -46,6 +46,13 @@ class Env(gymnasium.Env):
     def __class_getitem__(cls, types: Any) -> type:
         return cls
 
+    def __init_subclass__(cls) -> None:
+        """Up to gym 0.9, a world defined `_step` for `step`, and so on."""
+        super().__init_subclass__()
+        for name in ("step", "reset", "render", "seed", "close"):
+            if f"_{name}" in vars(cls) and getattr(cls, name) is getattr(Env, name):
+                setattr(cls, name, vars(cls)[f"_{name}"])
+
     def seed(self, seed: int | None = None) -> list[int]:
         self.np_random, seed = np_random(seed)
         return [seed]

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 import math
 import numbers
+import re
+import sys
 from collections.abc import Callable
+from operator import attrgetter
 from typing import Any
 
 from .imports import is_from_script
@@ -20,6 +24,7 @@ _NUMPY_VALUES = {
     "asscalar": lambda array: array.item(),
 }
 _NUMPY_RENAMED = {
+    "VisibleDeprecationWarning": "exceptions.VisibleDeprecationWarning",
     "alltrue": "all",
     "bool8": "bool_",
     "cumproduct": "cumprod",
@@ -34,6 +39,34 @@ _NUMPY_RENAMED = {
     "trapz": "trapezoid",
     "unicode_": "str_",
 }
+_MAY_HOLD_ONE_NUMBER = re.compile(r"random\.\w+\((.*[ =])?1[,)]|where\(|nonzero\(")
+
+
+def allow_arrays_as_numbers(tree: ast.Module) -> ast.Module:
+    """Change `int(array)` so that it takes an array of one number, as numpy did before 2.4.
+
+    That cannot be patched in numpy itself. Only arrays from a search or from a draw of size 1 are looked for.
+    """
+    nodes = list(ast.walk(tree))
+    imported = [node.name for node in nodes if isinstance(node, ast.alias)]
+    imported += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
+    if "numpy" not in imported or "numba" in imported:  # numba could not compile the change
+        return tree
+    assignments = (node for node in nodes if isinstance(node, ast.Assign))
+    variables = {ast.unparse(node.targets[0]) for node in assignments if _may_hold_one_number(node.value)}
+    for node in nodes:
+        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("int", "float") and len(node.args) == 1:
+            argument = node.args[0]
+            if ast.unparse(argument) in variables or _may_hold_one_number(argument):
+                squeeze = ast.parse("__import__('numpy').squeeze", mode="eval").body
+                for part in ast.walk(squeeze):
+                    ast.copy_location(part, argument)
+                node.args = [ast.copy_location(ast.Call(squeeze, [argument], []), argument)]
+    return tree
+
+
+def _may_hold_one_number(node: ast.expr) -> bool:
+    return bool(_MAY_HOLD_ONE_NUMBER.search(ast.unparse(node)))
 
 
 class RemovedNames:
@@ -60,14 +93,14 @@ class RemovedNames:
                 return missing(name)
             if is_from_script():  # the real gym needs them too
                 self._used("numpy", f"`np.{name}`")
-            return _NUMPY_VALUES[name] if name in _NUMPY_VALUES else getattr(numpy, _NUMPY_RENAMED[name])
+            return _NUMPY_VALUES[name] if name in _NUMPY_VALUES else attrgetter(_NUMPY_RENAMED[name])(numpy)
 
         numpy.__getattr__ = find
 
     def _patch_pandas(self, pandas: Any) -> None:
         for kind in (pandas.DataFrame, pandas.Series):
             self._restore(kind, "append", lambda data: _appender(pandas, data))
-            self._restore(kind, "ix", _LabelsOrPositions)
+            self._restore(kind, "ix", lambda data: _old_indexer(pandas, data))
             self._restore(kind, "iteritems", lambda data: data.items)
             self._restore(kind, "as_matrix", lambda data: data.to_numpy)
 
@@ -117,6 +150,18 @@ def _appender(pandas: Any, data: Any) -> Callable[..., Any]:
 def _as_row(pandas: Any, values: Any) -> Any:
     name = getattr(values, "name", None)
     return pandas.DataFrame([values], index=pandas.Index([name], tupleize_cols=False))
+
+
+def _old_indexer(pandas: Any, data: Any) -> _LabelsOrPositions:
+    """A script that uses `ix` is for pandas before 1.0, where `argmax` gave the label and not the position."""
+    pandas.Series.argmax = _label_of_maximum
+    return _LabelsOrPositions(data)
+
+
+def _label_of_maximum(values: Any, *arguments: Any, **keywords: Any) -> Any:
+    position = values.array.argmax()
+    is_for_pandas = sys._getframe(1).f_globals["__name__"].startswith("pandas.")
+    return position if is_for_pandas else values.index[position]
 
 
 class _LabelsOrPositions:

@@ -22,6 +22,7 @@ from .imports import is_own_module
 from .jupyter import Shell
 from .libraries import Libraries
 from .log import Log
+from .removed_names import allow_arrays_as_numbers
 from .rewriting import Rewriter
 from .tables import Tables
 from .worlds import Worlds
@@ -75,7 +76,7 @@ class Tracer:
     def rewrite(self, text: str, path: str) -> ast.Module:
         """Return the syntax tree of one of the script's own files, in the form that reports what it does."""
         self._files[path] = self.log.describe("files", {"path": path, "text": text})
-        tree = ast.parse(text, path)
+        tree = allow_arrays_as_numbers(ast.parse(text, path))
         dialect.read(text, tree)
         rewritten: ast.Module = Rewriter(tree, self.log, self._files[path]).visit(tree)
         return ast.fix_missing_locations(rewritten)
