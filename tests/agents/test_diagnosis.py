@@ -92,7 +92,7 @@ def remedy(run):
 )
 def test_a_remedy_does_what_it_says(settings):
     found = remedy(make_run(**settings).train())
-    pattern = r"With (.*), (\d+) of 20 seeds end near the optimum, at ([\d.]+)% .* As it is, (\d+) of 20"
+    pattern = r"With (.*), (\d+) of 20 seeds end at ([\d.]+)% or more .* the optimum .* As it is, (\d+) of 20"
     options, with_it, bar, without = re.match(pattern, found.detail).groups()
     words = options.split()
     changes = {name[2:].replace("-", "_"): value for name, value in zip(words[::2], words[1::2], strict=True)}

@@ -5,13 +5,13 @@ import re
 from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
+from rl_tui_agents.diagnosis.finding import is_close
 from rl_tui_agents.notation import number, percent, plural
 from rl_tui_agents.scripts.examination import Report
 from rl_tui_agents.worlds.world import World
 
 REPLAY_DIFFERS = "This replay differs from the saved run. Has the agent's file changed?"
 _MOST_RUNS_LISTED = 6
-_CLOSE = 0.015
 _SHORT_NAMES = {"alpha=": "α ", "epsilon=": "ε ", "gamma=": "γ ", "lambda=": "λ ", "exploration=": ""}
 
 
@@ -88,4 +88,4 @@ def verdict(world: World, merit: float, best: float, is_optimal: bool) -> str:
     if merit > best:
         is_slower = world.counts_successes and _only_wins_pay(world) and not is_optimal
         return "safer but slower than optimal" if is_slower else "above the γ-optimal policy"
-    return "close to optimal" if merit > best - _CLOSE * abs(best) else ""
+    return "close to optimal" if is_close(merit, best) else ""

@@ -7,7 +7,8 @@ import numpy as np
 from rl_tui_agents.diagnosis.finding import Finding
 from rl_tui_agents.notation import number, plural, rate
 from rl_tui_agents.policies.epsilon_greedy import EPSILON_GREEDY
-from rl_tui_agents.training.results import played_means
+from rl_tui_agents.training.recorder import RECENT_EPISODES
+from rl_tui_agents.training.results import recent_mean
 from rl_tui_agents.training.run import Run
 
 _LOW_EPSILON = 0.1
@@ -32,10 +33,17 @@ def findings_without_tables(run: Run) -> list[Finding]:
 
 
 def _progress(run: Run) -> Iterator[Finding]:
-    episodes, means = played_means(run, of_successes=False)
-    if run.episodes >= 200:
-        first = means[np.searchsorted(episodes, 100)]
-        detail = f"Its first 100 episodes returned {number(first)} on average, and its latest {number(means[-1])}."
+    """A long run's curve has its points far apart, so the first stretch can be longer than the latest."""
+    curve = run.records.curve
+    episodes = curve.episodes[: run.now["curve_points"]]
+    point = int(np.searchsorted(episodes, RECENT_EPISODES))
+    if point < len(episodes) and run.episodes >= episodes[point] + RECENT_EPISODES:
+        first = number(curve.total_return[point] / episodes[point])
+        latest = number(recent_mean(run, "return") or 0)
+        detail = (
+            f"Its first {episodes[point]:,} episodes returned {first} on average, "
+            f"and its latest {RECENT_EPISODES} returned {latest}."
+        )
         yield Finding("progress", False, "How its play has changed", detail)
 
 
@@ -46,7 +54,8 @@ def early_decay(run: Run) -> Iterator[Finding]:
     if epsilon < _LOW_EPSILON and epsilon < start / 2 and not run.algorithm.has_preferences:
         then = f"was {rate(epsilon)} at the first reward, in episode {run.now['first_reward_episode']:,}"
         detail = f"It began at {rate(start)} and {then if is_rewarded else f'is down to {rate(epsilon)}'}."
-        yield Finding("early-decay", True, "ε decayed before the first reward", detail)
+        verb = "was turned down" if "epsilon" in run.pins else "decayed"
+        yield Finding("early-decay", True, f"ε {verb} before the first reward", detail)
 
 
 def one_way_ties(run: Run) -> Iterator[Finding]:
@@ -63,4 +72,5 @@ def one_way_ties(run: Run) -> Iterator[Finding]:
             f"Where all values are equal the agent takes {run.world.symbols[shares.argmax()]}, "
             f"which was {shares.max():.0%} of its {visits.sum():,} moves in such states."
         )
-        yield Finding("one-way-ties", True, "Ties always break one way", detail)
+        how_often = "mostly" if run.host else "always"  # of a user's agent, only the counts are known
+        yield Finding("one-way-ties", True, f"Ties {how_often} break one way", detail)

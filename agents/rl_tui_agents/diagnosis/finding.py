@@ -7,6 +7,7 @@ from rl_tui_agents.worlds.world import World
 
 HEALTHY_SHARE = 0.85  # of the optimal success rate
 HEALTHY_GAP = 0.35  # as a share of the optimal return, where that is what counts
+_CLOSE = 0.015  # as a share of the optimum's score
 
 
 class Finding(NamedTuple):
@@ -26,6 +27,11 @@ def healthy_from(world: World, best: float) -> float:
     if world.counts_successes:
         return max(HEALTHY_SHARE * best, 1e-12)
     return best - HEALTHY_GAP * abs(best)
+
+
+def is_close(score: float, best: float) -> bool:
+    """Return whether a score may be called close to the optimum's. A healthy one can lie much further off."""
+    return score >= best - _CLOSE * abs(best)
 
 
 def spell_score(world: World, score: float) -> str:

@@ -44,8 +44,12 @@ class Trials:
         self._settings = trial_settings(run)
         self._usual = configure(algo=self._settings.algo, **self._settings.world_choices).as_dict()
         # A small γ lowers the optimum's own score, and is no reason to ask for less.
-        optima = (run.optimum, solve(run.world, self._usual["gamma"]))
-        self._bar = healthy_from(run.world, max(merit(run.world, optimum.score) for optimum in optima))
+        self._best, self._best_gamma = max(
+            (merit(run.world, run.optimum.score), run.settings.gamma),
+            (merit(run.world, solve(run.world, self._usual["gamma"]).score), self._usual["gamma"]),
+            key=lambda pair: pair[0],
+        )
+        self._bar = healthy_from(run.world, self._best)
 
     def find_remedy(self) -> Finding:
         try:
@@ -64,9 +68,10 @@ class Trials:
             if tried:
                 detail += f" These did not clearly help: {'; '.join(map(spell_options, tried))}."
             return Finding("no-remedy", True, "No remedy was found", detail)
+        bar = spell_score(self._world, self._bar)
         detail = (
             f"With {spell_options(best)}, {self._outcome(self._all_scores(best))}. "
-            f"As it is, {self._hits(as_it_is)} of {SEEDS} do{self._median(as_it_is)}."
+            f"As it is, {self._hits(as_it_is)} of {SEEDS} reach {bar}{self._median(as_it_is)}."
         )
         return Finding("remedy", True, "A remedy, tried", detail)
 
@@ -180,8 +185,10 @@ class Trials:
 
     def _outcome(self, scores: list[float]) -> str:
         bar = spell_score(self._world, self._bar)
+        best = spell_score(self._world, self._best)
+        gamma = "" if self._best_gamma == self._run.settings.gamma else f" at γ {self._best_gamma:g}"
         share = f"{self._hits(scores)} of {SEEDS} seeds"
-        return f"{share} end near the optimum, at {bar} or more{self._median(scores)}"
+        return f"{share} end at {bar} or more{self._median(scores)}, where the optimum{gamma} scores {best}"
 
     def _median(self, scores: list[float]) -> str:
         return f" (median {spell_score(self._world, median(scores))})"

@@ -9,7 +9,7 @@ import numpy as np
 
 from rl_tui_agents.basics import Ints
 from rl_tui_agents.diagnosis.experience import early_decay, one_way_ties
-from rl_tui_agents.diagnosis.finding import Finding, fares, healthy_from
+from rl_tui_agents.diagnosis.finding import Finding, fares, healthy_from, is_close
 from rl_tui_agents.evaluation.exact import merit, score_policies, score_policy, score_random_play
 from rl_tui_agents.notation import number, percent, plural, rate
 from rl_tui_agents.planning.greedy_walk import is_optimal
@@ -31,6 +31,12 @@ _STATES_TRIED = 50  # in the search for the one wrong action that costs most
 
 def _some(items: list[str]) -> str:
     return ", ".join(items[:5]) + (" and more" if len(items) > 5 else "")
+
+
+def _odds(chance: float) -> str:
+    if chance > 0.1:  # "1 in 1" and "1 in 2" would be far off
+        return f"{percent(chance)} of episodes"
+    return f"1 episode in {1 / chance:,.0f}" if chance > 1e-12 else "practically no episode"
 
 
 class Symptoms:
@@ -78,9 +84,10 @@ class Symptoms:
         size = np.nan_to_num(np.where(self.world.available, abs(run.q), 0), nan=np.inf, posinf=np.inf)
         if size.max() > _DIVERGED * max(possible, at_first, 1):
             state, action = np.unravel_index(size.argmax(), size.shape)
+            cell = f"Q({self.world.state_name(int(state))},{self.world.symbols[action]})"
             detail = (
-                f"Q({state},{self.world.symbols[action]}) is {number(run.q[state, action], 9)}, "
-                f"but no return in this world is beyond ±{possible:.3g}."
+                f"{cell} is {number(run.q[state, action], 9)}, "
+                f"but no true value in this world is beyond ±{possible:.3g}."
             )
             yield Finding("diverging", True, "The values are diverging", detail)
 
@@ -123,7 +130,9 @@ class Symptoms:
     def _good_news(self) -> Finding:
         if is_optimal(self.world, self.run.q, self.optimum, self.score):
             return Finding("optimal", False, "This is already optimal", self.standing)
-        return Finding("healthy", False, "Learning has gone well", self.standing)
+        if is_close(self.merit, self.best):
+            return Finding("healthy", False, "Learning has gone well", self.standing)
+        return Finding("healthy", False, "It has learned much, but is still short of the optimum", self.standing)
 
     def _scarce_reward(self) -> Iterator[Finding]:
         run = self.run
@@ -131,8 +140,7 @@ class Symptoms:
         if wins >= _FEW_REWARDS or not self.model.success.any() or isinstance(self.world.naming, Hands):
             return
         chance = score_random_play(self.model).success_rate
-        odds = f"1 episode in {1 / chance:,.0f}" if chance > 1e-12 else "practically no episode"
-        luck = f"Random play reaches the goal in {odds}"
+        luck = f"Random play reaches the goal in {_odds(chance)}"
         episodes = plural(run.episodes, "episode")
         if not wins:
             nothing = (1 - chance) ** run.episodes
@@ -152,7 +160,7 @@ class Symptoms:
         stuck = trapped(self.model, policy)
         detail = f"It runs out of time in {percent(self.score.timeout_rate)} of episodes."
         if stuck:
-            places = [f"{state} ({self.world.symbols[policy[state]]})" for state in stuck]
+            places = [f"{self.world.state_name(state)} ({self.world.symbols[policy[state]]})" for state in stuck]
             detail += f" It can never end an episode from state {_some(places)}."
         if stuck and self.run.settings.gamma == 1 and not self.model.reward[stuck, policy[stuck]].any():
             detail += " At γ 1, waiting there costs nothing."
@@ -160,14 +168,14 @@ class Symptoms:
         yield Finding("loop", self.finished, title, detail)
 
     def _untried_pairs(self) -> Iterator[Finding]:
-        """A few untried pairs are to blame only if knowing them would mend the policy."""
+        """A few untried pairs are to blame only if knowing them would fix the policy."""
         states = np.array(reachable(self.model))
         untried = (self.run.records.visits[states] == 0) & self.world.available[states]
         if not (untried.any() and self.run.episodes):
             return
         missed = states[(untried & self.optimum.optimal[states]).any(axis=1)]
-        would_mend = merit(self.world, score_policy(self.model, self._corrected(missed))) >= self.healthy_from
-        if would_mend or untried.mean() >= _MANY_UNTRIED:
+        would_fix = merit(self.world, score_policy(self.model, self._corrected(missed))) >= self.healthy_from
+        if would_fix or untried.mean() >= _MANY_UNTRIED:
             pairs = [
                 f"{self.world.symbols[action]} in {self.world.state_name(states[place])}"
                 for place, action in np.argwhere(untried)[:6]
@@ -194,11 +202,11 @@ class Symptoms:
         if not 0 < len(wrong) <= _STATES_TRIED:
             return ""
         scores = score_policies(self.model, np.array([self._corrected(state) for state in wrong]))
-        mended, state = max(zip((merit(self.world, score) for score in scores), wrong, strict=True))
-        if mended <= (self.merit + self.best) / 2:
+        fixed, state = max(zip((merit(self.world, score) for score in scores), wrong, strict=True))
+        if fixed <= (self.merit + self.best) / 2:
             return ""
         arrows = self.world.symbols
         return (
             f" With {arrows[self.optimum.policy[state]]} in place of {arrows[policy[state]]} "
-            f"in state {self.world.state_name(state)}, and no other change, it {fares(self.world, mended)}."
+            f"in state {self.world.state_name(state)}, and no other change, it {fares(self.world, fixed)}."
         )

@@ -98,7 +98,7 @@ class Diagnosis(Message):
                     for flaw in agent_findings(host.path).faults
                 ]
             if needs_remedy(self._copy, findings):
-                self._show(findings, "Trying remedies, on 20 seeds each...")
+                self._show(findings, "Trying remedies, on up to 20 seeds each...")
                 self._compiler.compile(Run(trial_settings(self._copy)))
                 findings = diagnose(self._copy, is_wanted=lambda: self.is_attached)
             self._show(findings)
