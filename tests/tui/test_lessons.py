@@ -188,7 +188,12 @@ def test_actor_critic():
     [run] = turn(session, "δ is 1")
     assert run.recent_steps(1)[0].update.td_error == 1
     assert run.agent.actor.chances[14, RIGHT] > 0.3
-    turn(session, "all but sure", pages=2)
+    turn(session, "This step paid no reward")
+    [step] = run.recent_steps(1)
+    assert (step.transition.state, step.transition.next_state, step.transition.reward) == (13, 14, 0)
+    assert step.update.td_error > 0
+    assert run.agent.actor.chances[0].max() < 0.8 < run.agent.actor.chances[13].max()
+    turn(session, "all but sure")
     assert min(run.agent.actor.chances[hop.state].max() for hop in greedy_route(run.world, best_actions(run.q))) > 0.97
 
 
