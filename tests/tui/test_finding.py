@@ -32,7 +32,7 @@ async def test_help_opens_with_ten_essentials_and_a_legend():
         lines = app.text.splitlines()
         assert "To begin with" in lines[1]
         assert all(line[2] != " " and line[40] != " " for line in lines[2:7])
-        assert re.search(r"the agent +best move +route +the goal +untried +a hole[\s\S]*played", app.text)
+        assert re.search(r"the agent +best move +route +the goal +all equal +a hole[\s\S]*played", app.text)
 
 
 async def test_a_term_is_explained_with_this_runs_numbers():

@@ -25,6 +25,13 @@ def merit(world: World, score: Score) -> float:
     return score.success_rate if world.counts_successes else score.expected_return
 
 
+def has_success_rate(world: World, score: Score | None) -> bool:
+    """Return whether a rate of success means anything. In a world that never ends, it would always be 0."""
+    if not world.has_success:
+        return False
+    return world.is_known_to_end or (score is not None and score.timeout_rate < 1)
+
+
 def score_policy(model: Model, policy: ArrayLike) -> Score:
     """Score a policy that holds one action for each state."""
     if not isinstance(model, Model):

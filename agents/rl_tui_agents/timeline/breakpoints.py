@@ -118,6 +118,8 @@ class Breakpoint(NamedTuple):
 
     def describe(self, world: World) -> str:
         meaning = (not world.grid and self.condition.meaning_off_a_grid) or self.condition.meaning
+        if self.kind == "hole" and world.grid and any(tile.is_exit for tile in world.grid.tiles):
+            meaning = "the agent leaves by an exit, or falls into a hole"
         return meaning.format(value=self.value, action=world.actions[self.action])
 
     def fits(self, world: World) -> bool:

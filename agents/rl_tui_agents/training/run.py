@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from rl_tui_agents.basics import Floats, InputError, Ints
 from rl_tui_agents.engine.compilation import CannotCompile, Loop, Variant, compile_loop, compiled_loop
-from rl_tui_agents.evaluation.exact import Score
+from rl_tui_agents.evaluation.exact import Score, has_success_rate
 from rl_tui_agents.evaluation.sampled import score_somehow
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.play import Play
@@ -142,7 +142,7 @@ class Run:
     def score(self) -> Score:
         """Of `policy`: exact, unless the world has no model."""
         score = score_somehow(self.world, self.policy)
-        return score if self.world.has_success else score._replace(success_rate=math.nan)
+        return score if has_success_rate(self.world, score) else score._replace(success_rate=math.nan)
 
     def act(self, observation: object) -> int:
         """The greedy action, for an observation as the environment itself gives it."""

@@ -35,6 +35,7 @@ from rl_tui_agents.worlds.models import UnusableTable, is_faithful, read_model, 
 from rl_tui_agents.worlds.own_worlds import open_own, world_class
 from rl_tui_agents.worlds.recognition import grid_fits, with_claimed_grid, with_names
 from rl_tui_agents.worlds.spaces import Numbering
+from rl_tui_agents.worlds.taxi import Town
 from rl_tui_agents.worlds.world import ACTION_SYMBOLS, MOST_PAIRS, MOST_STEPS, Action, World
 
 _STEP_CAP = 200  # for an environment that has no limit of its own
@@ -124,7 +125,7 @@ def _make_world(
         world = replace(world, title=f"{title}, {bins} bins", naming=Binned.of(env), has_success=False)
     world = with_names(world, env.unwrapped)
     is_own = is_own_world(env_id)
-    if not is_live and (tabled := _with_model(world, env, is_own)):
+    if not is_live and (tabled := _with_model(world, env)):
         return tabled
     repeats, is_made_alike = _probe(world)
     if repeats and not is_made_alike:
@@ -132,7 +133,7 @@ def _make_world(
         env = LiveEnv(world).env
         world = replace(world, open_env=partial(copy.deepcopy, env))
     world = replace(world, is_replayable=repeats and is_made_alike)
-    return (not is_live and _with_model(world, env, is_own)) or _as_played(world, env, is_own)
+    return (not is_live and _with_model(world, env)) or _as_played(world, env, is_own)
 
 
 def _open_in_bins(opener: Callable[[], Any], bounds: gymnasium.spaces.Box, bins: int) -> Any:
@@ -179,7 +180,7 @@ def _is_plain(env: Any) -> bool:
     return True
 
 
-def _with_model(world: World, env: Any, is_own: bool) -> World | None:
+def _with_model(world: World, env: Any) -> World | None:
     """None unless the environment has a table that its `step` follows."""
     if type(env.unwrapped) is BlackjackEnv and _is_plain(env):
         return with_blackjacks_model(world, env.unwrapped.sab, env.unwrapped.natural)
@@ -194,14 +195,15 @@ def _with_model(world: World, env: Any, is_own: bool) -> World | None:
         if not (_is_plain(env) and is_numbered and is_faithful(model, twin)):
             return None
     if not claimed.grid:
-        return replace(world, exact_model=model, has_success=not is_own or bool(model.success.any()))
+        return replace(world, exact_model=model, has_success=bool(model.success.any()))
     steps = [
         (at[0], at[1], model.next_state[at], model.terminated[at], model.probability[at])
         for at in map(tuple, np.argwhere(model.probability > 0).tolist())
         if claimed.can_act_in(at[0])
     ]
     if not grid_fits(claimed.grid, claimed.symbols, steps):
-        return replace(world, exact_model=read_model(env.unwrapped, world))
+        model = read_model(env.unwrapped, world)
+        return replace(world, exact_model=model, has_success=bool(model.success.any()))
     return replace(claimed, exact_model=with_true_moves(model, claimed.grid, claimed.symbols))
 
 
@@ -218,7 +220,9 @@ def _as_played(world: World, env: Any, is_own: bool) -> World:
         pays_for_lasting = bool(paid[1]) and 0 < max(paid[1]) <= min(paid[0], default=0)
         # A class that pays on the way, and was never seen to pay for an end, may have no such thing as a win.
         shows_no_win = is_own and any(paid[0]) and max(paid[1], default=0) <= 0
-        return replace(world, has_success=world.has_success and not (pays_for_lasting or shows_no_win))
+        has_success = world.has_success and not (pays_for_lasting or shows_no_win)
+        is_known_to_end = bool(paid[1]) or isinstance(world.naming, Town)  # a taxi seldom arrives by chance
+        return replace(world, has_success=has_success, is_known_to_end=is_known_to_end)
     steps = [  # without a grid, an outcome's move is the action
         (before.next_state, after.move, after.next_state, after.terminated, 1.0)
         for episode in episodes

@@ -47,6 +47,7 @@ class World:
     naming: Naming | None = None  # else a state goes by its number
     counts_successes: bool = False  # else a policy is judged by its return
     has_success: bool = True  # else an episode only ends, and is neither won nor lost
+    is_known_to_end: bool = True  # else it has no model, and random play has only ever run out of time
     is_replayable: bool = True
     offered: Flags | None = None  # states × actions, where not every state has every action
     gamma: float | None = None  # the discount that it is meant for
@@ -127,7 +128,12 @@ class World:
         """Such as "hole 5", a naming's words, or only the number."""
         if self.naming:
             return self.naming.describe(state)
-        return str(state) if not self.grid or self.can_act_in(state) else f"{self.grid.tiles[state].name} {state}"
+        if not self.grid or self.can_act_in(state):
+            return str(state)
+        tile = self.grid.tiles[state]
+        if tile.is_exit:
+            return f"exit on tile {state}"  # exits are labelled with their rewards, and "exit 1" reads as one
+        return f"{tile.name} {state}"
 
     def checked_action(self, action: object) -> int:
         if not isinstance(action, int | np.integer) or action not in range(self.n_actions):

@@ -21,6 +21,7 @@ from rl_tui_agents.comparison.curves import NO_VALUES, parse_curve
 from rl_tui_agents.comparison.study import MOST_RUNS, Study
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.variants import plan_variants, split_list
+from rl_tui_agents.evaluation.exact import has_success_rate
 from rl_tui_agents.files import refuse_overwriting
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS
@@ -137,6 +138,7 @@ def _report(study: Study, as_json: bool) -> None:
 
 def _as_json(result: Result) -> dict[str, Any]:
     trials = result.trials
+    world = result.settings.world
     mean = result.mean("greedy")
     margin = result.margin("greedy")
     return {
@@ -144,10 +146,12 @@ def _as_json(result: Result) -> dict[str, Any]:
         "label": result.label,
         "error": result.failure or None,
         "settings": {name: value for name, value in result.settings.as_dict().items() if name != "seed"},
-        "scores": "exact" if result.settings.world.has_model else "sampled",
+        "scores": "exact" if world.has_model else "sampled",
         "steps": sum(trial.steps for trial in trials),
         "seeds": [trial.seed for trial in trials],
-        "success_rates": [trial.score.success_rate if result.settings.world.has_success else None for trial in trials],
+        "success_rates": [
+            trial.score.success_rate if has_success_rate(world, trial.score) else None for trial in trials
+        ],
         "expected_returns": [trial.score.expected_return for trial in trials],
         "recent_returns": result.finals("played_return").tolist(),
         "q_errors": result.finals("q_error").tolist(),

@@ -8,7 +8,7 @@ from rl_tui.cli.report import labelled, paragraphs, policy_grid
 from rl_tui.wording import spell_merit, verdict
 from rl_tui_agents import Run
 from rl_tui_agents.diagnosis.diagnose import warnings
-from rl_tui_agents.evaluation.exact import Score, merit
+from rl_tui_agents.evaluation.exact import Score, has_success_rate, merit
 from rl_tui_agents.notation import count, number, percent, plural
 from rl_tui_agents.planning.greedy_walk import is_optimal
 from rl_tui_agents.training.results import recent_mean
@@ -54,7 +54,9 @@ def scores(run: Run, sample: Sample | None) -> dict[str, Any]:
     }
     if run.algorithm.has_preferences:
         figures["probabilities"] = run.agent.actor.chances.tolist()
-    return figures if run.world.has_success else figures | {name: None for name in figures if "success" in name}
+    if has_success_rate(run.world, score):
+        return figures
+    return figures | {name: None for name in figures if "success" in name}
 
 
 def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, str]]:
@@ -73,7 +75,7 @@ def score_rows(run: Run, sample: Sample | None = None) -> Iterator[tuple[str, st
         yield name, f"{spell_merit(world, own)}, sampled: this world has no exact model"
     if world.counts_successes:
         yield "Expected return", number(score.expected_return, 10, 4)
-    elif world.has_success:
+    elif has_success_rate(world, score):
         yield "Success", percent(score.success_rate) + ("" if world.has_model else ", sampled")
     if run.episodes:
         played = spell_merit(world, recent_mean(run, name.lower()))

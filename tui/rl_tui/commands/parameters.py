@@ -26,13 +26,17 @@ def _nudge_alpha(value: float, direction: int) -> float:
     return _nudge_epsilon(value, direction) or value
 
 
-def adjust(session: Session, name: Kind, direction: int) -> None:
-    """Move ε or α a notch up or down, and pin it there."""
-    parameters = session.run.parameters
+def _require(session: Session, name: Kind) -> None:
     if name == Kind.ALPHA and not session.run.algorithm.has_step_size:
         raise InputError(f"{session.run.algorithm.title} has no step size")
     if name == Kind.EPSILON and session.run.algorithm.has_preferences:
         raise InputError(f"{session.run.algorithm.title} has no ε. It explores by drawing from its policy")
+
+
+def adjust(session: Session, name: Kind, direction: int) -> None:
+    """Move ε or α a notch up or down, and pin it there."""
+    _require(session, name)
+    parameters = session.run.parameters
     if name == Kind.EPSILON:
         value = _nudge_epsilon(parameters.epsilon, direction, session.run.settings.explorer.max_epsilon)
     else:
@@ -42,6 +46,7 @@ def adjust(session: Session, name: Kind, direction: int) -> None:
 
 
 def unpin(session: Session, name: Kind) -> None:
+    _require(session, name)
     _pin(session, name, None, f"{SYMBOLS[name]} follows its schedule, {getattr(session.run.settings, name)}.")
 
 

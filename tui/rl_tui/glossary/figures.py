@@ -77,6 +77,19 @@ def _alpha(frame: Frame) -> str:
     return f"Now it is {frame.status.alpha}." * bool(frame.status.alpha)
 
 
+def _schedules(frame: Frame) -> str:
+    if frame.keys.has_script:
+        return ""
+    settings = frame.settings
+    used = {"epsilon": not settings.algorithm.has_preferences, "alpha": settings.algorithm.has_step_size}
+    clauses = [
+        f"{letter} is pinned" if name in frame.status.pinned else f"{letter} follows {getattr(settings, name)}"
+        for name, letter in (("epsilon", "ε"), ("alpha", "α"))
+        if used[name]
+    ]
+    return f"Here {', and '.join(clauses)}." if clauses else ""
+
+
 def _gamma(frame: Frame) -> str:
     gamma = frame.status.parameters.gamma
     return f"Here it is {gamma:g}, so a reward of 1 that comes ten steps later counts as {number(gamma**10)}."
@@ -159,9 +172,7 @@ _FIGURES: dict[str, Callable[[Frame], str]] = {
     "episode": lambda frame: f"This run has finished {frame.title.episodes:,}.",
     "step": lambda frame: f"This run has taken {frame.title.steps:,}.",
     "timed out, truncated": lambda frame: f"Here the limit is {plural(frame.world.max_steps, 'step')}.",
-    "schedule, pinned": lambda frame: (
-        f"Here ε follows {frame.settings.epsilon}, and α {frame.settings.alpha}." * (not frame.keys.has_script)
-    ),
+    "schedule, pinned": _schedules,
     "seed": lambda frame: f"This run's is {frame.settings.seed}." * (not frame.keys.has_script),
     "algorithm": lambda frame: frame.update.introduction,
 }

@@ -1,6 +1,8 @@
 """How many steps a second to take. It is told how much time has passed, and reads no clock."""
 
 import math
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.parsing import real
@@ -13,6 +15,8 @@ PLAYBACK_SPEED = 8.0
 _WALK_SPEED = 4.0
 _WALK_STEPS = 20
 _MAX_BACKLOG_SECONDS = 0.1
+_MEASURING_SECONDS = 0.5
+_LAGGING_SHARE = 0.1  # of the steps that fell due
 
 
 def parse_speed(given: str) -> float | None:
@@ -44,15 +48,38 @@ def next_speed(speed: float, direction: int) -> float:
     return max((other for other in SPEEDS if other < speed), default=SPEEDS[0])
 
 
+class Measured(NamedTuple):
+    """How fast the run has really gone lately."""
+
+    speed: float
+    keeps_up: bool
+
+
+@dataclass
+class _Lap:
+    """What has happened since the speed was last measured."""
+
+    seconds: float = 0.0
+    taken: int = 0
+    missed: float = 0.0  # steps that fell due, and were given up
+
+    def measured(self) -> Measured:
+        return Measured(self.taken / self.seconds, self.missed <= _LAGGING_SHARE * (self.taken + self.missed))
+
+
 class Pace:
-    """It turns time that has passed into steps that are due."""
+    """It turns time that has passed into steps that are due, and measures how many are taken."""
 
     def __init__(self) -> None:
         self._owed = 0.0  # steps
         self._dwell = 0.0  # seconds
+        self._lap = _Lap()
+        self.measured: Measured | None = None
 
     def reset(self) -> None:
         self._owed = self._dwell = 0.0
+        self._lap = _Lap()
+        self.measured = None
 
     def dwell(self, seconds: float) -> None:
         self._owed = 0.0
@@ -67,9 +94,17 @@ class Pace:
         seconds -= waited
         self._dwell -= waited
         if speed == FLAT_OUT:
+            self.measured = None
             return limit
         # A machine that cannot keep up forgets the debt, or it would race once it could.
-        self._owed = min(self._owed + speed * seconds, 1 + speed * _MAX_BACKLOG_SECONDS)
+        due = self._owed + speed * seconds
+        self._owed = min(due, 1 + speed * _MAX_BACKLOG_SECONDS)
+        self._lap.missed += due - self._owed
         steps = min(int(self._owed), limit)
         self._owed -= steps
+        self._lap.taken += steps
+        self._lap.seconds += seconds
+        if self._lap.seconds >= _MEASURING_SECONDS:
+            self.measured = self._lap.measured()
+            self._lap = _Lap()
         return steps

@@ -203,6 +203,7 @@ class Session:
         if self._notice_age > _NOTICE_SECONDS and not self.journey:
             self.notice = ""
         if self.run.steps >= self.run.horizon and not self.playback:
+            self.pace.take(self.speed, seconds, 0)  # waiting for a script counts against the speed
             self._wait_or_end()
             return 0
         steps = self.pace.take(self.speed, seconds, limit)
@@ -288,12 +289,12 @@ class Session:
         else:
             self.halt()
             self.say(FINISHED)
-        if (
-            self.run.world.is_quick
-            and not self.workspace.other_agents
-            and any(each.is_alarm for each in observe(self.run))
-        ):
-            self.say("Finished, but it has not learned well. Press d to see why.", lasting=True)
+        if self.run.world.is_quick and not self.workspace.other_agents:
+            alarms = {finding.kind for finding in observe(self.run) if finding.is_alarm}
+            if alarms & {"falling-short", "diverging"}:
+                self.say("Finished, but it has not learned well. Press d to see why.", lasting=True)
+            elif alarms:
+                self.say("Finished, with a warning. Press d to see it.", lasting=True)
 
     def run_until(self, stop: Breakpoint, speed: float | None = None, then: Callable[[], object] | None = None) -> None:
         """Flat out, unless given a speed."""

@@ -227,7 +227,7 @@ class Worker(Generic[Frame]):
             bool(session.playback),
         )
         limit = self._chunks[kind]
-        notice = session.notice
+        before = (session.notice, session.pace.measured)
         began = time.perf_counter()
         was_playing = bool(session.playback)
         was_travelling = session.is_travelling
@@ -238,7 +238,7 @@ class Worker(Generic[Frame]):
             self._chunks[kind] = max(1, int(limit * min(2.0, max(0.5, _CHUNK_SECONDS / took))))
         if was_travelling and not session.is_travelling:
             self._hurry_frame()
-        self._changed |= bool(steps) or notice != session.notice
+        self._changed |= bool(steps) or before != (session.notice, session.pace.measured)
         if steps and not was_playing:
             self.saver.note_change()
 

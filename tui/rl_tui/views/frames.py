@@ -82,6 +82,7 @@ class FrameMaker:
                 bool(run.world.grid),
                 caption,
                 bool(session.script),
+                not run.algorithm.has_preferences,
             ),
             agents=[agents[0]._replace(world=scene), *agents[1:]],
             table=panels.TableView(run.world, tables, scene.visits, explanation, scene.last_step, scene.agent, cell),
@@ -113,7 +114,7 @@ def _title(session: Session, is_side_by_side: bool) -> panels.TitleView:
 
 def _status(session: Session, explanation: Explanation | None) -> panels.StatusView:
     run = session.run
-    pace = (session.speed, session.is_automatic, session.workspace.fitting_breakpoints)
+    pace = (session.speed, session.pace.measured, session.is_automatic, session.workspace.fitting_breakpoints)
     timeline = (run.steps, run.horizon if session.script else session.timeline.end, list(session.timeline.bookmarks))
     alpha = _alpha(session, explanation)
     report = session.script and session.script.follower.progress.report

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from rl_tui.lessons import Caption
+from rl_tui.session.pace import Measured
 from rl_tui.views.curves import CurveView
 from rl_tui_agents import Settings
 from rl_tui_agents.basics import Floats, Ints
@@ -40,7 +41,8 @@ class StatusView(NamedTuple):
     parameters: Parameters
     alpha: str  # as the formula has it
     pinned: frozenset[str]
-    speed: float
+    speed: float  # as asked for
+    measured: Measured | None
     is_automatic: bool
     breakpoints: list[Breakpoint]
     steps: int
@@ -83,6 +85,7 @@ class KeysView(NamedTuple):
     has_grid: bool
     caption: CaptionView | None
     has_script: bool
+    has_epsilon: bool
     # These two are known only to the screen.
     is_on_table: bool = False
     has_scrolled: bool = False

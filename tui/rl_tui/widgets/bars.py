@@ -11,6 +11,7 @@ from rl_tui_agents.notation import count, plural, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
 
 _SHORTEST_TITLE = 16
+_EASY_SPEED = 300  # steps a second; so few are seldom out of reach
 
 
 def draw_title(canvas: Canvas, view: TitleView) -> None:
@@ -52,7 +53,6 @@ class StatusBar:
         alpha_width = (
             0 if settings.alpha.kind == CONSTANT or "alpha" in view.pinned else 6
         )  # so that the rest holds still
-        speed = "max speed" if view.speed == FLAT_OUT else f"{count(view.speed, 5)} steps/s"
         has_epsilon = not (math.isnan(parameters.epsilon) or settings.algorithm.has_preferences)
         is_by_visits = parameters.alpha == BY_VISITS
         alpha = "1/visits" if is_by_visits else view.alpha
@@ -65,7 +65,7 @@ class StatusBar:
             (f"  α {alpha:<{alpha_width}}" if settings.algorithm.has_step_size and alpha else "", look.text),
             (" pinned" if "alpha" in view.pinned else "", look.notice),
             (f"  γ {parameters.gamma:g}", look.text),
-            (f"  {speed.replace('1 steps', '1 step') if view.speed == 1 else speed}", look.text),
+            (f"  {_speed(view)}", look.text),
             (" auto" if view.is_automatic else "", look.dim),
             (f"  break ×{len(view.breakpoints)}" if view.breakpoints else "", look.bad),
             (f"  {plural(view.faults, 'fault')}" if view.faults else "", look.bad),
@@ -95,6 +95,22 @@ class StatusBar:
         if x not in self._bar or len(self._bar) < 5:
             return None
         return _extent(view) * self._bar.index(x) // (len(self._bar) - 1)
+
+
+def _speed(view: StatusView) -> str:
+    """Return the speed that the run really has. One that was only asked for may be out of reach."""
+    if view.speed == FLAT_OUT:
+        return "max speed"
+    if view.measured and not view.measured.keeps_up:
+        return _steps_a_second(min(view.measured.speed, view.speed))
+    if view.measured or view.speed <= _EASY_SPEED:
+        return _steps_a_second(view.speed)
+    return f"up to {_steps_a_second(view.speed)}"
+
+
+def _steps_a_second(speed: float) -> str:
+    figure = f"{speed:.1f}" if 0 < speed < 1 else count(speed, 5)
+    return "1 step/s" if figure == "1" else f"{figure} steps/s"
 
 
 def _trend(schedule: Schedule, value: float) -> str:

@@ -34,11 +34,13 @@ def draw_keys(canvas: Canvas, view: KeysView) -> None:
     always = [("/", "terms"), ("?", "help"), ("q", "quit")]
     if view.is_inspecting:
         moves = ("arrows", "state") if view.has_grid and not view.is_on_table else ("↑↓ ←→", "state, action")
-        switch = [("tab", "lake" if view.is_on_table else "table")] * view.has_grid
+        switch = [("tab", "tiles" if view.is_on_table else "table")] * view.has_grid
         hints = [moves, ("esc", "close"), *switch, ("W" if view.caption else "enter", "last write")]
         write_hints(canvas, 0, [*lesson_hints(view.caption)[:1], *hints], always)
         return
     first, *others = _PAUSED + _RUNNING[1:] if view.is_paused else _RUNNING + _PAUSED[1:]
+    if not view.has_epsilon:
+        others.remove(("+/-", "ε"))
     special = [("f", "follow the agent")] * view.has_scrolled + [("ctrl+r", "reload")] * view.can_reload
     if view.has_script:
         others = [hint for hint in others if hint[0] not in ("a", "+/-")]

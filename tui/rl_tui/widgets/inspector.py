@@ -12,7 +12,7 @@ from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.chart import Axes, Chart
 from rl_tui.widgets.look import Look
 from rl_tui_agents.explain.digits import digits_apart
-from rl_tui_agents.notation import count, number
+from rl_tui_agents.notation import count, number, percent
 from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.world import World
 
@@ -77,7 +77,8 @@ def _outcomes(view: InspectorView, state: int, action: int) -> list[str]:
     for (name, reward), chance in chances.items():
         pays = f", reward {reward:g}" if reward else ""
         pays += f" ± {noise:g}" if (noise := model.noise[state, action].max()) and len(chances) == 1 else ""
-        texts.append(f"{name} ({chance:.0%}{pays})")
+        share = f"{chance:.0%}" if 0.01 <= chance <= 0.99 else percent(chance)  # a rare outcome must not read as 0%
+        texts.append(f"{name} ({share}{pays})")
     return [f"{text}," for text in texts[:-1]] + texts[-1:]
 
 

@@ -4,6 +4,7 @@ from rl_tui.cells import centre, rjust, text_width
 from rl_tui.views.panels import Tally, UpdateView
 from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
+from rl_tui_agents.evaluation.exact import has_success_rate
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import EXPLORED, Step
 from rl_tui_agents.explain.terms import LONGEST_NAME, Explanation, Role
@@ -23,7 +24,7 @@ def _named(world: World, state: int, letter: str) -> str:
 
 def _ending(world: World, state: int) -> str:
     if world.grid:
-        return f"{'left by' if world.grid.tiles[state].is_exit else 'fell into'} {world.describe(state)}"
+        return "left by an exit" if world.grid.tiles[state].is_exit else f"fell into {world.describe(state)}"
     return f"ended in {world.state_name(state)}" if isinstance(world.naming, Graph) else "the episode ended"
 
 
@@ -101,18 +102,20 @@ def _spell(text: str, look: Look) -> str:
     return _ASCII_SIGNS.get(text, look.spell(text)) if look.ascii_only else text
 
 
+def _without_a_step(view: UpdateView) -> str:
+    if view.tally:
+        return "Greedy play starts here."
+    if view.steps:
+        return "The lake was edited here."
+    if view.world.grid and view.world.has_success:
+        return "No step yet. The agent starts at the yellow mark, and looks for the goal."
+    return "No step yet."
+
+
 def draw_update(canvas: Canvas, view: UpdateView) -> None:
     """In three rows, the step in words is the heading."""
     look = canvas.look
-    if view.step:
-        words = narrate(view.step, view.reason, view.world, look)
-    else:
-        goal = (
-            " The agent starts at the yellow mark, and looks for the goal."
-            if view.world.grid and view.world.has_success
-            else ""
-        )
-        words = [("The lake was edited here." if view.steps else f"No step yet.{goal}", look.text)]
+    words = narrate(view.step, view.reason, view.world, look) if view.step else [(_without_a_step(view), look.text)]
     rows = 4 if view.widest_line > canvas.width - 2 else 2
     if canvas.height > rows + 1:
         canvas.heading([("Greedy play" if view.tally else "Last update", look.strong)], x=1)
@@ -127,17 +130,25 @@ def draw_update(canvas: Canvas, view: UpdateView) -> None:
         canvas.put(1, canvas.height - rows, view.introduction, look.dim)
 
 
+def _tally_in_words(world: World, tally: Tally) -> str:
+    episodes = plural(tally.episodes, "episode")
+    counts_wins = has_success_rate(world, tally.score)
+    if not tally.episodes:
+        so_far = "The first episode is under way"
+    elif counts_wins:
+        so_far = f"Won {tally.successes:,} of {episodes} so far"
+    else:
+        so_far = f"A mean return of {number(tally.total_return / tally.episodes)} in {episodes} so far"
+    if not tally.score:
+        return f"{so_far}."
+    if counts_wins:
+        return f"{so_far}; in the long run it wins {percent(tally.score.success_rate)}."
+    return f"{so_far}; in the long run it returns {number(tally.score.expected_return)}."
+
+
 def _draw_tally(canvas: Canvas, world: World, tally: Tally, y: int) -> None:
     look = canvas.look
-    so_far = f"Won {tally.successes:,} of {plural(tally.episodes, 'episode')} so far"
-    long_run = f"; in the long run it wins {percent(tally.score.success_rate)}" if tally.score else ""
-    if not world.has_success:
-        so_far = (
-            f"A mean return of {number(tally.total_return / max(1, tally.episodes))} in "
-            f"{plural(tally.episodes, 'episode')} so far"
-        )
-        long_run = f"; in the long run it is {number(tally.score.expected_return)}" if tally.score else ""
-    canvas.put(1, y, f"{so_far}{long_run}.", look.text)
+    canvas.put(1, y, _tally_in_words(world, tally), look.text)
     if tally.is_recorded:
         canvas.write(1, y + 1, [("g", look.key), (" returns to the recording.", look.dim)])
         return

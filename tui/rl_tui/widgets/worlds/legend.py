@@ -11,7 +11,7 @@ from rl_tui.widgets.worlds.overlays import best_actions, values_overlay
 from rl_tui_agents.worlds.frozen_lake import outline
 from rl_tui_agents.worlds.grids import Grid
 
-_NAMES = ("the agent", "best move", "route", "the goal", "untried", "a hole")
+_NAMES = ("the agent", "best move", "route", "the goal", "all equal", "a hole")
 _PITCH = 12
 
 
