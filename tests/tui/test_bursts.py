@@ -27,11 +27,25 @@ KEYS += ["enter"] * 8 + ["escape"] * 6 + ["space"] * 2
 SIZES = [(80, 24), (140, 45), (80, 20), (40, 10), (81, 37), (200, 21)]
 
 
+def make_screens_late(driver, monkeypatch):
+    """Each screen is slow to begin, and word of a new frame comes only after the next key."""
+    begin = Screen._process_messages
+    announce = driver.app.worker._on_frame
+
+    async def begin_late(screen):
+        await asyncio.sleep(0.02)
+        await begin(screen)
+
+    monkeypatch.setattr(Screen, "_process_messages", begin_late)
+    driver.app.worker._on_frame = lambda: (time.sleep(0.02), announce())
+
+
 @pytest.mark.parametrize("opener", OPENERS)
 async def test_bursts_of_keys_and_resizes_on_every_screen(opener, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     rng = random.Random(opener)
     async with running(episodes=20, speed=30.0) as app:
+        make_screens_late(app, monkeypatch)
         for keys in (["enter", "enter"], ["escape", "escape"], rng.choices(KEYS, k=6), rng.choices(KEYS, k=6)):
             app.burst(*filter(None, [opener]), *keys)
             size = Size(*rng.choice(SIZES))
@@ -139,20 +153,11 @@ async def test_timers_and_messages_may_arrive_after_the_screens_have_gone():
     ],
 )
 async def test_no_screen_takes_a_key_before_it_is_ready(lesson, keys, monkeypatch):
-    """Screens are slow to begin here, and word of a new frame comes after the next key."""
-    begin = Screen._process_messages
-
-    async def begin_late(screen):
-        await asyncio.sleep(0.05)
-        await begin(screen)
-
     outcomes = []
     for is_burst in (False, True):
         async with running(session=opened(lesson)) as app:
             if is_burst:
-                monkeypatch.setattr(Screen, "_process_messages", begin_late)
-                announce = app.app.worker._on_frame
-                app.app.worker._on_frame = lambda announce=announce: (time.sleep(0.03), announce())
+                make_screens_late(app, monkeypatch)
             await (app.burst(*keys.split()).settle() if is_burst else app.press(*keys.split()))
             top = app.app.screen
             scene = (top.view.which, top.view.chosen_state) if isinstance(top, PlanningScreen) else None

@@ -29,6 +29,8 @@ def has_success_rate(world: World, score: Score | None) -> bool:
     """Return whether a rate of success means anything. In a world that never ends, it would always be 0."""
     if not world.has_success:
         return False
+    if world.has_model and not world.grid:
+        return bool(world.model.success.any())
     return world.is_known_to_end or (score is not None and score.timeout_rate < 1)
 
 

@@ -168,6 +168,9 @@ def _seed(view: StudyView, look: Look) -> list[Piece]:
     rank = min(view.rank + 1, len(result.trials))
     total = len(result.trials)
     place = "the worst" if rank == 1 else "the best" if rank == total else f"number {rank} from the worst"
+    scores = result.finals("greedy")
+    if total > 1 and scores.min() == scores.max():
+        place = "like every seed"
     score = spell_merit(result.settings.world, trial.final("greedy"))
     return [
         (f"Seed {trial.seed}", look.series(view.row)),
