@@ -191,6 +191,8 @@ def test_removed_names_windows_and_waiting(tmp_path):
     import matplotlib.pyplot as plt
     plt.style.use("seaborn-whitegrid")
     plt.figure().gca(projection="3d").scatter([1], [2], [3], c=[1], cmap=plt.cm.get_cmap("gray", 3))
+    plt.gcf().canvas.mpl_connect("draw_event", print)
+    plt.draw()
     plt.pause(1000)
     plt.show()
     sleep(1000)

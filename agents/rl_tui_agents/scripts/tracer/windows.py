@@ -77,6 +77,7 @@ def _patch_pyplot(pyplot: Any) -> None:
 
     pyplot.switch_backend = lambda backend: switch_backend("agg")
     pyplot.show = show
+    pyplot.FigureCanvasBase.draw_idle = do_nothing  # some scripts redraw their window at every step
     pyplot.pause = pyplot.waitforbuttonpress = do_nothing
 
 
