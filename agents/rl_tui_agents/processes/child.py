@@ -18,6 +18,7 @@ from typing import IO, Any
 # With -P, a file in the user's folder cannot stand in for a library.
 OWN_PYTHON = (sys.executable, "-P")
 
+_OPEN_FILES = 1024  # as on Linux
 _KEEPER = Path(__file__).with_name("keeper.py")
 
 
@@ -40,6 +41,7 @@ class Child:
         `megabytes` of memory, unless that is 0. `temporary_folder` is removed when they have all ended.
         """
         self.took_too_much_memory = False
+        _allow_more_open_files()
         mark = f"RL_TUI_CHILD_{secrets.token_hex(8).upper()}"
         environment = {**os.environ, **(variables or {}), mark: "1"}
         try:
@@ -116,6 +118,16 @@ def _start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     else:
         options["start_new_session"] = True
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+
+
+def _allow_more_open_files() -> None:
+    """Raise macOS's limit of 256, which is too few for many jobs' pipes or a full room. Children inherit that."""
+    if sys.platform == "darwin":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if allowed < _OPEN_FILES <= most:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (_OPEN_FILES, most))
 
 
 def _close(pipe: IO[bytes] | None) -> None:

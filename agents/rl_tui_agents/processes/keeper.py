@@ -44,6 +44,7 @@ class Family:
                 process = psutil.Process(new_id)
                 if self._belongs(process):
                     self._members.add(process)
+                    _lower_priority(process)
         self._seen = ids
         self._members = set(filter(_is_alive, self._members))
         return self._members.copy()
@@ -85,7 +86,7 @@ def _lower_priority(process: psutil.Process) -> None:
     if sys.platform == "win32":
         process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
     else:
-        process.nice(process.nice() + 5)
+        process.nice(max(process.nice(), psutil.Process().nice() + 5))
 
 
 def _is_alive(process: psutil.Process) -> bool:

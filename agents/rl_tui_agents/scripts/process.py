@@ -46,14 +46,17 @@ def find_python(given: str | None) -> str:
         return (active and _python_in(Path(active))) or sys.executable
     path = expand(given)
     is_a_bare_name = Path(given).name == given
-    found = _python_in(path) if path.is_dir() else shutil.which(given if is_a_bare_name else path.absolute())
+    found = _python_in(path) if path.is_dir() else shutil.which(given if is_a_bare_name else str(path.absolute()))
     if not found:
         raise InputError(f"--python must be a Python interpreter or a virtual environment, and {given} is neither")
     return str(Path(found).absolute())  # not resolved: a link is what makes it a virtual environment
 
 
 def _python_in(environment: Path) -> str | None:
-    return next(filter(None, (shutil.which(environment.absolute() / place) for place in _PYTHONS)), None)
+    for place in _PYTHONS:
+        if found := shutil.which(str(environment.absolute() / place)):
+            return found
+    return None
 
 
 class ScriptProcess:

@@ -80,7 +80,7 @@ def run_app(session: Session, appearance: Appearance, presentation: Presentation
 
 def _wait_for_the_foreground() -> None:
     """After `rl-tui &`, touching the terminal stops this process until `fg`."""
-    if os.name == "posix":
+    if sys.platform != "win32":
         import termios
 
         termios.tcdrain(sys.stdin)

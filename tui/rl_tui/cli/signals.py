@@ -10,7 +10,8 @@ from typing import Any, Self
 from rl_tui_agents import InputError
 from rl_tui_agents.user_code.calls import InterruptedByYou, describe_hang
 
-_STOP_SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+_STOP_NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # Windows lacks the third, and only it has the last
+_STOP_SIGNALS = [getattr(signal, name) for name in _STOP_NAMES if hasattr(signal, name)]
 _PATIENCE_SECONDS = 1.0
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import math
 import os
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
@@ -37,7 +38,7 @@ class TerminalApp(App[None]):
 
     def __init__(self, ascii_only: bool = False) -> None:
         super().__init__()
-        if os.name == "posix":
+        if sys.platform != "win32":
             from rl_tui.terminal.driver import Driver
 
             self.driver_class = Driver

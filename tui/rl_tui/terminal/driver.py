@@ -1,4 +1,7 @@
-"""Textual's POSIX driver, made to survive bad input, a stalled link and a lost terminal."""
+"""Textual's POSIX driver, made to survive bad input, a stalled link and a lost terminal.
+
+Windows has Textual's own driver instead.
+"""
 
 import asyncio
 import codecs
@@ -22,6 +25,8 @@ from textual.message import Message
 
 from rl_tui.terminal.keyboard import Keyboard
 from rl_tui.terminal.link import Link
+
+assert sys.platform != "win32"  # so mypy reads no further for Windows
 
 _PARTING_SECONDS = 0.4
 
