@@ -54,7 +54,8 @@ if __name__ == "__main__":
     Path("written.py").write_text("VALUE = 5")
     importlib.invalidate_caches()
     print(importlib.import_module("written").VALUE, gzip.open("z.gz").read())
-    os.system("cat named.txt > by_shell.txt; rm named.txt")
+    show, remove = ("type", "del") if os.name == "nt" else ("cat", "rm")
+    os.system(f"{show} named.txt > by_shell.txt && {remove} named.txt")
     with multiprocessing.get_context("spawn").Pool(1) as pool: pool.map(in_worker, [FOLDER + "/by worker.txt"])
     print(sorted(glob.glob("../*/*.txt")))
     for path in sorted(Path("..").rglob("*")):
@@ -108,7 +109,7 @@ def test_the_writers_of_libraries_are_held_back_and_errors_name_real_files(tmp_p
     checked = check_file(str(folder / "plots.py"), None, Launch(sys.executable), 60)
     assert checked.output == "[3] 4.0 [1.] 5\n"
     assert checked.report.faults[0].place.line == 4
-    assert f": '{folder / 'missing.txt'}'" in checked.report.faults[0].message
+    assert f": {str(folder / 'missing.txt')!r}" in checked.report.faults[0].message
     assert list(folder.iterdir()) == [folder / "plots.py"]
     assert list((tmp_path / "temporary").iterdir()) == []
 

@@ -28,7 +28,8 @@ class Family:
         self.child_id = child_id
         self._mark = mark
         self._members: set[psutil.Process] = set()
-        self._seen: set[int] = set()
+        self._seen_once: set[int] = set()
+        self._seen_twice: set[int] = set()
         self._began = psutil.Process().create_time() - 10  # the child is only a moment older than this process
         with suppress(psutil.Error):
             child = psutil.Process(child_id)
@@ -37,15 +38,19 @@ class Family:
             _lower_priority(child)
 
     def living(self) -> set[psutil.Process]:
-        """Return the members that are running. Only processes that are new since the last call are looked at."""
+        """Return the members that are running.
+
+        A new process is looked at in two calls, since one that is only just starting may not tell its variables.
+        """
         ids = set(psutil.pids())
-        for new_id in sorted(ids - self._seen):
+        for new_id in sorted(ids - self._seen_twice):
             with suppress(psutil.Error, OSError):
                 process = psutil.Process(new_id)
                 if self._belongs(process):
                     self._members.add(process)
                     _lower_priority(process)
-        self._seen = ids
+        self._seen_twice = ids & self._seen_once
+        self._seen_once = ids
         self._members = set(filter(_is_alive, self._members))
         return self._members.copy()
 
@@ -72,7 +77,7 @@ class Family:
 
     def kill(self) -> None:
         """Kill every member, and any that they start meanwhile."""
-        self._seen.clear()  # an id may have been given out again between two looks
+        self._seen_twice.clear()  # an id may have been given out again between two looks
         deadline = time.monotonic() + PATIENCE_SECONDS  # one that runs as another user cannot be killed
         while (members := self.living()) and time.monotonic() < deadline:
             for process in members:
@@ -106,7 +111,7 @@ def _resident_bytes(process: psutil.Process) -> int:
 def _unshared_bytes(process: psutil.Process) -> int:
     try:
         return process.memory_full_info().uss
-    except psutil.Error:  # macOS tells only root
+    except (psutil.Error, OSError):  # macOS tells only root
         return _resident_bytes(process)
 
 
