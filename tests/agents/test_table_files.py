@@ -30,11 +30,14 @@ ROWS = "0.5,-1.25,3e-5,4\n1,2,3,4.5\n0,0,0,0\n"
         ROWS.replace(",", "\t"),
         "sep=;\nMy table;;;\n" + ROWS.replace(",", ";").replace(".", ","),
         "0,1,2,3\n" + ROWS,
+        "Alice Smith,,,\nalpha,0.1,,\n" + ROWS,
+        ",index,0,1,2,3\n0,2,0,0,0,0\n1,1,1,2,3,4.5\n2,0,0.5,-1.25,3e-5,4",
         *(
             f"{header}\n4,-1.25,0.5,3e-5\n4.5,2,1,3\n0,0,0,0"
             for header in (
                 "# up,down,left,right",
                 "U,D,L,R",
+                "# order: UDLR",
                 "N,S,W,E",
                 "QUp,QDown,QLeft,QRight",
                 "^,v,<,>",
@@ -142,6 +145,7 @@ def test_pickles_and_what_np_save_makes_of_them(tmp_path, form):
         ("q.txt", str(FORMS["defaultdict"])),
         ("q.csv", "My table\nstate,action,Q-value,visits,note\n" + pair_lines("{s},{a},{value},7,fine")),
         ("q.csv", ",s,a,estimate\n" + pair_lines("9,{s},{a},{value}")),
+        ("q.csv", "row,col,,0\n" + pair_lines("0,{s},{a},{value}")),
         ("q.txt", str(FORMS["pairs"])),
     ],
 )
@@ -177,6 +181,7 @@ def test_what_pandas_numpy_and_r_write(tmp_path, layout):
         {"Q": SHUFFLED, "action_names": np.array(ORDER)},
         {"q": dict(enumerate(SHUFFLED)), "actions": dict(enumerate(ORDER))},
         {"q": np.transpose(SHUFFLED), "settings": {"moves": {name: ORDER.index(name) for name in NAMES}}},
+        {"q": SHUFFLED, "arrows": "↑↓←→"},
         {"table": SHUFFLED[::-1], "states": [2, 1, 0], "columns": "UDLR"},
         {"q": Q, "actions": 4, "states": [0, 1], "map": ["SFFF", "FHFH", "FFFH", "HFFG"], "seen": {(0, 1)}},
     ],
@@ -194,6 +199,12 @@ def labelled(header, *labels):
     ("saved", "label"),
     [
         ("# haut bas gauche droite\n" + ROWS, "'haut'"),
+        ("haut,bas,,\n" + ROWS, "'haut', 'bas'"),
+        ("# haut,,gauche,\n" + ROWS, "'haut', 'gauche'"),
+        ("haut;bas\n" + ROWS, "'haut', 'bas'"),
+        ("up,,,\n" + ROWS, "'up'"),
+        ("up,down\n" + ROWS, "'up', 'down'"),
+        ("haut,bas,gauche,droite\n0,1,2,3\n" + ROWS, "'haut'"),
         ("Q(haut),Q(bas),Q(gauche),Q(droite)\n" + ROWS, r"'Q\(haut\)'"),
         (f"haut bas gauche droite\n{np.array(Q)}", "'haut'"),
         (labelled(",left,down,right,up", "A", "B", "C"), "'A'"),

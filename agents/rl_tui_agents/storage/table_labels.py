@@ -69,7 +69,7 @@ def actions_in(titles: Sequence[str], world: World, order: Sequence[str] = ()) -
 
 def unknown_actions(titles: Sequence[Any], world: World) -> InputError:
     return InputError(
-        f"the order of its actions is ambiguous, because of {listed(titles)}; "
+        f"the order of its actions is ambiguous, because of {listed(list(filter(None, titles)) or titles)}; "
         f"name each of them once, as {', '.join(world.action_names)}"
     )
 

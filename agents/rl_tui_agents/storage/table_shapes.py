@@ -219,7 +219,7 @@ def _names_in(key: str, value: Any, world: World) -> list[str]:
     """Return the names of the actions, if this is a list that is called so, or that has a word for each."""
     labels = _in_order(value)
     if isinstance(value, str | np.ndarray) and not np.ndim(value):  # "up, down, left, right" or "UDLR"
-        labels = list(parts_of(value) if re.search(r"\W", str(value)) else str(value))
+        labels = list(parts_of(value) if len(parts_of(value)) > 1 else str(value))
     names = list(map(str, labels))
     if not 1 < len(set(names)) == len(names) or names == [str(action) for action in range(world.n_actions)]:
         return []

@@ -110,7 +110,9 @@ def _has_a_row_for_each_action(sheet: Sheet, world: World) -> bool:
 
 
 def _has_one_value_a_row(titles: list[str], roles: list[str]) -> bool:
-    return "value" in roles or "action" in map(str.lower, titles) or roles.count("other") + roles.count("remark") == 1
+    if "value" in roles or "action" in map(str.lower, titles):
+        return True
+    return roles.count("other") + roles.count("remark") == 1 and bool(titles[-1])
 
 
 def _usual_titles(rows: list[list[Any]], world: World) -> list[str]:
@@ -157,6 +159,8 @@ def _states_of_rows(sheet: Sheet, roles: dict[int, str], world: World) -> list[i
         repeats = len({str(row[column]) for row in sheet.rows}) < len(sheet.rows)
         if role == "index" and repeats and "state" in roles.values():  # then it does not merely count the rows
             roles[column] = "state"
+        elif role == "index" and sheet.titles[column] and not repeats and set(roles.values()) == {"index"}:
+            roles[column] = "state"  # after reset_index(), an index without a title only counts the rows
     namings = [states_of(labels, world) for labels in _labels(sheet, roles, world)]
     shape = (len(sheet.rows), len(sheet.titles) - len(roles))
     if not namings:
@@ -185,6 +189,8 @@ def _by_pair(sheet: Sheet, roles: list[str], world: World) -> Floats:
         raise InputError(
             f"the Q-values could be in the column {choices}; call theirs 'q', and the others something else"
         )
+    if "action" not in roles and roles[-3:-1] in (["state", "index"], ["col", "index"]):
+        roles[-2] = "action"  # pandas' stack() gives it no title
     keys = {column: role for column, role in enumerate(roles) if column not in values}
     if "action" in roles and "state" in roles:
         keys = {column: role for column, role in keys.items() if role != "other"}

@@ -29,8 +29,7 @@ def sheet_of_text(text: str, world: World) -> Sheet:
     notes = [line for number, line in every.items() if number not in body and number not in header]
     titles = [cells for cells in header.values() if cells] or _header_among(notes, width)
     width = max(width, *map(len, titles), 0)
-    order = order_in(notes, world, has_header=bool(titles))
-    return Sheet(_padded(titles, width), _padded(body.values(), width), order, list(body))
+    return Sheet(_padded(titles, width), _padded(body.values(), width), order_in(notes, world), list(body))
 
 
 def _is_comment(line: str) -> bool:
@@ -155,8 +154,10 @@ def _header(above: _Lines, width: int, world: World) -> _Lines:
 
 
 def _fills(cells: list[str], width: int, world: World) -> bool:
-    """Tell a header from a heading: it gives a title to every column of values."""
+    """Tell a header from a heading: it names only actions, or gives a title to every column of values."""
     titles = [cell for cell in cells if cell]
+    if titles and by_name(titles, world).keys() == set(titles):
+        return True
     unknown = [title for title in titles if role_of(title) == "other" and not actions_in([title], world)]
     return (
         len(cells) >= width
@@ -175,23 +176,30 @@ def _words(note: str) -> list[str]:
 
 
 def _header_among(notes: list[str], width: int) -> list[list[str]]:
-    """Return a note that has a title for each column. np.savetxt writes its header as a comment, with any delimiter."""
+    """Return a note that has titles for the columns. np.savetxt writes its header as a comment, with any delimiter."""
     for note in notes:
         names = re.split(r":| \(", note.lstrip("# "))[-1]
-        for titles in (*(_cells(names, delimiter) for delimiter in ";\t,"), _words(names)):
-            if len(titles) == width > 1 and not _is_prose(titles) and not re.search(r"\d\.\d|=\s*\d", names):
+        if re.search(r"\d\.\d|=\s*\d", names):  # settings
+            continue
+        splits = [_cells(names, delimiter) for delimiter in ";\t,"]
+        partial = [titles for titles in splits if len(titles) > 1 and not _numbers(titles) and ", " not in names]
+        for titles in (*splits, _words(names), *_padded(partial, width)):
+            if len(titles) == width > 1 and not _is_prose(titles):
                 return [titles]
     return []
 
 
-def order_in(notes: list[str], world: World, has_header: bool = False) -> list[str]:
+def order_in(notes: list[str], world: World) -> list[str]:
     """Return the names of the actions, if a line above or below the table lists them."""
     for note in notes[:100]:
         words = _words(note[:1000])
+        for word in words:  # "UDLR"
+            if len(word) == len(by_name(word, world)) == world.n_actions > 2 and not word.islower():
+                return list(word)
         named = by_name(words, world)
         names = [word for word in words if word in named and not word.isdigit()]
         numbers = [int(word) for word in words if word.isdecimal()]
         if len(set(names)) > max(1, world.n_actions // 2):
             is_numbered = len(numbers) == len(names)  # as in "up=3 down=1 left=0 right=2"
             return [name for _, name in sorted(zip(numbers, names, strict=True))] if is_numbered else names
-    return [] if has_header else next(iter(_header_among(notes[:100], world.n_actions)), [])
+    return next(iter(_header_among(notes[:100], world.n_actions)), [])
