@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from importlib import import_module
 from xml.etree import ElementTree
 
 import numpy as np
@@ -78,6 +79,14 @@ def test_compare_equals_train_whatever_the_jobs(cli):
         assert result["success_rates"] == [run["success_rate"] for run in alone]
         assert result["expected_returns"] == [run["expected_return"] for run in alone]
         assert len(result["recent_returns"]) == 3
+
+
+@pytest.mark.filterwarnings("error:Glyph")
+def test_a_figure_takes_a_missing_letter_from_another_font(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr(import_module("rl_tui.export.figure"), "_FALLBACK_FONTS", ("Not Installed", "STIXGeneral"))
+    agent = write_agent(tmp_path, name="の.py")  # of the fonts that come with matplotlib, only STIX has this letter
+    assert not cli("train --episodes 2 --algo", agent, "--export", tmp_path / "out.png").err
+    assert (tmp_path / "out.png").read_bytes().startswith(b"\x89PNG")
 
 
 def test_exports(cli, tmp_path):

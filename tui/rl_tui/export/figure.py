@@ -9,9 +9,26 @@ from rl_tui_agents.comparison.trial import METRICS
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")  # Okabe and Ito's
 _DASHES = ("-", "--", "-.")
+# matplotlib's own font has no Chinese, Japanese or Korean. It takes such letters from the first of these that has them.
+_FALLBACK_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans CJK SC", "WenQuanYi Micro Hei", "WenQuanYi Zen Hei"),  # Linux
+    *("Droid Sans Fallback", "IPAGothic", "NanumGothic"),
+    *("Arial Unicode MS", "Hiragino Sans", "Hiragino Sans GB", "Apple SD Gothic Neo"),  # macOS
+    *("Yu Gothic", "Microsoft YaHei", "Malgun Gothic", "Segoe UI Emoji"),  # Windows
+)
 
 
 def figure(results: list[Result], kind: str, curve: CurveChoice | None = None) -> bytes:
+    import matplotlib
+    from matplotlib.font_manager import get_font_names
+
+    installed = get_font_names()
+    fonts = [*matplotlib.rcParams["font.family"], *(font for font in _FALLBACK_FONTS if font in installed)]
+    with matplotlib.rc_context({"font.family": fonts}):
+        return _drawn(results, kind, curve)
+
+
+def _drawn(results: list[Result], kind: str, curve: CurveChoice | None) -> bytes:
     from matplotlib.figure import Figure
 
     settings = results[0].settings
