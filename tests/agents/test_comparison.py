@@ -1,6 +1,7 @@
 import time
 
 import numpy as np
+import psutil
 import pytest
 
 from rl_tui_agents import InputError, configure
@@ -9,7 +10,7 @@ from rl_tui_agents.comparison.summary import Result, t_quantile
 from rl_tui_agents.comparison.trial import measure
 from rl_tui_agents.comparison.variants import labels_for, parse_agent, plan_variants, spell_agent
 from rl_tui_agents.training.results import Scorer
-from tests.helpers import DOWN, RIGHT, make_run
+from tests.helpers import DOWN, RIGHT, make_run, write_agent
 
 
 def results_of(algos, seeds, sweeps=(), **choices):
@@ -56,6 +57,20 @@ def test_cancelling_keeps_what_has_finished():
     study.cancel()
     assert 3 <= len(study.wait().results()[0].trials) < 5000
     assert not study.results()[0].failure
+
+
+@pytest.mark.parametrize(("is_own", "processes"), [(False, 1), (True, 2)])
+def test_only_a_job_with_a_users_code_has_a_keeper(tmp_path, is_own, processes):
+    algo = str(write_agent(tmp_path)) if is_own else "sarsa"
+    before = set(psutil.Process().children())
+    study = Study(plan_variants({"episodes": 1}, [algo]), 20_000, jobs=1).start()
+    while not study.done and study.is_running:
+        time.sleep(0.01)
+    priorities = [child.nice() for child in set(psutil.Process().children()) - before]
+    study.cancel()
+    study.wait()
+    assert len(priorities) == processes
+    assert max(priorities) >= min(19, psutil.Process().nice() + 5)
 
 
 def test_sweeps():

@@ -7,11 +7,13 @@ from contextlib import closing, suppress
 
 import numpy as np
 
+from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import Trial, run_trial
 from rl_tui_agents.comparison.variants import Variant
 from rl_tui_agents.user_code.isolation import Helper, HelperEnded
+from rl_tui_agents.worlds.environments import is_module_id, is_own_world
 
 MOST_RUNS = 20_000
 HANG_SECONDS = 10.0  # for one call to a user's agent or world
@@ -19,6 +21,13 @@ HANG_SECONDS = 10.0  # for one call to a user's agent or world
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _runs_user_code(variant: Variant) -> bool:
+    """Tell whether the agent or the world is a user's own. An agent that plays for this one may be too."""
+    settings = variant.settings
+    is_own_agent = settings.algo not in ALGORITHMS or settings.fed_by is not None
+    return is_own_agent or is_own_world(settings.env) or is_module_id(settings.env)
 
 
 class Study:
@@ -77,8 +86,10 @@ class Study:
 
     def _work(self) -> None:
         """One job. It takes a new helper whenever an agent has ended the last."""
+        runs_user_code = any(map(_runs_user_code, self.variants))
         while self._waiting and not self.is_cancelled:
-            with closing(Helper(HANG_SECONDS)) as helper, suppress(IndexError):  # nothing is waiting
+            helper = Helper(HANG_SECONDS, runs_user_code=runs_user_code)
+            with closing(helper), suppress(IndexError):  # nothing is waiting
                 self._helpers.append(helper)
                 while not self.is_cancelled and self._try_next(helper):
                     pass

@@ -34,11 +34,13 @@ class Child:
         on_print: Callable[[bytes], object] = lambda printed: None,
         megabytes: int = 0,
         temporary_folder: Path | None = None,
+        has_keeper: bool = True,
     ) -> None:
         """Start the command, or raise OSError.
 
         `on_print` is given what it writes to stderr. It is stopped if it and its descendants take more than
         `megabytes` of memory, unless that is 0. `temporary_folder` is removed when they have all ended.
+        Those two are the keeper's work. A child that starts nothing and always ends when asked can do without one.
         """
         self.took_too_much_memory = False
         _allow_more_open_files()
@@ -51,13 +53,18 @@ class Child:
                 shutil.rmtree(temporary_folder, ignore_errors=True)
             raise
         orders = [self._process.pid, mark, megabytes, temporary_folder or ""]
-        self._keeper = _start([*OWN_PYTHON, str(_KEEPER), *map(str, orders)], stderr=subprocess.DEVNULL)
+        self._keeper = None
+        if has_keeper:
+            self._keeper = _start([*OWN_PYTHON, str(_KEEPER), *map(str, orders)], stderr=subprocess.DEVNULL)
+        else:
+            _lower_priority(self._process.pid)
         assert self._process.stdout
         self.answers: IO[bytes] = self._process.stdout  # whoever reads it closes it
         self._sending = threading.Lock()
         self._has_ended = threading.Event()
         self._printer = in_background(self._pass_on_prints, on_print)
-        in_background(self._hear_keeper)
+        if self._keeper:
+            in_background(self._hear_keeper, self._keeper.stdout)
         in_background(self._see_out)
 
     def send(self, message: bytes) -> None:
@@ -68,8 +75,9 @@ class Child:
             self._process.stdin.flush()
 
     def stop(self) -> None:
-        """Ask the child to end, without waiting. It is killed if it has not gone after a few seconds."""
-        _close(self._keeper.stdin)
+        """Ask the child to end, without waiting. Its keeper kills it if it has not gone after a few seconds."""
+        if self._keeper:
+            _close(self._keeper.stdin)
         in_background(self._close_stdin)  # a message may be stuck on its way
 
     def kill(self) -> None:
@@ -95,9 +103,8 @@ class Child:
             while printed := os.read(stream.fileno(), 2**16):
                 on_print(printed)
 
-    def _hear_keeper(self) -> None:
-        assert self._keeper.stdout
-        with self._keeper.stdout as stream:
+    def _hear_keeper(self, stream: IO[bytes]) -> None:
+        with stream:
             while os.read(stream.fileno(), 100):
                 self.took_too_much_memory = True
                 self.stop()
@@ -106,7 +113,8 @@ class Child:
     def _see_out(self) -> None:
         self._process.wait()
         self.stop()
-        self._keeper.wait()
+        if self._keeper:
+            self._keeper.wait()
         self._printer.join(1)
         self._has_ended.set()
 
@@ -118,6 +126,15 @@ def _start(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     else:
         options["start_new_session"] = True
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
+
+
+def _lower_priority(process_id: int) -> None:
+    import psutil  # only now, since every helper imports this module
+
+    from rl_tui_agents.processes.keeper import lower_priority
+
+    with suppress(psutil.Error):
+        lower_priority(psutil.Process(process_id))
 
 
 def _allow_more_open_files() -> None:

@@ -35,7 +35,7 @@ class Family:
             child = psutil.Process(child_id)
             self._members.add(child)
             self._began = child.create_time()
-            _lower_priority(child)
+            lower_priority(child)
 
     def living(self) -> set[psutil.Process]:
         """Return the members that are running.
@@ -48,7 +48,7 @@ class Family:
                 process = psutil.Process(new_id)
                 if self._belongs(process):
                     self._members.add(process)
-                    _lower_priority(process)
+                    lower_priority(process)
         self._seen_twice = ids & self._seen_once
         self._seen_once = ids
         self._members = set(filter(_is_alive, self._members))
@@ -86,7 +86,7 @@ class Family:
             time.sleep(0.01)
 
 
-def _lower_priority(process: psutil.Process) -> None:
+def lower_priority(process: psutil.Process) -> None:
     """Let the screen come first."""
     if sys.platform == "win32":
         process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)

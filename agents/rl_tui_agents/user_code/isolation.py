@@ -32,7 +32,12 @@ class Helper:
     """
 
     def __init__(
-        self, patience: float, is_heard: bool = False, scratch: Scratch | None = None, megabytes: int = 0
+        self,
+        patience: float,
+        is_heard: bool = False,
+        scratch: Scratch | None = None,
+        megabytes: int = 0,
+        runs_user_code: bool = True,
     ) -> None:
         """It ends after `patience` seconds in one call to a user's code, which prints only if `is_heard`.
 
@@ -46,6 +51,7 @@ class Helper:
             on_print=_print if is_heard else lambda printed: None,
             megabytes=megabytes,
             temporary_folder=scratch.folder if scratch else None,
+            has_keeper=runs_user_code,  # a keeper takes 14 MB, and our own code needs none
         )
 
     def call(self, function: Callable[..., Answer], *arguments: Any) -> Answer:
