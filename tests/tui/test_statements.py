@@ -30,6 +30,14 @@ async def test_the_planning_chart_does_not_call_the_optimum_the_value_of_another
         assert "exact" not in app.text
 
 
+async def test_a_value_that_is_not_finite_is_not_being_worked_out():
+    """The untrained greedy policy walks left into the wall for ever, at a cost of 1 a step and with γ 1."""
+    async with running(session=opened("8")) as app:
+        await app.press("left")
+        await app.wait_for("it does not settle")
+        assert "working out" not in app.text
+
+
 async def test_sweeps_that_stop_early_do_not_claim_the_optimum():
     """The first sweep changes nothing by more than 1e-7, and the start is 6 steps from the goal."""
     async with running(rewards="0.0000001,0,0") as app:

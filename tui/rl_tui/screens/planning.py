@@ -21,7 +21,6 @@ from rl_tui.widgets.look import Look
 from rl_tui.widgets.panel import Panel
 from rl_tui.widgets.worlds.drawing import WorldDrawing, has_overlays
 from rl_tui_agents import InputError, solve
-from rl_tui_agents.basics import Floats
 from rl_tui_agents.planning.value_iteration import policy_values
 
 _TICK_SECONDS = 1 / 20
@@ -185,10 +184,9 @@ class PlanningScreen(Board):
         gamma = view.settings.gamma
         policy = fixed_policy(view.which, world, view.q)
         try:
-            exact: Floats = solve(world, gamma).v if policy is None else policy_values(world.model, gamma, policy)
+            view.exact = solve(world, gamma).v if policy is None else policy_values(world.model, gamma, policy)
         except InputError:
-            return  # at γ 1, a policy that never arrives has no finite value
-        view.exact = exact
+            view.has_exact = False  # at γ 1, a policy that never arrives has no finite value
         self.call_later(self.redraw)
 
     def action_choose(self, direction: int) -> None:

@@ -94,6 +94,7 @@ class Demonstration:
         self.world = settings.world
         self.q = q
         self.exact: Floats | None = None  # until it has been worked out
+        self.has_exact = True  # until that has failed
         self.chosen_state: int | None = None
         self.goal: float | None = None
         self.stops_at_phase_end = False

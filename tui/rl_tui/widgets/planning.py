@@ -51,8 +51,12 @@ def draw_values(canvas: Canvas, view: Demonstration) -> None:
     states = world.playable
     learned = {"V": scene.v} if scene.monte_carlo is None else {"TD": scene.v, "MC": scene.monte_carlo}
     aim = "V*" if scene.sweep else "exact"
-    gap = "working out" if exact is None else f"off by {number(abs(scene.v - exact)[states].max())} at most"
-    canvas.heading([(f"V beside {aim}", look.strong)], [(gap, look.dim)] * (exact is None or bool(scene.sweep)))
+    note: list[Piece] = []
+    if exact is None:
+        note = [("working out" if view.has_exact else "it does not settle", look.dim)]
+    elif scene.sweep:
+        note = [(f"off by {number(abs(scene.v - exact)[states].max())} at most", look.dim)]
+    canvas.heading([(f"V beside {aim}", look.strong)], note)
     name_width = max(4, *(text_width(world.state_name(state)) for state in states[-300:]))
     pitch = name_width + 8 + 7 * len(learned)
     columns = max(1, canvas.width // pitch)
