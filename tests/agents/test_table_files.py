@@ -31,7 +31,10 @@ ROWS = "0.5,-1.25,3e-5,4\n1,2,3,4.5\n0,0,0,0\n"
         "sep=;\nMy table;;;\n" + ROWS.replace(",", ";").replace(".", ","),
         "0,1,2,3\n" + ROWS,
         "Alice Smith,,,\nalpha,0.1,,\n" + ROWS,
-        ",index,0,1,2,3\n0,2,0,0,0,0\n1,1,1,2,3,4.5\n2,0,0.5,-1.25,3e-5,4",
+        *(
+            f",{titles},0,1,2,3\n0,0,2,0,0,0,0\n1,1,1,1,2,3,4.5\n2,2,0,0.5,-1.25,3e-5,4"
+            for titles in ("level_0,index", "Unnamed: 0.1,Unnamed: 0")
+        ),
         *(
             f"{header}\n4,-1.25,0.5,3e-5\n4.5,2,1,3\n0,0,0,0"
             for header in (

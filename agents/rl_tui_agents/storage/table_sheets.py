@@ -23,7 +23,7 @@ from rl_tui_agents.worlds.world import MOST_PAIRS, World
 
 # What a column holds, by the words of its title.
 _ROLES = {
-    "index": r"|index|unnamed \d+|level \d+",
+    "index": r"|index|unnamed( \d+)+|level \d+",
     "state": r"(s|states?|obs|observations?)( (id|idx|index|number|no|name|action|\d))?|row col(umn)?",
     "row": r"(state )?(r|row)",
     "col": r"(state )?(c|col|column)",
@@ -159,8 +159,8 @@ def _states_of_rows(sheet: Sheet, roles: dict[int, str], world: World) -> list[i
         repeats = len({str(row[column]) for row in sheet.rows}) < len(sheet.rows)
         if role == "index" and repeats and "state" in roles.values():  # then it does not merely count the rows
             roles[column] = "state"
-        elif role == "index" and sheet.titles[column] and not repeats and set(roles.values()) == {"index"}:
-            roles[column] = "state"  # after reset_index(), an index without a title only counts the rows
+        elif column == max(roles) and sheet.titles[column] and not repeats and set(roles.values()) == {"index"}:
+            roles[column] = "state"  # each reset_index() or read_csv() puts a mere count in front of it
     namings = [states_of(labels, world) for labels in _labels(sheet, roles, world)]
     shape = (len(sheet.rows), len(sheet.titles) - len(roles))
     if not namings:
