@@ -113,10 +113,12 @@ def states_of(labels: list[Label], world: World) -> list[int]:
         from_one = {label: _state(label, 1, world, numbering) for label in distinct}
         if set(from_one.values()) == set(range(world.n_states)):
             found = from_one
-    states = {label: state for label, state in found.items() if state is not None}
-    for label in (label for label in distinct if label not in states):
-        raise InputError(f"{', '.join(label)!r:.60} names no state of {world.title}, which has {world.n_states:,}")
-    return [states[label] for label in labels]
+    states = []
+    for label in labels:
+        if (number := found[label]) is None:
+            raise InputError(f"{', '.join(label)!r:.60} names no state of {world.title}, which has {world.n_states:,}")
+        states.append(number)
+    return states
 
 
 def are_states(labels: Sequence[Any], world: World) -> bool:

@@ -21,7 +21,7 @@ def sheet_of_text(text: str, world: World) -> Sheet:
     every = {number: line for number, line in enumerate(text.splitlines(), start=1) if not _RULE.fullmatch(line)}
     for number in (number for number, line in every.items() if _GAP.search(line)):
         raise InputError(f"line {number}: pandas has left out a part, with '...'. Save it with to_csv")
-    lines, typical = _split({number: line for number, line in every.items() if not _is_comment(line)})
+    lines, typical = _split({number: line for number, line in every.items() if not line.lstrip().startswith("#")})
     body = _body(lines, typical, world)
     width = max(map(len, body.values()))
     top = min(body)
@@ -30,10 +30,6 @@ def sheet_of_text(text: str, world: World) -> Sheet:
     titles = [cells for cells in header.values() if cells] or _header_among(notes, width)
     width = max(width, *map(len, titles), 0)
     return Sheet(_padded(titles, width), _padded(body.values(), width), order_in(notes, world), list(body))
-
-
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith("#")
 
 
 def _padded(lines: Iterable[list[str]], width: int) -> list[list[str]]:
@@ -112,8 +108,6 @@ def _body(lines: _Lines, typical: list[str], world: World) -> _Lines:
     ]
     while rows[1:] and _are_titles(lines[rows[0]], lines[rows[1]], len(rows), world):
         rows.pop(0)
-    if not rows:
-        raise InputError("it holds no row of numbers")
     last = max(full + [number for number, count in matches.items() if count])
     return {number: cells for number, cells in lines.items() if rows[0] <= number <= last}
 
