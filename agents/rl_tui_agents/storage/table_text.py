@@ -115,7 +115,7 @@ def _body(lines: _Lines, typical: list[str], world: World) -> _Lines:
 def _are_titles(cells: list[str], below: list[str], count: int, world: World) -> bool:
     """Tell whether the first of `count` lines of numbers only numbers the columns."""
     corner = cells[0]
-    if "." in "".join(cells):
+    if any("." in cells[column] for column in _numbers(cells)):
         return False
     if role_of(corner) in ("index", "state", "row", "col", "action") and not corner[-1:].isdigit():
         return not corner or (corner != below[0] and not are_states([corner], world))
