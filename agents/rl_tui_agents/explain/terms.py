@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
-import wcwidth
-
 from rl_tui_agents.experience.steps import Cell, Transition, Update
 
 LONGEST_NAME = 5  # of a state in a formula
@@ -51,6 +49,8 @@ class Facts(NamedTuple):
 
     def state(self, state: int) -> str:
         """A long name would not fit in a formula, so the step's own two states are then s and s′."""
+        import wcwidth  # only now: it would take 2 MB in each job of a comparison
+
         name = self.state_name(state)
         letters = {self.step.next_state: "s′", self.step.state: "s"}
         return name if wcwidth.wcswidth(name) <= LONGEST_NAME else letters.get(state, name)

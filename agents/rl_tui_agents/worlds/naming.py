@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-import wcwidth
-
 
 class Naming(Protocol):
     """A name for each state, and a description."""
@@ -23,6 +21,8 @@ class Listed:
     keys: tuple[tuple[Any, ...], ...]
 
     def name(self, state: int) -> str:
+        import wcwidth  # only now: it would take 2 MB in each job of a comparison
+
         return wcwidth.clip(self.describe(state), 0, 14, fillchar="", control_codes="ignore")
 
     def describe(self, state: int) -> str:

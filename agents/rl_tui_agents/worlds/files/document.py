@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NoReturn, TypeVar
 
-import wcwidth
-
 from rl_tui_agents.basics import InputError
 
 Value = TypeVar("Value")
@@ -37,6 +35,8 @@ def label(longest: int) -> Callable[[object], str]:
     """Return a reader for a name that will stand on the screen. A letter with its marks counts as one."""
 
     def read(given: object) -> str:
+        import wcwidth  # only now: it would take 2 MB in each job of a comparison
+
         text = unicodedata.normalize("NFC", " ".join(str(given).split()))
         is_visible = wcwidth.wcswidth(text) > 0  # a control code makes it -1
         if not is_visible or len(list(wcwidth.iter_graphemes(text))) > longest:
