@@ -28,6 +28,14 @@ RIGHT = {
     "rooms": ("q-learning", 1, 0.8),
     "softmax_replay": ("q-learning", 0.3, 0.9),
     "two_runs": (None, 0.5, 0.99),
+    "value_iteration": ("value-iteration", None, 0.9),
+    "policy_iteration": ("policy-iteration", None, 0.8),
+    "random_walk": ("td0", 0.1, 1),
+    "first_visit": ("mc-prediction", None, 0.95),
+    "tallies": ("monte-carlo", None, None),
+    "stones": ("q-learning", 0.5, 0.9),
+    "by_turns": (None, 0.5, 0.05),
+    "frame": ("q-learning", 0.1, 0.9),
 }
 
 
@@ -119,7 +127,11 @@ FAULTS = {
     "α is 0": Fault("plain", "alpha = 0.2", "alpha = 1 // 5", "nothing is ever learned"),
     "reward left out": Fault("plain", "(reward + gamma", "(gamma", "reward is left out"),
     "reward and done swapped": Fault(
-        "taxi_class", "next_obs, reward, terminated, _, _", "next_obs, terminated, reward, _, _", "", "env.step"
+        "taxi_class",
+        "next_obs, reward, terminated, _, _",
+        "next_obs, terminated, reward, _, _",
+        "changed places",
+        "env.step",
     ),
     "max in SARSA": Fault("cliff_sarsa", "values[s2][a2]", "max(values[s2])", "not SARSA"),
     "action chosen twice": Fault(
@@ -203,4 +215,18 @@ FAULTS = {
     "replay reads the live state": Fault("softmax_replay", "Q[t].max()", "Q[reached].max()", "replayed"),
     "softmax reversed": Fault("softmax_replay", "row - row.max()", "row.min() - row", "worst actions"),
     "traces, wrong sign": Fault("traces", "(not ended) - Q", "(not ended) + Q", "is added"),
+    "both flags needed": Fault("plain", "terminated or truncated", "terminated and truncated", "goes on from there"),
+    "any zero": Fault("corridor_function", "row[0] == row[1]", "0 in row or s < 2", "far more often"),
+    "old value discounted": Fault(
+        "cliff_sarsa", "error = target - values[s][a]", "error = target - 2 * values[s][a]", "subtracted twice"
+    ),
+    "best of the old state": Fault("double", "best = np.argmax(Q1[t])", "best = np.argmax(Q1[s])", "came from"),
+    "next state logged": Fault("monte_carlo", "append((state, action,", "append((reached, action,", "was reached"),
+    "summed forwards": Fault("first_visit", "in reversed(hands)", "in hands", "forwards", "total = paid"),
+    "chance left out": Fault("value_iteration", "chance * (r +", "(r +", "probability"),
+    "last outcome only": Fault("value_iteration", "totals[a] +=", "totals[a] =", "only one"),
+    "worst backup": Fault("value_iteration", "np.max(totals)", "np.min(totals)", "worst"),
+    "own state's value": Fault("value_iteration", "before[t]", "worth[s] ", "own value"),
+    "α and γ swapped": Fault("plain", "alpha * (reward + gamma *", "gamma * (reward + alpha *", "changed places"),
+    "second learner": Fault("by_turns", "table[then, to]", "table[then, at]", "came from"),
 }

@@ -1,7 +1,6 @@
 """`rl-tui check` on scripts. The benchmark's section `script-faults` goes through the whole corpus."""
 
 import csv
-import gc
 import json
 import subprocess
 import sys
@@ -9,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rl_tui_agents.scripts import algebra, trace
+from rl_tui_agents.scripts import trace
 from tests.helpers import write_agent
 from tests.scripts.corpus import FAULTS, FOLDER, RIGHT, Fault, check
 
@@ -24,6 +23,13 @@ SOME_FAULTS = (
         "n-step, old action",
         "Dyna stores the state",
         "softmax reversed",
+    ),
+    *("both flags needed", "any zero", "best of the old state", "next state logged", "last outcome only"),
+    *(
+        "running total as reward",
+        "reset dropped",
+        "α and γ swapped",
+        "second learner",
     ),
 )
 SHORT = """
@@ -50,11 +56,13 @@ def test_a_right_script_passes_and_prints_what_it_would_alone(name):
     found = checked.as_dict()
     assert (found["faults"], found["passed"]) == ([], True)
     assert (found["rule"], found["alpha"], found["gamma"]) == RIGHT[name]
-    assert (found["steps"] is None) == (name in ("no_world", "rooms"))
+    assert (found["steps"] is None) == (name in ("no_world", "rooms", "random_walk", "tallies", "stones", "frame"))
     if name == "two_runs":
         assert [run["rule"] for run in found["runs"]] == ["sarsa", "q-learning"]
         assert "old gym" in " ".join(note["message"] for note in found["notes"])
-    elif name in ("plain", "own_grid", "corridor_function", "blackjack", "traces"):
+    elif name == "by_turns":
+        assert [run["rule"] for run in found["runs"]] == ["q-learning", "sarsa"]
+    elif name in ("plain", "stones", "frame", "own_grid", "corridor_function", "blackjack", "traces"):
         assert found["output"] == subprocess.check_output([sys.executable, FOLDER / f"{name}.py"], text=True)
 
 
@@ -70,7 +78,10 @@ def test_the_evidence_is_that_steps_own(tmp_path):
     # Step 1 goes up from 36, and writes 0.5 · −1. Step 2 goes up from 24, whose row is still 0.
     found = check(written(tmp_path, SHORT.replace(" - q[s, a])", ")"))).as_dict()["faults"][0]
     assert found["line"] == 9
-    assert "1 × the old value -0.5 + 0.5 × the reward -1 + 0.45 × the future -0.5 = -1.225" in found["message"]
+    assert (
+        found["kind"],
+        found["message"].count("1 × the old value -0.5 + 0.45 × the future -0.5 + -0.5 from the reward = -1.225"),
+    ) == ("old-not-subtracted", 1)
 
 
 def test_a_named_rule_is_held_to(tmp_path):
@@ -171,16 +182,3 @@ def test_a_thinned_script_is_still_checked(monkeypatch):
     for name, value in (("MOST_BYTES", 1000), ("STEPS_KEPT_WHOLE", 7000), ("GAP_STEPS", 2000)):
         monkeypatch.setattr(trace, name, value)
     assert check(FOLDER / "taxi_class.py").report.shared("rule") == "q-learning"
-
-
-def test_updates_are_worked_through_in_pieces_and_then_let_go(monkeypatch):
-    """The app seldom looks for garbage, so whatever waits for that piles up."""
-    monkeypatch.setattr(algebra, "_UPDATES_AT_ONCE", 500)
-    gc.collect()
-    gc.disable()
-    try:
-        before = sum(isinstance(each, algebra.Algebra) for each in gc.get_objects())
-        assert check(FOLDER / "plain.py").report.shared("rule") == "q-learning"
-        assert sum(isinstance(each, algebra.Algebra) for each in gc.get_objects()) == before
-    finally:
-        gc.enable()

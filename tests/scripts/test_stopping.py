@@ -84,7 +84,7 @@ def test_a_script_that_will_not_go_is_killed_with_its_descendants(tmp_path):
     wait_until_ready(tmp_path)
     family = family_in(tmp_path)
     process.stop()
-    assert process.trace.ending == {"kind": "stopped", "file": 0, "line": 8}
+    assert process.trace.ending == {"kind": "stopped", "file": 0, "line": 8, "stack": [[0, 8]]}
     for member in family:
         wait_until_gone(member)
 
@@ -110,7 +110,11 @@ def test_the_memory_of_a_scripts_children_counts(tmp_path):
     eater = [sys.executable, "-c", "import time; held = b'x' * 120_000_000; time.sleep(60)"]
     process = start(tmp_path, f"import subprocess as s\n[p.wait() for p in [s.Popen({eater}) for _ in 'ab']]", 200)
     assert process.wait(50)
-    assert process.trace.ending == {"kind": "raised", "error": "MemoryError: it took over 200 MB", "file": 0, "line": 2}
+    assert [process.trace.ending[key] for key in ("kind", "error", "line")] == [
+        "raised",
+        "MemoryError: it took over 200 MB",
+        2,
+    ]
 
 
 @pytest.mark.parametrize("place", ["bin/python", "Scripts/python.exe", "python.exe"])

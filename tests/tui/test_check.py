@@ -14,8 +14,8 @@ UPDATE = "self.q[state, action] += alpha * (reward + self.gamma * future - self.
 @pytest.fixture(autouse=True)
 def without_lines(request, monkeypatch):
     """Finding the line of a fault takes a second process, which the tests of scripts cover."""
-    if request.node.originalname in ("test_mistakes_are_named", "test_acting_is_measured"):
-        monkeypatch.setattr("rl_tui_agents.scripts.checking.loop_around", lambda name: None)
+    if request.node.originalname == "test_acting_is_measured":
+        monkeypatch.setattr("rl_tui_agents.scripts.agent_classes._loop_around", lambda name: None)
 
 
 def checked(cli, path, rule="q-learning", *more):
@@ -80,7 +80,7 @@ def test_both_calculations_are_shown(cli, tmp_path):
         cli("check --as q-learning", write_agent(tmp_path, ("self.gamma * ", ""), name="b.py")).out.count(
             "+ 0.5 × (1 + "
         )
-        == 2
+        == 1
     )
 
 

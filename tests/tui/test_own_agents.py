@@ -131,7 +131,7 @@ async def test_the_comparison_is_a_breakpoint(tmp_path):
     path = write_agent(tmp_path, ("0 if terminated else ", ""))
     async with running(algo=path, speed=1000, initial_q=1) as app:
         await app.press("x", "up", "up", "enter", "escape", "space")
-        await app.wait_for("not Q-learning's update. Likely: bootstrapping through termination")
+        await app.wait_for("update is not Q-learning's")
         assert (app.frame.title.episodes, app.frame.update.step.transition.terminated) == (1, True)
 
 

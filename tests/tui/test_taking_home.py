@@ -81,7 +81,7 @@ def played(session):
 
 def verdict(session):
     report = COMMANDS["script_report"](session)[0]
-    return [run.fit for run in report.runs], list(map(str, report.faults)), report.doubt
+    return [run.fit for run in report.runs], list(map(str, report.faults or report.notes)), report.doubt
 
 
 def test_a_module_that_only_holds_settings_stays_behind(folder, tmp_path):

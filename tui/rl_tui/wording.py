@@ -2,12 +2,12 @@
 
 import re
 
-from rl_tui_agents import ALGORITHMS
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
 from rl_tui_agents.diagnosis.finding import is_close
 from rl_tui_agents.notation import number, percent, plural
 from rl_tui_agents.scripts.examination import Report
+from rl_tui_agents.scripts.flaws import title_of
 from rl_tui_agents.worlds.world import World
 
 REPLAY_DIFFERS = "This replay differs from the saved run. Has the agent's file changed?"
@@ -58,11 +58,12 @@ def describe_runs(report: Report) -> list[str]:
         steps = plural(run.span.stop - run.span.start, "step")
         words = f"{steps.capitalize()} were seen."
         if fit := run.fit:
-            alpha, gamma = (
-                f"{name} varying" if value is None else f"{name} {value:g}"
-                for name, value in (("α", fit.alpha), ("γ", fit.gamma))
-            )
-            words = f"{ALGORITHMS[fit.rule].title} with {alpha} and {gamma}, for {steps}."
+            alpha = "α varying" if fit.alpha is None else f"α {fit.alpha:g}"
+            gamma = "γ unknown" if fit.gamma is None else f"γ {fit.gamma:g}"
+            is_a_planner = fit.rule.endswith(("iteration", "evaluation"))
+            numbers = gamma if is_a_planner else f"{alpha} and {gamma}"
+            steps = steps.replace("step", "backup") if is_a_planner else steps
+            words = f"{title_of(fit.rule)} with {numbers}, for {steps}."
         lines.append(
             f"Run {place}: " * (len(report.runs) > 1) + " ".join(filter(None, [words, run.exploring, run.standing]))
         )

@@ -1,4 +1,4 @@
-"""Checking a user's agent: its updates against a built-in rule, its exploring, and its randomness."""
+"""Measuring a user's agent: its updates beside those of a built-in rule, its exploring, and its randomness."""
 
 from collections.abc import Iterator
 from itertools import product
@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.diagnosis.mistakes import Case
+from rl_tui_agents.algorithms.q_learning import QLearning
+from rl_tui_agents.algorithms.sarsa import Sarsa
+from rl_tui_agents.basics import Floats
 from rl_tui_agents.experience.steps import Transition
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.user_code.blame import AgentError
 from rl_tui_agents.user_code.host import Host
 
+RULES: dict[str, type[QLearning | Sarsa]] = {"q-learning": QLearning, "sarsa": Sarsa}
 SHAPE = (16, 4)
 _DRAWS = 4000
 _NOT_GREEDY = 0.1  # so large a share of other actions at ε 0 is no floor under ε, but a fault
@@ -22,6 +25,31 @@ _ENDINGS = ((False, False), (True, False), (False, True), (True, True))
 _RATES = ((0.5, 0.9), (0.1, 0.99), (1.0, 0.5), (0.25, 1.0), (0.75, 0.0))
 _REWARDS = (1.0, 0.0, -2.0)
 _EPSILONS = (0.0, 0.1, 0.5, 1.0)
+
+
+class Case(NamedTuple):
+    """A table and a step, and the table that a user's agent made of them."""
+
+    before: Floats
+    step: Transition
+    alpha: float
+    gamma: float
+    after: Floats
+    dtype: np.dtype[np.generic]  # of the agent's own table
+
+    def expected(self, rule: str) -> Floats:
+        agent = RULES[rule](self.before.copy())
+        agent.learn(self.step, self.alpha, self.gamma)
+        return agent.q
+
+    def differs_from(self, table: Floats) -> list[tuple[int, int]]:
+        """Rounding does not count, so any algebraically equal form agrees."""
+        precision = 1e-5 if self.dtype == np.float32 else 1e-10
+        scale = max(
+            abs(self.step.reward), abs(self.before[self.step[:2]]), abs(self.before[self.step.next_state]).max()
+        )
+        cells = np.argwhere(~np.isclose(self.after, table, rtol=precision, atol=precision * scale))
+        return [(state, action) for state, action in cells.tolist()]
 
 
 class Behaviour(NamedTuple):

@@ -9,7 +9,7 @@ from typing import Any
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis import agent_checks
-from rl_tui_agents.diagnosis.mistakes import RULES, Case, calculation, future_of, likely_slip
+from rl_tui_agents.diagnosis.agent_checks import RULES, Case
 from rl_tui_agents.processes.scratch import Scratch
 from rl_tui_agents.training.settings import configure
 from rl_tui_agents.user_code.agent_files import SIGNATURES, full_file_name, split_file_name
@@ -94,9 +94,17 @@ def _compare_updates(report: Report, name: str, rule: str | None) -> None:
     report.cases = len(cases)
     report.differing = len(wrong)
     if wrong:
-        slip = likely_slip([wrong[0], *cases], rule)
-        report.difference = _difference(wrong[0], rule) | {"its_calculation": slip and slip.formula}
-        report.mistake = {"name": slip.name, "advice": slip.advice} if slip else None
+        report.difference = _difference(wrong[0], rule)
+
+
+def _calculation(case: Case, rule: str) -> str:
+    """Return the rule's update with its numbers."""
+    step = case.step
+    row = case.before[step.next_state]
+    numbers = (case.before[step[:2]], step.reward, row.max() if rule == "q-learning" else row[step.next_action])
+    old, reward, future = (f"({number:.6g})" if number < 0 else f"{number:.6g}" for number in numbers)
+    ahead = "" if step.terminated else f" + {case.gamma:g} × {future}"
+    return f"{old} + {case.alpha:g} × ({reward}{ahead} − {old})"
 
 
 def _difference(case: Case, rule: str) -> dict[str, Any]:
@@ -108,7 +116,7 @@ def _difference(case: Case, rule: str) -> dict[str, Any]:
         "gamma": case.gamma,
         "old": float(case.before[step[:2]]),
         "next_values": case.before[step.next_state].tolist(),
-        "calculation": calculation(case, None if step.terminated else future_of(case, rule)),
+        "calculation": _calculation(case, rule),
         "expected": float(expected[step[:2]]),
         "actual": float(case.after[step[:2]]),
         "other_changes": [

@@ -1,106 +1,157 @@
-"""Finding the line that is to blame. The numbers say what is wrong, and the text says where."""
+"""Finding the line that is to blame. The numbers say what is wrong, and the text only says where."""
 
 import ast
-import re
-from functools import cache
+import textwrap
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from rl_tui_agents.scripts.sources import Place
 from rl_tui_agents.scripts.trace import Trace
-from rl_tui_agents.scripts.tracer import names
-from rl_tui_agents.scripts.tracer.flow import Flow
-from rl_tui_agents.scripts.tracer.roles import Roles, target_of
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 
-Where = dict[str, Any]  # a site, a formula or a part, with its file and line
+Loop = ast.For | ast.While
 
-
-@cache
-def _read(text: str) -> Roles:
-    return Roles(Flow(ast.parse(text)))
+_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Module)
 
 
-def names_in(node: ast.AST) -> set[str]:
-    return {names.identifier(each) for each in ast.walk(node) if isinstance(each, ast.Name | ast.Attribute)}
+@lru_cache(maxsize=32)
+def _parsed(text: str) -> tuple[ast.Module, dict[ast.AST, ast.AST]]:
+    """Return a text's tree, and each node's parent. A text that only a newer Python can read has no nodes."""
+    try:
+        tree = ast.parse(text)
+    except (SyntaxError, ValueError):
+        tree = ast.Module([], [])
+    return tree, {child: node for node in ast.walk(tree) for child in ast.iter_child_nodes(node)}
+
+
+def names_in(*nodes: ast.AST | None) -> set[str]:
+    variables = (each for node in nodes if node for each in ast.walk(node))
+    return {last_name(each) for each in variables if isinstance(each, ast.Name | ast.Attribute)}
+
+
+def targets_of(node: ast.AST) -> list[ast.expr]:
+    """Return the things that a statement assigns to, one by one."""
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target] if isinstance(node, ast.AugAssign) else []
+    return [each for target in targets for each in getattr(target, "elts", [target])]
+
+
+def statements_in(node: ast.AST | None) -> list[ast.stmt]:
+    found = [each for each in ast.walk(node) if isinstance(each, ast.stmt) and each is not node] if node else []
+    return sorted(found, key=lambda each: each.lineno)
 
 
 class Code:
-    """The file in which something stands."""
+    """One node of one of a script's files, and what stands around it."""
 
-    def __init__(self, trace: Trace, where: Where) -> None:
+    def __init__(self, trace: Trace, file: int, line: int, column: int | None = None) -> None:
         self._trace = trace
-        self._where = where
-        self.text: str = trace.described["files"][where["file"]]["text"]
-        self.roles = _read(self.text)
-        self.flow = self.roles.flow
+        self.file = file
+        self.line = line
+        self.text: str = trace.described["files"][file]["text"]
+        self.tree, self._parents = _parsed(self.text)
+        here = [each for each in self._parents if getattr(each, "lineno", 0) == line]
+        exact = (each for each in here if getattr(each, "col_offset", None) == column)
+        self.node: ast.AST = next(exact, next(iter(here), self.tree))
 
-    def place(self, node: ast.AST | None = None) -> Place:
-        """Of that node, or else of the thing itself."""
-        return self._trace.place(self._where, getattr(node, "lineno", None))
+    @classmethod
+    def of(cls, trace: Trace, site: int) -> "Code":
+        entry = trace.described["sites"][site]
+        return cls(trace, entry["file"], entry["line"], entry["column"])
 
-    def node(self, kind: Any = ast.AST, where: Where | None = None) -> Any:
-        """The outermost of that kind that begins there."""
-        where = where or self._where
-        position = (where["line"], where["column"])
-        found = (each for each in self.flow.nodes if isinstance(each, kind))
-        here = [each for each in found if (getattr(each, "lineno", 0), getattr(each, "col_offset", 0)) == position]
-        return next((each for each in here if ast.unparse(each) == where.get("text")), here[0])
+    def at(self, node: Any) -> "Code":
+        """Return the code at another node of this file, or this code itself if there is none."""
+        return Code(self._trace, self.file, node.lineno, node.col_offset) if node else self
 
     @property
-    def loop(self) -> ast.For | ast.While | None:
-        return next(iter(self.flow.loops_of(self.node())), None)
+    def place(self) -> Place:
+        """Return its line. A statement of several lines is shown whole."""
+        place = self._trace.place({"file": self.file, "line": self.line})
+        statement = self.statement
+        if statement is None or hasattr(statement, "body"):
+            return place
+        lines = self.text.split("\n")[statement.lineno - 1 : statement.end_lineno]
+        return place._replace(source=textwrap.dedent("\n".join(lines)).strip())
+
+    def around(self, kind: Any) -> list[Any]:
+        """Return the nodes of this kind that hold it, the innermost first."""
+        found = []
+        node: ast.AST | None = self.node
+        while node:
+            found += [node] if isinstance(node, kind) else []
+            node = self._parents.get(node)
+        return found
+
+    @property
+    def statement(self) -> ast.stmt | None:
+        return next(iter(self.around(ast.stmt)), None)
+
+    @property
+    def loop(self) -> Loop | None:
+        return next(iter(self.around(Loop)), None)
+
+    @property
+    def scope(self) -> Any:
+        """Return its function, or else its module."""
+        return self.around(_SCOPES)[0]
 
     def assignments(self, name: str, within: ast.AST | None = None) -> list[ast.stmt]:
-        """In the order of their lines."""
-        found = []
-        for node in ast.walk(within or self.flow.nodes[0]):
-            if isinstance(node, ast.Assign | ast.AugAssign):
-                targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-                if name in (names.identifier(each) for target in targets for each in getattr(target, "elts", [target])):
-                    found.append(node)
-        return sorted(found, key=lambda node: node.lineno)
+        """Return the statements that assign to a variable or an attribute, in the order of their lines."""
+        return [each for each in statements_in(within or self.tree) if name in map(last_name, targets_of(each))]
 
-    def first_value(self, node: ast.AST) -> ast.AST:
-        """Where the value of a variable is first given, through any calls that pass it on."""
-        seen = {node}
-        while definitions := self.flow.definitions(node):
-            value = definitions[0].value
-            while (
-                isinstance(value, ast.Subscript)
-                and isinstance(value.value, ast.Name | ast.Attribute | ast.Subscript)
-                and self.roles.is_table(value)
-            ):
-                value = value.value  # a row stands for its table
-            if value is None or value in seen or not isinstance(value, ast.Name | ast.Attribute):
-                return definitions[0].place
-            seen.add(node := value)
-        return node
+    def latest_assignment(self, name: str) -> "Code | None":
+        """Return the last assignment to a variable before this line, in the same function."""
+        earlier = [each for each in self.assignments(name, self.scope) if each.lineno < self.line]
+        return self.at(earlier[-1]) if earlier else None
 
-    def changes(self, kind: re.Pattern[str]) -> list[ast.stmt]:
-        """The statements that change such a variable as the run goes on."""
-        words = {word for word in names_in(self.flow.nodes[0]) if kind.match(word)}
-        every = sorted({each for word in words for each in self.assignments(word)}, key=lambda node: node.lineno)
-        computed = [
-            each
-            for each in every
-            if isinstance(each, ast.AugAssign) or any(isinstance(part, ast.BinOp | ast.Call) for part in ast.walk(each))
+    def _all_files(self) -> Iterator["Code"]:
+        others = (Code(self._trace, file, 0) for file in range(len(self._trace.described["files"])))
+        return iter([self, *(other for other in others if other.file != self.file)])
+
+    def callers(self) -> list["Code"]:
+        """Return the calls of its function, in any file. Those in the most loops come first."""
+        name = getattr(self.scope, "name", None)
+        name = next((each.name for each in self.around(ast.ClassDef)), name) if name == "__init__" else name
+        most = len(self.scope.args.args) if name else 0
+        least = most - len(self.scope.args.defaults) - 1 if name else 0
+        calls = [
+            code.at(node)
+            for code in self._all_files()
+            for node in code._parents
+            if isinstance(node, ast.Call)
+            and last_name(node) == name
+            and least <= len(node.args) + len(node.keywords) <= most
         ]
-        return [
-            each
-            for each in computed
-            if self.flow.loops_of(each) or getattr(self.flow.function_of(each), "name", "__init__") != "__init__"
-        ]
+        return sorted(calls, key=lambda call: -len(call.around(Loop)))
 
-    def table_made(self) -> ast.AST:
-        target = target_of(self.node(ast.stmt))
-        assert target
-        return self.first_value(target.root)
+    def argument(self, name: str) -> tuple["Code", ast.expr] | None:
+        """Return the call that gives a parameter of its function its value, and what the call gives."""
+        parameters = [each.arg for each in getattr(getattr(self.scope, "args", None), "args", ())]
+        parameters = parameters[1:] if self.around(ast.ClassDef) else parameters
+        if name not in parameters or self.latest_assignment(name):
+            return None
+        wanted = self.scope.name if self.scope.name != "__init__" else self.around(ast.ClassDef)[0].name
+        for caller in self.callers():
+            for call in (each for each in ast.walk(caller.node) if isinstance(each, ast.Call)):
+                given = dict(zip(parameters, call.args, strict=False)) | {
+                    each.arg: each.value for each in call.keywords
+                }
+                if last_name(call) == wanted and name in given:
+                    return caller, given[name]
+        return None
 
-    def ranking_call(self, within: list[ast.AST]) -> ast.AST | None:
-        """The first call of `argmax` or the like in those statements, or in a function that they call."""
-        called = [
-            function
-            for call in names.calls_in(within, re.compile(""))
-            for function in self.flow.functions.get(names.identifier(call), ())
-        ]
-        calls = [call for call in names.calls_in([*within, *called], names.BEST) if not self.flow.results(call)]
-        return min(calls, key=lambda call: call.lineno, default=None)
+    def first_value(self, name: str, depth: int = 0) -> "Code":
+        """Return where a variable is first given its value, through any calls and copies that pass it on."""
+        if depth < 6 and (passed := self.argument(name)):
+            caller, given = passed
+            is_variable = isinstance(given, ast.Name | ast.Attribute)
+            return caller.first_value(last_name(given), depth + 1) if is_variable else caller
+        if name in (each.arg for each in getattr(getattr(self.scope, "args", None), "args", ())):
+            return self.at(self.scope)
+        for code in self._all_files():
+            for statement in self.assignments(name, self.scope)[: code is self] or code.assignments(name)[:1]:
+                value = getattr(statement, "value", None)
+                if depth < 6 and isinstance(value, ast.Name | ast.Attribute):
+                    return code.at(statement).first_value(last_name(value), depth + 1)
+                return code.at(statement)
+        return self

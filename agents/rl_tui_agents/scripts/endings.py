@@ -4,6 +4,7 @@ import re
 import shlex
 from pathlib import Path
 
+from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.scripts.flaws import Flaw
 from rl_tui_agents.scripts.trace import Trace
 
@@ -18,6 +19,8 @@ _PACKAGES = {
     **{name: name for name in _SAME_NAME},
     **{"cv2": "opencv-python", "gym": "gymnasium", "PIL": "pillow", "sklearn": "scikit-learn", "yaml": "pyyaml"},
 }
+_NEEDS_A_PERSON = ("EOFError", "TclError")
+_LAST_STEPS = 5000
 _ADVICE = {
     "too many values to unpack (expected 4": (
         "Gymnasium's step returns five values: the state, the reward, terminated, truncated and info."
@@ -31,28 +34,45 @@ _ADVICE = {
 }
 
 
-def ending_flaw(trace: Trace, run: int, steps: int) -> Flaw | None:
-    """`steps` are those of its last run."""
+def ending_flaw(trace: Trace, run: int = 0, steps: int = 0, is_judged: bool = False) -> Flaw | None:
+    """Return what there is to say of a script's end. `steps` are those of its last run.
+
+    Once its learning `is_judged`, trouble that comes after that is only a note.
+    """
     ending = trace.ending
-    if ending.get("kind", "finished") == "finished":
+    if ending.get("kind", "finished") == "finished" or (ending["kind"] == "stopped" and "seconds" not in ending):
         return None
-    place = trace.place(ending) if "line" in ending else None
+    place = Code(trace, ending["file"], ending["line"]).place if "line" in ending else None
     if ending["kind"] == "stopped":
-        seconds = ending.get("seconds")
-        message = (
-            (
-                f"It did not finish within {seconds:g} s, and was stopped here, after {trace.steps:,} steps. If it is "
-                "only slow, raise --timeout."
-            )
-            if seconds
-            else ""
-        )
-        return Flaw(place, message, steps, run=run) if seconds else None
-    error = str(ending["error"])
+        after = f"after {ending['seconds']:.3g} s and {trace.steps:,} steps"
+        if is_judged:
+            message = f"It was stopped {after}, and is judged on its learning so far."
+            return Flaw("stopped", None, message, is_fault=False, run=run)
+        message = f"It was stopped {after}, before any learning could be judged. If it is slow, raise --timeout."
+        return Flaw("timed-out", place, message, steps, run=run)
+    error = str(ending["error"]).removesuffix(".")
     advice = next((text for sign, text in _ADVICE.items() if sign in error), "")
     if module := ending.get("missing"):
         advice = missing_module_advice(module, place.source if place else "", trace.script.path.parent, trace.python)
-    return Flaw(place, f"It stopped with {error.removesuffix('.')}. {advice}".strip(), steps, run=run)
+    if is_judged and not _was_learning(trace):
+        message = f"After its learning, it stopped with {error}. {advice}".strip()
+        return Flaw("stopped-afterwards", place, message, steps, is_fault=False, run=run)
+    return Flaw("crashed", place, f"It stopped with {error}. {advice}".strip(), steps, run=run)
+
+
+def _was_learning(trace: Trace) -> bool:
+    """Tell whether a script raised in a learner's loops over steps and episodes, and not for lack of a person."""
+    if any(sign in trace.ending["error"] for sign in _NEEDS_A_PERSON):
+        return False
+    if "stack" not in trace.ending:  # it could not say where it was
+        return max(table.last_step for table in trace.tables) > trace.steps - _LAST_STEPS
+    sites = trace.described["sites"]
+    loops = [sites[loop] for learner in trace.described["learners"] for loop in learner["loops"][:2]]
+    return any(
+        file == loop["file"] and loop["line"] <= line <= loop["last_line"]
+        for file, line in trace.ending["stack"]
+        for loop in loops
+    )
 
 
 def missing_module_advice(module: str, line: str, folder: Path, python: str) -> str:

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Ints
-from rl_tui_agents.scripts.layout import Layout
+from rl_tui_agents.scripts.layout import Layout, first_writes
 from rl_tui_agents.scripts.stretches import Stretch
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 
@@ -38,8 +38,6 @@ class Experience:
         self.row = self._of_update(self.write_row)
         self.column = self._of_update(self.write_column)
         self.slot = self._of_update(self.write_slot)
-        if (self.action == UNKNOWN).all() and layout.actions_are_states:
-            self.next_state = layout.rows_named_by(self.column)
 
     def _of_update(self, values: Ints) -> Ints:
         return np.asarray(np.append(values, UNKNOWN)[self.update])
@@ -48,7 +46,7 @@ class Experience:
         """The write of the pair just played, or else the first."""
         stretch = self.stretch
         updates = np.full(len(stretch), UNKNOWN)
-        steps, writes = self.layout.first_updates(stretch)
+        steps, writes = first_writes(stretch)
         updates[steps] = writes
         step = stretch.step_of_write
         is_known = (self.state[step] != UNKNOWN) & (self.action[step] != UNKNOWN)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from wcwidth import wcswidth
 
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import Floats
@@ -12,13 +13,13 @@ from rl_tui_agents.experience.steps import NO_ACTION, NO_CELL, Cell, Step
 from rl_tui_agents.explain.digits import Digits, digits_apart
 from rl_tui_agents.explain.terms import Explanation, Role, Sheet, Term, sign
 from rl_tui_agents.notation import plural
-from rl_tui_agents.scripts import algebra
-from rl_tui_agents.scripts.algebra import Visit
-from rl_tui_agents.scripts.code import Where
+from rl_tui_agents.scripts.flaws import Fit
 from rl_tui_agents.scripts.reels import Reel
 from rl_tui_agents.scripts.trace import Trace
+from rl_tui_agents.scripts.updates import are_close
 
-_ROLES = {algebra.OLD: Role.WRITTEN, algebra.FUTURE: Role.READ, algebra.REWARD: Role.REWARD}
+Where = dict[str, Any]  # a site or an ending, with its file and line
+
 _BINDS = {"+": 1, "-": 1, "*": 2, "/": 2}
 _LONGEST_PART = 30
 _LINES_AROUND = 7
@@ -53,7 +54,9 @@ def widest_line(trace: Trace) -> int:
         formula = trace.described["formulas"][site["formula"]]
         terms = _terms(formula["tree"], [Term(_text_of(part), "0.12345") for part in formula["parts"]])
         widths.append(
-            len(_short(site["target"])) + 4 + sum(max(len(term.symbol), len(term.value)) + 1 for term in terms)
+            wcswidth(_short(site["target"]))
+            + 4
+            + sum(max(wcswidth(term.symbol), len(term.value)) + 1 for term in terms)
         )
     return max(widths)
 
@@ -83,30 +86,21 @@ def explain_step(reel: Reel, place: int, step: Step, tables: Floats) -> Explanat
         )
     trace = reel.outline.trace
     site = trace.described["sites"][int(reel.stretch.writes["site"][write])]
-    formula = trace.described["formulas"][site["formula"]]
-    worker = reel.algebra()
-    form = worker.forms(np.array([write]))
+    formula = trace.described["formulas"][site["formula"]] if "formula" in site else {"parts": [None]}
     update = step.update
-    digits = digits_apart(update.old, update.new)
-    digits = digits._replace(guard=1)
+    digits = digits_apart(update.old, update.new)._replace(guard=1)
     parts = [
-        Term(
-            _text_of(part),
-            _spell(value, digits),
-            _ROLES.get(worker.roles.get((site["formula"], index), ""), Role.PLAIN),
-        )
-        for index, (part, value) in enumerate(
-            zip(formula["parts"], worker.visits[-1].parts[0] if worker.visits else (), strict=False)
-        )
+        Term(_text_of(part), _spell(value, digits), _role_of(part["text"], value, site, step))
+        for part, value in _parts_at(reel, write, site.get("formula"))
     ]
     has_cell = update.wrote != NO_CELL
     left = Term(
         _short(site["target"]),
-        (digits.given(update.old) if site["sign"] else digits.value(update.new)) * has_cell,
+        (digits.given(update.old) if site["sign"] else digits.value(update.new)) if has_cell else "",
         Role.WRITTEN,
     )
     terms = (
-        (left, sign(f"{site['sign']}="), *_terms(formula["tree"], parts))
+        (left, sign(f"{site.get('sign', '')}="), *_terms(formula["tree"], parts))
         if len(parts) == len(formula["parts"])
         else (left,)
     )
@@ -119,52 +113,59 @@ def explain_step(reel: Reel, place: int, step: Step, tables: Floats) -> Explanat
         else f"{trace.place(site)} changed {plural(len(others), 'value')}"
     )
     read: tuple[Cell, ...] = ()
-    if has_cell and reel.outline.rule:
+    if has_cell and (book := reel.outline.book):
         before = tables.copy()
         before[tuple(reel.cells[writes[::-1]].T)] = np.nan_to_num(reel.stretch.writes["old"][writes[::-1]])
-        alpha = _named(worker.visits, trace, "alpha", form.alpha[0])
-        gamma = _named(worker.visits, trace, "gamma", step.gamma)
-        verdict, read = _by_the_book(reel.outline.rule, step, before, alpha, gamma, digits)
+        verdict, read = _by_the_book(book, step, before, digits)
         remark += verdict
     return Explanation(
         terms, (), remark, update.wrote if has_cell else None, read, touched=others, touched_by="written"
     )
 
 
-def _named(visits: list[Visit], trace: Trace, hint: str, otherwise: float) -> float:
-    for visit in visits:
-        for part, value in zip(trace.described["formulas"][visit.formula]["parts"], visit.parts[0], strict=True):
-            if part["hint"] == hint:
-                return float(value)
-    return float(otherwise)
+def _parts_at(reel: Reel, write: int, formula: int | None) -> list[tuple[dict[str, Any], float]]:
+    """Return the parts of a formula with their values, if it was worked out for this write."""
+    stretch = reel.stretch
+    rows = None if formula is None else stretch.formula(formula)
+    at = -1 if rows is None else np.searchsorted(rows[:, 0], stretch.writes["tick"][write]) - 1
+    step = stretch.step_of_write[write]
+    if formula is None or rows is None or at < 0 or (step > 0 and rows[at, 0] < stretch.steps["tick"][step - 1]):
+        return []
+    return list(zip(stretch.trace.described["formulas"][formula]["parts"], rows[at, 2:].tolist(), strict=True))
 
 
-def _by_the_book(
-    rule: str, step: Step, before: Floats, alpha: float, gamma: float, digits: Digits
-) -> tuple[str, tuple[Cell, ...]]:
-    """The end of a sentence, and the cell that the rule reads."""
+def _role_of(text: str, value: float, site: dict[str, Any], step: Step) -> Role:
+    """Return the colour of a part: that of the cell written, of what is read from the table, or of the reward."""
+    assert step.update
+    if text == site["target"] or (value == step.update.old != 0):
+        return Role.WRITTEN
+    if f"{site['table']}[" in text:
+        return Role.READ
+    return Role.REWARD if value == step.transition.reward != 0 else Role.PLAIN
+
+
+def _by_the_book(book: Fit, step: Step, before: Floats, digits: Digits) -> tuple[str, tuple[Cell, ...]]:
+    """Return the end of a sentence, and the cell that the rule reads."""
+    rule, alpha, gamma = book
     assert step.update
     moved = step.transition
     is_double = len(before) == 2
     slot = step.update.wrote.table - is_double
     row = before[slot, moved.next_state]
     action = moved.next_action if rule == "sarsa" else int(row.argmax())
-    if not (moved.terminated or action != NO_ACTION) or math.isnan(alpha):
+    if not (moved.terminated or action != NO_ACTION) or gamma is None:
         return "", ()
     other = before[1 - slot if is_double else slot, moved.next_state]
-    epsilon = moved.epsilon if rule == "expected-sarsa" else 0.0
-    future = (1 - epsilon) * (
-        min(row[action], other[action]) if rule == "clipped-double-q" else other[action]
-    ) + epsilon * row.mean()
+    future = 0.0 if moved.terminated else other[action]
     old = before[slot, moved.state, moved.action]
-    new = old + alpha * (moved.reward + gamma * future * (not moved.terminated) - old)
+    new = old + (alpha or math.nan) * (moved.reward + gamma * future - old)
     read = () if moved.terminated else (Cell(2 - slot if is_double else 0, moved.next_state, action),)
     title = ALGORITHMS[rule].title
     if step.update.wrote[1:] != (moved.state, moved.action):
         return f", but {title} writes another cell", read
     if math.isnan(new):
         return "", read
-    if algebra.are_close(new, step.update.new):
+    if are_close(new, step.update.new):
         return f", as {title} does", read
     return f", where {title} gives {max(digits, digits_apart(new, step.update.new)).value(new)}", read
 
@@ -175,12 +176,12 @@ def source_sheet(trace: Trace, where: Where, found: tuple[Reel, int] | None) -> 
     if found and (write := _write_of(*found)) is not None:
         reel = found[0]
         where = trace.described["sites"][int(reel.stretch.writes["site"][write])]
-        worker = reel.algebra()
-        worker.forms(np.array([write]))
-        for visit in worker.visits:
-            formula = trace.described["formulas"][visit.formula]
-            parts = zip(formula["parts"], visit.parts[0].tolist(), strict=True)
-            if formula["file"] == where["file"]:
+        site = int(reel.stretch.writes["site"][write])
+        sources = [number for each in trace.described["sources"] if each["site"] == site for number in each["formulas"]]
+        for number in dict.fromkeys([*sources, where["formula"]] if "formula" in where else ()):
+            formula = trace.described["formulas"][number]
+            parts = _parts_at(reel, write, number)
+            if formula["file"] == where["file"] and parts:
                 values.setdefault(formula["line"], []).extend(
                     f"{_short(part['text'])} is {value:.5g}" for part, value in parts if not math.isnan(value)
                 )

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.scripts.stretches import Stretch
-from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.log import UNKNOWN, WHOLE_AXIS
 
 Parts = tuple[Any, ...]
-Split = Callable[[Parts], tuple[Parts, Parts, Parts]]  # a cell's key, into its table's number if any, state and action
 
 _SAMPLE = 3000
-_NEARLY_ALL = 0.95
+_NEARLY_ALL = 0.98
 
 
 def _numbered(things: dict[Any, int], thing: Any) -> int:
@@ -22,7 +22,7 @@ def _numbered(things: dict[Any, int], thing: Any) -> int:
 
 
 def majority(given: Ints, found: Ints) -> tuple[dict[int, int], Flags]:
-    """What is most often found with each given number, and where it is."""
+    """Return what is most often found with each given number, and where that is so."""
     pairs, counts = np.unique(given * 2**31 + found, return_counts=True)
     commonest_last = pairs[np.argsort(counts, kind="stable")]
     usual = dict(zip((commonest_last >> 31).tolist(), (commonest_last & (2**31 - 1)).tolist(), strict=True))
@@ -30,9 +30,13 @@ def majority(given: Ints, found: Ints) -> tuple[dict[int, int], Flags]:
 
 
 def each_of(numbers: Ints, function: Callable[[int], int]) -> Ints:
-    """Applies it once to each different number."""
+    """Apply a function once to each different number."""
     different, places = np.unique(numbers, return_inverse=True)
     return np.array([function(each) for each in different.tolist()], np.int64)[places]
+
+
+def _is_usual(found: list[bool], share: float = 0.5) -> bool:
+    return sum(found) > share * len(found)
 
 
 class Layout:
@@ -40,122 +44,150 @@ class Layout:
 
     def __init__(self, stretch: Stretch) -> None:
         self._keys = stretch.trace.described["keys"]
-        self._sites = stretch.trace.described["sites"]
-        self.slots: dict[tuple[int, Parts], int] = {}  # a table, or one of several in the same container
+        self.slots: dict[tuple[int, Parts], int] = {}  # a table, or one of two in the same container
         self.rows: dict[Parts, int] = {}
         self.columns: dict[Parts, int] = {}
+        self._action_size = 0  # the parts of a key that name the action; none in a table of state values
+        self._is_action_first = False
+        self._has_slot_axis = False
+        self._find_axes(stretch)
         # Where a script does not use the world's own names for them. They are by the keys of those.
-        self.row_names: dict[int, int] | None = None
-        self.column_names: dict[int, int] | None = None
-        self.has_actions = True
-        self._split = self._find_split(stretch)
-        self._learn_names(stretch)
+        steps, writes = first_writes(stretch)
+        _, rows, columns = (each[writes] for each in self.cells(stretch.writes["table"], stretch.writes["cell"]))
+        self.row_names = self._names(stretch.whole("state")[steps], rows, self.rows)
+        self.column_names = self._names(stretch.whole("action")[steps], columns, self.columns)
+        self.knows_its_world = self._fits_its_world(stretch, steps, columns)
+        if not self.knows_its_world:
+            self.row_names = self.column_names = {}
+
+    def _fits_its_world(self, stretch: Stretch, steps: Ints, columns: Ints) -> bool:
+        """Tell whether the table has the actions of its world. A helper that returns two numbers can look like one."""
+        worlds = stretch.trace.described["worlds"]
+        actions = stretch.whole("action")[steps]
+        has_ends = stretch.flags("terminated").any() or any(world["is_gymnasium"] for world in worlds)
+        if has_ends or not self.has_actions or (actions == UNKNOWN).all():
+            return True
+        return bool((self._look_up(actions, self.column_names, dict(self.columns)) == columns).mean() > 0.6)
+
+    @property
+    def has_actions(self) -> bool:
+        return self._action_size > 0
 
     def parts(self, key: int) -> Parts:
         return tuple(self._keys[key]) if key != UNKNOWN else ()
 
-    def first_updates(self, stretch: Stretch) -> tuple[Ints, Ints]:
-        """The steps that have an update of a single cell, and the first such write of each."""
-        is_constant = np.array([site.get("is_constant", False) for site in self._sites], bool)
-        writes = stretch.writes
-        in_bulk = np.isin(
-            stretch.step_of_write,
-            stretch.step_of_write[(writes["cell"] < 0) & ~is_constant[writes["site"].astype(int)]],
+    def _find_axes(self, stretch: Stretch) -> None:
+        """The action's axis is the one along which values are compared, or else the one that has what was played."""
+        steps, writes = (each[:_SAMPLE] for each in first_writes(stretch))
+        cells, states, actions = (
+            [self.parts(int(key)) for key in keys]
+            for keys in (stretch.writes["cell"][writes], stretch.steps["state"][steps], stretch.steps["action"][steps])
         )
-        places = np.flatnonzero(~is_constant[writes["site"].astype(int)] & ~in_bulk)
-        steps, first = np.unique(stretch.step_of_write[places], return_index=True)
-        return steps, places[first]
+        if not cells:
+            return
+        length = len(cells[0])
+        compared, is_picked_from = self._rows_compared(stretch)
+        rows = [row for row in compared if 0 < len(_named(row)) < length]
+        known_states = set(states)
+        is_a_state = _is_usual([cell in known_states for cell in cells], _NEARLY_ALL)
+        if rows and (is_picked_from or not is_a_state):
+            self._is_action_first = _is_usual([row[0] == WHOLE_AXIS for row in rows])
+            self._action_size = Counter(length - len(_named(row)) for row in rows).most_common(1)[0][0]
+        elif length > 1 and actions[0] and not is_a_state and not _is_a_planner(stretch):
+            self._action_size = min(len(actions[0]), length - 1)
+            self._is_action_first = _is_usual(
+                [c == (*a, *s) != (*s, *a) for c, s, a in zip(cells, states, actions, strict=True)]
+            )
+        elif length > 1 and not is_a_state and not _is_a_planner(stretch):
+            ends_in_a_name = isinstance(cells[0][-1], str) and not isinstance(cells[0][0], str)
+            self._action_size = int(ends_in_a_name or self._compares_last_parts(stretch))
+        size = self._action_size
+        has_one_more = [
+            bool(state) and cell[1 : length - size] == state for cell, state in zip(cells, states, strict=True)
+        ]
+        self._has_slot_axis = _is_usual(has_one_more, _NEARLY_ALL) and len({cell[0] for cell in cells}) == 2
 
-    def _find_split(self, stretch: Stretch) -> Split:
-        steps, writes = (each[:_SAMPLE] for each in self.first_updates(stretch))
-        columns = (stretch.writes["cell"][writes], stretch.steps["state"][steps], stretch.steps["action"][steps])
-        sample = [tuple(self.parts(int(key)) for key in keys) for keys in zip(*columns, strict=True)]
+    def _rows_compared(self, stretch: Stretch) -> tuple[list[Parts], bool]:
+        """Return the keys of the rows that were picked from, or else of all that were read, and which of the two."""
+        reads = stretch.rows("reads")[: 10 * _SAMPLE]
+        picked = [self.parts(int(key)) for key in reads["key"][reads["pick"] != 0][:_SAMPLE]]
+        return (picked if any(picked) else [self.parts(int(key)) for key in reads["key"][:_SAMPLE]]), any(picked)
 
-        def share(holds: Callable[[Parts, Parts, Parts], bool]) -> float:
-            return sum(holds(*each) for each in sample) / max(1, len(sample))
-
-        size = max(1, Counter(len(action) for *_, action in sample).most_common(1)[0][0]) if sample else 1
-        at_end = share(lambda cell, state, action: cell[-size:] == action)
-        size = size if at_end > 0.5 else 1
-        if share(lambda cell, state, action: len(cell) == 1) > 0.5:
-            actions = {action for *_, action in sample}
-            count = max([len(actions), *(world.get("actions", 0) for world in stretch.trace.described["worlds"])])
-            if (
-                count > 1
-                and share(
-                    lambda cell, state, action: (
-                        isinstance(cell[0], int) and (divmod(cell[0], count)) == (*state, *action)
-                    )
-                )
-                > _NEARLY_ALL
-            ):
-                return lambda cell: ((), (cell[0] // count,), (cell[0] % count,))
-            self.has_actions = False
-        elif at_end < _NEARLY_ALL < share(lambda cell, state, action: bool(action) and cell == (*action, *state)):
-            return lambda cell: ((), cell[len(sample[0][2]) :], cell[: len(sample[0][2])])
-        elif (
-            share(lambda cell, state, action: bool(state) and cell[1:-size] == state) > _NEARLY_ALL
-            and len({cell[0] for cell, *_ in sample}) <= 2
-        ):
-            return lambda cell: (cell[:1], cell[1:-size], cell[-size:])
-        return lambda cell: ((), cell[:-size], cell[-size:])
-
-    def _learn_names(self, stretch: Stretch) -> None:
-        """A script may name a state as it likes, so long as each always gets the same row."""
-        steps, writes = self.first_updates(stretch)
-        _, rows, columns = self.cells(stretch.writes["table"][writes], stretch.writes["cell"][writes])
-        self.row_names = self._names(stretch.whole("state")[steps], rows, self.rows)
-        self.column_names = self._names(stretch.whole("action")[steps], columns, self.columns)
+    def _compares_last_parts(self, stretch: Stretch) -> bool:
+        """Tell whether, between two writes, the script reads cells whose keys differ in their last part alone."""
+        reads = stretch.rows("reads")[:_SAMPLE]
+        reads = reads[reads["pick"] == 0]
+        writes_before = np.searchsorted(stretch.writes["tick"], reads["tick"]).tolist()
+        looks = zip(writes_before, reads["site"].tolist(), map(self.parts, reads["key"].astype(int)), strict=True)
+        by_line = sorted(looks, key=lambda look: look[:2])
+        pairs = [(one[2], other[2]) for one, other in pairwise(by_line) if one[:2] == other[:2] and one != other]
+        return _is_usual([one[:-1] == other[:-1] for one, other in pairs], share=0.55)
 
     def _names(self, keys: Ints, written: Ints, numbers: dict[Parts, int]) -> dict[int, int] | None:
+        """A script may name a state or an action as it likes, so long as each always gets the same row or column."""
         written = written[keys != UNKNOWN]
         keys = keys[keys != UNKNOWN]
         if not len(keys):
             return None
         is_same = each_of(keys, lambda key: numbers.get(self.parts(key), UNKNOWN)) == written
         usual, agrees = majority(keys, written)
-        is_renamed = agrees.all() and len(set(usual.values())) > 1
         has_other_form = not {self.parts(key) for key in usual} & numbers.keys()
-        return usual if not is_same.all() and (is_renamed or has_other_form) else None
+        if not is_same.all() and agrees.all() and (has_other_form or len(set(usual.values())) > 1):
+            return usual
+        return {} if has_other_form else None
 
-    def cells(self, tables: Any, cells: Any) -> tuple[Ints, Ints, Ints]:
-        """The slot, the row and the column of each. A write of many cells at once has none."""
-        different, places = np.unique(
-            np.asarray(tables, np.int64) * 2**31 + np.asarray(cells, np.int64) + 1, return_inverse=True
-        )
+    def _split(self, key: Parts, is_cell: bool) -> tuple[Parts, Parts, Parts | None]:
+        """Split a key into the number of its table if it has one, its state, and its action unless it is a row's."""
+        slot, key = (key[:1], key[1:]) if self._has_slot_axis else ((), key)
+        size = self._action_size
+        if not (is_cell and size):
+            return slot, _named(key), () if not size else None
+        return (slot, key[size:], key[:size]) if self._is_action_first else (slot, key[:-size], key[-size:])
+
+    def cells(self, tables: Any, keys: Any, is_cell: Any = True) -> tuple[Ints, Ints, Ints]:
+        """Return the slot, the row and the column of each key. A whole row has no column."""
+        codes = (np.asarray(tables, np.int64) * 2**31 + np.asarray(keys, np.int64) + 1) * 2 + is_cell
+        different, places = np.unique(codes, return_inverse=True)
         found = np.full((len(different), 3), UNKNOWN)
         for place, code in enumerate(different.tolist()):
-            table, cell = divmod(code, 2**31)
-            if cell:
-                inner, state, action = self._split(self.parts(cell - 1))
-                found[place] = (
-                    _numbered(self.slots, (table, inner)),
-                    _numbered(self.rows, state),
-                    _numbered(self.columns, action),
-                )
+            table, key = divmod(code // 2, 2**31)
+            inner, state, action = self._split(self.parts(key - 1), bool(code % 2))
+            if state and WHOLE_AXIS not in state:
+                column = UNKNOWN if action is None else _numbered(self.columns, action)
+                found[place] = _numbered(self.slots, (table, inner)), _numbered(self.rows, state), column
         slots, rows, columns = found[places].T
         return slots, rows, columns
 
     def rows_of(self, states: Ints) -> Ints:
         return self._look_up(states, self.row_names, self.rows)
 
-    @property
-    def actions_are_states(self) -> bool:
-        """As in the tutorials on rooms and doors, whose table is square. One room may end each episode."""
-        others = self.columns.keys() - self.rows.keys()
-        return len(self.columns) >= max(5, len(self.rows)) and len(others) <= 1
-
-    def rows_named_by(self, columns: Ints) -> Ints:
-        names = list(self.columns)
-        return each_of(columns, lambda column: UNKNOWN if column == UNKNOWN else _numbered(self.rows, names[column]))
-
     def columns_of(self, actions: Ints) -> Ints:
+        if not self.has_actions:
+            return np.full(len(actions), _numbered(self.columns, ()))
         return self._look_up(actions, self.column_names, self.columns)
 
     def _look_up(self, keys: Ints, names: dict[int, int] | None, numbers: dict[Parts, int]) -> Ints:
         if names is not None:
             return each_of(keys, lambda key: names.get(key, UNKNOWN))
         return each_of(keys, lambda key: UNKNOWN if key == UNKNOWN else _numbered(numbers, self.parts(key)))
+
+
+def _named(key: Parts) -> Parts:
+    """Return a row's key without the open axes at its ends."""
+    while key[-1:] == (WHOLE_AXIS,):
+        key = key[:-1]
+    return key[1:] if key[:1] == (WHOLE_AXIS,) else key
+
+
+def _is_a_planner(stretch: Stretch) -> bool:
+    return any("world" in stretch.trace.described["tables"][table] for table in stretch.tables)
+
+
+def first_writes(stretch: Stretch) -> tuple[Ints, Ints]:
+    """Return the steps after which a cell was written, and the first such write of each."""
+    places = np.flatnonzero(stretch.writes["cell"] != UNKNOWN)
+    steps, first = np.unique(stretch.step_of_write[places], return_index=True)
+    return steps, places[first]
 
 
 def spell(parts: Parts) -> str:

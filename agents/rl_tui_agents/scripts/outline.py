@@ -1,15 +1,15 @@
 """What has to be known of a training run before it can be shown: its world, its table's layout, and its rule."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import Floats
-from rl_tui_agents.scripts.algebra import Roles
-from rl_tui_agents.scripts.checks.futures import Futures
+from rl_tui_agents.scripts.checks import cells
+from rl_tui_agents.scripts.checks.acting import Acting, ExploringTest
+from rl_tui_agents.scripts.checks.learners import Learner
 from rl_tui_agents.scripts.examination import discount_of
+from rl_tui_agents.scripts.flaws import Fit, steady
 from rl_tui_agents.scripts.seen_worlds import SeenWorld
 from rl_tui_agents.scripts.stretches import Span
 from rl_tui_agents.scripts.trace import Trace
@@ -17,6 +17,7 @@ from rl_tui_agents.scripts.training import Training
 
 _STEPS_LOOKED_AT = 30_000
 _USUAL_GAMMA = 0.99
+_ONE_STEP_RULES = ("q-learning", "sarsa", "double-q")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +27,10 @@ class Outline:
     trace: Trace
     span: Span
     seen: SeenWorld
-    roles: Roles
+    alpha: float | None
     gamma: float
-    rule: str  # the one-step rule to hold its updates against, if there is one
+    test: ExploringTest | None
+    book: Fit | None  # the one-step rule to hold its updates against, if there is one
     first_tables: Floats  # slots × states × actions
     table_names: tuple[str, ...]
 
@@ -36,11 +38,9 @@ class Outline:
         return replace(self, span=span)
 
     def looks_like(self, other: "Outline") -> bool:
-        same = (self.gamma, self.rule, self.table_names, self.span.start) == (
-            other.gamma,
-            other.rule,
-            other.table_names,
-            other.span.start,
+        names = ("alpha", "gamma", "test", "book", "table_names")
+        same = (
+            all(getattr(self, name) == getattr(other, name) for name in names) and self.span.start == other.span.start
         )
         return same and self.seen.is_same_as(other.seen) and np.array_equal(self.first_tables, other.first_tables)
 
@@ -49,23 +49,30 @@ def outline_of(trace: Trace, span: Span) -> Outline:
     with np.errstate(all="ignore"):
         run = Training(trace, span, _STEPS_LOOKED_AT)
         seen = SeenWorld(run)
-        gamma = discount_of(run)
+        learner = Learner(run, is_poor=False, is_alone=False)
+        is_faulty = bool(len(run.stretch.writes)) and any(flaw.is_fault for flaw in learner.check())
+        fit = _meant_rule(run) if is_faulty else learner.fit
         slots = run.first_values[:2] if len(run.first_values) == 2 else run.first_values[:1]
         names = tuple("AB") if len(slots) == 2 else ()
         first_tables = np.array([seen.table(values) for values in slots])
+        gamma = (fit and fit.gamma) or discount_of(run)
         # The optimum of an endless world needs a γ below 1.
         gamma = _USUAL_GAMMA if gamma is None or (gamma == 1 and not seen.world.grid) else gamma
-        return Outline(trace, span, seen, run.algebra.roles, gamma, _rule_of(run), first_tables, names)
+        is_one_step = cells.timing_of(run, cells.own_updates(run, run.updates)) == (0, 1) or is_faulty
+        book = fit if fit and fit.rule in _ONE_STEP_RULES and fit.gamma and run.has_steps and is_one_step else None
+        test = Acting(run).exploring_test if len(run.stretch.writes) and run.layout.has_actions else None
+        return Outline(trace, span, seen, fit and fit.alpha, gamma, test, book, first_tables, names)
 
 
-def _rule_of(run: Training) -> str:
-    """For a script that fits none, the one that its text names."""
-    if not (len(run.updated) and run.layout.has_actions) or (run.writes[run.goes_on] == 0).all():
-        return ""
-    futures = Futures(run)
-    text: Any = run.trace.script.text.lower()
-    named = "sarsa" if "sarsa" in text and "sarsa" in futures.by_rule else next(iter(futures.by_rule))
-    is_waiting = (run.writes[run.is_first & run.goes_on & run.is_training] == 0).all()
-    rule = futures.rules[0] if futures.rules else named
-    is_unseen = not (futures.rules or run.world)  # then it is not known what state it has reached
-    return "" if is_waiting or is_unseen or rule not in ALGORITHMS else rule
+def _meant_rule(run: Training) -> Fit | None:
+    """Return the one-step rule that a faulty learner comes nearest to. Its α is the weight of its rewards."""
+    updates = cells.own_updates(run, run.updates)
+    if not (updates.size and run.layout.has_actions) or (run.writes[run.goes_on] == 0).all():
+        return None
+    is_sarsa = (updates.future_column >= 0).all() and not updates.pick.any()
+    rule = "double-q" if len(run.layout.slots) == 2 else "sarsa" if is_sarsa else "q-learning"
+    alpha = steady(updates.alpha[updates.future_row != updates.row]) or steady(updates.alpha)
+    if not (alpha and 0 < alpha <= 1):
+        alpha = steady(updates.rest / run.reward[updates.step])
+    gamma = steady(abs(updates.future_weight / alpha)) if alpha else None
+    return Fit(rule, alpha, gamma) if alpha and gamma and 0 < alpha <= 1 and gamma <= 1 else None

@@ -102,7 +102,7 @@ class ScriptProcess:
         child.stop()
         child.wait()
         self.output[:] = self._with_real_paths(bytes(self.output))
-        place: dict[str, Any] = {name: ending[name] for name in ("file", "line") if name in ending}
+        place: dict[str, Any] = {name: ending[name] for name in ("file", "line", "stack") if name in ending}
         if child.took_too_much_memory:
             ending = {"kind": "raised", "error": f"MemoryError: it took over {self._megabytes:,} MB", **place}
         elif was_stopped:
@@ -136,7 +136,7 @@ class ScriptProcess:
     def _cause_of_silence(self) -> str:
         """Describe the end of a script that could not report it."""
         status = self._child.status or 0
-        cause = f"it was ended by the signal {signal.strsignal(-status)}" if status < 0 else f"it exited with {status}"
+        cause = f"the signal {signal.strsignal(-status)}" if status < 0 else f"the exit code {status}"
         last_words = self.output[-1000:].decode(errors="replace").strip().rpartition("\n")[2][:200]
         return f"{cause}, after printing: {last_words}" if last_words else cause
 

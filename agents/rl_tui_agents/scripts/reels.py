@@ -7,7 +7,6 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import EXPLORED, GREEDY, NO_ACTION, UNTOLD, Transition
-from rl_tui_agents.scripts.algebra import Algebra
 from rl_tui_agents.scripts.experience import Experience, following
 from rl_tui_agents.scripts.outline import Outline
 from rl_tui_agents.scripts.stretches import Stretch
@@ -25,7 +24,7 @@ class Reel:
 
     def __init__(self, outline: Outline, batch: Batch) -> None:
         start = max(batch.first_step, outline.span.start)
-        self.stretch = stretch = Stretch(outline.trace, start, batch.first_step + batch.steps)
+        self.stretch = stretch = Stretch(outline.trace, start, batch.first_step + batch.steps, outline.span.tables)
         self.first = start - outline.span.start
         self.outline = outline
         seen = outline.seen
@@ -43,8 +42,7 @@ class Reel:
 
         states = seen.states(played.write_row)
         actions = seen.actions(played.write_column)
-        is_own = np.isin(stretch.writes["table"], outline.span.tables)
-        self.shown = np.flatnonzero((states != UNKNOWN) & (actions != UNKNOWN) & is_own)  # places among the writes
+        self.shown = np.flatnonzero((states != UNKNOWN) & (actions != UNKNOWN))  # places among the writes
         slots = played.write_slot % len(outline.first_tables)
         self.cells = np.column_stack([slots, states, actions])
         self.write_bounds = np.searchsorted(stretch.step_of_write[self.shown], np.arange(len(stretch) + 1))
@@ -55,18 +53,16 @@ class Reel:
     def writes_of(self, start: int, stop: int) -> Ints:
         return self.shown[self.write_bounds[start] : self.write_bounds[stop]]
 
-    def algebra(self) -> Algebra:
-        return Algebra(self.stretch, self.outline.roles)
-
     @cached_property
     def alpha_and_error(self) -> tuple[list[float], list[float]]:
+        """Return each step's α, and the error that it was applied to. An α that varies is not known."""
         played = self.experience
+        writes = self.stretch.writes[played.update[played.is_updated]]
+        alpha = self.outline.alpha
         found = np.zeros((2, len(self)))
-        writes = played.update[played.is_updated]
-        alpha = self.algebra().forms(writes).alpha
-        change = self.stretch.writes["new"][writes] - np.nan_to_num(self.stretch.writes["old"][writes])
-        found[:, played.is_updated] = alpha, np.divide(change, alpha, out=change.copy(), where=alpha > 0)
-        return found[0].tolist(), np.nan_to_num(found[1]).tolist()
+        found[0, played.is_updated] = alpha or np.nan
+        found[1, played.is_updated] = np.nan_to_num(writes["new"] - np.nan_to_num(writes["old"])) / (alpha or 1)
+        return found[0].tolist(), found[1].tolist()
 
     @cached_property
     def is_evaluation(self) -> Flags:
@@ -81,13 +77,17 @@ class Reel:
         played = self.experience
         steps = self.stretch.steps
         world = self.outline.seen.world
-        reason = np.select([steps["explored"] > 0, steps["explored"] == 0], [EXPLORED, GREEDY], UNTOLD)
+        test = self.outline.test
+        is_tested = steps["choice"] == test.site if test else np.zeros(len(self), bool)
+        has_explored = (steps["outcome"] > 0) == bool(test and test.explores_if)
+        reason = np.where(is_tested, np.where(has_explored, EXPLORED, GREEDY), UNTOLD)
+        epsilon = np.where(is_tested, test.chance(steps["threshold"]) if test else 0, np.nan)
         next_action = np.maximum(NO_ACTION, following(self.action, played.goes_on))
         columns = (self.state, self.action, self.reward, self.next_state, next_action, self.is_dead_end)
         more = (
             self.ends & ~self.is_dead_end,
             played.is_first,
-            steps["threshold"],
+            epsilon,
             reason,
             np.zeros(len(self)),
             self.action,

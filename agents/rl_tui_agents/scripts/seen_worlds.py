@@ -34,7 +34,7 @@ class SeenWorld:
         self._default = float(np.nan_to_num(run.default))
         self.layout = layout = run.layout
         seen = run.world
-        number = run.trace.described["worlds"].index(seen) if seen else UNKNOWN
+        number = run.trace.described["worlds"].index(seen) if run.has_steps else UNKNOWN
         observed = np.array(sorted(run.trace.observed[number] - {UNKNOWN}), int)
         layout.rows_of(observed)
         self._states = self._numbers(layout.rows, layout.row_names, seen.get("states"))

@@ -9,6 +9,7 @@ from rl_tui_agents.basics import Flags, Floats, Ints, RecordArray
 from rl_tui_agents.scripts.trace import Batch, Trace, named
 
 MOST_RUNS = 50
+_PARTNERS_APART = 50  # steps for which Double Q may by chance write only its second table
 
 
 class Span(NamedTuple):
@@ -21,44 +22,40 @@ class Span(NamedTuple):
 
 
 def training_runs(trace: Trace) -> list[Span]:
-    """Tables that are written by turns belong to one run. A table that begins after them begins the next."""
+    """Return a run for each table, or for each pair that read one another. Runs that take turns overlap."""
     steps = trace.steps
+    tables = list(trace.tables)
     spans: list[Span] = []
-    for number, (entry, table) in enumerate(zip(trace.described["tables"], list(trace.tables), strict=False)):
+    for number, (entry, table) in enumerate(zip(trace.described["tables"], tables, strict=False)):
         start = entry["first_step"]
         if start >= steps:
             break
-        if spans and (start <= spans[-1].last_update or (len(spans[-1].tables) == 1 and _are_a_pair(trace, number))):
-            spans[-1] = spans[-1]._replace(
-                tables=(*spans[-1].tables, number), last_update=max(spans[-1].last_update, table.last_step)
-            )
-        elif spans and len(spans) == MOST_RUNS:
-            return [*spans[:-1], spans[-1]._replace(stop=start)]
-        else:
-            spans[-1:] = [span._replace(stop=start) for span in spans[-1:]]
-            spans.append(Span(start if spans else 0, steps, (number,), table.last_step))
-    return spans or [Span(0, steps, (), -1)]
-
-
-def _are_a_pair(trace: Trace, number: int) -> bool:
-    """Double Q's second table may be the only one written for a while, after the first few steps."""
-    before, entry = trace.described["tables"][number - 1 : number + 1]
-    return bool(entry["first_step"] - before["first_step"] < 20 and entry["name"] != before["name"])
+        last = spans[-1] if spans else None
+        is_partner = last and any(each in table.partners or number in tables[each].partners for each in last.tables)
+        if last and is_partner and len(last.tables) == 1 and start <= last.last_update + _PARTNERS_APART:
+            spans[-1] = last._replace(tables=(*last.tables, number), last_update=max(last.last_update, table.last_step))
+            continue
+        spans = [each._replace(stop=min(each.stop, start)) if each.last_update < start else each for each in spans]
+        if len(spans) == MOST_RUNS:
+            break
+        spans.append(Span(start, steps, (number,), table.last_step))
+    return [span for span in spans if span.start < span.stop] or [Span(0, steps, (), -1)]
 
 
 _unpacked = lru_cache(maxsize=4)(Batch.unpack)
 
 
 class Stretch:
-    """Some steps in a row. A write belongs to the last step before it."""
+    """Some steps in a row, with what happened to some tables. A write belongs to the last step before it."""
 
-    def __init__(self, trace: Trace, start: int, stop: int) -> None:
+    def __init__(self, trace: Trace, start: int, stop: int, tables: tuple[int, ...]) -> None:
         batches = trace.covering(start, stop)
         gaps = [place for place, batch in enumerate(batches) if batch.gap]
         parts = [_unpacked(batch) for batch in batches[: min(gaps, default=None)]]
         logs = {name: np.concatenate([part[name] for part in parts if name in part]) for name in set().union(*parts)}
         self.trace = trace
         self.start = start
+        self.tables = tables
         self._logs = logs
         every = named(logs, "steps")
         first = start - batches[0].first_step if batches else 0
@@ -73,7 +70,8 @@ class Stretch:
 
     def rows(self, name: str) -> RecordArray:
         rows = named(self._logs, name)
-        return rows[slice(*np.searchsorted(rows["tick"], self._ticks))]
+        rows = rows[slice(*np.searchsorted(rows["tick"], self._ticks))]
+        return rows[np.isin(rows["table"], self.tables)] if name in ("writes", "reads") else rows
 
     def step_of(self, rows: RecordArray) -> Ints:
         return np.asarray(np.searchsorted(self.steps["tick"], rows["tick"]) - 1)

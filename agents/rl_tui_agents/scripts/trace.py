@@ -72,6 +72,7 @@ class TableHistory:
     first: dict[int, float] = field(default_factory=dict)
     latest: dict[int, float] = field(default_factory=dict)
     last_step: int = 0
+    partners: set[int] = field(default_factory=set)  # the other tables that its updates read, as in Double Q
 
 
 class Trace:
@@ -103,7 +104,8 @@ class Trace:
             self.described[kind] += entries
         logs = {}
         for name, (count, width) in header["shapes"].items():
-            logs[name] = numbers[: count * width].reshape(count, width)
+            rows = numbers[: count * width].reshape(count, width)
+            logs[name] = rows[rows[:, 0].argsort(kind="stable")]  # writes that were held back come late
             numbers = numbers[count * width :]
         self._note(logs)
         logs.pop("first_values", None)
@@ -125,6 +127,10 @@ class Trace:
         self.tables += [
             TableHistory(last_step=entry["first_step"]) for entry in self.described["tables"][len(self.tables) :]
         ]
+        terms = named(logs, "terms")
+        readers = writes["table"][np.searchsorted(writes["tick"], terms["tick"])]
+        for reader, read in set(zip(readers.tolist(), terms["table"].tolist(), strict=True)):
+            self.tables[int(reader)].partners = self.tables[int(reader)].partners | {int(read)}
         for world in np.unique(steps["world"]).tolist():
             own = steps[steps["world"] == world]
             self.observed[int(world)] = self.observed[int(world)] | set(

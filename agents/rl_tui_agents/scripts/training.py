@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, Ints
-from rl_tui_agents.scripts.algebra import FORM_ROWS, OLD, Algebra, Form
 from rl_tui_agents.scripts.experience import Experience
 from rl_tui_agents.scripts.layout import Layout, spell
 from rl_tui_agents.scripts.stretches import Span, Stretch
 from rl_tui_agents.scripts.trace import STEPS_KEPT_WHOLE, Trace
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.updates import updates_of
 
 _MOST_BYTES = 12e6  # packed, for scripts that write many cells a step
 
@@ -23,12 +23,14 @@ class Training(Experience):
         stop = min(span.stop, span.start + most_steps)
         batches = trace.covering(span.start, stop)
         fitting = int(np.searchsorted(np.cumsum([len(batch.packed) for batch in batches]), _MOST_BYTES))
-        stretch = Stretch(trace, span.start, min([stop, *(batch.first_step for batch in batches[fitting + 1 :][:1])]))
+        stop = min([stop, *(batch.first_step for batch in batches[fitting + 1 :][:1])])
+        stretch = Stretch(trace, span.start, stop, span.tables)
         super().__init__(stretch, Layout(stretch))
         self.trace = trace
         self.span = span
         self.sites: list[dict[str, Any]] = trace.described["sites"]
-        self.algebra = Algebra(stretch)
+        self.updates = updates_of(self)
+        self.reads = stretch.rows("reads")
         self.updated = np.flatnonzero(self.is_updated)
         self._first, self._latest = (self._listed(name) for name in ("first", "latest"))
 
@@ -44,32 +46,37 @@ class Training(Experience):
     @cached_property
     def world(self) -> dict[str, Any]:
         """As the tracer has described it. Empty where none was seen."""
-        worlds = self.stretch.whole("world")[self.updated if len(self.updated) else slice(None)]
-        return self.trace.described["worlds"][worlds[0]] if len(worlds) and worlds[0] != UNKNOWN else {}
+        worlds = self.stretch.whole("world")[self.updated if len(self.updated) else slice(None)].tolist()
+        number = self.table.get("world", next(iter(worlds), UNKNOWN))
+        return self.trace.described["worlds"][number] if number != UNKNOWN else {}
 
-    @cached_property
-    def form(self) -> Form:
-        """Of each step's update; NaN where there is none."""
-        rows = np.full((FORM_ROWS, len(self.stretch)), np.nan)
-        rows[:, self.updated] = self.algebra.forms(self.update[self.updated]).rows
-        return Form(rows)
+    @property
+    def table(self) -> dict[str, Any]:
+        """Return the description of its first table. Only a planner's names a world."""
+        return self.trace.described["tables"][self.span.tables[0]] if self.span.tables else {}
 
-    @cached_property
-    def old(self) -> Floats:
-        stored = np.append(self.stretch.writes["old"], np.nan)[self.update]
-        return np.where(np.isnan(stored) & self.is_updated, self.default, stored)
+    @property
+    def has_steps(self) -> bool:
+        """Tell whether its steps were seen in a world. If not, each update stands for one."""
+        return bool(self.world) and "world" not in self.table and self.layout.knows_its_world
 
-    @cached_property
-    def new(self) -> Floats:
-        return np.append(self.stretch.writes["new"], np.nan)[self.update]
+    @property
+    def is_seen_to_its_end(self) -> bool:
+        return len(self.stretch) > self.span.last_update - self.span.start
 
     @cached_property
     def default(self) -> float:
-        """The value of a cell that is not in a dictionary yet."""
-        is_new = np.isnan(self.stretch.writes["old"][self.update[self.updated]])
-        values = self.form.given(OLD)[self.updated[is_new]] if is_new.any() else self._first[1]
+        """Return the value of a cell that is not in a dictionary yet, or NaN if first values differ."""
+        terms = self.stretch.rows("terms")
+        new_cells = self.stretch.writes[np.isnan(self.stretch.writes["old"])]
+        is_of_a_new_cell = np.isin(terms["tick"], new_cells["tick"])
+        terms = terms[is_of_a_new_cell]
+        own = terms["key"] == new_cells["cell"][np.searchsorted(new_cells["tick"], terms["tick"])]
+        values = terms["value"][own] if len(new_cells) else self._first[1]
         values = values[np.isfinite(values)]
-        return 0.0 if not len(values) else float(values[0]) if np.ptp(values) < 1e-9 else np.nan
+        if not len(values):
+            return 0.0
+        return float(values[0]) if np.ptp(values) < 1e-9 else np.nan
 
     @cached_property
     def first_values(self) -> Floats:
@@ -103,21 +110,12 @@ class Training(Experience):
         """Each row of the table, as it was before that write."""
         first = self.first_values
         _, n_rows, n_columns = first.shape
+        rows = np.where(rows < n_rows, rows, UNKNOWN)
         cells = ((slots * n_rows + rows % n_rows) * n_columns)[:, np.newaxis] + np.arange(n_columns)
         codes, values = self._history
         period = len(self.write_row) + 1
         places = np.searchsorted(codes, cells * period + writes[:, np.newaxis]) - 1
         return np.asarray(np.where(codes[places] // period == cells, values[places], first.ravel()[cells]))
-
-    @cached_property
-    def is_seen_whole(self) -> bool:
-        """Whether every change of the table came from a write that was seen."""
-        steps = self.updated[:: max(1, len(self.updated) // 20_000)]
-        steps = steps[self.row[steps] != UNKNOWN]
-        before = self.values_at(self.update[steps], self.slot[steps], self.row[steps])[
-            np.arange(len(steps)), self.column[steps]
-        ]
-        return bool(((before == self.old[steps]) | np.isnan(before) | np.isnan(self.old[steps])).all())
 
     @cached_property
     def was_played(self) -> Flags:
@@ -137,20 +135,31 @@ class Training(Experience):
         return np.asarray(is_dead_end & (self.terminated | (arrivals >= 5)))
 
     @cached_property
-    def chance_of_exploring(self) -> Floats:
-        """At each step, by the script's own test. NaN where that is not known."""
-        threshold = self.stretch.steps["threshold"]
-        is_reversed = np.array([not site.get("explores_below", True) for site in self.sites] + [False])
-        chance = np.where(is_reversed[self.stretch.whole("choice")], 1 - threshold, threshold).clip(0, 1)
-        return np.where(threshold > 1.5, np.nan, chance)
+    def is_blank(self) -> bool:
+        """Tell whether no write has changed any value."""
+        writes = self.stretch.writes
+        return bool((writes["new"] == np.where(np.isnan(writes["old"]), self.default, writes["old"])).all())
 
-    def site_of_update(self, step: int) -> dict[str, Any]:
-        write = self.update[step] if self.is_updated[step] else self.update[self.updated[0]] if len(self.updated) else 0
-        return self.sites[int(self.stretch.writes["site"][write])]
+    @cached_property
+    def names_states(self) -> bool:
+        """Tell whether the table's rows are the world's states, so that the two can be held against each other."""
+        size = len(self.layout.rows) + 1
+        met = np.concatenate([self.episode * size + self.state, self.episode * size + self.next_state])
+        written = self.episode[self.stretch.step_of_write] * size + self.write_row
+        return self.has_steps and bool(np.isin(written, met)[: 20 * len(self.stretch)].mean() > 0.5)
 
-    def site_of_step(self, step: int) -> dict[str, Any]:
-        site = int(self.stretch.steps["site"][step])
-        return self.sites[site] if site != UNKNOWN else self.site_of_update(step)
+    @cached_property
+    def update_site(self) -> int:
+        """Return the site of the statement that does most of the learning."""
+        sites = self.updates.site[self.updates.terms > 0]
+        return int(np.bincount(sites).argmax()) if len(sites) else int(self.table["site"])
+
+    @cached_property
+    def step_site(self) -> int:
+        """Return the site of the call that steps the world, or that of the update where none is seen."""
+        sites = self.stretch.whole("site")[self.is_training]
+        sites = sites[sites != UNKNOWN]
+        return int(np.bincount(sites).argmax()) if len(sites) else self.update_site
 
     # Words
 
@@ -161,7 +170,9 @@ class Training(Experience):
         return spell(list(self.layout.columns)[column])
 
     def story(self, step: int) -> str:
-        """The beginning of a sentence."""
+        """Return the beginning of a sentence about a step."""
+        if not self.layout.has_actions or self.played_column[step] == UNKNOWN:
+            return f"At step {step + 1:,} it was in state {self.state_name(self.played_row[step])}"
         return (
             f"At step {step + 1:,} it played action {self.action_name(self.played_column[step])} in state "
             f"{self.state_name(self.played_row[step])}"

@@ -14,10 +14,11 @@ from rl_tui_agents.scripts.stretches import training_runs
 from rl_tui_agents.scripts.trace import Batch, TableHistory, Trace
 from rl_tui_agents.scripts.workspace import ScriptWorkspace
 from rl_tui_agents.storage.archive import Archive
+from rl_tui_agents.storage.older_scripts import bring_up_to_date
 from rl_tui_agents.storage.script_files import described_for_saving
 from rl_tui_agents.timeline.breakpoints import parse_breakpoint
 
-_MOST_NUMBERS = 2**26  # in one batch
+_MOST_NUMBERS = 2**23  # in one batch
 _counter = whole(0, 2**53)
 
 
@@ -34,6 +35,7 @@ def contents_of_script(
             "first": list(dict(table.first).items()),
             "latest": list(dict(table.latest).items()),
             "last_step": table.last_step,
+            "partners": sorted(table.partners),
         }
         for table in list(trace.tables)
     ]
@@ -41,7 +43,7 @@ def contents_of_script(
         "path": str(trace.script.path),
         "text": trace.script.text,
         "cells": trace.script.cells,
-        "described": described_for_saving(trace, batches, is_for_viewers),
+        "described": described_for_saving(trace, is_for_viewers),
         "tables": tables,
         "observed": [[world, sorted(keys)] for world, keys in list(trace.observed.items())],
         "printed": list(trace.printed.copy()),
@@ -65,6 +67,8 @@ def contents_of_script(
 def load_script(archive: Archive) -> ScriptWorkspace:
     manifest = archive.manifest
     trace = _trace_in(archive, manifest["script"])
+    if manifest["version"] < 5:
+        bring_up_to_date(trace)
     workspace = ScriptWorkspace.of([outline_of(trace, span) for span in training_runs(trace)])
     workspace.select(str(whole(1, len(workspace.outlines))(manifest["run"])))
     workspace.timeline.to_replay = min(_counter(manifest["step"]), workspace.run.horizon)
@@ -83,7 +87,10 @@ def _trace_in(archive: Archive, saved: dict[str, Any]) -> Trace:
     )
     trace.described.update(saved["described"])
     trace.tables = [
-        TableHistory(dict(table["first"]), dict(table["latest"]), int(table["last_step"])) for table in saved["tables"]
+        TableHistory(
+            dict(table["first"]), dict(table["latest"]), int(table["last_step"]), set(table.get("partners", ()))
+        )
+        for table in saved["tables"]
     ]
     trace.observed.update((world, set(keys)) for world, keys in saved["observed"])
     trace.printed += [(int(step), str(text)) for step, text in saved["printed"]]

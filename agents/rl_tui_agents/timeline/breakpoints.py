@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import InputError
-from rl_tui_agents.diagnosis.agent_checks import last_case
-from rl_tui_agents.diagnosis.mistakes import RULES
+from rl_tui_agents.diagnosis.agent_checks import RULES, last_case
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import Step
 from rl_tui_agents.parsing import real, whole

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,14 +12,18 @@ from rl_tui import export
 from rl_tui.cli import check_text
 from rl_tui.cli.help import Command
 from rl_tui.cli.options import json_option, python_option
-from rl_tui.cli.report import print_json
+from rl_tui.cli.report import paragraphs, print_json
 from rl_tui.export.tables import csv_of
 from rl_tui_agents import ALGORITHMS, InputError
 from rl_tui_agents.parsing import checked, real, whole
-from rl_tui_agents.scripts.checking import AGENT_SECONDS, SCRIPT_SECONDS, Checked, check_file
+from rl_tui_agents.scripts.agent_classes import AGENT_SECONDS
+from rl_tui_agents.scripts.checking import Checked, check_file
+from rl_tui_agents.scripts.flaws import Flaw
 from rl_tui_agents.scripts.process import Launch, find_python, stop_all
+from rl_tui_agents.scripts.watching import SCRIPT_SECONDS
 
 _RULES = [name for name in ALGORITHMS if name not in ("delayed-q", "greedy-gq", "dqn", "double-dqn")]
+_RULES += ["td0", "mc-prediction", "value-iteration", "policy-iteration"]
 
 
 @click.command(cls=Command)
@@ -36,7 +40,7 @@ _RULES = [name for name in ALGORITHMS if name not in ("delayed-q", "greedy-gq", 
     "--timeout",
     type=float,
     metavar="SECONDS",
-    help=f"Fail a file that takes longer.  [{SCRIPT_SECONDS:g}; {AGENT_SECONDS:g} for an agent class]",
+    help=f"Stop a file that takes longer.  [{SCRIPT_SECONDS:g}; {AGENT_SECONDS:g} for an agent class]",
 )
 @click.option("--memory", type=int, default=2000, metavar="MB", help="Fail a script that takes more.  [2000]")
 @click.option("--strict", is_flag=True, help="Fail on notes and warnings too.")
@@ -63,14 +67,23 @@ def check(
     is_one = len(names) == 1
     rows = check_text.Rows(names)
     results: list[Checked] = []
+    shown: list[Flaw] = []
+
+    def show_fault(fault: Flaw) -> None:
+        shown.append(fault)
+        click.echo(paragraphs(check_text.spell_flaw(fault)) + "\n")
+
+    on_fault = show_fault if is_one and not as_json else None
     pool = ThreadPoolExecutor(min(4, os.cpu_count() or 1))
     try:
         if not (as_json or is_one):
             click.echo(rows.heading)
-        for result in pool.map(lambda name: check_file(name, rule, launch, seconds, strict), names):
-            results.append(result)
+        for job in [pool.submit(check_file, name, rule, launch, seconds, strict, on_fault) for name in names]:
+            while not wait([job], timeout=0.2).done:  # on Windows, a wait without end does not hear Ctrl+C
+                pass
+            results.append(job.result())
             if not (as_json or is_one):
-                click.echo(rows.row(result))
+                click.echo(rows.row(results[-1]))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         stop_all()  # after Ctrl+C
@@ -81,7 +94,7 @@ def check(
     if is_one and results[0].refusal:
         raise InputError(results[0].refusal)
     if not as_json:
-        click.echo(check_text.summary(results[0]) if is_one else check_text.tally(results))
+        click.echo(check_text.summary(results[0], shown) if is_one else check_text.tally(results))
     return int(not all(result.passed for result in results))
 
 

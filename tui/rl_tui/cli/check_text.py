@@ -1,6 +1,7 @@
 """What `rl-tui check` prints: all that it found in one file, or a row for each of several."""
 
 import shutil
+import textwrap
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -18,19 +19,22 @@ _MOST_CHANGES_SHOWN = 4
 _WIDTH = 79
 
 
-def _spell_flaw(flaw: Flaw, run: str) -> str:
+def spell_flaw(flaw: Flaw, run: str = "") -> str:
     title = f"{'! Fault' if flaw.is_fault else 'Note'}{f' in {run}' if run and flaw.step else ''}"
     if not flaw.place:
         return fill(f"{title}: {flaw.message}", _WIDTH, indent="  ")
     message = fill(flaw.message, _WIDTH, first_indent="  ", indent="  ")
-    return f"{title}, {flaw.place}:\n      {flaw.place.source[:300]}\n{message}"
+    return f"{title}, {flaw.place}:\n{textwrap.indent(flaw.place.source[:600], ' ' * 6)}\n{message}"
 
 
-def summary(checked: Checked) -> str:
+def summary(checked: Checked, shown: Sequence[Flaw] = ()) -> str:
+    """Return all that was found in one file, but for the faults that were `shown` while it ran."""
     report = checked.report
     name = Path(checked.file).name
     flaws = [
-        _spell_flaw(flaw, f"run {flaw.run + 1}" * (len(report.runs) > 1)) for flaw in [*report.faults, *report.notes]
+        spell_flaw(flaw, f"run {flaw.run + 1}" if len(report.runs) > 1 else "")
+        for flaw in [*report.faults, *report.notes]
+        if flaw not in shown
     ]
     verdict = f"{name} passes." if checked.passed else f"{name} does not pass."
     if checked.agent:
@@ -54,13 +58,12 @@ def _about_an_agent(report: Report, name: str) -> list[str]:
         shares = ", ".join(f"{share:.0%}" for share in report.tie_shares)
         acting = f"Measured exploration: {rates}.\nOn ties, each action's share: {shares}."
     first = _spell_difference(report.difference, title) if report.difference else ""
-    mistake = "Likely mistake: {name}. {advice}".format(**report.mistake) if report.mistake else ""
+    mistake = f"Likely mistake: {report.mistake['name']}." if report.mistake else ""
     return [updates, first, fill(mistake, _WIDTH), acting]
 
 
 def _spell_difference(found: dict[str, Any], title: str) -> str:
     cell = f"q[{found['state']}, {found['action']}]"
-    its = found["its_calculation"]
     ahead = ", ".join(f"{value:.6g}" for value in found["next_values"])
     moved = ("state", "action", "reward", "next_state", "next_action")
     lines = [
@@ -69,7 +72,7 @@ def _spell_difference(found: dict[str, Any], title: str) -> str:
         f"  {cell} was {found['old']:.6g}, and q[{found['next_state']}] was [{ahead}]",
         "",
         f"  {title:<11} {cell} = {found['calculation']} = {found['expected']:.10g}",
-        f"  {'yours':<11} {cell} = {f'{its} = ' if its else ''}{found['actual']:.10g}",
+        f"  {'yours':<11} {cell} = {found['actual']:.10g}",
     ]
     changes = found["other_changes"][:_MOST_CHANGES_SHOWN]
     return "\n".join(
@@ -91,7 +94,7 @@ class Rows:
 
     def _line(self, file: str, verdict: str, rule: str, score: str, fault: str) -> str:
         file = shorten(file, self._width, tail=self._width - 1)
-        start = f"{ljust(file, self._width)}  {verdict:<14}  {rule:<14}  {score:>6}  "
+        start = f"{ljust(file, self._width)}  {verdict:<14}  {rule:<16}  {score:>6}  "
         room = max(60, shutil.get_terminal_size((160, 24)).columns - text_width(start) - 1)
         return (start + shorten(fault, room)).rstrip()
 

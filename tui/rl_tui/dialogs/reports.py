@@ -18,7 +18,7 @@ from rl_tui_agents.diagnosis.remedies import trial_settings
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import REASONS, Step
 from rl_tui_agents.notation import count, number
-from rl_tui_agents.scripts.checking import agent_findings
+from rl_tui_agents.scripts.agent_classes import agent_findings
 from rl_tui_agents.worlds.world import World
 
 _COLUMNS = "{:>10} {:>6} {:>4} {}{:<7}{:>4} {:<7}{:>5} {:>6} {} {:<6}"

@@ -11,11 +11,9 @@ from rl_tui.session.playback import Playback
 from rl_tui.session.script_follower import ScriptFollower
 from rl_tui.session.scripts import OpenScript, ScriptStopped, verdict_of
 from rl_tui.session.side_by_side import Followers
-from rl_tui_agents import ALGORITHMS, Run, Settings
+from rl_tui_agents import Run, Settings
 from rl_tui_agents.comparison.curves import CurveChoice
-from rl_tui_agents.diagnosis.agent_checks import last_case
 from rl_tui_agents.diagnosis.diagnose import observe
-from rl_tui_agents.diagnosis.mistakes import likely_slip
 from rl_tui_agents.experience import events
 from rl_tui_agents.scripts.endings import NOTHING_SEEN, ending_flaw
 from rl_tui_agents.scripts.flaws import Flaw
@@ -142,7 +140,9 @@ class Session:
         self._starting = None
         follower = starting.follower
         if not follower.outlines:
-            raise follower.failure or ScriptStopped(ending_flaw(follower.trace, 0, 0) or Flaw(None, NOTHING_SEEN))
+            raise follower.failure or ScriptStopped(
+                ending_flaw(follower.trace, 0, 0) or Flaw("nothing-seen", None, NOTHING_SEEN)
+            )
         workspace = starting.workspace = ScriptWorkspace.of(follower.outlines)
         before = self.workspace
         self.turn_to(workspace, starting)
@@ -256,7 +256,7 @@ class Session:
         stops = [*self.workspace.breakpoints, *([journey.stop] if journey else [])]
         dwells = self.is_automatic and not self.paused and not self.run.now["first_reward_step"]
         met = advance_to_breakpoint(self.timeline, stops + [_FIRST_REWARD] * dwells, steps, until_episode)
-        if hits := [self._describe(point) for point in stops if point in met]:
+        if hits := [point.describe(self.run.world) for point in stops if point in met]:
             lead = "Stopped" if journey and met == [journey.stop] else "Breakpoint"
             self.say(f"{lead}: {'; '.join(dict.fromkeys(hits))}.")
             self.halt()
@@ -272,11 +272,6 @@ class Session:
             self.say(f"The agent {OWN_RANDOMNESS}.", lasting=True)
         if journey and journey.then and (journey.stop in met or self.finished):
             journey.then()
-
-    def _describe(self, hit: Breakpoint) -> str:
-        if hit.rule and (slip := likely_slip([last_case(self.run)], hit.rule)):
-            return f"not {ALGORITHMS[hit.rule].title}'s update. Likely: {slip.name}"
-        return hit.describe(self.run.world)
 
     def _finish(self) -> None:
         if self.script:

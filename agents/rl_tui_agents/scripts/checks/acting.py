@@ -1,229 +1,352 @@
-"""A greedy action is a best one, a random one can be any, and chance really varies."""
+"""A greedy action is a best one, and a random one can be any. This is judged from what was played."""
 
 import ast
-import re
 from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, Ints
-from rl_tui_agents.scripts.code import Code
-from rl_tui_agents.scripts.flaws import Flaw, figure, figures, first, mostly
-from rl_tui_agents.scripts.tracer import names
+from rl_tui_agents.scripts.checks.targets import counts_costs
+from rl_tui_agents.scripts.checks.wording import fault, note
+from rl_tui_agents.scripts.code import Code, Loop, names_in, statements_in
+from rl_tui_agents.scripts.flaws import Flaw, figures, first, mostly
+from rl_tui_agents.scripts.layout import spell
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.training import Training
 
 _MOST_STEPS = 40_000
+_STANDARD_ERRORS = 8
 
 
-def choice_code(run: Training) -> Code | None:
-    """That of the script's test of whether to explore."""
-    sites = run.stretch.whole("choice")[run.is_training]
-    sites = sites[sites != UNKNOWN]
-    return Code(run.trace, run.sites[int(np.bincount(sites).argmax())]) if len(sites) else None
+class ExploringTest(NamedTuple):
+    """A script's comparison of a random draw with a threshold."""
 
+    site: int
+    explores_if: bool  # the outcome after which it explores
+    explores_below: bool  # it does so when the draw is below the threshold
 
-def branches(code: Code) -> tuple[list[ast.AST], list[ast.AST]]:
-    """The one that explores, and the greedy one."""
-    test = next(each for each in code.flow.around(code.node(ast.Compare)) if isinstance(each, ast.If | ast.IfExp))
-    choice = code.roles.choice_in(test)
-    then, otherwise = code.roles.branches(test)
-    return (then, otherwise) if choice and choice.explores_if_true else (otherwise, then)
-
-
-def greedy_line(run: Training) -> tuple[Code, ast.AST | None]:
-    """Where the best action is picked."""
-    if code := choice_code(run):
-        greedy = branches(code)[1]
-        around = [
-            *code.flow.loops_of(code.node(ast.Compare))[:1],
-            *filter(None, [code.flow.function_of(code.node(ast.Compare))]),
-        ]
-        return code, code.ranking_call(greedy) or next(iter(greedy), None) or code.ranking_call(list(around))
-    code = Code(run.trace, run.site_of_step(0))
-    played = next(reversed(code.node(ast.Call).args), None) if run.world else None
-    return code, code.ranking_call([each.place for each in code.flow.definitions(played)] if played else [])
-
-
-def softmax_near(code: Code, line: ast.AST | None) -> ast.AST | None:
-    """The call of `exp` in the function that picks the action."""
-    function = code.flow.function_of(line) if line else None
-    return next(iter(names.calls_in([function] if function else [], re.compile(r"exp\Z"))), None)
-
-
-def describe_exploring(run: Training) -> str:
-    chance = run.chance_of_exploring[run.is_training & (run.stretch.steps["choice"] != UNKNOWN)]
-    if not len(chance) or np.isnan(chance).any():
-        return ""
-    is_whole = len(run.stretch) > run.span.last_update - run.span.start
-    until = "" if is_whole else f" by step {len(run.stretch):,}"
-    change = f"from {chance[0]:.2g} to {chance[-1]:.2g}{until}" if np.ptp(chance) else f"{chance[0]:.2g}"
-    return (
-        f"It explores with a chance of {change}." if not np.ptp(chance) else f"Its chance of exploring goes {change}."
-    )
-
-
-def check_exploring(run: Training, is_healthy: bool | None) -> Iterator[Flaw]:
-    code = choice_code(run)
-    chose = run.is_training & (run.stretch.steps["choice"] != UNKNOWN)
-    if not code or chose.sum() < 20:
-        return
-    site = run.sites[int(run.stretch.steps["choice"][first(chose)])]
-    threshold = run.stretch.steps["threshold"][chose]
-    chance = run.chance_of_exploring[chose]
-    explored = run.stretch.steps["explored"][chose] > 0
-    is_epsilon = bool(names.EPSILON.match(site["threshold"].rpartition(".")[2])) or re.fullmatch(
-        r"[\d.]+", site["threshold"]
-    )
-    falls = threshold[-1] < threshold[0] - 0.01
-    if not site["explores_below"] and (falls or (is_epsilon and threshold.max() < 0.5)):
-        message = (
-            f"The test for exploring is the wrong way round. With `{site['threshold']}` at "
-            f"{figure(threshold[-1])}, it takes a random "
-            f"action {chance[-1]:.0%} of the time{', and the more the further that falls' * bool(falls)}. Explore "
-            "when the draw is below it."
+    def chance(self, threshold: Floats) -> Floats:
+        return np.asarray(
+            np.where(threshold > 1.5, np.nan, threshold if self.explores_below else 1 - threshold).clip(0, 1)
         )
-        yield Flaw(code.place(), message, first(chose) + 1)
-    elif chance[-1] > chance[0] + 0.05 or (
-        threshold[-1] > 1 and threshold[-1] > 1.05 * threshold[0] and site["explores_below"]
-    ):
-        message = (
-            f"It explores more as it goes on: `{site['threshold']}` grows from {figure(threshold[0])} to "
-            f"{figure(threshold[-1])}. It is meant to fall."
-        )
-        yield Flaw(code.place(next(iter(code.changes(names.EPSILON)), None)), message, first(chose) + 1)
-    elif site["is_plain"] and abs(explored.mean() - chance.mean()) > 0.04 + 3 / np.sqrt(len(chance)):
-        message = (
-            f"It took a random action in {explored.mean():.0%} of its steps, where `{site['threshold']}` says "
-            f"{chance.mean():.0%}. "
-            "Compare that with a fresh draw between 0 and 1, such as random()."
-        )
-        yield Flaw(code.place(), message, first(chose) + 1)
-    drawn = {run.layout.parts(action) for action in np.unique(run.stretch.whole("action")[chose][explored]).tolist()}
-    count = run.world.get("actions") or (len(run.layout.columns) if run.world else 0)
-    call = next(iter(names.calls_in(branches(code)[0], names.AT_RANDOM)), None)
-    is_by_number = call and not names.identifier(call).startswith(("choice", "sample"))
-    if (
-        explored.sum() >= 60 * count > 0
-        and len(drawn) < count
-        and (is_by_number or len(drawn) == 1 or is_healthy is False)
-    ):
-        listed = ", ".join(sorted(",".join(map(str, parts)) for parts in drawn))
-        message = (
-            f"Some actions are never tried at random. In {explored.sum():,} random steps it drew only {listed}, "
-            f"of {count} actions. "
-            "Check the range of the draw: numpy's leaves out its upper end."
-        )
-        yield Flaw(code.place(call), message, first(chose) + 1)
 
 
-def _acted_on(run: Training, steps: Ints, writes: Ints) -> list[Floats]:
-    """The row of each table before those writes, and their sum."""
-    rows = [run.values_at(writes, slot, run.played_row[steps]) for slot in range(len(run.layout.slots))]
-    return [np.sum(rows, axis=0), *rows] if len(rows) > 1 else rows
+class Acting:
+    """What a learner played, beside its rows as they stood and its test of whether to explore."""
 
+    def __init__(self, run: Training) -> None:
+        self.run = run
+        self.steps = self._steps_to_judge()
+        # SARSA chooses before the update of the step before.
+        moments = [np.searchsorted(run.stretch.step_of_write, self.steps - earlier) for earlier in (0, 1)]
+        self.rows = [row for writes in moments for row in self._rows(writes)]
+        self.is_telling = self._of_all_steps(np.fmax.reduce(self.rows[0], 1) - np.fmin.reduce(self.rows[0], 1) > 1e-7)
+        self.is_best = self._of_all_steps(self._is_extreme(1))
+        self.is_worst = self._of_all_steps(self._is_extreme(-1))
+        sites = run.stretch.whole("choice")
+        tested = sites[run.is_training & (sites != UNKNOWN)]
+        self.site = int(np.bincount(tested).argmax()) if len(tested) >= 20 else UNKNOWN
+        self.is_tested = run.is_training & (sites == self.site) & (self.site != UNKNOWN)
+        self.threshold = run.stretch.steps["threshold"]
+        self.outcome = run.stretch.flags("outcome")
+        self.explores_if = self._exploring_outcome()
 
-def check_greedy(run: Training) -> Iterator[Flaw]:
-    stretch = run.stretch
-    has_test = choice_code(run) is not None
-    is_greedy = stretch.steps["explored"] == 0 if has_test else np.ones(len(stretch), bool)
-    is_greedy &= run.is_training & (run.played_row != UNKNOWN) & (run.played_column != UNKNOWN)
-    start = first(run.is_updated & (run.new != run.old))
-    steps = start + np.flatnonzero(is_greedy[start:])[:_MOST_STEPS]
-    if len(run.layout.slots) > 2 or not len(steps):
-        return
-    # SARSA chooses before the update of the step before.
-    moments = [np.searchsorted(stretch.step_of_write, steps - earlier) for earlier in (0, 1)]
-    candidates = [row for writes in moments for row in _acted_on(run, steps, writes)]
-    is_allowed = run.was_played[run.played_row[steps]]
-    played = (np.arange(len(steps)), run.played_column[steps])
+    def _steps_to_judge(self) -> Ints:
+        run = self.run
+        steps = np.flatnonzero(run.is_training & (run.played_row != UNKNOWN) & (run.played_column != UNKNOWN))
+        start = run.stretch.step_of_write[first(run.stretch.writes["new"] != run.stretch.writes["old"])]
+        return np.union1d(steps[steps >= start][:_MOST_STEPS], np.intersect1d(steps, run.updates.step))
 
-    def is_extreme(sign: int, among: Flags | bool) -> Flags:
-        bests = [np.where(among, sign * row, -np.inf).max(axis=1) for row in candidates]
+    def _rows(self, writes: Ints) -> list[Floats]:
+        """Return the row of each table before those writes, and first their sum."""
+        run = self.run
+        rows = [run.values_at(writes, slot, run.played_row[self.steps]) for slot in range(len(run.layout.slots))]
+        return [np.sum(rows, axis=0), *rows] if len(rows) > 1 else rows
+
+    def _of_all_steps(self, flags: Flags) -> Flags:
+        spread = np.zeros(len(self.run.stretch), bool)
+        spread[self.steps] = flags
+        return spread
+
+    def _is_extreme(self, sign: int) -> Flags:
+        """Tell where no action that is ever played there had a higher value, or for −1 a lower one."""
+        is_allowed = self.run.was_played[self.run.played_row[self.steps]]
+        played = (np.arange(len(self.steps)), self.run.played_column[self.steps])
+        bests = [np.fmax.reduce(np.where(is_allowed, sign * row, -np.inf), axis=1) for row in self.rows]
         beaten = [
-            sign * row[played] < best - 1e-5 * abs(best) - 1e-8 for row, best in zip(candidates, bests, strict=True)
+            sign * row[played] < best - 1e-5 * abs(best) - 1e-8 for row, best in zip(self.rows, bests, strict=True)
         ]
         return np.asarray(~np.logical_and.reduce(beaten))
 
-    is_telling = np.ptp(candidates[0], axis=1) > 1e-7
-    is_wrong = ~is_extreme(1, is_allowed)
-    takes_the_worst = mostly(is_extreme(-1, True), is_telling, 0.99 if has_test else 0.85, 20) and mostly(
-        ~is_extreme(1, True), is_telling, 0.5
-    )
-    if not (takes_the_worst or (has_test and is_wrong.sum() >= 5 and mostly(is_wrong, is_telling, share=0.02))):
+    @cached_property
+    def looks(self) -> tuple[Ints, Ints]:
+        """Return the reads of the table that went into no update, and the step that each came before."""
+        run = self.run
+        terms = run.stretch.rows("terms")
+        lines = {
+            (run.sites[site]["file"], run.sites[site]["line"]) for site in np.unique(terms["picked_at"]).astype(int)
+        }
+        learns = [number for number, site in enumerate(run.sites) if (site["file"], site["line"]) in lines]
+        places = np.flatnonzero(~np.isin(run.reads["site"], learns))
+        steps = run.stretch.step_of(run.reads[places]) + 1
+        return places[steps < len(run.stretch)], steps[steps < len(run.stretch)]
+
+    @cached_property
+    def is_watched(self) -> Flags:
+        """Tell before which steps all reads were recorded."""
+        watched = np.isin(np.arange(len(self.run.stretch)), self.run.updates.step)
+        return np.asarray(watched & np.roll(watched, 1) & self.run.is_training)
+
+    @cached_property
+    def has_picked(self) -> Flags:
+        places, steps = self.looks
+        return np.isin(np.arange(len(self.run.stretch)), steps[self.run.reads["pick"][places] != 0])
+
+    def _exploring_outcome(self) -> bool | None:
+        """Return the outcome of the test after which it explores, or None if the test is not about that."""
+        has_looked = np.isin(np.arange(len(self.run.stretch)), self.looks[1])
+        signs = [(self.is_best, self.is_telling), (self.is_worst, self.is_telling)]
+        for is_greedy, among in [*signs, (self.has_picked, self.is_watched), (has_looked, self.is_watched)]:
+            sides = [self.is_tested & among & (self.outcome == outcome) for outcome in (False, True)]
+            shares = [
+                is_greedy[side].mean() if side.sum() >= (10 if among is self.is_telling else 2) else np.nan
+                for side in sides
+            ]
+            for explores_if in (True, False):
+                by_values = (
+                    among is self.is_telling and shares[not explores_if] > 0.99 and not shares[explores_if] > 0.9
+                )
+                by_reads = among is self.is_watched and shares[explores_if] == 0 and shares[not explores_if] > 0.02
+                if by_values or by_reads:
+                    return explores_if
+        return None
+
+    @property
+    def explored(self) -> Flags:
+        return np.asarray(self.is_tested & (self.outcome == self.explores_if))
+
+    @property
+    def is_greedy(self) -> Flags:
+        return np.asarray(self.is_tested & (self.outcome != self.explores_if))
+
+    @property
+    def explores_below(self) -> bool:
+        """Tell whether it explores when its draw is below the threshold."""
+        return bool(self.run.sites[self.site]["is_true_below"] == self.explores_if)
+
+    @cached_property
+    def chance(self) -> Floats:
+        """Return the chance of exploring at each step, by the script's own test. It is NaN where that is not known."""
+        test = self.exploring_test
+        return np.where(self.is_tested, test.chance(self.threshold) if test else np.nan, np.nan)
+
+    @property
+    def exploring_test(self) -> ExploringTest | None:
+        return None if self.explores_if is None else ExploringTest(self.site, self.explores_if, self.explores_below)
+
+    def describe(self) -> str:
+        chance = self.chance[np.isfinite(self.chance)]
+        if not len(chance):
+            return ""
+        if not np.ptp(chance):
+            return f"It explores with a chance of {chance[0]:.2g}."
+        until = "" if self.run.is_seen_to_its_end else f" by step {len(self.run.stretch):,}"
+        return f"Its chance of exploring goes from {chance[0]:.2g} to {chance[-1]:.2g}{until}."
+
+    # Where things stand in the text
+
+    @property
+    def test(self) -> Code:
+        return Code.of(self.run.trace, self.site)
+
+    @property
+    def greedy_line(self) -> Code | None:
+        """Return where the best action is picked."""
+        reads = self.run.reads[self.looks[0]]
+        for chosen in (reads["pick"] < 0, reads["pick"] > 0, reads["pick"] == 0):
+            if chosen.any():
+                return Code.of(self.run.trace, int(np.bincount(reads["site"][chosen].astype(int)).argmax()))
+        return None
+
+    @property
+    def random_line(self) -> Code:
+        test = self.test
+        for choice in test.around(ast.If | ast.IfExp)[:1]:
+            branch = choice.body if self.explores_if else choice.orelse
+            if isinstance(branch, list) and not branch:  # it follows a `return`
+                branch = [each for each in statements_in(test.scope) if each.lineno > choice.end_lineno]
+            nodes = (node for each in (branch if isinstance(branch, list) else [branch]) for node in ast.walk(each))
+            return test.at(next((node for node in nodes if isinstance(node, ast.Call)), None))
+        return test
+
+    @property
+    def epsilon_line(self) -> Code:
+        """Return the statement that changes the threshold as the run goes on."""
+        test = self.test
+        compared = next((each for each in ast.walk(test.node) if isinstance(each, ast.Compare)), None)
+        side = compared and (compared.comparators[0] if self.run.sites[self.site]["draws_first"] else compared.left)
+        for name in sorted(names_in(side) - {"self"}):
+            code, given = test.argument(name) or (test, None)
+            for each in names_in(given) or {name}:
+                changes = [
+                    code.at(node)
+                    for node in code.assignments(each)
+                    if not isinstance(getattr(node, "value", None), ast.Constant) or isinstance(node, ast.AugAssign)
+                ]
+                repeated = [
+                    each
+                    for each in changes
+                    if each.around(Loop) or getattr(each.scope, "name", "__init__") != "__init__"
+                ]
+                if repeated:
+                    return repeated[0]
+        return test
+
+
+def check_exploring(acting: Acting) -> Iterator[Flaw]:
+    run = acting.run
+    tested = acting.is_tested
+    chance = acting.chance[tested]
+    if acting.explores_if is None:
         return
-    code, line = greedy_line(run)
-    at = first(is_wrong if is_wrong.any() else is_telling)
-    found = (
-        f"{run.story(steps[at])}, without exploring. That was worth {figure(candidates[0][played][at])}, in a row of "
-        f"{figures(np.sort(candidates[0][at])[::-1])}."
+    threshold = acting.threshold[tested]
+    share = acting.explored[tested].mean()
+    falls = threshold[-1] < threshold[0] - 0.01 and (np.diff(threshold) <= 0).mean() > 0.99
+    if not acting.explores_below and (falls or (threshold.max() < 0.5 and threshold[-1] <= threshold[0])):
+        facts = {"threshold": threshold[-1], "share": f"{np.clip(1 - threshold[-1], 0, 1):.0%}"}
+        yield fault("epsilon-reversed", acting.test, first(tested), **facts)
+    if acting.explores_below and threshold[-1] > 1.05 * threshold[0] + 0.01 and (np.diff(threshold) >= 0).all():
+        yield fault("epsilon-grows", acting.epsilon_line, first(tested), start=threshold[0], end=threshold[-1])
+    is_the_only_test = tested[run.is_training].mean() > 0.95
+    if is_the_only_test and abs(share - chance.mean()) > 0.04 + 3 / np.sqrt(len(chance)):
+        yield fault(
+            "wrong-draw",
+            _where_drawn(acting.test, run.sites[acting.site]["draws_first"]),
+            first(tested),
+            share=f"{share:.0%}",
+            chance=f"{chance.mean():.0%}",
+        )
+    yield from _range_of_draw(acting)
+    yield from _let_through(acting)
+
+
+def _where_drawn(test: Code, draws_first: bool) -> Code:
+    compared = next((each for each in ast.walk(test.node) if isinstance(each, ast.Compare)), None)
+    drawn = compared and (compared.left if draws_first else compared.comparators[0])
+    return (isinstance(drawn, ast.Name) and test.latest_assignment(drawn.id)) or test
+
+
+def _range_of_draw(acting: Acting) -> Iterator[Flaw]:
+    run = acting.run
+    is_drawn = acting.explored & (run.played_column != UNKNOWN)
+    drawn = np.unique(run.played_column[is_drawn])
+    count = max(run.world.get("actions", 0), len(np.unique(run.played_column[run.played_column != UNKNOWN])))
+    # A table may have a spare column, but hardly just the one that a range of numbers stops short of.
+    stops_short = list(run.layout.columns).count((len(drawn),)) and len(run.layout.columns) == len(drawn) + 1
+    count = len(run.layout.columns) if stops_short else min(count, len(run.layout.columns))
+    names = sorted(spell(list(run.layout.columns)[column]) for column in drawn.tolist())
+    if 0 < len(drawn) < count <= 10 and is_drawn.sum() >= 60 * count:
+        facts = {"count": is_drawn.sum(), "drawn": ", ".join(names), "actions": count}
+        yield fault("action-never-drawn", acting.random_line, first(is_drawn), **facts)
+
+
+def _let_through(acting: Acting) -> Iterator[Flaw]:
+    """Look for steps at which the draw said to be greedy, and the script played at random all the same."""
+    run = acting.run
+    greedy = acting.is_greedy & acting.is_watched & acting.is_telling
+    is_random = greedy & ~acting.has_picked
+    places = run.played_row * len(run.layout.columns) + run.played_column
+    is_new = np.isin(np.arange(len(places)), np.unique(places, return_index=True)[1])  # trying each once is fine
+    is_right_elsewhere = mostly(acting.is_best, greedy & acting.has_picked)
+    if is_right_elsewhere and mostly(~acting.is_best & ~is_new, is_random, share=0.25, least=30):
+        watched = acting.is_tested & acting.is_watched & acting.is_telling
+        share = (acting.explored | is_random)[watched].mean()
+        chance = np.nanmean(acting.chance[watched])
+        if share > chance + 0.05:
+            facts = {"share": f"{share:.0%}", "chance": f"{chance:.0%}"}
+            yield fault("explores-too-often", acting.test, first(is_random & ~acting.is_best), **facts)
+
+
+def check_greedy(acting: Acting) -> Iterator[Flaw]:
+    run = acting.run
+    code = acting.greedy_line
+    if code is None or counts_costs(run):
+        return
+    has_test = acting.explores_if is not None
+    judged = acting.is_telling & (acting.is_greedy if has_test else run.is_training)
+    best = (judged & acting.is_best & ~acting.is_worst).sum()
+    worst = (judged & acting.is_worst & ~acting.is_best).sum()
+    takes_the_lowest = (run.reads["pick"][acting.looks[0]] < 0).any()
+    if has_test and mostly(acting.is_worst, judged, share=0.99, least=20) and (takes_the_lowest or worst > 20):
+        step = first(judged & ~acting.is_best) or first(judged)
+        row = acting.rows[0][np.searchsorted(acting.steps, step)]
+        facts = {"value": row[run.played_column[step]], "row": figures(np.sort(row)[::-1])}
+        yield fault("greedy-is-worst", code, step, story=run.story(step), **facts)
+    yield from _other_row(acting, code)
+    if not has_test and run.names_states and worst - best > _STANDARD_ERRORS * np.sqrt(worst + best):
+        facts = {"worst": f"{worst / judged.sum():.0%}", "best": f"{best / judged.sum():.0%}"}
+        yield fault("favours-the-worst", code, first(judged & ~acting.is_best), **facts)
+
+
+def _other_row(acting: Acting, code: Code) -> Iterator[Flaw]:
+    """Look for greedy steps before which the script has read only the rows of other states."""
+    run = acting.run
+    places, steps = acting.looks
+    reads = run.reads[places]
+    length = len(run.layout.parts(int(run.stretch.writes["cell"][0])))
+    parts = [run.layout.parts(key) for key in reads["key"].astype(int).tolist()]
+    is_cell = np.array([len(each) >= length and ":" not in each for each in parts], bool)
+    rows = run.layout.cells(reads["table"], reads["key"], is_cell)[1]
+    every = np.arange(len(run.stretch))
+    has_looked = np.isin(every, steps[rows != UNKNOWN])
+    at_own_row = np.isin(every, steps[rows == run.played_row[steps]])
+    judged = acting.is_watched & has_looked & ~run.is_first & (run.played_row != UNKNOWN)
+    judged &= acting.is_greedy if acting.explores_if is not None else run.names_states
+    is_wrong = judged & ~at_own_row & acting.is_telling & ~acting.is_best
+    if (
+        mostly(~at_own_row, judged, share=0.2, least=20)
+        and mostly(is_wrong, judged & acting.is_telling, share=0.05)
+        and is_wrong.sum() >= 5
+    ):
+        step = first(is_wrong)
+        passed = [found for name in sorted(names_in(code.statement)) if (found := code.argument(name))]
+        variables = [call for call, given in passed if isinstance(given, ast.Name | ast.Attribute)]
+        blamed = variables[0] if variables else code
+        read = run.state_name(rows[(steps == step) & (rows != UNKNOWN)][0])
+        yield fault("greedy-in-other-row", blamed, step, story=run.story(step), read=read)
+
+
+def check_habits(acting: Acting) -> Iterator[Flaw]:
+    """Look at whether it explores enough to find a reward, where those are rare."""
+    run = acting.run
+    chance = acting.chance
+    start = chance[first(np.isfinite(chance))]
+    is_gone = chance < min(0.1, start / 2)
+    step = first(is_gone)
+    facts = {"start": start, "end": chance[step]}
+    is_rare = run.has_steps and not (run.reward < 0).any() and (run.reward > 0).mean() < 0.2
+    if is_gone.any() and run.episode[step] - run.episode[first(acting.is_tested)] <= 1 and _is_a_jump(chance, step):
+        yield fault("epsilon-gone", acting.epsilon_line, step, when="at once", **facts)
+    elif is_gone.any() and is_rare and not run.reward[:step].any():
+        yield note("epsilon-gone", acting.epsilon_line, step, when="before the first reward", **facts)
+    is_blank = (
+        np.cumsum(
+            np.bincount(run.stretch.step_of_write, run.stretch.writes["new"] != run.stretch.writes["old"], len(chance))
+        )
+        == 0
     )
-    if takes_the_worst and not has_test and softmax_near(code, line):
-        return  # it has no greedy action, and its preferences are checked apart
-    if takes_the_worst:
-        yield Flaw(
-            code.place(line), f"Its greedy action is the worst one. {found} Use argmax, not argmin.", steps[at] + 1
-        )
-    elif not _adds_to_the_values(code, len(run.layout.slots)):
-        message = (
-            f"Its greedy action is not the best one. {found} Take the argmax of the row of the state that it is in."
-        )
-        yield Flaw(code.place(line), message, steps[at] + 1)
+    moves = run.played_column[is_blank & acting.is_greedy & (run.played_column != UNKNOWN)]
+    if is_rare and acting.explores_if is not None and len(moves) >= 30 and np.bincount(moves).max() > 0.8 * len(moves):
+        facts = {
+            "count": np.bincount(moves).max(),
+            "moves": len(moves),
+            "action": run.action_name(int(np.bincount(moves).argmax())),
+        }
+        yield note("ties-one-way", acting.greedy_line, 0, **facts)
 
 
-def _adds_to_the_values(code: Code, tables: int) -> bool:
-    """As noise, a bonus or softmax does. Then another action than the best may be meant."""
-    greedy = branches(code)[1]
-    values = [node for each in greedy for node in ast.walk(each) if isinstance(node, ast.Name | ast.Call)]
-    origins = {origin for value in values for origin in code.flow.origins(value, code.roles.step_calls.__contains__)}
-    sums = [each for each in origins if isinstance(each, ast.BinOp) and code.roles.reads_table(each)]
-    return any(tables == 1 or not all(map(code.roles.reads_table, (each.left, each.right))) for each in sums)
-
-
-def check_chance(run: Training) -> Iterator[Flaw]:
-    seeds = run.stretch.rows("seeds")
-    is_training = run.is_training[np.minimum(run.stretch.step_of(seeds) + 1, len(run.stretch) - 1)]
-    episodes = int((run.is_first & run.is_training).sum())
-    for number in np.unique(seeds["site"]).astype(int).tolist():
-        own = seeds[is_training & (seeds["site"] == number)]
-        if len(own) < max(5, episodes / 2) or np.ptp(own["seed"]) != 0:
-            continue
-        site = run.sites[number]
-        found = (
-            f"It is seeded with {figure(own['seed'][0])} again and again: {len(own):,} times in {episodes:,} episodes"
-        )
-        seeds_the_world = bool(re.search(r"reset\(|env\w*\.seed", site["text"]))
-        if seeds_the_world and not _has_chance(run):
-            yield Flaw(
-                run.trace.place(site), f"{found}. This world has no chance in it, so that does no harm.", is_fault=False
-            )
-        else:
-            effect = (
-                "the same luck, so it learns that luck and not the world"
-                if seeds_the_world
-                else "the same random numbers, so it tries the same things"
-            )
-            step = int(run.stretch.step_of(own)[0]) + 2
-            yield Flaw(
-                run.trace.place(site),
-                f"Chance does not vary. {found}. Every episode gets {effect}. Seed once, before the loop.",
-                step,
-            )
-
-
-def _has_chance(run: Training) -> bool:
-    world = run.world
-    if "P" in world:
-        is_uncertain = any(
-            len({tuple(outcome[1:]) for outcome in outcomes if outcome[0] > 0}) > 1
-            for row in world["P"]
-            for outcomes in row
-        )
-        return bool(is_uncertain or np.count_nonzero(world["initial_state_distrib"]) > 1)
-    played = run.stretch.whole("state") * 2**20 + run.stretch.whole("action")
-    is_known = (run.stretch.steps["state"] != UNKNOWN) & (run.stretch.steps["next_state"] != UNKNOWN)
-    outcomes = len(np.unique(np.column_stack([played, run.stretch.whole("next_state")])[is_known], axis=0))
-    return (
-        outcomes > len(np.unique(played[is_known]))
-        or run.trace.described["worlds"].index(world) in run.trace.described["drawing_worlds"]
-    )
+def _is_a_jump(chance: Floats, step: int) -> bool:
+    before = chance[:step][np.isfinite(chance[:step])]
+    return bool(before[-1] >= 0.5 and chance[step] <= before[-1] / 10)

@@ -1,84 +1,149 @@
-"""The rule that a script follows is the one that it is meant to follow."""
+"""The rule that a script follows is the one that it is meant to follow.
+
+Only here do names count, and they can only say what was meant: the name of the update's own function, class or file,
+or of a number beside it.
+"""
 
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from rl_tui_agents.algorithms import ALGORITHMS
-from rl_tui_agents.scripts.checks.futures import Futures
-from rl_tui_agents.scripts.code import Code
-from rl_tui_agents.scripts.flaws import Flaw, figure
-from rl_tui_agents.scripts.tracer.names import identifier
+import numpy as np
+
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.scripts.checks.weights import parts_of, sum_of
+from rl_tui_agents.scripts.checks.wording import fault, note
+from rl_tui_agents.scripts.code import Code, statements_in, targets_of
+from rl_tui_agents.scripts.flaws import Fit, Flaw, mostly, title_of
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
+from rl_tui_agents.scripts.updates import Updates, are_close
 
-_MENTION = re.compile(r"(expected.?sarsa)|(double.?q)|(sarsa)|((?<![a-z])q.?learn)", re.IGNORECASE)
-_MENTIONED = ("expected-sarsa", "double-q", "sarsa", "q-learning")
-ONE_STEP_OF = {"sarsa-lambda": "sarsa", "q-lambda": "q-learning", "dyna-q": "q-learning"}
+_NAMES = {
+    "expected-sarsa": r"exp(ected)?.?sarsa",
+    "double-q": r"double.?q",
+    "q-learning": r"(?<![a-z])q.?learn|sarsa.?max",
+    "sarsa": "sarsa",
+}
+GAMMA = re.compile(r"gamma|γ|discount(_?(factor|rate))?", re.IGNORECASE)
+ALPHA = re.compile(r"alpha|α|lr|learning_?rate|step_?size", re.IGNORECASE)
+_ADVICE = {
+    "sarsa": " SARSA looks ahead to the value of the action that it plays next.",
+    "q-learning": " Q-learning looks ahead to the highest value of the next state.",
+    "expected-sarsa": " Expected SARSA looks ahead to the mean of the next state's values under its policy.",
+    "double-q": " Double Q picks the next action with one table, and reads its value from the other.",
+}
 
 
-def _mentions(text: str) -> list[str]:
-    return list(dict.fromkeys(_MENTIONED[(match.lastindex or 1) - 1] for match in _MENTION.finditer(text)))
+def _rules_named(name: str) -> list[str]:
+    found = []
+    for rule, pattern in _NAMES.items():
+        name, count = re.subn(pattern, "-", name, flags=re.IGNORECASE)
+        found += [rule] if count else []
+    return found
 
 
 def chooses_ahead(run: Training) -> bool:
-    """Whether the action that is played was chosen on the way round before, as in `action = next_action`."""
-    if not run.world:
-        return False
-    code = Code(run.trace, run.site_of_step(0))
-    played = next(reversed(code.node(ast.Call).args), None)
-    in_loop = (
-        [each for each in code.flow.definitions(played) if code.loop in code.flow.loops_of(each.place)]
-        if played
-        else []
+    """Tell whether the action that is played was chosen on the way round before, as in `action = next_action`."""
+    step = Code.of(run.trace, run.step_site)
+    calls = [each for each in ast.walk(step.node) if isinstance(each, ast.Call) and each.args]
+    played = last_name(calls[0].args[-1]) if calls and run.has_steps else ""
+    values = []
+    for statement in step.assignments(played, step.loop) if step.loop and played else ():
+        given = getattr(statement, "value", None)
+        pairs = zip(targets_of(statement), getattr(given, "elts", [given]), strict=False)
+        values += [value for target, value in pairs if last_name(target) == played]
+    return bool(values) and all(isinstance(value, ast.Name) for value in values)
+
+
+def _meant_rule(run: Training, code: Code, is_alone: bool) -> str | None:
+    """Return the rule that the innermost name around an update gives."""
+    for node in code.around(ast.FunctionDef | ast.ClassDef):
+        if named := _rules_named(node.name):
+            # One function may serve several rules, and be told which by an argument.
+            inside = " ".join(str(getattr(each, "id", getattr(each, "attr", ""))) for each in ast.walk(node))
+            has_a_choice = len({*named, *_rules_named(inside)}) > 1 and code.around(ast.If | ast.IfExp)
+            return named[0] if len(named) == 1 and not has_a_choice else None
+    named = _rules_named(Path(run.trace.described["files"][code.file]["path"]).stem)
+    if not named and chooses_ahead(run):  # then its title is borne out by its loop
+        named = _rules_named((ast.get_docstring(code.tree) or "").partition("\n")[0])
+        named = named if named == ["sarsa"] else []
+    return named[0] if len(named) == 1 and is_alone else None
+
+
+def check_intent(run: Training, updates: Updates, fitting: list[str], is_alone: bool) -> Iterator[Flaw]:
+    """`fitting` has the one-step rules that the updates fit."""
+    read = Code.of(run.trace, updates.picked_at[0])
+    meant = _meant_rule(run, Code.of(run.trace, updates.site[0]), is_alone)
+    # People call the whole family Q-learning, and Expected SARSA a SARSA.
+    is_family_name = meant == "q-learning" or (meant == "sarsa" and fitting[0] != "q-learning")
+    is_met = meant in fitting or (meant, fitting[0]) == ("double-q", "clipped-double-q") or fitting[0] == "td0"
+    if meant and not (is_met or is_family_name):
+        yield other_rule(read, fitting[0], meant, int(updates.step[0]))
+    elif meant is None and fitting == ["q-learning"] and chooses_ahead(run):
+        yield note("chooses-ahead", read)
+
+
+def other_rule(code: Code, rule: str, meant: str, step: int | None = None) -> Flaw:
+    return fault("other-rule", code, step, rule=title_of(rule), meant=title_of(meant), advice=_ADVICE.get(meant, ""))
+
+
+def check_unused_numbers(run: Training, updates: Updates, fit: Fit) -> Iterator[Flaw]:
+    """A γ or an α of 1 is fine, unless the script has set another and never uses it."""
+    site = updates.added_at[0] if updates.terms[0] and updates.added_at[0] >= 0 else updates.made_at[0]
+    code = Code.of(run.trace, site)
+    if fit.gamma == 1 and (name := _unused(code, GAMMA)):
+        yield fault("gamma-left-out", code, updates.step[0], name=name)
+    is_uncertain = "P" in run.world and any(len(outcomes) > 1 for row in run.world["P"] for outcomes in row)
+    if fit.alpha == 1 and (is_uncertain or updates.reads_old.all()) and (name := _unused(code, ALPHA)):
+        yield fault("alpha-left-out", Code.of(run.trace, updates.made_at[0]), updates.step[0], name=name)
+
+
+def named_number(run: Training, updates: Updates, kind: re.Pattern[str]) -> tuple[Code, Floats] | None:
+    """Return the statement in which a part is named as α or as γ, and that part's values."""
+    parts = parts_of(run, updates)
+    return next(
+        ((code, values) for code, text, values in parts if kind.fullmatch(text.rpartition(".")[2].strip("_"))), None
     )
-    return bool(in_loop) and all(
-        isinstance(each.value, ast.Name) and identifier(each.value) != identifier(played) for each in in_loop
-    )
 
 
-def named_rule(run: Training, rule: str, is_alone: bool) -> str | None:
-    """The one that the script says it follows: by the names around its update, or else by its file's words."""
-    code = Code(run.trace, run.site_of_update(0))
-    for node in code.flow.around(code.node(ast.stmt)):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and len(named := _mentions(node.name)) == 1:
-            has_a_choice = len(_mentions(ast.unparse(node))) > 1 or (
-                any(map(_mentions, code.flow.functions.keys() - {node.name})) and isinstance(node, ast.ClassDef)
-            )
-            return None if has_a_choice else named[0]
-    named = _mentions(f"{run.trace.script.path.name} {code.text}")
-    if not (named and is_alone):
-        return None
-    # A text may name another rule only to set itself apart from it. The shape of the loop then decides.
-    has_the_shape = chooses_ahead(run) == (rule == "q-learning") and named[0] in ("sarsa", "q-learning")
-    if named[0] == "sarsa" and rule == "q-learning":
-        return "sarsa" if has_the_shape or (len(named) == 1 and _mentions(run.trace.script.path.name)) else None
-    return named[0] if len(named) == 1 and named[0] in ("expected-sarsa", "double-q") else None
-
-
-def check_intent(futures: Futures, rule: str, wanted: str | None, is_alone: bool) -> Iterator[Flaw]:
-    """`rule` is one of those that look a single step ahead."""
-    run = futures.run
-    meant = ONE_STEP_OF.get(wanted or "", wanted) or named_rule(run, rule, is_alone)
-    if meant is None or meant in futures.rules or (meant, rule) == ("double-q", "clipped-double-q"):
-        if meant is None and rule == "q-learning" and "sarsa" not in futures.rules and chooses_ahead(run):
-            message = (
-                "It chooses its next action before the update, as SARSA does, but looks ahead to the highest value. "
-                "So it is Q-learning."
-            )
-            yield Flaw(futures.place(int(futures.steps[0])), message, is_fault=False)
+def check_named_numbers(run: Training, updates: Updates) -> Iterator[Flaw]:
+    """The numbers that are named α and γ must act as such, and not as one of these wrong brackets makes them act."""
+    named_alpha, named_gamma = (named_number(run, updates, kind) for kind in (ALPHA, GAMMA))
+    if not (named_alpha and named_gamma):
         return
-    title = f"This is {ALGORITHMS[rule].title}, not {ALGORITHMS[meant].title}"
-    if meant not in futures.by_rule or not futures.misfits(futures.by_rule[meant]).any():
-        yield Flaw(futures.place(int(futures.steps[0])), f"{title}.")
-        return
-    at, step, found = futures.evidence(futures.misfits(futures.by_rule[meant]))
-    reads = {
-        "sarsa": "the value of the action that it plays next",
-        "q-learning": "the highest value",
-        "expected-sarsa": "their mean under its policy",
-    }.get(meant, "the other table's value")
-    message = (
-        f"{title}. {found}, where {ALGORITHMS[meant].title} reads {reads}, {figure(futures.by_rule[meant][at])}. Read "
-        "that instead."
+    (_, alpha), (code, gamma) = named_alpha, named_gamma
+    is_wrong = ~(are_close(updates.alpha, alpha) & are_close(updates.gamma, gamma))
+    mistakes = (
+        ("alpha-and-gamma-swapped", gamma, alpha),
+        ("wrong-brackets", alpha * gamma, 1),  # γ takes in the old value
+        ("wrong-brackets", 1, gamma),  # α takes in the reward alone
+        ("wrong-brackets", 1, alpha * gamma),  # α does not take in the old value
+        ("wrong-brackets", alpha, 1),  # γ multiplies the reward, not the future
+        ("old-subtracted-twice", 2 * alpha, gamma / 2),
     )
-    yield Flaw(futures.place(step), message, step + 1)
+    for kind, acts_as_alpha, acts_as_gamma in mistakes:
+        if mostly(
+            is_wrong & are_close(updates.alpha, acts_as_alpha) & are_close(updates.gamma, acts_as_gamma),
+            np.ones(updates.size, bool),
+        ):
+            at = updates.size // 2
+            yield fault(kind, code, updates.step[at], sum=sum_of(updates, at), alpha=alpha[at], gamma=gamma[at])
+
+
+def _unused(code: Code, kind: re.Pattern[str]) -> str:
+    """Return the name of a number below 1 that is in the update's sight, and goes into no sum in its function."""
+    owner = next(iter(code.around(ast.ClassDef)), code.scope)
+    in_sums = (
+        each for node in ast.walk(owner) if isinstance(node, ast.BinOp | ast.AugAssign) for each in ast.walk(node)
+    )
+    if any(kind.search(last_name(each)) for each in in_sums):
+        return ""
+    names = [each.arg for each in getattr(getattr(code.scope, "args", None), "args", ())]
+    names += [last_name(target) for each in [*statements_in(owner), *code.tree.body] for target in targets_of(each)]
+    for name in filter(kind.fullmatch, names):
+        source = code.first_value(name).place.source
+        if re.search(r"(?<![\d.])0?\.\d", source):
+            return str(name)
+    return ""

@@ -1,168 +1,186 @@
-"""Rules whose update comes later than its step, or hides in code that cannot be read: told from the numbers alone."""
+"""Monte Carlo moves a value towards the return that followed it, and an n-step rule towards that return's start."""
 
 import ast
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.scripts.algebra import are_close
-from rl_tui_agents.scripts.checks.futures import Futures
+from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.notation import plural
+from rl_tui_agents.scripts.checks.cells import Timing
+from rl_tui_agents.scripts.checks.intent import GAMMA
+from rl_tui_agents.scripts.checks.weights import formulas_of, sum_of
+from rl_tui_agents.scripts.checks.wording import fault
+from rl_tui_agents.scripts.code import Code, names_in, statements_in
+from rl_tui_agents.scripts.flaws import Flaw, first, mostly, steady
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.training import Training
+from rl_tui_agents.scripts.updates import Updates, are_close
 
-_MOST_STEPS = 30_000
-_LEAST_CHANGES = 10
-_LONGEST_WAIT = 20
-
-
-class Fit(NamedTuple):
-    """A rule that gives the script's values. α is None where it varies."""
-
-    rule: str
-    alpha: float | None
-    gamma: float | None
+_MOST_UPDATES = 2000
+_NEARLY_ALL = 0.98
 
 
-def discounts(run: Training) -> list[float]:
-    """γ is most likely a number in the text, or a part of a formula."""
-    trees = (ast.parse(file["text"]) for file in run.trace.described["files"])
-    numbers = {
-        node.value
-        for tree in trees
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Constant) and isinstance(node.value, float)
-    }
-    return sorted({1.0, *(number for number in numbers if 0.3 <= number < 1)}, reverse=True)[:8]
+def _returns(rewards: Floats, gamma: float) -> Floats:
+    """Return, for each step of an episode, the discounted sum of its reward and all that follow."""
+    returns = np.zeros(len(rewards))
+    later = 0.0
+    for time in reversed(range(len(rewards))):
+        later = returns[time] = rewards[time] + gamma * later
+    return returns
 
 
-def _steady(shares: Floats) -> float | None:
-    middle = float(np.median(shares)) if len(shares) else 0.0
-    return (
-        float(f"{middle:.9g}")
-        if 0 < middle <= 1 + 1e-9 and np.isclose(shares, middle, rtol=1e-3).mean() > 0.995
-        else None
-    )
+Target = Callable[[Floats, float], Floats]
+
+# What each known mistake makes of an episode's rewards, by how it is described.
+MISTAKES: dict[str, Target] = {
+    "the rewards are summed forwards": lambda rewards, gamma: _returns(rewards[::-1], gamma)[::-1],
+    "γ discounts the rewards, not the later return": lambda rewards, gamma: gamma * _returns(rewards, 1),
+    "γ discounts the step's own reward too": lambda rewards, gamma: gamma * _returns(rewards, gamma),
+    "the step's own reward is left out": lambda rewards, gamma: np.append(_returns(rewards, gamma)[1:], 0),
+    "that is the step's own reward alone": lambda rewards, gamma: rewards,
+    "that is the whole episode's return": lambda rewards, gamma: np.full(len(rewards), _returns(rewards, gamma)[0]),
+    "that is the sum of the rewards so far": lambda rewards, gamma: np.cumsum(
+        rewards * gamma ** np.arange(len(rewards))
+    ),
+    "the discount counts from the episode's start": lambda rewards, gamma: (
+        _returns(rewards, gamma) * gamma ** np.arange(len(rewards))
+    ),
+    "the return is subtracted": lambda rewards, gamma: _returns(rewards, -gamma),
+}
 
 
-def fit_one_step(futures: Futures) -> Fit | None:
-    """With one α and one γ throughout."""
-    run = futures.run
-    steps = futures.steps
-    change = (run.new - run.old)[steps]
-    scale = abs(run.old[steps]) + abs(change)
-    for rule, future in futures.by_rule.items():
-        terms = np.column_stack([run.reward[steps] - run.old[steps], future])
-        usable = np.isfinite(terms).all(axis=1) & np.isfinite(change) & ~run.is_last[steps]
-        if np.count_nonzero(change[usable]) >= _LEAST_CHANGES:
-            weights = np.linalg.lstsq(terms[usable], change[usable], rcond=None)[0]
-            if 0 < weights[0] <= 1 + 1e-6 and (abs(terms @ weights - change) <= 1e-5 * scale + 1e-12)[usable].all():
-                return Fit(rule, float(f"{weights[0]:.5g}"), float(f"{weights[1] / weights[0]:.5g}"))
-    return None
+def likely_gammas(run: Training) -> list[float]:
+    """Return the numbers between 0 and 1 in the script and in its formulas. The returns decide among them."""
+    trees = [Code(run.trace, file, 0).tree for file in range(len(run.trace.described["files"]))]
+    numbers = [each.value for tree in trees for each in ast.walk(tree) if isinstance(each, ast.Constant)]
+    for formula in formulas_of(run, run.updates):
+        rows = run.stretch.formula(formula)
+        numbers += [] if rows is None else rows[0, 2:].tolist()
+    return sorted({1.0, *(each for each in numbers if isinstance(each, float) and 0 < each < 1)}, reverse=True)[:40]
 
 
-class Reading(NamedTuple):
-    """For each of some writes, the return of its pair with one γ, and how often that pair has been written."""
+class Returns:
+    """The targets of updates that do not look ahead, each beside the steps of its episode that it may be for."""
 
-    gamma: float
-    returns: Floats
-    counts: Floats
+    def __init__(self, run: Training, updates: Updates) -> None:
+        self._run = run
+        is_blended = updates.reads_old & (updates.old_weight < 1)
+        # A mean that is only worked out again has no new return in it.
+        is_new = is_blended | (updates.new != updates.old) | (updates.sample == updates.new)
+        chosen = np.flatnonzero(is_new)[:_MOST_UPDATES]
+        self.target = np.where(
+            is_blended, updates.reward, np.where(np.isnan(updates.sample), updates.new, updates.sample)
+        )[chosen]
+        self._updates = updates = updates.where(chosen)
+        self._episode = run.episode[updates.step]
+        self._bounds = np.searchsorted(run.episode, np.arange(run.episode[-1] + 2))
+        self._gammas = likely_gammas(run)
+        lengths = np.diff(self._bounds)[self._episode].clip(0, 1000)
+        self._owner = np.repeat(np.arange(updates.size), lengths)
+        self._step = np.concatenate(
+            [self._bounds[each] + np.arange(n) for each, n in zip(self._episode, lengths, strict=True)]
+        )
+
+    def _visits(self, states: Ints) -> Flags:
+        """Tell which of the steps are visits of their update's cell. Any may be, where the table has its own names."""
+        run, updates = self._run, self._updates
+        action = run.action[self._step]
+        is_visit = (states[self._step] == updates.row[self._owner]) & (
+            (action == updates.column[self._owner]) | (action == UNKNOWN)
+        )
+        return np.asarray(is_visit | (not run.names_states))
+
+    def matches(self, target: Target, gamma: float, states: Ints) -> Flags:
+        """Tell for each update whether its target is what one of its visits gives."""
+        values = np.zeros(len(self._run.reward))
+        for episode in np.unique(self._episode).tolist():
+            own = slice(*self._bounds[episode : episode + 2])
+            values[own] = target(self._run.reward[own], gamma)
+        is_equal = np.isclose(
+            values[self._step], self.target[self._owner], rtol=1e-4, atol=1e-5 * abs(self.target).max()
+        )
+        return np.asarray(np.bincount(self._owner, is_equal & self._visits(states), minlength=len(self.target)) > 0)
+
+    def gammas_that_fit(self, target: Target = _returns, states: Ints | None = None) -> list[float]:
+        states = self._run.state if states is None else states
+        among = self.target != 0 if (self.target != 0).sum() >= 5 else np.ones(len(self.target), bool)
+        fits = ((gamma, self.matches(target, gamma, states)) for gamma in self._gammas)
+        return [gamma for gamma, found in fits if found.mean() > _NEARLY_ALL and found[among].mean() > _NEARLY_ALL]
+
+    def check(self) -> Iterator[Flaw]:
+        """Name the mistake of targets that are not the returns."""
+        run, updates = self._run, self._updates
+        if run.names_states and self.gammas_that_fit(states=run.next_state):
+            step = int(first(run.is_training & (run.state != run.next_state)))
+            facts = {"story": run.story(step), "written": run.state_name(run.next_state[step])}
+            yield fault("next-state-logged", self._where_logged(), step, **facts)
+        for how, target in MISTAKES.items():
+            for gamma in self.gammas_that_fit(target)[:1]:
+                at = first(~self.matches(_returns, gamma, run.state))
+                step = self._step[first((self._owner == at) & self._visits(run.state))]
+                if (run.writes[run.is_training] == 1).all():
+                    yield fault("future-left-out", self._where_summed(), updates.step[at], sum=sum_of(updates, at))
+                yield fault(
+                    "wrong-return", self._where_summed(), step, story=run.story(step), target=self.target[at], how=how
+                )
+
+    def _where_logged(self) -> Code:
+        step = Code.of(self._run.trace, self._run.step_site)
+        later = [each for each in statements_in(step.loop) if each.lineno > step.line and isinstance(each, ast.Expr)]
+        return step.at(next((each for each in later if "append" in names_in(each)), None))
+
+    def _where_summed(self) -> Code:
+        run = self._run
+        sources = [each for each in run.trace.described["sources"] if each["site"] == self._updates.site[0]]
+        return Code.of(run.trace, sources[0]["first"] if sources else self._updates.site[0])
 
 
-def episode_writes(run: Training) -> Ints:
-    """The first writes of a script that writes only when an episode is over."""
+def check_recurrence(run: Training, updates: Updates) -> Iterator[Flaw]:
+    """In `G = reward + γ × G`, the number named γ must multiply the return. This holds whatever the rewards are."""
+    for number in formulas_of(run, updates):
+        formula = run.trace.described["formulas"][number]
+        texts = [part["text"] for part in formula["parts"]]
+        rows = run.stretch.formula(number)
+        gammas = [place for place, text in enumerate(texts) if GAMMA.fullmatch(text.rpartition(".")[2])]
+        is_added_whole = formula["name"] in texts and ["part", texts.index(formula["name"])] in formula["tree"][1:]
+        if formula["tree"][0] == "+" and is_added_whole and gammas and rows is not None and len(texts) == 3:
+            gamma = steady(rows[:, 2 + gammas[0]])
+            if gamma and gamma < 1:
+                yield fault("return-not-discounted", Code(run.trace, formula["file"], formula["line"]), updates.step[0])
+
+
+def n_step_gamma(run: Training, updates: Updates, timing: Timing) -> float | None:
+    """Return the γ with which the rewards of an n-step update were summed."""
+    first_step = updates.step - timing.delay
+    rewards = run.reward[(first_step[:, np.newaxis] + np.arange(timing.steps)).clip(0, len(run.reward) - 1)]
+    usual = steady(updates.gamma)
+    gammas = [*([abs(usual) ** (1 / timing.steps)] if usual else []), *likely_gammas(run)]
+    every = np.ones(updates.size, bool)
+    fits = (each for each in gammas if mostly(updates.uses(rewards @ each ** np.arange(timing.steps)), every))
+    gamma = next(fits, None)
+    return None if gamma is None else float(f"{gamma:.6g}")
+
+
+def check_discount(run: Training, updates: Updates, timing: Timing, gamma: float) -> Iterator[Flaw]:
+    for times in range(timing.steps + 2):
+        if not are_close(gamma**times, gamma**timing.steps) and np.allclose(updates.gamma, gamma**times, rtol=1e-4):
+            code = Code.of(run.trace, updates.added_at[0])
+            yield fault("wrong-discount", code, updates.step[0], times=plural(times, "time"), steps=timing.steps)
+
+
+def check_traces(run: Training, updates: Updates) -> Iterator[Flaw]:
+    """A cell's share of the error must shrink from one step to the next, unless it is played again."""
+    writes = run.stretch.writes
     step = run.stretch.step_of_write
-    is_late = not run.goes_on[step].any() and (run.state != UNKNOWN).any()
-    return np.flatnonzero(is_late & (step < _MOST_STEPS) & (run.write_row != UNKNOWN))
-
-
-def returns_of(run: Training, writes: Ints) -> Iterator[Reading]:
-    """With each likely γ, and the visits of a pair taken in each order. Nothing if a pair was not played."""
-    episodes = run.episode[run.stretch.step_of_write]
-    keys = list(zip(*(each[writes].tolist() for each in (episodes, run.write_row, run.write_column)), strict=True))
-    for gamma in discounts(run):
-        returns = _returns_by_pair(run, gamma)
-        for order in (1, -1):
-            taken = defaultdict[tuple[int, ...], int](int)
-            counts = defaultdict[tuple[int, ...], int](int)
-            targets = np.empty((2, len(writes)))
-            for place, key in enumerate(keys):
-                taken[key] += 1
-                counts[key[1:]] += 1
-                if len(visits := returns.get(key, [])) < taken[key]:
-                    return
-                targets[:, place] = visits[::order][taken[key] - 1], counts[key[1:]]
-            yield Reading(gamma, *targets)
-
-
-def fit_monte_carlo(run: Training) -> Fit | None:
-    """Each write moves a pair of the episode towards its return, by a steady α or by one over its count."""
-    writes = episode_writes(run)
-    old = np.nan_to_num(run.stretch.writes["old"][writes], nan=run.default)
-    new = run.stretch.writes["new"][writes]
-    if np.count_nonzero(old != new) < _LEAST_CHANGES:
-        return None
-    for gamma, target, count in returns_of(run, writes):
-        if np.isclose(old + (target - old) / count, new, rtol=1e-5, atol=1e-9).all():
-            return Fit("monte-carlo", None, gamma)
-        is_apart = abs(target - old) > 1e-6
-        if are_close(old, new)[~is_apart].all() and (
-            alpha := _steady((new - old)[is_apart] / (target - old)[is_apart])
-        ):
-            return Fit("monte-carlo", alpha, gamma)
-    return None
-
-
-def _returns_by_pair(run: Training, gamma: float) -> dict[tuple[int, ...], list[float]]:
-    """By episode, row and column: the return after each visit, the first one first."""
-    found = defaultdict[tuple[int, ...], list[float]](list)
-    total = 0.0
-    steps = min(_MOST_STEPS, len(run.stretch))
-    columns = (each[:steps].tolist() for each in (run.episode, run.state, run.action, run.reward, run.goes_on))
-    for episode, row, column, reward, goes_on in reversed(list(zip(*columns, strict=True))):
-        total = reward + gamma * total * goes_on
-        found[episode, row, column].insert(0, total)
-    return found
-
-
-class Waits(NamedTuple):
-    """Updates of the pair that was played n steps before, each with the row of the state that it has reached."""
-
-    n: int
-    steps: Ints
-    writes: Ints
-    rows: Floats
-    paid: Floats  # updates × n
-
-    def rewards(self, gamma: float) -> Floats:
-        return np.asarray(self.paid @ gamma ** np.arange(self.n))
-
-
-def waiting_updates(run: Training) -> Waits | None:
-    steps, writes = (each[:_MOST_STEPS] for each in run.layout.first_updates(run.stretch))
-    keep = run.goes_on[steps] & ~run.truncated[steps]
-    steps = steps[keep]
-    writes = writes[keep]
-    for n in range(2, _LONGEST_WAIT + 1) if len(steps) else ():
-        began = steps - n + 1
-        if ((run.state[began] == run.write_row[writes]) & (run.action[began] == run.write_column[writes])).all():
-            rows = run.values_at(writes, run.write_slot[writes], run.reached_row[steps])
-            return Waits(n, steps, writes, rows, run.reward[began[:, np.newaxis] + np.arange(n)])
-    return None
-
-
-def fit_n_step(run: Training) -> Fit | None:
-    """Each write is of the pair played n steps ago, and its target has those n rewards."""
-    if not (waits := waiting_updates(run)):
-        return None
-    old = np.nan_to_num(run.stretch.writes["old"][waits.writes], nan=run.default)
-    change = run.stretch.writes["new"][waits.writes] - old
-    ahead = waits.rows[np.arange(len(waits.steps)), run.action[waits.steps + 1]]
-    for gamma in discounts(run):
-        target = waits.rewards(gamma) + gamma**waits.n * ahead
-        is_apart = ~are_close(target, old)
-        if is_apart.sum() >= _LEAST_CHANGES and (alpha := _steady(change[is_apart] / (target - old)[is_apart])):
-            return Fit("n-step-sarsa", alpha, gamma)
-    return None
+    error = np.full(len(run.stretch), np.nan)
+    error[updates.step] = (updates.value - updates.old) / updates.alpha
+    share = (writes["new"] - writes["old"]) / error[step]
+    order = np.lexsort((step, writes["cell"]))
+    earlier, later = order[:-1], order[1:]
+    is_pair = (writes["cell"][earlier] == writes["cell"][later]) & (step[later] == step[earlier] + 1)
+    is_pair &= (run.update[step[later]] != later) & ~run.is_first[step[later]] & (abs(error[step[later]]) > 1e-6)
+    is_pair &= np.isfinite(share[earlier]) & (share[earlier] > 1e-6) & (abs(error[step[earlier]]) > 1e-6)
+    stays = share[later] > 0.999 * share[earlier]
+    if mostly(stays, is_pair) and (steady(updates.gamma) or 1) < 1:
+        yield fault("traces-do-not-decay", Code.of(run.trace, updates.site[0]), step[later[first(stays & is_pair)]])

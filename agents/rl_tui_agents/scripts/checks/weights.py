@@ -1,264 +1,187 @@
-"""An update is a mean of the old value and a target, and that target is the reward plus a discounted future."""
+"""An update is a mean of the old value and a target, and the target is the reward plus a share of the future."""
 
+import ast
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from rl_tui_agents.basics import Flags
-from rl_tui_agents.scripts.algebra import FUTURE, OLD, REWARD, Form, are_close
-from rl_tui_agents.scripts.checks.evidence import Evidence
-from rl_tui_agents.scripts.code import Where
-from rl_tui_agents.scripts.flaws import Flaw, figure, first, mostly
-from rl_tui_agents.scripts.tracer import names
+from rl_tui_agents.basics import Flags, Floats
+from rl_tui_agents.scripts.checks.wording import fault
+from rl_tui_agents.scripts.code import Code, names_in
+from rl_tui_agents.scripts.flaws import Flaw, figure, first, mostly, steady
+from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
+from rl_tui_agents.scripts.updates import Updates, are_close
 
-_RULE = "old + α × (reward + γ × future − old)"
+_SLACK = 1e-6
+_ERROR = re.compile(r"err|delta|diff|^td$|δ", re.IGNORECASE)
 
 
-class Weights:
-    """Of the updates that have a formula. Each check is given up at the first fault, which explains the rest."""
+def sum_of(updates: Updates, at: int) -> str:
+    """Return one update as a sum, in words and numbers."""
+    old = f"{figure(updates.old_weight[at])} × the old value {figure(updates.old[at])}"
+    future = f" + {figure(updates.future_weight[at])} × the future {figure(updates.future[at])}"
+    rest = figure(np.round(updates.rest[at], 12))
+    return f"{old}{future if updates.terms[at] else ''} + {rest} from the reward = {figure(updates.value[at])}"
 
-    def __init__(self, run: Training, has_traces: bool, is_healthy: bool | None) -> None:
-        self.run = run
-        self.form = form = run.form
-        self.evidence = Evidence(run)
-        self.has_traces = has_traces
-        self.is_healthy = is_healthy
-        self.is_known: Flags = np.asarray(np.isfinite(form.rows).all(axis=0) & form.rows[1:4].any(axis=0))
-        self.is_ordinary = self.is_known & ~run.terminated & ~run.has_ended & ~run.truncated & ~run.is_last
 
-    def check(self) -> Iterator[Flaw]:
-        checks = (
-            self._step_size,
-            self._reward,
-            self._old_value,
-            self._future,
-            self._extras,
-            self._unused,
-            self._reward_given,
-        )
-        for check in checks if self.is_known.any() else ():
-            for flaw in check():
-                yield flaw
-                if flaw.is_fault:
-                    return
+def _fault_in_sum(kind: str, code: Code, updates: Updates, shows: Flags, **facts: object) -> Flaw:
+    """Return a fault whose evidence is the first of these updates in which no part is 0."""
+    clear = shows & (updates.old != 0) & (updates.future != 0)
+    at = first(clear if clear.any() else shows)
+    return fault(kind, code, updates.step[at], sum=sum_of(updates, at), **facts)
 
-    def _step_size(self) -> Iterator[Flaw]:
-        alpha = self.evidence.parameter(first(self.is_known), "alpha")
-        if (
-            alpha
-            and not self.has_traces
-            and (not 0 <= alpha[0] <= 1 or not (alpha[0] or self.form.alpha[self.is_known].any()))
-        ):
-            effect = (
-                "nothing is ever learned"
-                if not alpha[0]
-                else "each update overshoots its target"
-                if alpha[0] > 0
-                else "each update moves away from its target"
-            )
-            yield Flaw(
-                alpha[1],
-                f"The step size α is {figure(alpha[0])}, so {effect}. It must be above 0 and at most 1.",
-                first(self.is_known) + 1,
-            )
 
-    def _reward(self) -> Iterator[Flaw]:
-        run = self.run
-        is_paid = self.is_known & (run.reward != 0) & ~np.isnan(run.reward)
-        is_lost = is_paid & (self.form.alpha == 0)
-        if is_lost.any() and any(
-            is_lost[is_paid & kind].all() for kind in (run.terminated, ~run.terminated) if (is_paid & kind).any()
-        ):
-            if (self.form.weight(OLD) != 1)[is_lost].any() or self.form.weight(FUTURE)[is_lost].any():
-                step = first(is_lost)
-                message = (
-                    f"The reward is left out. {run.story(step)} and got {figure(run.reward[step])}. "
-                    f"{self.evidence.sum(step)}. The rule is {_RULE}."
-                )
-                yield Flaw(
-                    self.evidence.deepest(step, lambda formula, form: "target" in formula["name"].lower()),
-                    message,
-                    step + 1,
-                )
-        elif (is_negative := self.is_known & (self.form.alpha < 0)).any():
-            step = self.evidence.telling(is_negative)
-            message = (
-                f"A sign is wrong, so a reward makes the value fall. {self.evidence.sum(step)}. The rule is {_RULE}."
-            )
-            is_cost = mostly(self.form.weight(OLD) - self.form.alpha == 1, self.is_known) and self.is_healthy is None
-            yield Flaw(self.evidence.deepest(step, lambda _, form: form.alpha[0] < 0), message, step + 1, not is_cost)
+def formulas_of(run: Training, updates: Updates) -> list[int]:
+    """Return the numbers of the formulas that went into these updates, the last one last."""
+    site = int(updates.site[0])
+    earlier = (each["formulas"] for each in run.trace.described["sources"] if each["site"] == site)
+    return list(dict.fromkeys([*(number for numbers in earlier for number in numbers), run.sites[site]["formula"]]))
 
-    def _old_value(self) -> Iterator[Flaw]:
-        form = self.form
-        total = form.weight(OLD) + form.alpha
-        is_wrong = self.is_known & (form.alpha != 0) & ~are_close(total, 1)
-        if not (is_wrong.any() and (self.run.old != 0)[self.is_known].any()):
-            return
-        step = self.evidence.telling(is_wrong)
-        weight = form.weight(OLD)[step]
-        if are_close(weight, 1) and self.evidence.other_reads(step) > 1:
-            title = "The old value is not subtracted: another value stands in its place"
-        elif are_close(weight, 1):
-            title = "The old value is not subtracted, so the values only pile up"
-        elif are_close(weight, 2 - form.alpha[step]):
-            title = "The new value is added to the old one, with += where = is meant"
-        elif weight > 1:
-            title = "The old value is added where it should be subtracted"
-        elif are_close(weight, -form.alpha[step]):
-            title = "The correction replaces the old value, and is not added to it"
-        else:
-            title = "The update is not a mean of the old value and the target, as if a bracket were misplaced"
-        message = (
-            f"{title}. {self.evidence.sum(step)}. The weights of the old value and of the reward must add up to "
-            "1, as in "
-            f"{_RULE}."
-        )
 
-        def is_wrong_here(formula: Where, inner: Form) -> object:
-            old = inner.weight(OLD)[0]
-            if not old:
-                return inner.alpha[0] and names.ERROR.match(formula["name"]) and are_close(weight, 1)
-            return inner.alpha[0] and not (are_close(old, -inner.alpha[0]) or are_close(old + inner.alpha[0], 1))
+def parts_of(run: Training, updates: Updates) -> Iterator[tuple[Code, str, Floats]]:
+    """Yield each part of the updates' formulas: its statement, its text, and its value in each update."""
+    ticks = run.stretch.writes["tick"][updates.write]
+    for number in formulas_of(run, updates):
+        formula = run.trace.described["formulas"][number]
+        if (rows := run.stretch.formula(number)) is not None:
+            latest = rows[np.maximum(0, np.searchsorted(rows[:, 0], ticks) - 1)]
+            code = Code(run.trace, formula["file"], formula["line"])
+            yield from ((code, part["text"], latest[:, 2 + place]) for place, part in enumerate(formula["parts"]))
 
-        yield Flaw(self.evidence.deepest(step, is_wrong_here), message, step + 1)
 
-    def _future(self) -> Iterator[Flaw]:
-        gamma = self.form.gamma
-        ordinary = self.is_ordinary & (self.form.alpha != 0)
-        if not ordinary.any():
-            return
-        given = self.evidence.parameter(first(ordinary), "gamma")
-        if (is_wrong := ordinary & ((gamma < 0) | (gamma > 1 + 1e-6))).any():
-            step = self.evidence.telling(is_wrong)
-            effect = (
-                "The future is subtracted"
-                if gamma[step] < 0
-                else "The future counts for more than the present, so the values grow without end"
-            )
-            message = (
-                f"{effect}: γ comes to {figure(gamma[step])}, and must lie between 0 and 1. "
-                f"{self.evidence.sum(step)}. The "
-                f"rule is {_RULE}."
-            )
-            is_its_value = given and not 0 <= given[0] <= 1
-            yield Flaw(
-                given[1]
-                if given and is_its_value
-                else self.evidence.deepest(step, lambda _, form: form.gamma[0] < 0 or form.gamma[0] > 1 + 1e-6),
-                message,
-                step + 1,
-            )
-        elif not gamma[ordinary].any():
-            step = self.evidence.telling(ordinary)
-            ends = self.is_known & self.run.terminated & (self.form.weight(FUTURE) != 0)
-            at_the_end = ends.any()
-            cause = (
-                "It does so only when the episode is over, so that test is the wrong way round."
-                if at_the_end
-                else f"The rule is {_RULE}."
-            )
-            message = (
-                "The update does not look ahead, so no reward can travel back to earlier states. "
-                f"{self.evidence.sum(step)}. "
-                f"{cause}"
-            )
-            is_its_value = bool(given and not given[0])
-            yield Flaw(
-                given[1] if given and is_its_value else self.evidence.test_of(first(ends) if at_the_end else step),
-                message,
-                step + 1,
-                not (is_its_value and self.is_healthy),
-            )
+def part_with(run: Training, updates: Updates, values: Floats | float) -> tuple[Code, str] | None:
+    """Return the first part of the updates' formulas that had these values, as its statement and its text."""
+    for code, text, own in parts_of(run, updates):
+        if np.isclose(own, values, rtol=1e-4, atol=1e-9).mean() > 0.95:
+            return code, text
+    return None
 
-    def _extras(self) -> Iterator[Flaw]:
-        form = self.form
-        scale = abs(form.rows[4:]).max(axis=0) + abs(form.value)
-        has_rest = self.is_known & (abs(form.rest) > 1e-6 * scale) & (form.alpha != 0)
-        if not has_rest.any():
-            return
-        step = self.evidence.telling(has_rest)
-        extra = form.rest[step] / form.alpha[step]
-        is_parameter = any(
-            given and are_close(abs(extra), given[0])
-            for given in (self.evidence.parameter(step, hint) for hint in ("alpha", "gamma"))
-        )
-        place = self.evidence.deepest(step, lambda _, inner: inner.rows[1:4].any() and abs(inner.rest[0]) > 1e-9)
-        if is_parameter:
-            yield Flaw(
-                place,
-                f"α or γ is added where it should multiply. {self.evidence.sum(step)}. The rule is {_RULE}.",
-                step + 1,
-            )
-        else:
-            yield Flaw(
-                place,
-                f"The target holds {figure(extra)} besides the reward and the future. {self.evidence.sum(step)}.",
-                step + 1,
-                is_fault=False,
-            )
 
-    def _unused(self) -> Iterator[Flaw]:
-        if not self.is_ordinary.any():
-            return
-        step = self.evidence.telling(self.is_ordinary)
-        alpha, gamma = (self.evidence.parameter(step, hint) for hint in ("alpha", "gamma"))
-        found = (self.form.alpha[step], self.form.gamma[step])
-        if alpha and gamma and alpha[0] != gamma[0] and are_close(found, (gamma[0], alpha[0])).all():
-            message = f"α and γ have changed places. {self.evidence.sum(step)}. The rule is {_RULE}."
-            yield Flaw(self.run.trace.place(self.run.site_of_update(step)), message, step + 1)
-        for name, kind, given, value in (("α", names.ALPHA, alpha, found[0]), ("γ", names.GAMMA, gamma, found[1])):
-            if not given and are_close(value, 1) and (unused := self.evidence.set_but_unused(kind)):
-                in_target = self.evidence.deepest(step, lambda _, form: form.alpha[0] and form.weight(FUTURE)[0])
-                place = in_target if name == "γ" else self.run.trace.place(self.run.site_of_update(step))
-                yield Flaw(
-                    place,
-                    (
-                        f"{name} is left out: `{unused}` is set, but never used. {self.evidence.sum(step)}. The rule "
-                        f"is {_RULE}."
-                    ),
-                    step + 1,
-                )
+def _where_set(run: Training, updates: Updates, number: float | None, otherwise: Code) -> Code:
+    """Return where the variable that holds this number gets its value."""
+    code, text = (number is not None and part_with(run, updates, number)) or (otherwise, "")
+    return code.first_value(text.rpartition(".")[2]) if text.replace(".", "").isidentifier() else otherwise
 
-    def _reward_given(self) -> Iterator[Flaw]:
-        run = self.run
-        given = self.form.given(REWARD)
-        differs = self.is_known & ~np.isnan(given) & ~np.isnan(run.reward) & ~are_close(given, run.reward)
-        if not differs.any():
-            return
-        step = first(differs)
-        found = (
-            f"At step {step + 1:,} the world paid {figure(run.reward[step])}, and the update used "
-            f"{figure(given[step])}."
-        )
-        known = self.is_known & ~np.isnan(given)
-        totals = np.cumsum(run.reward)
-        so_far = totals - (totals - run.reward)[np.flatnonzero(np.diff(run.episode, prepend=-1))][run.episode]
-        mix_ups = {
-            "the sum of the episode's rewards so far": so_far,
-            "the reward of the step before": np.append(given[0], run.reward[:-1]),
-            "whether the episode is over": run.terminated | run.truncated,
-        }
-        for what, values in mix_ups.items():
-            if (
-                mostly(are_close(given, values) | (run.is_first & ("before" in what)), known, share=1)
-                and differs.sum() >= 3
-                and not ("over" in what and self.is_healthy)
-            ):
-                place = (
-                    run.trace.place(run.site_of_step(step))
-                    if "over" in what
-                    else self.evidence.deepest(step, lambda _, form: form.alpha[0])
-                )
-                yield Flaw(
-                    place,
-                    f"The wrong reward is used. {found} That is {what}. Use the reward of this step alone.",
-                    step + 1,
-                )
-                return
-        yield Flaw(
-            run.trace.place(run.site_of_update(step)),
-            f"It learns from rewards of its own. {found}",
-            step + 1,
-            is_fault=False,
-        )
+
+def _where_error(run: Training, updates: Updates) -> Code:
+    """Return the statement that should have subtracted the old value: the one named as an error, or else the last."""
+    formulas = [run.trace.described["formulas"][number] for number in formulas_of(run, updates)]
+    named = [each for each in formulas if _ERROR.search(each["name"]) and "target" not in each["name"].lower()]
+    return Code(run.trace, named[-1]["file"], named[-1]["line"]) if named else Code.of(run.trace, updates.made_at[0])
+
+
+def check_weights(run: Training, updates: Updates) -> Iterator[Flaw]:
+    every = np.ones(updates.size, bool)
+    old, future = updates.old_weight, updates.future_weight
+    made = Code.of(run.trace, updates.made_at[0])
+    added = Code.of(run.trace, updates.added_at[0]) if updates.added_at[0] != UNKNOWN else made
+    keeps_all = abs(old - 1) < 1e-12
+    if keeps_all.all() and not future.any() and run.is_blank:
+        yield fault("alpha-is-zero", _where_zero(run, updates, made), updates.step[0])
+    mistakes = (
+        ("old-not-subtracted", keeps_all & (future > 0), _where_error(run, updates)),
+        ("old-added", (old > 1 + _SLACK) & (future > 0), _where_error(run, updates)),
+        ("step-reversed", (old > 1 + _SLACK) & (future < 0), made),
+        ("old-replaced", (old < -_SLACK) & (future <= -old + _SLACK), made),
+    )
+    for kind, holds, code in mistakes:
+        if mostly(holds, every, share=0.9):
+            yield _fault_in_sum(kind, code, updates, holds)
+    if mostly(old < -_SLACK, every, share=0.9):
+        code = _where_set(run, updates, steady(updates.alpha), made)
+        yield fault("alpha-out-of-range", code, updates.step[0], number=updates.alpha[0])
+    if mostly(future < 0, every, share=0.9) and not _is_a_game(run):
+        yield _fault_in_sum("future-subtracted", added, updates, future < 0)
+    if mostly(is_heavy := updates.gamma > 1 + _SLACK, every, share=0.9):
+        code = _where_set(run, updates, steady(updates.gamma), made)
+        yield _fault_in_sum("gamma-out-of-range", code, updates, is_heavy, number=updates.gamma[first(is_heavy)])
+
+
+def _where_zero(run: Training, updates: Updates, made: Code) -> Code:
+    """Return where α is set to 0. It is the factor that multiplies a bracket."""
+    products = [each for each in ast.walk(made.statement or made.node) if isinstance(getattr(each, "op", 0), ast.Mult)]
+    factors = [side for each in products for side in (getattr(each, "left", None), getattr(each, "right", None))]
+    name = next((last_name(each) for each in factors if isinstance(each, ast.Name | ast.Attribute)), "")
+    return made.first_value(name) if name else made
+
+
+def _is_a_game(run: Training) -> bool:
+    """Tell whether no state comes back within an episode. Then the future may be the opponent's, and count against."""
+    met = (run.episode * len(run.layout.rows) + run.row)[run.is_updated]
+    return "P" not in run.world and len(np.unique(met)) > 0.98 * len(met)
+
+
+def check_rewards(run: Training, updates: Updates, reward: Floats) -> Iterator[Flaw]:
+    """Hold the rewards that were used against the world's. Any difference that fits no mistake is shaping."""
+    is_wrong = ~updates.uses(reward)
+    never_adds = run.updates.has_addend.mean() < 0.01 and run.updates.uses(0).all()
+    is_paid = run.is_updated & (run.reward != 0)
+    if never_adds and is_paid.any() and (run.is_blank or is_wrong.sum() >= 3):
+        step = first(is_paid)
+        code = _where_target(run, updates, Code.of(run.trace, updates.made_at[0]))
+        yield fault("reward-left-out", code, step, story=run.story(step), reward=run.reward[step])
+    if is_wrong.sum() < 3:
+        return
+    every = np.ones(updates.size, bool)
+    total = np.cumsum(run.reward)
+    so_far = (total - (total - run.reward)[np.flatnonzero(np.diff(run.episode, prepend=-1))][run.episode])[updates.step]
+    before = np.where(run.is_first[updates.step], updates.reward, run.reward[updates.step - 1])
+    made = Code.of(run.trace, updates.made_at[0])
+    added = Code.of(run.trace, updates.added_at[0]) if updates.added_at[0] != UNKNOWN else made
+    at = first(is_wrong)
+    facts = {"story": run.story(updates.step[at]), "reward": reward[at], "used": np.round(updates.reward[at], 9)}
+    mistakes = (("running-total", so_far), ("running-total", so_far - reward), ("earlier-reward", before))
+    for kind, mistaken in mistakes:
+        fits = updates.uses(mistaken)
+        if mostly(fits, every, 0.98) and mostly(fits, is_wrong, 0.98) and len(np.unique(mistaken)) > 1:
+            yield fault(kind, _where_given(run, updates, added), updates.step[at], **facts)
+    if mostly(updates.uses(-reward), every, 0.98) and not (updates.pick < 0).any():
+        yield fault("reward-subtracted", added, updates.step[at], **facts)
+    yield from _misweighed_reward(run, updates, reward, added)
+
+
+def _misweighed_reward(run: Training, updates: Updates, reward: Floats, added: Code) -> Iterator[Flaw]:
+    """A script may scale its rewards. These scales are no choice: they are what a wrong sign or bracket gives."""
+    is_wrong = ~updates.uses(reward)
+    gamma = steady(updates.gamma) or 0
+    scale = steady((updates.reward / reward)[reward != 0]) or 0
+    shift = steady(updates.reward - reward) or 0
+    if gamma == 1 and 0.5 <= shift < 1:
+        yield _fault_in_sum("gamma-added", added, updates, is_wrong)
+    if scale <= 0 or not mostly(updates.uses(scale * reward), is_wrong, least=3):
+        return
+    if are_close(scale, 0.5) and gamma <= 0.5:
+        yield _fault_in_sum("old-subtracted-twice", _where_error(run, updates), updates, is_wrong)
+    discounts_the_old_value = gamma == 1 and 1 < scale < 2 and part_with(run, updates, 1 / scale)
+    discounts_the_reward = gamma < 1 and are_close(scale, gamma)
+    cancels_the_old_value = scale < 1 and updates.reads_old.all() and not updates.old_weight.any()
+    if discounts_the_old_value or discounts_the_reward or cancels_the_old_value:
+        at = first(is_wrong)
+        yield fault("misplaced-bracket", added, updates.step[at], sum=sum_of(updates, at), reward=reward[at])
+
+
+def _where_target(run: Training, updates: Updates, otherwise: Code) -> Code:
+    """Return the first statement that worked with the future."""
+    code, _ = part_with(run, updates, updates.future) or (otherwise, "")
+    return code
+
+
+def _where_given(run: Training, updates: Updates, otherwise: Code) -> Code:
+    """Return the statement that puts the wrong reward in, which may be the call of the update's function."""
+    code, text = part_with(run, updates, updates.reward) or (otherwise, "")
+    passed = code.argument(text)
+    return passed[0] if passed else code
+
+
+def check_end_test(run: Training, updates: Updates) -> Iterator[Flaw]:
+    """`updates` are all that come with a step, whether they look ahead or not."""
+    ends = (run.terminated | run.truncated)[updates.step]
+    looks_ahead = updates.future_weight != 0
+    if looks_ahead.any() and mostly(~looks_ahead, ~ends, share=1):
+        read = Code.of(run.trace, updates.named_at[first(looks_ahead)])
+        tests = [each for each in read.around(ast.If | ast.IfExp) if names_in(each.test)]
+        step = updates.step[first(~ends)]
+        yield fault("end-test-reversed", read.at(tests[0]) if tests else read, step, story=run.story(step))

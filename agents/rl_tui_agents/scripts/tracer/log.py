@@ -10,24 +10,29 @@ import time
 import warnings
 from array import array
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from itertools import count
 from typing import IO, Any
 
 LENGTHS = struct.Struct("<QQ")  # of a batch's JSON, and of its numbers
 UNKNOWN = -1
+WHOLE_AXIS = ":"  # in a key, for a slice
 
 # Every row begins with a tick of one clock, which orders the rows of all kinds.
 COLUMNS = {
     "steps": (
         *("tick", "site", "world", "state", "action", "reward", "next_state", "terminated", "truncated"),
-        *("is_first", "choice", "threshold", "explored", "is_last"),
+        *("is_first", "choice", "threshold", "outcome", "is_last"),
     ),
     "writes": ("tick", "site", "table", "cell", "old", "new"),
     "resets": ("tick", "site"),
     "seeds": ("tick", "site", "seed"),
-    "renewals": ("tick", "site", "is_loss"),  # a table has been replaced by another
+    "renewals": ("tick", "site", "is_loss"),  # a table has been replaced; UNKNOWN if it had learned nothing
     "first_values": ("tick", "table", "cell", "value"),
+    # These are logged only while the script is watched closely. An update and its terms have the tick of their write.
+    "reads": ("tick", "site", "table", "key", "pick"),
+    "updates": ("tick", "value", "made_at", "pick", "has_addend", "sample"),
+    "terms": ("tick", "table", "key", "is_cell", "weight", "value", "read_tick", "picked_at", "named_at", "added_at"),
 }
 
 BATCH_STEPS = 2048
@@ -46,12 +51,18 @@ def flatten(key: Any) -> list[Any]:
         return flatten(key.tolist())
     if isinstance(key, numbers.Integral) or (isinstance(key, float) and key.is_integer()):
         return [int(key)]
-    return [key if isinstance(key, str) or (isinstance(key, float) and math.isfinite(key)) else str(key)[:60]]
+    if isinstance(key, str) or (isinstance(key, float) and math.isfinite(key)):
+        return [key]
+    if isinstance(key, Hashable) and " at 0x" in repr(key) and not callable(key):  # equal ones have other addresses
+        return [f"{type(key).__name__} {hash(key):x}"]
+    return [str(key)[:200]]
 
 
 def as_number(value: Any) -> float:
     try:
-        return float(value) if getattr(value, "size", 1) == 1 and not isinstance(value, str) else math.nan
+        if isinstance(value, str) or getattr(value, "size", 1) != 1:
+            return math.nan
+        return float(value.item() if hasattr(value, "ndim") else value)
     except (TypeError, ValueError, OverflowError):
         return math.nan
 
@@ -65,12 +76,15 @@ class Log:
         self.described: dict[str, list[Any]] = defaultdict(list)
         self.steps = 0
         self.episode_start = 0
+        self.waits_until = 0  # a step, since writes that are held back can only join a batch that is not sent yet
+        self.last_step_tick = 0
+        self.last_sent_tick = UNKNOWN
         self.before_sending: Callable[[], object] = lambda: None
         self.is_sending = False
         self._channel: IO[bytes] | None = channel
         self._widths = {name: len(columns) for name, columns in COLUMNS.items()}
         self._sent: dict[str, int] = defaultdict(int)
-        self._keys: dict[Any, int] = {}
+        self.known_keys: dict[Any, int] = {}
         self._printed: list[tuple[int, str]] = []
         self._due_step = 64  # the first batch is small, so that there is soon something to show
         self._due_time = time.monotonic() + _BATCH_SECONDS
@@ -85,37 +99,27 @@ class Log:
 
     def key_number(self, key: Any) -> int:
         try:
-            return self._keys[key]
+            return self.known_keys[key]
         except KeyError:
-            number = self._number_of_parts(key)
-            if number != UNKNOWN and len(self._keys) < 2 * _MOST_KEYS:
-                self._keys[key] = number
+            number = self.number_of_parts(tuple(flatten(key)))
+            if number != UNKNOWN and len(self.known_keys) < 2 * _MOST_KEYS:
+                self.known_keys[key] = number
             return number
         except TypeError:  # a list or an array
-            return self._number_of_parts(key)
+            return self.number_of_parts(tuple(flatten(key)))
 
-    def _number_of_parts(self, key: Any) -> int:
-        parts = tuple(flatten(key))
-        number = self._keys.get((_PARTS, parts))
+    def number_of_parts(self, parts: tuple[Any, ...]) -> int:
+        number = self.known_keys.get((_PARTS, parts))
         if number is None:
             if len(self.described["keys"]) >= _MOST_KEYS or len(parts) > 200:
                 return UNKNOWN
-            number = self._keys[_PARTS, parts] = self.describe("keys", parts)
+            number = self.known_keys[_PARTS, parts] = self.describe("keys", parts)
         return number
 
-    def formula_reporter(self, number: int, parts: int) -> Callable[..., Any]:
-        """It is given a formula's value and then its parts, and returns the value."""
-        name = f"formula {number}"
-        rows: list[Any] = self.rows.setdefault(name, [])
-        self._widths[name] = 2 + parts
-        tick = self.tick
-
-        def report(*values: Any) -> Any:
-            rows.append(tick())
-            rows.extend(values)
-            return values[0]
-
-        return report
+    def add_rows(self, name: str, width: int) -> list[Any]:
+        """Return the list for a further kind of row."""
+        self._widths[name] = width
+        return self.rows.setdefault(name, [])
 
     def printed(self, text: str) -> None:
         if len(self._printed) >= _MOST_PIECES_PRINTED:
@@ -127,17 +131,18 @@ class Log:
         self._channel = None
 
     def send_if_due(self) -> None:
-        if self.steps >= self._due_step or (self.rows["steps"] and time.monotonic() > self._due_time):
+        is_due = self.steps >= self._due_step or (self.rows["steps"] and time.monotonic() > self._due_time)
+        if is_due and self.steps >= self.waits_until:
             self.send()
 
     def send(self, ending: dict[str, Any] | None = None) -> None:
         self.is_sending = True
         self.before_sending()
-        news = {kind: entries[self._sent[kind] :] for kind, entries in self.described.items()}
+        news = {kind: entries[self._sent[kind] :] for kind, entries in list(self.described.items())}
         self._sent.update((kind, len(entries)) for kind, entries in self.described.items())
         numbers = array("d")
         shapes = {}
-        for name, rows in self.rows.items():
+        for name, rows in list(self.rows.items()):
             if count := len(rows) // self._widths[name]:  # a signal may have cut a row short
                 shapes[name] = (count, self._widths[name])
                 numbers += _doubles(rows[: count * self._widths[name]])
@@ -148,6 +153,7 @@ class Log:
             self._channel.write(LENGTHS.pack(len(header), 8 * len(numbers)) + header + numbers.tobytes())
             self._channel.flush()
         self.is_sending = False
+        self.last_sent_tick = self.tick()
         self._due_step = self.steps + BATCH_STEPS
         self._due_time = time.monotonic() + _BATCH_SECONDS
 

@@ -9,6 +9,7 @@ import importlib.util
 import linecache
 import os
 import sys
+import threading
 import traceback
 from contextlib import suppress
 from pathlib import Path
@@ -17,24 +18,14 @@ from typing import Any, NoReturn
 
 from .channel import Channel
 from .dialect import dialect
-from .hooks import hook
+from .hooks import Hooks
 from .imports import is_own_module
 from .jupyter import Shell
 from .libraries import Libraries
 from .log import Log
 from .removed_names import allow_arrays_as_numbers
-from .rewriting import Rewriter
-from .tables import Tables
-from .worlds import Worlds
 
 _exit_at_once = os._exit
-
-
-class _Key:
-    """`key[1, :]` is that index as a value."""
-
-    def __getitem__(self, key: Any) -> Any:
-        return key
 
 
 class _Tee:
@@ -60,17 +51,9 @@ class Tracer:
         self._job = channel.job
         self._folder = Path(self._job["path"]).parent
         self.log = channel.log
-        self.worlds = Worlds(self.log)
-        self.tables = Tables(self.log, self.worlds)
-        self.log.before_sending = self.tables.list_new_cells
+        self._hooks = Hooks(self.log)
         self._files: dict[str, int] = {}
         self._has_ended = False
-        for name in ("step", "reset", "seed", "threshold", "choose", "new_episode"):
-            hook(name, getattr(self.worlds, name))
-        for name in ("fetch", "add", "write", "write_whole", "wipe"):
-            hook(name, getattr(self.tables, name))
-        hook("library", lambda function, /, *arguments, **keywords: function(*arguments, **keywords))
-        hook("key", _Key())
         channel.listen(self._report_stop)
 
     def rewrite(self, text: str, path: str) -> ast.Module:
@@ -78,8 +61,7 @@ class Tracer:
         self._files[path] = self.log.describe("files", {"path": path, "text": text})
         tree = allow_arrays_as_numbers(ast.parse(text, path))
         dialect.read(text, tree)
-        rewritten: ast.Module = Rewriter(tree, self.log, self._files[path]).visit(tree)
-        return ast.fix_missing_locations(rewritten)
+        return self._hooks.rewrite(tree, self._files[path])
 
     def compile(self, text: str, path: str) -> CodeType:
         try:
@@ -115,6 +97,7 @@ class Tracer:
                 shell.run_notebook(job["path"], job["text"], job["cells"] or [(1, 1)])
             else:
                 exec(self.compile(job["text"], job["path"]), vars(module))
+            _join_threads()
         except BaseException as error:
             self._end(self._ending_of(error))
             if isinstance(error, SystemExit):
@@ -133,11 +116,11 @@ class Tracer:
         traceback.clear_frames(error.__traceback__)  # after a MemoryError, there is then room to say so
         return {"kind": "raised", "error": message, "missing": missing, **self._innermost(places)}
 
-    def _innermost(self, places: list[tuple[str, int]]) -> dict[str, int]:
-        own = [{"file": self._files[path], "line": line} for path, line in places if path in self._files]
-        return own[-1] if own else {}
+    def _innermost(self, places: list[tuple[str, int]]) -> dict[str, Any]:
+        stack = [(self._files[path], line) for path, line in places if path in self._files]
+        return {"file": stack[-1][0], "line": stack[-1][1], "stack": stack[-50:]} if stack else {}
 
-    def _where(self, frame: FrameType | None) -> dict[str, int]:
+    def _where(self, frame: FrameType | None) -> dict[str, Any]:
         return self._innermost([(each.f_code.co_filename, line) for each, line in traceback.walk_stack(frame)][::-1])
 
     def _report_stop(self, frame: FrameType | None) -> None:
@@ -155,11 +138,19 @@ class Tracer:
         with suppress(Exception):
             if flushes:
                 sys.stdout.flush()
-        if ending["kind"] == "finished":
-            self.worlds.end_episode()
-        self.tables.list_new_cells(growth=0)
+        self._hooks.finish(ending["kind"] == "finished")
         self.log.send(ending)
         self.log.fall_silent()
+
+
+def _join_threads() -> None:
+    """Wait for the threads that Python itself waits for at the end, since the learning may be on one of them."""
+    for thread in threading.enumerate():
+        is_a_pools = type(thread).__module__ != "threading" and not hasattr(
+            sys.modules["__main__"], type(thread).__name__
+        )
+        if not (thread.daemon or thread is threading.current_thread() or is_a_pools or "Executor" in thread.name):
+            thread.join()
 
 
 def main() -> None:

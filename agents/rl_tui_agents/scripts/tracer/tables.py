@@ -1,262 +1,242 @@
-"""Following a script's tables: arrays, nested lists, dictionaries or data frames."""
+"""The tables that a script has been found to learn in, and the record of what happens to their cells."""
 
 from __future__ import annotations
 
 import math
-import operator
-import sys
-from collections.abc import Callable, Iterator, Mapping
-from itertools import islice, product
 from typing import Any
 
-from .log import UNKNOWN, Log, as_number
+from .containers import Keys, cells_of, children, is_array, place_in
+from .log import UNKNOWN, Log
+from .sites import Site, Sites
 from .worlds import Worlds
 
-_IN_PLACE: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.iadd,
-    "-": operator.isub,
-    "*": operator.imul,
-    "/": operator.itruediv,
-}
-_MOST_CELLS = 100_000  # that are looked at in one table
-_TABLES_KEPT = 8  # holding on to one keeps its id from being used again
+_CONTAINERS_KEPT = 24  # holding on to one keeps its id from being used again
 _MOST_TABLES_LISTED = 200
-
-Keys = tuple[Any, ...]
-
-
-def _is_array(thing: Any) -> bool:
-    return getattr(thing, "ndim", 0) > 0 and hasattr(thing, "nonzero")
+_MOST_SURVEYS = 50  # of one table, after it has changed unseen
+_FIRST_SPELL = 1000  # steps
+_LAST_STEP_WATCHED = 200_000  # of one table
 
 
-def _children(container: Any) -> list[tuple[Any, Any]]:
-    if isinstance(container, Mapping):
-        return list(container.items())
-    return list(enumerate(container)) if isinstance(container, list) else []
-
-
-def cells_of(table: Any, keys: Keys = ()) -> Iterator[tuple[Keys, float]]:
-    """Looking adds nothing to a defaultdict."""
-    if hasattr(table, "columns"):
-        yield from zip(product(table.index, table.columns), map(as_number, table.to_numpy().ravel()))
-    elif _is_array(table):
-        indices = ((*keys, *index) for index in product(*map(range, table.shape)))
-        yield from zip(indices, map(as_number, table.ravel()[:_MOST_CELLS].tolist()))
-    elif isinstance(table, (Mapping, list)):
-        for key, child in _children(table) if len(keys) < 8 else ():
-            yield from cells_of(child, (*keys, key))
-    else:
-        yield keys, as_number(table)
+def remember(things: dict[int, Any], key: int, thing: Any) -> None:
+    """Put something into a dictionary that keeps only the latest few."""
+    things.pop(key, None)
+    things[key] = thing
+    if len(things) > _CONTAINERS_KEPT:
+        del things[next(iter(things))]
 
 
 class Table:
-    """One that has been written to."""
+    """One table. It stays the same when a script moves its values into another container."""
 
-    def __init__(self, number: int, container: Any) -> None:
+    def __init__(self, number: int, container: Any, first_step: int) -> None:
         self.number = number
         self.container = container
-        self.known: set[int] = set()  # the cells whose first value has been told
-        self.is_wiped = False
+        self.first_step = first_step
+        self.next_spell = first_step
+        self.sites: set[Site] = set()  # that have written to it
+        self.updaters: set[Site] = set()  # those of them that learn
+        self.loops: list[Site] = []  # around its first update, the innermost first
+        self.cells: dict[Keys, int] = {}  # the number of each key, as the script writes it
+        self.first: dict[int, float] = {}
+        self.latest: dict[int, float] = {}
+        self.counts: dict[int, int] | None = None  # where it holds sums, which are recorded as means
+        self.sweep: set[int] | None = None  # of a planner: the cells that it has backed up in this sweep
+        self.has_steps = True  # or else no world is to be seen, and each update stands for a step
+        self.rows: dict[int, tuple[Any, Any]] = {}  # by the id of each row: itself, and its key
         self.size_listed = 0
+        self.surveys = 0
+        self.is_blank = True
+
+    def learned(self) -> dict[int, float]:
+        """Return the cells that no longer have their first values."""
+        return {cell: value for cell, value in self.latest.items() if value != self.first.get(cell, 0)}
 
 
 class Tables:
-    """It does a script's assignments to its tables, and logs them."""
+    """It knows which containers are tables, or may be, and logs their cells."""
 
-    def __init__(self, log: Log, worlds: Worlds) -> None:
+    def __init__(self, log: Log, sites: Sites, worlds: Worlds) -> None:
         self._log = log
-        self._sites = log.described["sites"]
-        self._writes = log.rows["writes"]
+        self._sites = sites
         self._worlds = worlds
-        self._tables: dict[int, Table] = {}  # by the container's id
-        self._latest: dict[int, Table] = {}  # by the site that wrote it
-        self._rows: dict[int, tuple[Any, Any, Any]] = {}  # by a row's id: itself, its table and its key
+        self._writes = log.rows["writes"]
+        self.by_id: dict[int, Table] = {}
+        self.copies: dict[int, tuple[Any, Table]] = {}  # such as the values of the sweep before
+        self.suspects: dict[int, Any] = {}
+        self.latest_at: dict[Site, Table] = {}  # the last that each site has updated
+        self._last_write: tuple[Any, ...] = (None, None)
 
-    def _holder(self, site: int, root: Any, keys: Keys) -> Any:
-        accessor = self._sites[site]["accessor"]
-        holder = getattr(root, accessor) if accessor else root
-        for key in keys[:-1]:
-            holder = holder[key]
-        return holder
+    def of(self, container: Any) -> Table | None:
+        copy = self.copies.get(id(container))
+        return self.by_id.get(id(container)) or (copy and copy[1]) or None
 
-    def fetch(self, site: int, root: Any, keys: Keys) -> tuple[Any, Keys, Any, Any]:
-        holder = self._holder(site, root, keys)
-        return root, keys, holder, holder[keys[-1]]
+    def holds(self, container: Any) -> bool:
+        return id(container) in self.by_id or id(container) in self.copies
 
-    def add(self, site: int, fetched: tuple[Any, Keys, Any, Any], change: Any) -> None:
-        root, keys, holder, old = fetched
-        before = old.copy() if _is_array(old) else old
-        self._store(site, root, keys, holder, before, _IN_PLACE[self._sites[site]["sign"]](old, change))
+    def may_hold(self, container: Any) -> bool:
+        key = id(container)
+        return key in self.by_id or key in self.suspects or key in self.copies
 
-    def write(self, site: int, value: Any, root: Any, keys: Keys) -> None:
-        holder = self._holder(site, root, keys)
-        old: Any = None
-        if isinstance(holder, dict):
-            old = holder.get(keys[-1])
-        elif _is_array(holder) or isinstance(holder, list) or self._sites[site]["accessor"]:
-            try:
-                old = holder[keys[-1]]
-            except (LookupError, TypeError, ValueError):
-                old = None  # the assignment will say so itself, if it minds
-        self._store(site, root, keys, holder, old.copy() if _is_array(old) else old, value)
+    def owner_of(self, row: Any) -> tuple[Table, Keys] | None:
+        """Return the table of which this is a row, as after `row = Q[s]`, and the row's key."""
+        for table in self.by_id.values():
+            if is_array(table.container):
+                if is_array(row) and (keys := place_in(row, table.container)) is not None:
+                    return table, keys
+                continue
+            if id(row) not in table.rows and len(table.rows) != len(table.container):
+                table.rows = {id(child): (child, key) for key, child in children(table.container)}
+            if id(row) in table.rows:
+                return table, (table.rows[id(row)][1],)
+        return None
 
-    def _store(self, site: int, root: Any, keys: Keys, holder: Any, old: Any, value: Any) -> None:
-        last = keys[-1]
-        if len(keys) == 1 and id(root) not in self._tables:
-            root, keys = self._with_owner(root, keys)
-        table = self._tables.get(id(root))
-        is_constant = self._sites[site]["is_constant"]
-        is_number = isinstance(value, (float, int)) or not math.isnan(as_number(value))
-        if table is None or table.is_wiped:
-            # Filling a table with its first values is no update.
-            table = None if is_constant or not (is_number or _is_array(old)) else self._discover(site, root)
-        holder[last] = value
-        if table is None or (old is None and (is_constant or not is_number)):
-            return
-        if _is_array(old) and old.size > 1:
-            if is_constant and old.size == getattr(root, "size", 0):
-                table.is_wiped = True
-            else:
-                self._log_changes(site, table, _before_slices(keys), old, holder[last])
-        elif is_number:
-            self._worlds.before_update()
-            cell = self._log.key_number(keys)
-            table.known.add(cell)
-            self._writes += (self._log.tick(), site, table.number, cell, math.nan if old is None else old, holder[last])
-            self._worlds.after_update()
+    # New tables
 
-    def write_whole(self, site: int, container: Any, value: Any) -> Any:
-        """For Q += … and Q = Q + …"""
-        sign = self._sites[site]["sign"]
-        if not (_is_array(container) and container.ndim > 1):
-            return _IN_PLACE[sign](container, value) if sign else value
-        table = self._tables.get(id(container))
-        table = self._discover(site, container) if table is None or table.is_wiped else table
-        before = container.copy()
-        after = _IN_PLACE[sign](container, value) if sign else value
-        self._move(table, after)
-        self._log_changes(site, table, (), before, after)
-        return after
-
-    def wipe(self, method: Any, *arguments: Any) -> Any:
-        table = self._tables.get(id(getattr(method, "__self__", None)))
-        if table:
-            table.is_wiped = True
-        return method(*arguments)
-
-    def _log_changes(self, site: int, table: Table, keys: Keys, before: Any, after: Any) -> None:
-        """One row that names no cell says that there was an update, even if nothing changed."""
-        self._worlds.before_update()
-        self._writes += (self._log.tick(), site, table.number, UNKNOWN, math.nan, math.nan)
-        if getattr(after, "shape", None) != before.shape:
-            return
-        changed = (before != after).nonzero()
-        for index, old, new in zip(
-            zip(*(axis.tolist() for axis in changed)), before[changed].tolist(), after[changed].tolist()
-        ):
-            cell = self._log.key_number((*keys, *index))
-            table.known.add(cell)
-            self._writes += (self._log.tick(), site, table.number, cell, old, new)
-
-    def _with_owner(self, row: Any, keys: Keys) -> tuple[Any, Keys]:
-        """After `row = Q[s]`, an assignment to `row[a]` is one to Q."""
-        if isinstance(keys[0], tuple):
-            return row, keys
-        whole: Any = getattr(row, "base", None)
-        if (
-            _is_array(row)
-            and row.ndim == 1
-            and _is_array(whole)
-            and whole.ndim > 1
-            and row.strides == whole.strides[-1:]
-        ):
-            offset = row.__array_interface__["data"][0] - whole.__array_interface__["data"][0]
-            return whole, (*(offset // stride % size for stride, size in zip(whole.strides[:-1], whole.shape)), *keys)
-        if id(row) not in self._rows:
-            for container in [*(table.container for table in self._tables.values()), *_containers_in_sight()]:
-                children = _children(container)
-                if any(child is row for _, child in children):
-                    self._rows.update((id(child), (child, container, key)) for key, child in children)
-                    break
-        _, owner, key = self._rows.get(id(row), (row, None, None))
-        return (row, keys) if owner is None else (owner, (key, *keys))
-
-    def _discover(self, site: int, container: Any) -> Table:
-        """A container that holds all the values of the one before is the same table, copied or grown."""
-        log = self._log
-        before = self._latest.get(site)
-        name = self._sites[site]["table"]
-        if before and (before.container is container or not _is_in_sight(before.container)):
-            cells = dict(islice(cells_of(container), _MOST_CELLS))
-            is_loss = before.is_wiped or any(
-                cells.get(keys, 0) != value for keys, value in islice(cells_of(before.container), _MOST_CELLS)
-            )
-            log.rows["renewals"] += (log.tick(), site, is_loss)
-            if not is_loss:
-                self._move(before, container)
-                return before
-        rows = [child for _, child in _children(container) if not isinstance(child, (int, float))]
+    def begin(self, site: Site, container: Any, like: Table | None = None, first_step: int | None = None) -> Table:
+        """Return a new table in this container. It is learned in the same way as the one that it is `like`."""
+        rows = [child for _, child in children(container) if hasattr(child, "__len__")]
         entry = {
-            "name": name,
-            "site": site,
-            "first_step": log.episode_start,
-            "shape": list(container.shape) if _is_array(container) else [],
-            "shares_rows": len({id(row) for row in rows if hasattr(row, "__len__")}) == 1 < len(rows),
+            "name": site.entry["table"],
+            "site": self._sites.number(site),
+            "first_step": self._log.episode_start if first_step is None else first_step,
+            "shares_rows": len({id(row) for row in rows}) == 1 < len(rows),
         }
-        table = self._latest[site] = Table(log.describe("tables", entry), container)
-        self._move(table, container)
-        self._list(table)
+        if like and not like.has_steps:
+            entry["first_step"] = self._log.steps
+        table = Table(self._log.describe("tables", entry), container, self._log.steps)
+        if like:
+            table.has_steps = like.has_steps
+            table.counts = None if like.counts is None else {}
+            table.sweep = None if like.sweep is None else set()
+        self.move(table, container)
         return table
 
-    def _move(self, table: Table, container: Any) -> None:
-        self._tables.pop(id(table.container), None)
+    def move(self, table: Table, container: Any) -> None:
+        if self.by_id.pop(id(table.container), None) is table and container is not table.container:
+            remember(self.copies, id(table.container), (table.container, table))
+        self.copies.pop(id(container), None)
         table.container = container
-        self._tables[id(container)] = table
-        if len(self._tables) > _TABLES_KEPT:
-            self._list(self._tables.pop(next(iter(self._tables))))
+        if len(self.by_id) >= _CONTAINERS_KEPT:
+            self.list_cells(next(iter(self.by_id.values())))
+        remember(self.by_id, id(container), table)
 
-    def _list(self, table: Table) -> None:
-        """A cell that has never been written still has its first value."""
-        table.size_listed = len(table.container) if hasattr(table.container, "__len__") else 0
-        if table.number >= _MOST_TABLES_LISTED or table.is_wiped:
+    def numbered(self, container: Any, keys: Keys = ()) -> dict[int, float]:
+        return {self._log.number_of_parts(parts): value for parts, value in cells_of(container, keys).items()}
+
+    def list_cells(self, table: Table, known: dict[int, float] | None = None) -> None:
+        """Log the first value of each cell that has none yet. `known` has those that were written meanwhile."""
+        table.size_listed = len(table.container)
+        if table.number >= _MOST_TABLES_LISTED:
             return
-        for keys, value in islice(cells_of(table.container), _MOST_CELLS):
-            cell = self._log.key_number(keys)
-            if cell not in table.known:
-                table.known.add(cell)
+        for cell, value in {**self.numbered(table.container), **(known or {})}.items():
+            if cell not in table.latest and not math.isnan(value):
+                table.first[cell] = table.latest[cell] = value
                 self._log.rows["first_values"] += (self._log.tick(), table.number, cell, value)
 
     def list_new_cells(self, growth: float = 1.2) -> None:
-        for table in self._tables.values():
-            if (
-                not _is_array(table.container)
-                and hasattr(table.container, "__len__")
-                and len(table.container) >= growth * table.size_listed
-            ):
-                self._list(table)
+        """List the tables that have grown, as a dictionary does whenever a state is new."""
+        for table in list(self.by_id.values()):
+            if not is_array(table.container) and len(table.container) >= growth * table.size_listed:
+                self.list_cells(table)
 
+    def log_renewal(self, site: Site, table: Table, now: dict[int, float]) -> bool:
+        """Tell whether a container that now holds these values has lost what a table had learned."""
+        learned = table.learned()
+        lost = sum(now.get(cell) != value for cell, value in learned.items())
+        is_loss = lost > 0.9 * len(learned) or (is_array(table.container) and len(now) != len(table.latest))
+        self._log.rows["renewals"] += (self._log.tick(), self._sites.number(site), is_loss if learned else UNKNOWN)
+        return is_loss
 
-def _before_slices(keys: Keys) -> Keys:
-    parts = keys[-1] if isinstance(keys[-1], tuple) else keys[-1:]
-    return (*keys[:-1], *(part for part in parts if not isinstance(part, slice) and part is not ...))
+    def survey(self, table: Table, site: Site | None, now: dict[int, float]) -> None:
+        """Log whichever of these cells are not as they were last seen."""
+        for cell, value in now.items():
+            if cell not in table.latest:
+                table.first[cell] = table.latest[cell] = value
+                self._log.rows["first_values"] += (self._log.tick(), table.number, cell, value)
+            elif value != table.latest[cell]:
+                number = self._sites.number(site) if site else self._log.described["tables"][table.number]["site"]
+                self._writes += (self._log.tick(), number, table.number, cell, table.latest[cell], value)
+                table.latest[cell] = value
 
+    def after_unseen_change(self, site: Site, table: Table, cell: int, old: float) -> Table:
+        """Return the table that a container holds, now that a cell has changed unseen. It may have been wiped."""
+        table.surveys += 1
+        if table.surveys > _MOST_SURVEYS or table.sweep is not None:
+            return table
+        now = {**self.numbered(table.container), cell: old}
+        is_as_new = all(now.get(each, first) == first for each, first in table.first.items())
+        if site in table.updaters and is_as_new and self.log_renewal(site, table, now):
+            wiped = self.begin(site, table.container, like=table)
+            self.add_updater(wiped, site)
+            self.list_cells(wiped, {cell: old})
+            return wiped
+        self.survey(table, None, now)
+        return table
 
-def _things_in_sight() -> list[Any]:
-    """The variables of the script's running function and of its module, and the attributes of its object."""
-    frame = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
-        frame = frame.f_back
-    things = [*frame.f_locals.values(), *frame.f_globals.values()]
-    return [*getattr(frame.f_locals.get("self"), "__dict__", {}).values(), *things]
+    def add_updater(self, table: Table, site: Site) -> None:
+        table.updaters.add(site)
+        table.loops = table.loops or self._worlds.loops_around()
+        self.latest_at[site] = table
+        if table.number < _MOST_TABLES_LISTED:
+            loops = [self._sites.number(loop) for loop in table.loops]
+            self._log.describe("learners", {"site": self._sites.number(site), "table": table.number, "loops": loops})
+        self.add_writer(table, site)
 
+    def add_writer(self, table: Table, site: Site) -> None:
+        table.sites.add(site)
+        site.entry["formula"] = self._sites.record_formula(site)
+        self._sites.number(site)
 
-def _containers_in_sight() -> list[Any]:
-    return [thing for thing in _things_in_sight() if isinstance(thing, (dict, list))]
+    # Cells
 
+    def log_write(self, table: Table, site: Site, cell: int, old: float, new: float, tick: int | None = None) -> int:
+        """Log a write, and return its tick. Where no world is seen, an update is a step as well."""
+        if not table.has_steps:
+            tick = None
+            if self._is_a_step(table, site, cell):
+                self._worlds.log_update_as_step(self._begins_sweep(table, cell))
+        self._worlds.updates += 1
+        table.latest[cell] = new
+        if table.counts is not None:
+            count = table.counts[cell] = table.counts.get(cell, 0) + 1
+            old, new = old / max(1, count - 1), new / count
+        tick = self._log.tick() if tick is None else tick
+        self._writes += (tick, site.number, table.number, cell, old, new)
+        if self._log.steps >= table.next_spell:
+            self._watch_again(table)
+        if table.is_blank and new != old and not math.isnan(old):  # from here on, rules differ
+            table.is_blank = False
+            self._watch_again(table, is_early=True)
+        return tick
 
-def _is_in_sight(container: Any) -> bool:
-    """Then the script has not replaced it, as with the two tables of Double Q."""
-    things = _things_in_sight()
-    pairs = [each for each in things if isinstance(each, (list, tuple, dict)) and len(each) == 2]
-    inside = [thing for pair in pairs for thing in (pair.values() if isinstance(pair, dict) else pair)]
-    return any(thing is container for thing in things + inside)
+    def _is_a_step(self, table: Table, site: Site, cell: int) -> bool:
+        """An update that takes two statements is one step."""
+        goes_on = self._last_write[0] is not site and self._last_write[1] == cell and self._worlds.is_amid_update()
+        self._last_write = site, cell
+        is_a_constant = site.formula is None or not (site.formula["parts"] or site.operator)
+        return not (is_a_constant or goes_on)
+
+    def _begins_sweep(self, table: Table, cell: int) -> bool | None:
+        if table.sweep is None:
+            return None
+        begins = cell in table.sweep or not table.sweep
+        if begins:
+            table.sweep.clear()
+        table.sweep.add(cell)
+        return begins
+
+    def _watch_again(self, table: Table, is_early: bool = False) -> None:
+        """The spells of close watching come further and further apart, and later tables get fewer."""
+        age = self._log.steps - table.first_step
+        is_early = is_early or age < _FIRST_SPELL
+        table.next_spell = self._log.steps + max(_FIRST_SPELL, age // 2) if age < _LAST_STEP_WATCHED else 2**62
+        if is_early and table.number < 8:
+            self._sites.watch_closely(steps=_FIRST_SPELL, events=200_000)
+        elif table.number < (100 if is_early else 8):
+            self._sites.watch_closely(steps=200, events=20_000)
+
+    def log_read(self, site: Site, container: Any, keys: Keys | None, pick: int = 0) -> None:
+        """Log a look at a table. `pick` is 1 or −1 where the highest or the lowest is taken."""
+        if table := self.of(container):
+            key = UNKNOWN if keys is None else self._log.number_of_parts(keys)
+            self._log.rows["reads"] += (self._log.tick(), self._sites.number(site), table.number, key, pick)

@@ -1,0 +1,245 @@
+"""An update writes the pair that was played, and looks ahead to the state that this led to."""
+
+import ast
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.basics import Flags, Ints
+from rl_tui_agents.scripts.checks.planners import goes_in_order
+from rl_tui_agents.scripts.checks.wording import fault
+from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
+from rl_tui_agents.scripts.flaws import Flaw, figure, figures, first, mostly
+from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.rewriting import last_name
+from rl_tui_agents.scripts.training import Training
+from rl_tui_agents.scripts.updates import Updates
+
+_LONGEST_DELAY = 64
+
+
+class Timing(NamedTuple):
+    """How an update that comes with a step stands to the steps that it learns from."""
+
+    delay: int  # the steps since its pair was played
+    steps: int  # those between that pair and its future: the n of an n-step rule
+
+
+def own_updates(run: Training, updates: Updates) -> Updates:
+    """Return the updates that look ahead and are the first after their step. The others replay or spread them."""
+    is_first = (updates.write == 0) | (run.stretch.step_of_write[updates.write - 1] != updates.step)
+    is_played = run.update[updates.step] == updates.write
+    is_spread = (updates.stray_weight != 0) & (run.writes[updates.step] > 1)
+    has_traces = is_spread.mean() > 0.5 if updates.size else False
+    return updates.where(updates.looks_ahead & (is_played & ~is_spread if has_traces else is_first))
+
+
+def timing_of(run: Training, updates: Updates) -> Timing | None:
+    """Return None where the updates cannot be matched with steps in a world."""
+    if not (run.has_steps and updates.size):
+        return None
+    if not run.names_states:
+        goes_on = run.goes_on[updates.step] & run.is_updated[_later(run, updates.step, 1)]
+        follows = updates.future_row == run.row[_later(run, updates.step, 1)]
+        return Timing(0, 1) if mostly(follows, goes_on) else None
+    for delay in range(_LONGEST_DELAY):
+        played = np.maximum(0, updates.step - delay)
+        is_its_action = (updates.column == run.action[played]) | (run.action[played] == UNKNOWN)
+        # An agent that is stuck plays the same pair again and again, which fits any delay.
+        is_new = (run.state[played] != run.state[played - 1]) | (run.action[played] != run.action[played - 1])
+        if mostly((updates.row == run.state[played]) & is_its_action, is_new & (~run.is_first[played] | (delay > 0))):
+            lengths = dict.fromkeys([delay + 1, max(1, delay), 1])
+            shares = {n: (updates.future_row == run.next_state[_later(run, played, n - 1)]).mean() for n in lengths}
+            return Timing(delay, max(shares, key=shares.__getitem__) if max(shares.values()) > 0.9 else delay + 1)
+    return None
+
+
+def _later(run: Training, steps: Ints, count: int) -> Ints:
+    return np.asarray(np.minimum(steps + count, len(run.stretch) - 1))
+
+
+def next_actions(run: Training, updates: Updates, timing: Timing | None) -> Ints:
+    """Return the action that was played in the state that each update looks ahead to, where that is known."""
+    last = _later(run, updates.step, timing.steps - timing.delay - 1 if timing else 0)
+    following = _later(run, last, 1)
+    is_there = run.goes_on[last] & (run.played_row[following] == updates.future_row)
+    return np.where(is_there, run.played_column[following], UNKNOWN)
+
+
+def evidence(run: Training, updates: Updates, at: int) -> dict[str, Any]:
+    """Return the facts for a sentence about what one update has read."""
+    step = updates.step[at]
+    state = run.reached_row[step] if run.names_states else UNKNOWN
+    row = run.values_at(updates.future_write[at : at + 1], updates.slot[at], np.array([state]))[0]
+    values = f", whose values were {figures(row)}" if np.isfinite(row).all() else ""
+    reached = f" and reached {run.state_name(state)}{values}" if state != UNKNOWN else ""
+    chosen = updates.future_column[at]
+    return {
+        "story": run.story(step),
+        "reached": reached,
+        "future": figure(updates.future[at]),
+        "read": run.state_name(updates.future_row[at]),
+        "chosen": run.action_name(chosen) if chosen != UNKNOWN else "",
+    }
+
+
+def check_cells(run: Training, updates: Updates, timing: Timing | None) -> Iterator[Flaw]:
+    """`updates` are those that come with a step."""
+    if not updates.size or ((run.writes[updates.step] > 1).mean() > 0.5 and not (timing or run.names_states)):
+        return
+    code = Code.of(run.trace, updates.site[0])
+    if run.names_states:
+        yield from _first_states(run, updates)
+    if not goes_in_order(run):
+        yield from _state_is_advanced(run, updates, code)
+    if run.names_states and not timing:
+        yield from _written_cell(run, updates, code)
+    is_alone = (run.writes[updates.step] == 1) & (updates.terms <= 3)
+    is_other = (updates.stray_weight != 0) & (~updates.reads_old | (updates.old_weight == 1))
+    if mostly(is_other, is_alone, share=0.2) and is_alone.mean() > 0.9:
+        yield fault("other-old-value", Code.of(run.trace, updates.made_at[0]), updates.step[first(is_other)])
+    yield from _row_read(run, updates, timing, code)
+
+
+def _first_states(run: Training, updates: Updates) -> Iterator[Flaw]:
+    """Look at each episode's first update. The later ones are right, since they go by what `step` returned."""
+    firsts = run.is_first & run.is_updated & (run.state != UNKNOWN)
+    is_wrong = firsts & (run.row != run.state)
+    is_stale = run.row == np.append(UNKNOWN, run.next_state[:-1])
+    is_stale |= run.row == np.append(UNKNOWN, run.state[:-1])
+    is_fixed = len(np.unique(run.row[firsts])) == 1 and "P" in run.world
+    is_later_right = mostly(run.row == run.state, ~run.is_first & run.is_updated)
+    if is_later_right and is_wrong.sum() >= 5 and (is_fixed or mostly(is_stale, is_wrong)):
+        at = first(is_wrong)
+        resets = run.stretch.rows("resets")
+        site = (
+            int(resets["site"][max(0, np.searchsorted(resets["tick"], run.stretch.steps["tick"][at]) - 1)])
+            if len(resets)
+            else run.step_site
+        )
+        facts = {"story": run.story(at), "written": run.state_name(run.row[at])}
+        yield fault("reset-dropped", Code.of(run.trace, site), at, **facts)
+
+
+def _state_is_advanced(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]:
+    following = _later(run, updates.step, 1)
+    moves = run.goes_on[updates.step] & run.is_updated[following] & (updates.future_row != updates.row)
+    is_a_batch = not run.has_steps and run.is_first.mean() > 0.1  # a short loop over several worlds is no episode
+    if is_a_batch or not mostly(run.row[following] == updates.row, moves, share=0.99, least=20):
+        return
+    step = Code.of(run.trace, run.step_site)
+    loop = step.loop or _anchor(code).loop
+    ahead = names_in(Code.of(run.trace, updates.named_at[0]).node) | set(
+        map(last_name, targets_of(step.statement or step.node)[:1])
+    )
+    # `next_state = state` is the advance, written the wrong way round.
+    copies = [
+        each
+        for each in statements_in(loop)
+        if each.lineno > step.line and any(name in ahead for name, _ in _copies(each))
+    ]
+    at = first(moves)
+    facts = {"reached": run.state_name(updates.future_row[at]), "written": run.state_name(updates.row[at])}
+    yield fault("state-not-advanced", step.at(copies[-1]) if copies else code, updates.step[at], **facts)
+
+
+def _copies(statement: ast.stmt) -> list[tuple[str, str]]:
+    """Return the pairs of variables in a statement such as `s, a = s2, a2`."""
+    value = statement.value if isinstance(statement, ast.Assign) else None
+    pairs = zip(targets_of(statement), getattr(value, "elts", [value]), strict=False)
+    variable = ast.Name | ast.Attribute
+    return [(last_name(to), last_name(of)) for to, of in pairs if isinstance(to, variable) and isinstance(of, variable)]
+
+
+def _anchor(update: Code) -> Code:
+    """Return the update itself if it stands in a loop, and else the call that leads to it."""
+    return update if update.loop else next(iter(update.callers()), update)
+
+
+def _early_advance(run: Training, update: Code, read: Code) -> Code | None:
+    """Return a statement such as `state = next_state` that comes before the update, with nothing to undo it."""
+    anchor = _anchor(update)
+    used = names_in(anchor.statement, read.statement)
+    for statement in reversed([each for each in statements_in(anchor.loop) if each.lineno < anchor.line]):
+        for to, of in _copies(statement):
+            latest = [anchor.latest_assignment(name) for name in (to, of)]
+            if {to, of} <= used and all(each is None or each.line <= statement.lineno for each in latest):
+                return anchor.at(statement)
+    return None
+
+
+def _written_cell(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]:
+    step = updates.step
+    next_action = np.where(run.goes_on[step], run.action[_later(run, step, 1)], updates.column)
+    is_next_state = updates.row == run.next_state[step]
+    is_next_action = (updates.row == run.state[step]) & (updates.column == next_action)
+    is_wrong = (updates.row != run.state[step]) | (updates.column != run.action[step])
+    is_each_step = run.writes[step] == 1
+    if not (mostly(is_next_state, is_each_step) or mostly(is_next_action, is_each_step)) or is_wrong.sum() < 5:
+        return
+    at = first(is_wrong)
+    written = run.state_name(updates.row[at])
+    if early := _early_advance(run, code, Code.of(run.trace, updates.named_at[at])):
+        yield fault("advanced-too-early", early, step[at], written=written)
+    is_swapped = mostly(updates.future_row == run.state[step], is_each_step) and mostly(is_next_state, is_each_step)
+    action = f"action {run.action_name(updates.column[at])} in " if run.layout.has_actions else ""
+    facts = {"story": run.story(step[at]), "written": f"{action}state {written}"}
+    yield fault("wrong-cell", _anchor(code) if is_swapped else code, step[at], **facts)
+
+
+def _row_read(run: Training, updates: Updates, timing: Timing | None, code: Code) -> Iterator[Flaw]:
+    every = np.ones(updates.size, bool)
+    read = Code.of(run.trace, updates.named_at[0])
+    is_known = bool(timing and run.names_states)
+    reached = run.next_state[_later(run, updates.step, timing.steps - timing.delay - 1)] if timing else UNKNOWN
+    is_wrong = updates.future_row != reached if is_known else updates.row != run.reached_row[updates.step]
+    is_wrong &= run.reached_row[updates.step] != UNKNOWN
+    at = _clearest(run, updates, is_wrong)
+    if mostly(updates.future_row == UNKNOWN, every):
+        yield fault("whole-table", read, updates.step[at], **evidence(run, updates, at))
+    elif mostly(updates.future_row == updates.row, every, share=1) and is_wrong.sum() >= 5:
+        if not is_known and (early := _early_advance(run, code, read)):
+            yield fault("advanced-too-early", early, updates.step[at], written=run.state_name(updates.row[at]))
+        yield fault("wrong-row", _giver_of_state(code, read), updates.step[at], **evidence(run, updates, at))
+    elif (
+        is_known
+        and timing == (0, 1)
+        and mostly(is_wrong & (updates.future_row != run.row[_later(run, updates.step, 1)]), every, share=0.3)
+    ):
+        yield fault("other-row", read, updates.step[at], **evidence(run, updates, at))
+
+
+def _giver_of_state(update: Code, read: Code) -> Code:
+    """Return the read itself, unless its function was given the same state twice."""
+    given = [passed for name in sorted(names_in(read.statement, update.statement)) if (passed := read.argument(name))]
+    texts = [ast.unparse(argument) for _, argument in given]
+    return given[0][0] if len(set(texts)) < len(texts) else read
+
+
+def _clearest(run: Training, updates: Updates, is_wrong: Flags) -> int:
+    """Return the first wrong update in which the right row would have given another value."""
+    rows = run.values_at(updates.future_write, updates.slot, run.reached_row[updates.step])
+    differs = is_wrong & (np.fmax.reduce(rows, axis=1) != updates.future) & np.isfinite(rows).any(axis=1)
+    return first(differs if differs.any() else is_wrong)
+
+
+def check_replays(run: Training, replays: Updates) -> Iterator[Flaw]:
+    """A replayed pair must look ahead to a state that it has really led to."""
+    latest = run.reward[replays.step]
+    is_rare = latest != np.median(run.reward)
+    if run.has_steps and mostly(replays.uses(latest), is_rare, least=10) and replays.uses(latest).mean() > 0.99:
+        yield fault("replayed-reward", Code.of(run.trace, replays.made_at[0]), replays.step[first(is_rare)])
+    if not run.names_states or (run.action == UNKNOWN).any():
+        return
+    size = len(run.layout.rows) + len(run.layout.columns) + 1
+    pairs = run.state * size + run.action
+    replayed = replays.row * size + replays.column
+    was_played = np.isin(replayed, pairs)
+    is_wrong = was_played & ~np.isin(replayed * size + replays.future_row, pairs * size + run.next_state)
+    for mistaken in (replays.row, run.state[replays.step], run.next_state[replays.step]):
+        if mostly(is_wrong, was_played, share=0.2) and mostly(replays.future_row == mistaken, was_played):
+            at = first(is_wrong)
+            facts = {"action": run.action_name(replays.column[at]), "state": run.state_name(replays.row[at])}
+            code = Code.of(run.trace, replays.named_at[at])
+            yield fault("wrong-replay", code, replays.step[at], read=run.state_name(replays.future_row[at]), **facts)

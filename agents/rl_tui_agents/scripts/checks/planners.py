@@ -1,0 +1,108 @@
+"""A planner's backup is the expected reward plus γ times the expected value of the next state."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rl_tui_agents.basics import Floats
+from rl_tui_agents.scripts.checks.intent import GAMMA, named_number
+from rl_tui_agents.scripts.checks.wording import fault
+from rl_tui_agents.scripts.code import Code
+from rl_tui_agents.scripts.flaws import Fit, Flaw, first, mostly, steady
+from rl_tui_agents.scripts.training import Training
+from rl_tui_agents.scripts.updates import Updates
+
+_MOST_BACKUPS = 1000
+
+
+def goes_in_order(run: Training) -> bool:
+    """Tell whether a learner goes through its cells in the same order again and again, as a planner does."""
+    cells = run.stretch.writes["cell"][run.update[run.updated]]
+    order = np.argsort(cells[:-1], kind="stable")
+    is_same_cell = np.diff(cells[:-1][order]) == 0
+    return len(np.unique(cells)) > 2 and mostly(np.diff(cells[1:][order]) == 0, is_same_cell, share=0.9, least=1)
+
+
+def is_a_planner(run: Training) -> bool:
+    """Tell whether a learner sweeps its states without sampling. One that reads only its own cells seems to blend."""
+    updates = run.updates
+    if "world" not in run.table:
+        rewards = len(np.unique(np.column_stack([updates.row, updates.rest.round(9)]), axis=0))
+        samples_nothing = rewards <= min(4 * len(np.unique(updates.row)), updates.size / 2)
+        if run.has_steps or updates.terms.any() or not (updates.reads_old.any() and samples_nothing):
+            return False
+    return goes_in_order(run)
+
+
+def _discounts(updates: Updates) -> Floats:
+    """Return the weight of all next states together, which is γ unless an outcome ends the episode."""
+    return np.asarray(updates.old_weight + updates.future_weight + updates.stray_weight)
+
+
+def fit_planner(run: Training) -> Fit:
+    updates = run.updates.where(run.updates.terms > 0)
+    discounts = _discounts(updates)
+    gamma = steady(discounts[discounts > 0.999 * discounts.max()]) if updates.size else None
+    # A backup that has read far more values than went into it has tried the other actions too.
+    reads = np.bincount(
+        np.searchsorted(run.stretch.writes["tick"], run.reads["tick"]), minlength=len(run.stretch.writes)
+    )
+    if ((updates.pick != 0) | (reads[updates.write] > 2 * (updates.terms + updates.reads_old) + 3)).mean() > 0.3:
+        return Fit("value-iteration", None, gamma)
+    # Under one policy each sweep changes less than the one before, so a larger change means a new policy.
+    writes = run.stretch.writes
+    changes = np.zeros(run.episode[-1] + 1)
+    np.maximum.at(changes, run.episode[run.stretch.step_of_write], abs(np.nan_to_num(writes["new"] - writes["old"])))
+    is_improved = run.reads["pick"].any() or (changes[2:] > 1.5 * changes[1:-1] + 1e-9).any()
+    return Fit("policy-iteration" if is_improved else "policy-evaluation", None, gamma)
+
+
+def _first_sum(run: Training, updates: Updates) -> int:
+    sources = [each for each in run.trace.described["sources"] if each["site"] == updates.site[0]]
+    return int(sources[0]["first"] if sources else updates.made_at[0])
+
+
+def check_backups(run: Training) -> Iterator[Flaw]:
+    updates = run.updates.where(run.updates.reads_old | (run.updates.terms > 0))
+    if not updates.size:
+        return
+    every = np.ones(updates.size, bool)
+    discounts = _discounts(updates)
+    looking = updates.where(updates.terms > 0)
+    code = Code.of(
+        run.trace, looking.added_at.max() if looking.size and looking.added_at.max() >= 0 else _first_sum(run, updates)
+    )
+    if mostly(discounts > 1.011, every, share=0.5):  # 0.33 and 0.34 are often written for a third
+        at = first(discounts > 1.011)
+        yield fault("backup-too-heavy", code, updates.step[at], number=discounts[at])
+    if not looking.size:
+        yield fault("backup-reads-itself", code, updates.step[0], state=run.state_name(updates.row[0]))
+    lowest = run.reads["site"][run.reads["pick"] < 0]
+    # In a world of its own, a planner may count costs. Then it takes the lowest everywhere.
+    if len(lowest) and ("P" in run.world or (run.reads["pick"] > 0).any()) and (updates.pick <= 0).all():
+        yield fault("picks-the-worst", Code.of(run.trace, int(lowest[0])), updates.step[0])
+    if "P" in run.world and not run.layout.has_actions and looking.size:
+        yield from _check_against_world(run, looking.where(slice(_MOST_BACKUPS)), code)
+    if looking.size and (named := named_number(run, looking, GAMMA)) and 0 < discounts.max() < 0.9 * named[1].min():
+        yield fault("backup-too-light", code, updates.step[0], number=discounts.max(), gamma=named[1].min())
+
+
+def _check_against_world(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]:
+    rows = list(run.layout.rows)
+    if not all(len(rows[row]) == 1 and rows[row][0] in range(len(run.world["P"])) for row in updates.row.tolist()):
+        return
+    actions = [run.world["P"][rows[row][0]] for row in updates.row.tolist()]
+    is_uncertain = np.array([min(len({each[1] for each in outcomes}) for outcomes in row) > 1 for row in actions])
+    if mostly(updates.terms + updates.reads_old == 1, is_uncertain):
+        at = first(is_uncertain)
+        yield fault("backup-one-outcome", code, updates.step[at], state=run.state_name(updates.row[at]))
+    rewards = np.array([[sum(chance * reward for chance, _, reward, _ in each) for each in row] for row in actions])
+    gamma = _discounts(updates).max()
+    is_paid = (rewards != 0).all(axis=1) | ((rewards != 0).any(axis=1) & (updates.pick > 0))
+    is_wrong = ~np.isclose(updates.rest[:, np.newaxis], rewards, atol=1e-6).any(axis=1) | (abs(updates.rest) < 1e-9)
+    for factor in (0, -1, gamma):  # it is left out, subtracted, or discounted
+        is_mistaken = np.isclose(updates.rest[:, np.newaxis], factor * rewards, atol=1e-6).any(axis=1)
+        if mostly(is_wrong & is_mistaken, is_paid, share=1, least=2):
+            at = first(is_paid)
+            facts = {"used": np.round(updates.rest[at], 9), "reward": rewards[at].max()}
+            yield fault("backup-reward", code, updates.step[at], state=run.state_name(updates.row[at]), **facts)

@@ -1,0 +1,100 @@
+"""Looking into the things that people keep a table in: arrays, nested lists, dictionaries and data frames."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice, product
+from typing import Any
+
+from .log import WHOLE_AXIS, as_number, flatten
+
+MOST_CELLS = 100_000  # that are looked at in one table
+_LONGEST_KEY = 200  # a list can hold itself
+
+Keys = tuple[Any, ...]
+
+
+def is_array(thing: Any) -> bool:
+    return hasattr(type(thing), "nonzero") and thing.ndim > 0
+
+
+def is_container(thing: Any) -> bool:
+    return isinstance(thing, (dict, list)) or is_array(thing) or hasattr(type(thing), "iloc")
+
+
+def children(container: Any) -> list[tuple[Any, Any]]:
+    if isinstance(container, dict):
+        return list(container.items())
+    return list(enumerate(container)) if isinstance(container, list) else []
+
+
+def cells_of(container: Any, keys: Keys = ()) -> dict[Keys, float]:
+    """Return a container's numbers by their keys. Looking adds nothing to a defaultdict."""
+    return {key: value for key, value in islice(_cells(container, keys), MOST_CELLS) if not math.isnan(value)}
+
+
+def _cells(thing: Any, keys: Keys) -> Iterator[tuple[Keys, float]]:
+    if hasattr(type(thing), "iloc"):
+        for labels, value in zip(product(*thing.axes), thing.to_numpy().ravel()):
+            yield (*keys, *flatten(labels)), as_number(value)
+    elif is_array(thing):
+        values = thing.reshape(-1)[:MOST_CELLS].tolist()
+        for index, value in zip(product(*map(range, thing.shape)), flat_list(values)):
+            yield from _cells(value, (*keys, *index))
+    elif isinstance(thing, (dict, list)):
+        for key, child in children(thing) if len(keys) < _LONGEST_KEY else ():
+            yield from _cells(child, (*keys, *flatten(key)))
+    else:
+        yield keys, as_number(thing)
+
+
+def flat_list(values: list[Any]) -> list[Any]:
+    """Return the numbers of a row. That of a numpy matrix comes inside another list."""
+    return values[0] if len(values) == 1 and isinstance(values[0], list) else values
+
+
+def locate(container: Any, keys: Keys) -> tuple[Any, Keys]:
+    """Return the container that an index goes to, and the index as plain parts, as `cells_of` has them."""
+    if type(container).__name__.endswith("Indexer") and hasattr(container, "obj"):  # such as a data frame's .loc
+        frame = container.obj
+        first = keys[0] if isinstance(keys[0], tuple) else keys[:1]
+        if container.name in ("iloc", "iat"):
+            first = tuple(key if isinstance(key, slice) else axis[key] for axis, key in zip(frame.axes, first))
+        return frame, _parts((*first, *keys[1:]), is_array=True)
+    if hasattr(type(container), "columns"):  # a data frame is indexed by its column first
+        return container, _parts(keys[::-1] if len(keys) > 1 else (slice(None), *keys), is_array=True)
+    if not is_array(container):
+        return container, _parts(keys, is_array=False)
+    parts = _parts(keys, is_array=True)
+    from_the_start = (part % size if isinstance(part, int) else part for part, size in zip(parts, container.shape))
+    return container, (*from_the_start, *parts[container.ndim :])  # its items may be containers too
+
+
+def _parts(keys: Keys, is_array: bool) -> Keys:
+    parts: list[Any] = []
+    for key in keys:
+        for each in key if isinstance(key, tuple) else (key,):
+            if type(each) is int:
+                parts.append(each)
+            elif isinstance(each, slice) or each is ... or _picks_several(each, is_array):
+                parts.append(WHOLE_AXIS)
+            else:
+                parts += flatten(each)
+    return tuple(parts)
+
+
+def _picks_several(key: Any, is_in_array: bool) -> bool:
+    if is_array(key):
+        return bool(key.size != 1)
+    return isinstance(key, (list, range)) and (is_in_array or isinstance(key, list))
+
+
+def place_in(view: Any, whole: Any) -> Keys | None:
+    """Return the index that gives this view of a whole array, or None if it is not such a view."""
+    if getattr(view, "base", None) is None or not hasattr(whole, "strides") or view.ndim >= whole.ndim:
+        return None
+    offset = view.__array_interface__["data"][0] - whole.__array_interface__["data"][0]
+    if view.strides != whole.strides[-view.ndim :] or not 0 <= offset < whole.nbytes:
+        return None
+    return tuple(offset // stride % size for stride, size in zip(whole.strides[: -view.ndim], whole.shape))
