@@ -88,6 +88,7 @@ def remedy(run):
         {"alpha": 0.9},
         {"epsilon": 0, "ties": "first", "slippery": False, "episodes": 300},
         {"gamma": 1, "alpha": 1, "slippery": False, "episodes": 2000},
+        {"map": "random:30", "slippery": False},
     ],
 )
 def test_a_remedy_does_what_it_says(settings):

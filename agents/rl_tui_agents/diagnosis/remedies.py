@@ -19,10 +19,11 @@ MOST_HARMED = 3  # seeds that end clearly worse with it
 _EARLY_MISSES = 3  # a remedy is given up once it has this many, and more than hits
 
 # Work is counted in steps and not in seconds, so that a run always gets the same diagnosis.
-STEP_BUDGET = 300_000_000
-_PLAIN_STEP_COST = 10_000  # in compiled steps
+STEP_BUDGET = 600_000_000
+_PLAIN_STEP_COST = 20_000  # in compiled steps
 _STEPS_AT_ONCE = 200_000
 
+_LITTLE_EPSILON = 0.05
 _LEARNING_SETTINGS = ("gamma", "alpha", "epsilon", "exploration", "ties", "initial_q")
 
 Changes = dict[str, Any]
@@ -117,6 +118,8 @@ class Trials:
         highest = round(self._world.highest_return(self._settings.gamma), 6)
         can_start_high = math.isfinite(highest) and self._run.given_values is None
         optimism = {"initial_q": highest} if can_start_high and highest > (self._settings.initial_q or 0) else {}
+        # High first values explore by themselves, and many random moves would end an episode before it got far.
+        optimistic_and_greedy = optimism | {"epsilon": _LITTLE_EPSILON} if optimism else {}
         episodes = self._settings.episodes
         longer = {"episodes": self._usual["episodes"] if episodes < self._usual["episodes"] else 5 * episodes}
         seen: list[Changes] = [{}]
@@ -129,10 +132,13 @@ class Trials:
             optimism,
             {"initial_q": usual["initial_q"]},
             exploring | {"alpha": usual["alpha"]},
+            optimistic_and_greedy,
             usual | own,
             usual | own | optimism,
+            usual | own | optimistic_and_greedy,
             longer,
             usual | own | longer,
+            usual | own | optimistic_and_greedy | longer,
             usual | own | optimism | longer,
         ):
             changes = self._differing(candidate)
@@ -174,7 +180,7 @@ class Trials:
             before = trial.steps
             trial.advance(_STEPS_AT_ONCE // cost, trial.settings.episodes)
             self._steps_left -= cost * (trial.steps - before)
-        self._steps_left -= 5 * trial.q.size * self._world.max_steps  # for scoring it
+        self._steps_left -= self._world.n_states * self._world.max_steps  # scoring sweeps the states once a step
 
     def _hits(self, scores: list[float]) -> int:
         return sum(score >= self._bar for score in scores)
