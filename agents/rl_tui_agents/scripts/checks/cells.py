@@ -113,11 +113,8 @@ def _first_states(run: Training, updates: Updates) -> Iterator[Flaw]:
     if is_later_right and is_wrong.sum() >= 5 and (is_fixed or mostly(is_stale, is_wrong)):
         at = first(is_wrong)
         resets = run.stretch.rows("resets")
-        site = (
-            int(resets["site"][max(0, np.searchsorted(resets["tick"], run.stretch.steps["tick"][at]) - 1)])
-            if len(resets)
-            else run.step_site
-        )
+        before = resets["site"][np.searchsorted(resets["tick"], run.stretch.steps["tick"][is_wrong]) - 1] if len(resets) else []
+        site = int(np.bincount(np.array(before, int)).argmax()) if len(resets) else run.step_site
         facts = {"story": run.story(at), "written": run.state_name(run.row[at])}
         yield fault("reset-dropped", Code.of(run.trace, site), at, **facts)
 
@@ -228,7 +225,7 @@ def check_replays(run: Training, replays: Updates) -> Iterator[Flaw]:
     """A replayed pair must look ahead to a state that it has really led to."""
     latest = run.reward[replays.step]
     is_rare = latest != np.median(run.reward)
-    if run.has_steps and mostly(replays.uses(latest), is_rare, least=10) and replays.uses(latest).mean() > 0.99:
+    if run.has_steps and mostly(replays.uses(latest), is_rare, least=5) and replays.uses(latest).mean() > 0.99:
         yield fault("replayed-reward", Code.of(run.trace, replays.made_at[0]), replays.step[first(is_rare)])
     if not run.names_states or (run.action == UNKNOWN).any():
         return
