@@ -140,7 +140,7 @@ def agent_findings(name: str, wanted: str | None = None, timeout: float = AGENT_
     loop = _loop_around(name)
     if loop is None:
         return Report([], [], [], None)
-    report, _ = run_and_examine(loop, Launch(sys.executable, (), megabytes), wanted, timeout)
+    report, _, _ = run_and_examine(loop, Launch(sys.executable, (), megabytes), wanted, timeout)
     own = split_file_name(name)[0].name
     faults = [
         flaw._replace(

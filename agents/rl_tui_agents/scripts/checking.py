@@ -80,7 +80,7 @@ def check_file(
             checked.agent, checked.report = check_agent_class(name, wanted, timeout or AGENT_SECONDS, launch.megabytes)
         else:
             script = read_script(expand(name), launch.python)
-            checked.report, checked.output = run_and_examine(script, launch, wanted, timeout, on_fault)
+            checked.report, checked.output, _ = run_and_examine(script, launch, wanted, timeout, on_fault)
     except NotPython as error:
         checked.refusal = str(error)
         checked.report.faults = [Flaw("does-not-load", error.place, f"{error.cause}.")]

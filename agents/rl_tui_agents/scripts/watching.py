@@ -25,8 +25,8 @@ def run_and_examine(
     wanted: str | None,
     timeout: float | None,
     on_fault: Callable[[Flaw], object] | None = None,
-) -> tuple[Report, str]:
-    """Return what is found in a script, and what it has printed. With a `timeout`, it may take all of that time."""
+) -> tuple[Report, str, Trace]:
+    """Return what is found in a script, its output and its trace. With a `timeout`, it may take all of that time."""
     process = ScriptProcess(script, launch._replace(is_scratch=True))
     trace = process.trace
     began = time.monotonic()
@@ -56,7 +56,7 @@ def run_and_examine(
     report = examine(trace, wanted)
     if certain:
         report.faults = [certain, *(fault for fault in report.faults if fault[:2] != certain[:2])]
-    return report, process.output.decode(errors="replace")
+    return report, process.output.decode(errors="replace"), trace
 
 
 def _is_all_examined(trace: Trace, report: Report) -> bool:
