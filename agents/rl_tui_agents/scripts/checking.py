@@ -7,6 +7,8 @@ from typing import Any
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis import check_report
 from rl_tui_agents.files import expand
+from rl_tui_agents.scripts.advice.advising import advise
+from rl_tui_agents.scripts.advice.wording import Advice
 from rl_tui_agents.scripts.agent_classes import AGENT_SECONDS, check_agent_class, holds_an_agent
 from rl_tui_agents.scripts.examination import Report
 from rl_tui_agents.scripts.flaws import Flaw
@@ -25,6 +27,7 @@ class Checked:
     refusal: str = ""  # why it does not even load
     agent: check_report.Report | None = None
     wanted: str | None = None
+    advice: list[Advice] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
@@ -58,6 +61,7 @@ class Checked:
         ]
         details = {"steps": report.steps, "score": self.score, "runs": runs, "doubt": report.doubt or None}
         flaws = {name: [flaw.as_dict() for flaw in getattr(report, name)] for name in ("faults", "notes")}
+        flaws["advice"] = [each.flaw.as_dict() for each in self.advice]
         if self.agent:  # the loop, and so its α, γ and steps, were not the agent's own
             return found | {"alpha": None, "gamma": None, "steps": None, "output": ""} | flaws | asdict(self.agent)
         return (
@@ -72,15 +76,22 @@ def check_file(
     timeout: float | None,
     is_strict: bool = False,
     on_fault: Callable[[Flaw], object] | None = None,
+    on_advising: Callable[[float], object] | None = None,
 ) -> Checked:
-    """Check one file. `on_fault` hears of a script's first fault as soon as that is certain."""
+    """Check one file. `on_fault` hears of a script's first fault as soon as that is certain.
+
+    Advice is worked out only with `on_advising`, which hears how far that has got, from 0 to 1.
+    """
     checked = Checked(name, wanted=wanted)
     try:
         if holds_an_agent(name):
             checked.agent, checked.report = check_agent_class(name, wanted, timeout or AGENT_SECONDS, launch.megabytes)
         else:
             script = read_script(expand(name), launch.python)
-            checked.report, checked.output, _ = run_and_examine(script, launch, wanted, timeout, on_fault)
+            checked.report, checked.output, trace = run_and_examine(script, launch, wanted, timeout, on_fault)
+            if on_advising:
+                checked.advice, notes = advise(trace, checked.report, on_advising)
+                checked.report.notes += notes
     except NotPython as error:
         checked.refusal = str(error)
         checked.report.faults = [Flaw("does-not-load", error.place, f"{error.cause}.")]

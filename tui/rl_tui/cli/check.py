@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from importlib.resources import files
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from rl_tui import export
 from rl_tui.cli import check_text
 from rl_tui.cli.help import Command
 from rl_tui.cli.options import json_option, python_option
+from rl_tui.cli.progress import progress_bar
 from rl_tui.cli.report import paragraphs, print_json
 from rl_tui.export.tables import csv_of
 from rl_tui_agents import ALGORITHMS, InputError
@@ -78,10 +79,13 @@ def check(
     try:
         if not (as_json or is_one):
             click.echo(rows.heading)
-        for job in [pool.submit(check_file, name, rule, launch, seconds, strict, on_fault) for name in names]:
-            while not wait([job], timeout=0.2).done:  # on Windows, a wait without end does not hear Ctrl+C
-                pass
-            results.append(job.result())
+        shares: list[list[float]] = [[] for _ in names]
+        jobs = [
+            pool.submit(check_file, name, rule, launch, seconds, strict, on_fault, own.append)
+            for name, own in zip(names, shares, strict=True)
+        ]
+        for job, own in zip(jobs, shares, strict=True):
+            results.append(_wait_for(job, own))
             if not (as_json or is_one):
                 click.echo(rows.row(results[-1]))
     finally:
@@ -96,6 +100,15 @@ def check(
     if not as_json:
         click.echo(check_text.summary(results[0], shown) if is_one else check_text.tally(results))
     return int(not all(result.passed for result in results))
+
+
+def _wait_for(job: Future[Checked], shares: list[float]) -> Checked:
+    """Return a file's result. `shares` grows as its advice is worked out, and that is shown."""
+    with progress_bar("Trying other settings", 100) as report:
+        while not wait([job], timeout=0.2).done:  # on Windows, a wait without end does not hear Ctrl+C
+            if shares:
+                report(int(100 * shares[-1]))
+    return job.result()
 
 
 @click.command("new-agent", cls=Command)

@@ -19,8 +19,8 @@ _MOST_CHANGES_SHOWN = 4
 _WIDTH = 79
 
 
-def spell_flaw(flaw: Flaw, run: str = "") -> str:
-    title = f"{'! Fault' if flaw.is_fault else 'Note'}{f' in {run}' if run and flaw.step else ''}"
+def spell_flaw(flaw: Flaw, run: str = "", kind: str = "Note") -> str:
+    title = f"{'! Fault' if flaw.is_fault else kind}{f' in {run}' if run and flaw.step else ''}"
     if not flaw.place:
         return fill(f"{title}: {flaw.message}", _WIDTH, indent="  ")
     message = fill(flaw.message, _WIDTH, first_indent="  ", indent="  ")
@@ -42,7 +42,7 @@ def summary(checked: Checked, shown: Sequence[Flaw] = ()) -> str:
     if report.doubt:
         verdict = fill(f"I could not tell whether {name} is right: {report.doubt}. That is not a pass.", _WIDTH)
     runs = "\n".join(fill(line, _WIDTH) for line in describe_runs(report))
-    return paragraphs(runs, *flaws, verdict)
+    return paragraphs(runs, *flaws, *(spell_flaw(each.flaw, kind="Advice") for each in checked.advice), verdict)
 
 
 def _about_an_agent(report: Report, name: str) -> list[str]:
@@ -85,6 +85,10 @@ def _first_words(checked: Checked) -> str:
     return str(checked.report.faults[0]) if checked.report.faults else "" if checked.passed else checked.report.doubt
 
 
+def _first_advice(checked: Checked) -> str:
+    return f"Advice: {checked.advice[0].flaw}" if checked.advice else ""
+
+
 class Rows:
     """They are printed as they come, so their columns go by the names alone."""
 
@@ -106,7 +110,7 @@ class Rows:
             checked.verdict,
             checked.report.shared("rule") or "-",
             score,
-            _first_words(checked).partition(". ")[0],
+            _first_words(checked).partition(". ")[0] or _first_advice(checked),
         )
 
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from rl_tui.commands.travelling import jump
+from rl_tui.session.script_adviser import ScriptAdviser
 from rl_tui.session.script_follower import Progress, ScriptFollower
 from rl_tui.session.scripts import OpenScript
 from rl_tui.session.session import Session
@@ -63,6 +64,11 @@ def go_to_flaw(session: Session, flaw: Flaw) -> None:
 def script_report(session: Session) -> Progress:
     assert session.script
     return session.script.follower.progress
+
+
+def script_adviser(session: Session) -> ScriptAdviser:
+    assert session.script
+    return session.script.follower.adviser
 
 
 def pause_for_source(session: Session) -> Sheet:

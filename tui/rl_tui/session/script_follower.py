@@ -2,9 +2,11 @@
 
 import threading
 import time
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from rl_tui.session.script_adviser import ScriptAdviser
 from rl_tui_agents.scripts.examination import Report, RunReport, examine
 from rl_tui_agents.scripts.outline import Outline, outline_of
 from rl_tui_agents.scripts.process import Launch, ScriptProcess
@@ -64,6 +66,12 @@ class ScriptFollower:
         return self.is_done or (
             not self._may_go_on() and bool(self.outlines) and self.outlines[-1].span.stop == self.trace.steps
         )
+
+    @cached_property
+    def adviser(self) -> ScriptAdviser:
+        """Its work takes seconds, so it begins only when it is asked for. The check must be over by then."""
+        assert self.progress.report
+        return ScriptAdviser(self.trace, self.progress.report)
 
     def _may_go_on(self) -> bool:
         return not hasattr(self, "trace") or self.trace.steps < self.steps_seen + _MOST_STEPS_AHEAD

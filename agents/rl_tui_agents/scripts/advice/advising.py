@@ -1,0 +1,91 @@
+"""Working out the advice for a script that has no fault."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rl_tui_agents.diagnosis.remedies import SEEDS
+from rl_tui_agents.scripts.advice import worlds
+from rl_tui_agents.scripts.advice.copies import RULES, copy_of
+from rl_tui_agents.scripts.advice.evaluations import check_evaluation
+from rl_tui_agents.scripts.advice.moves import Moves
+from rl_tui_agents.scripts.advice.search import MOST_SEEDS, Search
+from rl_tui_agents.scripts.advice.tasks import Task, task_of
+from rl_tui_agents.scripts.advice.trials import Trials
+from rl_tui_agents.scripts.advice.wording import Advice, say, spell_edits, spell_task
+from rl_tui_agents.scripts.code import Code
+from rl_tui_agents.scripts.examination import Report
+from rl_tui_agents.scripts.flaws import Flaw
+from rl_tui_agents.scripts.trace import Trace
+from rl_tui_agents.scripts.training import Training
+from rl_tui_agents.training.copies import compile_rule
+
+_FEW_SEEDS = 5
+
+Listener = Callable[[float], object]
+
+
+class Advised(NamedTuple):
+    """Why a script does not learn, the most useful first, and notes on its evaluation, which it may get either way."""
+
+    advice: list[Advice]
+    notes: list[Flaw]
+
+
+def advise(trace: Trace, report: Report, on_progress: Listener = float, has_screen: bool = False) -> Advised:
+    """Return the advice for a script's last whole run. `on_progress` hears what share of the most work is done."""
+    found = Advised([], [])
+    runs = [(run.span, run.fit) for run in report.runs if run.fit and run.fit.rule in RULES and not report.faults]
+    if len(runs) > 1 and trace.ending["kind"] == "stopped":
+        runs.pop()
+    try:
+        with np.errstate(all="ignore"):
+            trained = [(Training(trace, span), fit) for span, fit in dict.fromkeys([*runs[-1:], *runs[:1]])]
+            played = [Moves(run, fit) for run, fit in trained if run.has_steps and run.layout.has_actions]
+            if not (played and all(len(moves.steps) for moves in played)):
+                return found
+            if len(report.runs) == 1:  # else the steps that follow may be for any of the tables
+                found.notes.extend(each.flaw for each in check_evaluation(played[0].run))
+            # Where the first of several runs learns, the others are there to be compared with it.
+            if not any((task := task_of(moves)) and task.is_learned for moves in played[1:]):
+                found.advice.extend(_advice(played[0], on_progress, has_screen))
+    except Exception as error:  # the verdict on a script must not be lost for the sake of advice
+        found.notes.append(say("no-advice", None, error=repr(error)).flaw)
+    return found
+
+
+def _advice(moves: Moves, on_progress: Listener, has_screen: bool) -> Iterator[Advice]:
+    task = task_of(moves)
+    unseen = worlds.check_goal(moves, task)
+    if cause := worlds.check_states(moves) or (
+        task and (worlds.check_hidden_state(moves, task) or worlds.check_rewards(moves, task))
+    ):
+        yield cause
+        return
+    if task and not task.is_learned and not (unseen and task.is_estimated) and (copy := copy_of(moves)):
+        on_progress(0)
+        if loop := compile_rule(copy.rule, elsewhere=has_screen):
+            yield from _settings_advice(moves, task, Trials(copy, task, loop, on_progress))
+    if unseen:
+        yield unseen
+
+
+def _settings_advice(moves: Moves, task: Task, trials: Trials) -> Iterator[Advice]:
+    scores = trials.scores((), share=0.7)
+    if len(scores) < SEEDS or not trials.are_like(moves):
+        return
+    hits = trials.hits(())
+    is_poor = task.recorded < task.part_way(0.5) and not moves.is_stopped
+    facts = {"before": hits, "seeds": SEEDS, **spell_task(task)}
+    update = Code.of(moves.run.trace, moves.run.update_site)
+    if hits >= MOST_SEEDS or (hits > _FEW_SEEDS and not is_poor):
+        yield from [say("bad-luck", update, **facts)] if is_poor and len(moves.run.trace.tables) <= 2 else []
+        return
+    remedies = Search(trials, moves.is_cut.sum() > 0.1 * len(moves.lengths)).remedies()
+    for edits in remedies:
+        places = [edit.number.code if edit.number else trials.copy.greedy_line or update for edit in edits]
+        advice = say("settings", places[0], after=trials.hits(edits), **facts, **spell_edits(edits, places))
+        yield advice._replace(edits=edits)
+    if is_poor and not remedies:
+        yield say("no-remedy", update, **facts)

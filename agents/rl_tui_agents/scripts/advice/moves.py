@@ -1,0 +1,63 @@
+"""The training steps of a script's run, with states and actions as its world numbers them."""
+
+import numpy as np
+
+from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.scripts.flaws import Fit
+from rl_tui_agents.scripts.seen_worlds import SeenWorld
+from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.training import Training
+
+ONE_STEP_RULES = ("q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q")
+
+
+class Moves:
+    """Its arrays have an entry for each step of the whole episodes in which the script learned."""
+
+    def __init__(self, run: Training, fit: Fit) -> None:
+        self.fit = fit
+        self.run = run
+        self.seen = seen = SeenWorld(run)
+        self.is_stopped = run.trace.ending["kind"] == "stopped" and run.span.last_update > run.trace.steps - 5000
+        self.is_whole = run.is_seen_to_its_end and not self.is_stopped
+        self.steps = steps = np.flatnonzero(run.is_training & (self.is_whole | (run.episode < run.episode[-1])))
+        self.state = seen.states(run.played_row[steps])
+        self.action = seen.actions(run.played_column[steps])
+        self.reached = seen.states(run.reached_row[steps])
+        self.reward = run.reward[steps]
+        self.usual_reward = float(np.median(self.reward)) if len(steps) else 0.0
+        self.is_binned = bool((run.stretch.steps["next_state"][steps] == UNKNOWN).all())
+        self.is_first = np.diff(run.episode[steps], prepend=-1) > 0
+        self.episode = np.cumsum(self.is_first) - 1
+        self.lengths = np.bincount(self.episode)
+
+        # A script's own `done` may also mean that time is up. It does where the longest episodes end just anywhere.
+        is_last = np.roll(self.is_first, -1)
+        is_longest = is_last & (self.lengths[self.episode] == self.lengths.max(initial=0))
+        arrivals = np.bincount(self.reached + 1)[self.reached + 1]
+        is_exit = (self.reached != UNKNOWN) & ~np.isin(self.reached, self.state) & (arrivals >= 3)
+        has_flags = run.terminated.any() or run.world["is_gymnasium"]
+        self.ended = run.terminated[steps] if has_flags else is_last & ~run.truncated[steps]
+        if not seen.world.has_model and is_longest.sum() > 1 and self.lengths.max() > 5:
+            self.ended &= ~is_longest | (
+                is_exit
+                & (np.isin(self.reached, self.reached[self.ended & ~is_longest]) | (self.reward != self.usual_reward))
+            )
+        self.is_cut = is_last & ~self.ended
+        played = np.zeros((seen.world.n_states + 1, seen.world.n_actions + 1), bool)
+        played[self.state, self.action] = True
+        self.was_played = played[:-1, :-1]  # states × actions
+
+    def used_rewards(self) -> tuple[Ints, Floats]:
+        """Return the closely watched steps, and the reward that the update of each went by."""
+        run = self.run
+        updates = run.updates
+        is_clear = (run.update[updates.step] == updates.write) & (updates.future_row != updates.row)
+        is_clear &= (updates.row == run.played_row[updates.step]) & (updates.alpha > 0)
+        updates = updates.where(
+            is_clear & np.isin(updates.step, self.steps[~self.is_cut]) & (self.fit.rule in ONE_STEP_RULES)
+        )
+        is_the_worlds = updates.uses(run.reward[updates.step])
+        return np.searchsorted(self.steps, updates.step), np.where(
+            is_the_worlds, run.reward[updates.step], updates.reward
+        )

@@ -1,0 +1,140 @@
+"""Right scripts that do not learn, and making the edit that they are advised to make. All were written for tests."""
+
+import sys
+from pathlib import Path
+
+from rl_tui_agents.scripts.advice.wording import literal
+from rl_tui_agents.scripts.checking import check_file
+from rl_tui_agents.scripts.process import Launch
+
+LAKE = """\
+import random
+import gymnasium as gym
+import numpy as np
+
+games = 600
+alpha, gamma = 0.5, 0.9
+epsilon = 0.9
+env = gym.make("FrozenLake-v1", is_slippery=False)
+env.reset(seed=0)
+random.seed(0)
+Q = np.zeros((16, 4))
+for game in range(games):
+    state, _ = env.reset()
+    for move in range(50):
+        action = random.randrange(4) if random.random() < epsilon else np.argmax(Q[state])
+        reached, reward, done, _, _ = env.step(action)
+        Q[state, action] += alpha * (reward + gamma * Q[reached].max() - Q[state, action])
+        state = reached
+        if done:
+            break
+"""
+
+MAZE = """\
+import random
+from collections import defaultdict
+
+CONFIG = {"discount": 0.9}
+
+
+class Maze:
+    def reset(self):
+        self.at = (0, 0)
+        return self.at
+
+    def step(self, action):
+        down, across = [(-1, 0), (1, 0), (0, -1), (0, 1)][action]
+        self.at = (min(4, max(0, self.at[0] + down)), min(4, max(0, self.at[1] + across)))
+        if self.at == (4, 4):
+            return self.at, 10, True
+        if self.at == (1, 2):
+            return self.at, -10, True
+        return self.at, -1, False
+
+
+class Agent:
+    def __init__(self, rate, discount, explore=0.2):
+        self.q = defaultdict(lambda: [0.0] * 4)
+        self.lr = rate
+        self.discount = discount
+        self.explore = explore
+
+    def act(self, state):
+        if random.random() > self.explore:
+            return self.q[state].index(max(self.q[state]))
+        return random.randrange(4)
+
+    def learn(self, state, action, reward, reached, done):
+        target = reward + (0 if done else self.discount * max(self.q[reached]))
+        self.q[state][action] += self.lr * (target - self.q[state][action])
+
+
+def train(agent, rounds):
+    maze = Maze()
+    for _ in range(rounds):
+        state = maze.reset()
+        for _ in range(40):
+            action = agent.act(state)
+            reached, reward, done = maze.step(action)
+            agent.learn(state, action, reward, reached, done)
+            state = reached
+            if done:
+                break
+
+
+random.seed(0)
+train(Agent(0.5, CONFIG["discount"]), rounds=200)
+"""
+
+_END = "            break\n"
+_UPDATE = "        Q[state, action] += alpha * (reward + gamma * Q[reached].max() - Q[state, action])\n"
+_ACT = "random.randrange(4) if random.random() < epsilon else np.argmax(Q[state])"
+_CHANCES = "random.choices(range(4), [epsilon / 4 + (1 - epsilon) * (a == np.argmax(Q[state])) for a in range(4)])[0]"
+_TAXI = [('"FrozenLake-v1", is_slippery=False', '"Taxi-v4"'), ("(16, 4)", "(500, 6)"), ("range(4)", "range(6)")]
+_CLIFF = [('"FrozenLake-v1", is_slippery=False', '"CliffWalking-v1"'), ("(16, 4)", "(48, 4)"), ("n = 0.9", "n = 0.1")]
+
+# Each has a script, what is replaced in it, and the text of the number that is to blame.
+HOPELESS = {
+    "few games": (LAKE, [("games = 600", "games = 6")], "games = 6"),
+    "low ε": (LAKE, [("epsilon = 0.9", "epsilon = 0.01")], "epsilon = 0.01"),
+    "short games": (LAKE, [("range(50)", "range(4)")], "range(4):"),
+    "ε times a factor": (LAKE, [(_END, _END + "    if epsilon > 0.01:\n        epsilon *= 0.5\n")], "*= 0.5"),
+    "ε by a formula": (
+        LAKE,
+        [("epsilon = 0.9", "decay = 0.5"), ("    state, _", "    epsilon = np.exp(-decay * game)\n    state, _")],
+        "decay = 0.5",
+    ),
+    "ε falls each step": (LAKE, [(_UPDATE, _UPDATE + "        epsilon = max(0, epsilon - 0.01)\n")], "- 0.01"),
+    "ε in a list of chances": (LAKE, [(_ACT, _CHANCES), ("epsilon = 0.9", "epsilon = 0.02")], "epsilon = 0.02"),
+    "taxi": (LAKE, [*_TAXI, ("games = 600", "games = 100"), ("n = 0.9", "n = 0.1")], "games = 100"),
+    "cliff": (LAKE, [*_CLIFF, ("games = 600", "games = 10")], "games = 10"),
+    "a keyword": (MAZE, [("rounds=200", "rounds=12")], "rounds=12"),
+    "an attribute": (
+        MAZE,
+        [("Agent(0.5", "Agent(0.0001"), ("-1, False", "-1 - action, False")],
+        "0.0001",
+    ),
+    "a dictionary": (MAZE, [('"discount": 0.9', '"discount": 0.01'), ("-1, False", "-1 - action, False")], "0.01"),
+}
+
+
+def changed(text, changes):
+    for old, new in changes:
+        assert old in text, old
+        text = text.replace(old, new)
+    return text
+
+
+def advised(folder, text):
+    path = Path(folder, "train.py")
+    path.write_text(text, encoding="utf-8")
+    return check_file(str(path), None, Launch(sys.executable), 60, on_advising=float)
+
+
+def edited(text, edits):
+    lines = text.split("\n")
+    for _, number, value in sorted(edits, key=lambda edit: edit.number.spot, reverse=True):
+        node = number.node
+        line = lines[node.lineno - 1]
+        lines[node.lineno - 1] = line[: node.col_offset] + literal(value, number) + line[node.end_col_offset :]
+    return "\n".join(lines)
