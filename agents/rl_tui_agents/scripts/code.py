@@ -1,18 +1,23 @@
 """Finding the line that is to blame. The numbers say what is wrong, and the text only says where."""
 
 import ast
+import re
 import textwrap
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import permutations
 from typing import Any
 
 from rl_tui_agents.scripts.sources import Place
 from rl_tui_agents.scripts.trace import Trace
-from rl_tui_agents.scripts.tracer.rewriting import last_name
+from rl_tui_agents.scripts.tracer.rewriting import last_name, split_index
 
 Loop = ast.For | ast.While
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Module)
+
+_LATER = re.compile(r"next|nxt|new|prime|tp1|2$|_$", re.IGNORECASE)
+_EARLIER = re.compile(r"prev(ious)?|old|last", re.IGNORECASE)
 
 
 @lru_cache(maxsize=32)
@@ -39,6 +44,28 @@ def targets_of(node: ast.AST) -> list[ast.expr]:
 def statements_in(node: ast.AST | None) -> list[ast.stmt]:
     found = [each for each in ast.walk(node) if isinstance(each, ast.stmt) and each is not node] if node else []
     return sorted(found, key=lambda each: each.lineno)
+
+
+def copies_in(statement: ast.stmt) -> list[tuple[str, str]]:
+    """Return the pairs of variables in a statement such as `s, a = s2, a2`."""
+    value = statement.value if isinstance(statement, ast.Assign) else None
+    pairs = zip(targets_of(statement), getattr(value, "elts", [value]), strict=False)
+    variable = ast.Name | ast.Attribute
+    return [(last_name(to), last_name(of)) for to, of in pairs if isinstance(to, variable) and isinstance(of, variable)]
+
+
+def _time_of(name: str) -> int:
+    """Return 1 for a name such as `next_state`, −1 for one such as `old_state`, and else 0."""
+    return 1 if _LATER.search(name) else -1 if _EARLIER.search(name) else 0
+
+
+def _are_mixed_up(parameters: tuple[str, str], arguments: tuple[str, str]) -> bool:
+    """Tell whether two arguments have changed places, or the present is given where the future is asked for."""
+    if arguments == parameters[::-1]:
+        return True
+    stems = {re.sub(r"curr?(ent)?|[\d_]", "", _EARLIER.sub("", _LATER.sub("", name))) for name in parameters}
+    is_before_and_after = len(stems) == 1 and _time_of(parameters[0]) < _time_of(parameters[1])
+    return is_before_and_after and (arguments[0] == arguments[1] or _time_of(arguments[0]) > _time_of(arguments[1]))
 
 
 class Code:
@@ -124,18 +151,59 @@ class Code:
         ]
         return sorted(calls, key=lambda call: -len(call.around(Loop)))
 
+    @property
+    def in_its_loop(self) -> "Code":
+        """Return this code if it stands in a loop, and else the call that leads to it."""
+        return self if self.loop else next(iter(self.callers()), self)
+
+    @property
+    def parameters(self) -> list[str]:
+        """Return those of its function, without `self`."""
+        names = [each.arg for each in getattr(getattr(self.scope, "args", None), "args", ())]
+        return names[1:] if self.around(ast.ClassDef) else names
+
+    def mixed_up_call(self, depth: int = 0) -> "Code | None":
+        """Return a call that leads here, and seems to give its arguments in the wrong places."""
+        given = {name: passed for name in self.parameters if (passed := self.argument(name))}
+        variables = {name: each for name, (_, each) in given.items() if isinstance(each, ast.Name | ast.Attribute)}
+        for one, other in permutations(variables, 2):
+            if _are_mixed_up((one, other), (last_name(variables[one]), last_name(variables[other]))):
+                return given[one][0]
+        return next(iter(given.values()))[0].mixed_up_call(depth + 1) if given and depth < 2 else None
+
+    def where_chosen(self) -> "Code":
+        """Return the statement that chose the action in this read, such as `best` in `Q[next_state, best]`."""
+        start = (self.line, getattr(self.node, "col_offset", None))
+        reads = [each for each in ast.walk(self.node) if isinstance(each, ast.Subscript)]
+        reads = [each for each in reads if (each.lineno, each.col_offset) == start or self.node is self.statement]
+        key = split_index(reads[0])[1][-1] if reads else None
+        action = getattr(key, "elts", [key])[-1]
+        name = action.id if isinstance(action, ast.Name) else ""
+        code = self
+        if passed := self.argument(name):
+            code, name = passed[0], last_name(passed[1])
+        return code.latest_assignment(name) or self
+
+    def giver_of(self, name: str) -> "Code":
+        """Return the outermost call that hands a variable on to this code, or else this code."""
+        code = self
+        for _ in range(4):
+            if not (passed := code.argument(name)):
+                break
+            code = passed[0]
+            name = passed[1].id if isinstance(passed[1], ast.Name) else ""
+        return code
+
     def argument(self, name: str) -> tuple["Code", ast.expr] | None:
         """Return the call that gives a parameter of its function its value, and what the call gives."""
-        parameters = [each.arg for each in getattr(getattr(self.scope, "args", None), "args", ())]
-        parameters = parameters[1:] if self.around(ast.ClassDef) else parameters
+        parameters = self.parameters
         if name not in parameters or self.latest_assignment(name):
             return None
         wanted = self.scope.name if self.scope.name != "__init__" else self.around(ast.ClassDef)[0].name
         for caller in self.callers():
             for call in (each for each in ast.walk(caller.node) if isinstance(each, ast.Call)):
-                given = dict(zip(parameters, call.args, strict=False)) | {
-                    each.arg: each.value for each in call.keywords
-                }
+                by_keyword = {each.arg: each.value for each in call.keywords}
+                given = dict(zip(parameters, call.args, strict=False)) | by_keyword
                 if last_name(call) == wanted and name in given:
                     return caller, given[name]
         return None

@@ -105,8 +105,12 @@ def _examine_runs(trace: Trace, spans: list[Span], wanted: str | None) -> list[R
     # A short run says little, but the same statement may have shown its rule in another.
     told = {site for site, report in zip(sites, reports, strict=True) if report.fit and not report.doubt}
     for site, report in zip(sites, reports, strict=True):
-        is_bookkeeping = report.is_bookkeeping and told
-        report.doubt = "" if site in told or is_bookkeeping else report.doubt
+        report.doubt = "" if site in told else report.doubt
+    if any(report.fit and not report.is_bookkeeping for report in reports):
+        for report in reports:
+            if report.is_bookkeeping:
+                report.fit = None
+                report.doubt = ""
     return reports
 
 
@@ -123,7 +127,8 @@ def examine_run(run: Training, wanted: str | None = None, is_alone: bool = False
     if not report.has_fault:
         report.fit = learner.fit
         report.doubt = learner.doubt
-        report.is_bookkeeping = not (learner.fit or run.reads["pick"].any() or run.updates.terms.any())
+        is_followed = run.reads["pick"].any() or run.updates.terms.any()
+        report.is_bookkeeping = not is_followed and (not learner.fit or _fills_a_list(run))
     if report.fit and wanted and wanted not in (report.fit.rule, *learner.fitting):
         updates = run.updates.where(run.updates.terms > 0)
         code = Code.of(run.trace, updates.picked_at[0] if updates.size else run.update_site)
@@ -133,6 +138,12 @@ def examine_run(run: Training, wanted: str | None = None, is_alone: bool = False
         report.exploring = played.describe()
         report.flaws += [] if report.has_fault else _up_to_first_fault(_check_acting(played))
     return report
+
+
+def _fills_a_list(run: Training) -> bool:
+    """Tell whether its first writes go to the cells 0, 1, 2 and so on, as those of a smoothed curve do."""
+    cells = [run.layout.parts(int(cell)) for cell in run.stretch.writes["cell"][:20]]
+    return not run.has_steps and cells == [(place,) for place in range(len(cells))]
 
 
 def _check_acting(played: acting.Acting) -> Iterator[Flaw]:

@@ -99,7 +99,9 @@ class Layout:
                 [c == (*a, *s) != (*s, *a) for c, s, a in zip(cells, states, actions, strict=True)]
             )
         elif length > 1 and not is_a_state and not _is_a_planner(stretch):
-            ends_in_a_name = isinstance(cells[0][-1], str) and not isinstance(cells[0][0], str)
+            names = {cell[-1] for cell in cells}
+            has_few = not isinstance(cells[0][0], str) or len(names) < len({cell[0] for cell in cells})
+            ends_in_a_name = isinstance(cells[0][-1], str) and has_few
             self._action_size = int(ends_in_a_name or self._compares_last_parts(stretch))
         size = self._action_size
         has_one_more = [

@@ -9,7 +9,7 @@ from rl_tui_agents.storage.table_labels import actions_in, are_states, by_name
 from rl_tui_agents.storage.table_sheets import Sheet, check_size, number_in, role_of
 from rl_tui_agents.worlds.world import World
 
-_RULE = re.compile(r"[-=+:|\s─-╿]*|```.*|(Name: .*)?dtype: \w+")  # a line that only frames the table
+_RULE = re.compile(r"[-=+:|\s\u2500-\u257f]*|```.*|(Name: .*)?dtype: \w+")  # a line that only frames the table
 _GAP = re.compile(r"\s\.\.\.\s+[-\d.]|^[.\s]*\s\.\.\.\s*$")
 _PROSE = re.compile(r"(?i)table|learn|episode|result|lake|[:=]|^q.values$|^q$|\b(the|of|for|from|with|my)\b")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")

@@ -9,10 +9,10 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.scripts.checks.planners import goes_in_order
 from rl_tui_agents.scripts.checks.wording import fault
-from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
+from rl_tui_agents.scripts.code import Code, copies_in, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Flaw, figure, figures, first, mostly
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
-from rl_tui_agents.scripts.tracer.rewriting import last_name
+from rl_tui_agents.scripts.tracer.rewriting import last_name, split_index
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates
 
@@ -32,6 +32,9 @@ def own_updates(run: Training, updates: Updates) -> Updates:
     is_played = run.update[updates.step] == updates.write
     is_spread = (updates.stray_weight != 0) & (run.writes[updates.step] > 1)
     has_traces = is_spread.mean() > 0.5 if updates.size else False
+    keeps_all = (updates.old_weight == 1) & (updates.terms > 0)
+    if not run.has_steps and keeps_all.mean() > 0.5 and (updates.old_weight < 1).sum() >= 3:
+        return updates.where(updates.looks_ahead & ~keeps_all)  # each write of its traces counts as a step
     return updates.where(updates.looks_ahead & (is_played & ~is_spread if has_traces else is_first))
 
 
@@ -42,7 +45,10 @@ def timing_of(run: Training, updates: Updates) -> Timing | None:
     if not run.names_states:
         goes_on = run.goes_on[updates.step] & run.is_updated[_later(run, updates.step, 1)]
         follows = updates.future_row == run.row[_later(run, updates.step, 1)]
-        return Timing(0, 1) if mostly(follows, goes_on) else None
+        is_late = mostly(
+            updates.column == run.action[updates.step - 1], run.action[updates.step] != run.action[updates.step - 1]
+        )
+        return Timing(int(is_late and run.layout.has_actions), 1) if mostly(follows, goes_on) else None
     for delay in range(_LONGEST_DELAY):
         played = np.maximum(0, updates.step - delay)
         is_its_action = (updates.column == run.action[played]) | (run.action[played] == UNKNOWN)
@@ -112,11 +118,18 @@ def _first_states(run: Training, updates: Updates) -> Iterator[Flaw]:
     is_later_right = mostly(run.row == run.state, ~run.is_first & run.is_updated)
     if is_later_right and is_wrong.sum() >= 5 and (is_fixed or mostly(is_stale, is_wrong)):
         at = first(is_wrong)
-        resets = run.stretch.rows("resets")
-        before = resets["site"][np.searchsorted(resets["tick"], run.stretch.steps["tick"][is_wrong]) - 1] if len(resets) else []
-        site = int(np.bincount(np.array(before, int)).argmax()) if len(resets) else run.step_site
+        site = _reset_before(run, is_wrong)
         facts = {"story": run.story(at), "written": run.state_name(run.row[at])}
         yield fault("reset-dropped", Code.of(run.trace, site), at, **facts)
+
+
+def _reset_before(run: Training, steps: Flags) -> int:
+    """Return the site of the reset that most often comes before these steps."""
+    resets = run.stretch.rows("resets")
+    if not len(resets):
+        return run.step_site
+    places = np.searchsorted(resets["tick"], run.stretch.steps["tick"][steps]) - 1
+    return int(np.bincount(resets["site"][places].astype(int)).argmax())
 
 
 def _state_is_advanced(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]:
@@ -126,7 +139,7 @@ def _state_is_advanced(run: Training, updates: Updates, code: Code) -> Iterator[
     if is_a_batch or not mostly(run.row[following] == updates.row, moves, share=0.99, least=20):
         return
     step = Code.of(run.trace, run.step_site)
-    loop = step.loop or _anchor(code).loop
+    loop = step.loop or code.in_its_loop.loop
     ahead = names_in(Code.of(run.trace, updates.named_at[0]).node) | set(
         map(last_name, targets_of(step.statement or step.node)[:1])
     )
@@ -134,32 +147,22 @@ def _state_is_advanced(run: Training, updates: Updates, code: Code) -> Iterator[
     copies = [
         each
         for each in statements_in(loop)
-        if each.lineno > step.line and any(name in ahead for name, _ in _copies(each))
+        if each.lineno > step.line and any(name in ahead for name, _ in copies_in(each))
     ]
     at = first(moves)
     facts = {"reached": run.state_name(updates.future_row[at]), "written": run.state_name(updates.row[at])}
-    yield fault("state-not-advanced", step.at(copies[-1]) if copies else code, updates.step[at], **facts)
-
-
-def _copies(statement: ast.stmt) -> list[tuple[str, str]]:
-    """Return the pairs of variables in a statement such as `s, a = s2, a2`."""
-    value = statement.value if isinstance(statement, ast.Assign) else None
-    pairs = zip(targets_of(statement), getattr(value, "elts", [value]), strict=False)
-    variable = ast.Name | ast.Attribute
-    return [(last_name(to), last_name(of)) for to, of in pairs if isinstance(to, variable) and isinstance(of, variable)]
-
-
-def _anchor(update: Code) -> Code:
-    """Return the update itself if it stands in a loop, and else the call that leads to it."""
-    return update if update.loop else next(iter(update.callers()), update)
+    # Where the action is carried over, the state belongs beside it.
+    others = [each for each in statements_in(loop) if each.lineno > code.in_its_loop.line and copies_in(each)]
+    blamed = step.at((copies or others)[-1]) if copies or others else code
+    yield fault("state-not-advanced", blamed, updates.step[at], **facts)
 
 
 def _early_advance(run: Training, update: Code, read: Code) -> Code | None:
     """Return a statement such as `state = next_state` that comes before the update, with nothing to undo it."""
-    anchor = _anchor(update)
+    anchor = update.in_its_loop
     used = names_in(anchor.statement, read.statement)
     for statement in reversed([each for each in statements_in(anchor.loop) if each.lineno < anchor.line]):
-        for to, of in _copies(statement):
+        for to, of in copies_in(statement):
             latest = [anchor.latest_assignment(name) for name in (to, of)]
             if {to, of} <= used and all(each is None or each.line <= statement.lineno for each in latest):
                 return anchor.at(statement)
@@ -182,7 +185,7 @@ def _written_cell(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]
     is_swapped = mostly(updates.future_row == run.state[step], is_each_step) and mostly(is_next_state, is_each_step)
     action = f"action {run.action_name(updates.column[at])} in " if run.layout.has_actions else ""
     facts = {"story": run.story(step[at]), "written": f"{action}state {written}"}
-    yield fault("wrong-cell", _anchor(code) if is_swapped else code, step[at], **facts)
+    yield fault("wrong-cell", code.mixed_up_call() or (code.in_its_loop if is_swapped else code), step[at], **facts)
 
 
 def _row_read(run: Training, updates: Updates, timing: Timing | None, code: Code) -> Iterator[Flaw]:
@@ -198,20 +201,13 @@ def _row_read(run: Training, updates: Updates, timing: Timing | None, code: Code
     elif mostly(updates.future_row == updates.row, every, share=1) and is_wrong.sum() >= 5:
         if not is_known and (early := _early_advance(run, code, read)):
             yield fault("advanced-too-early", early, updates.step[at], written=run.state_name(updates.row[at]))
-        yield fault("wrong-row", _giver_of_state(code, read), updates.step[at], **evidence(run, updates, at))
+        yield fault("wrong-row", read.mixed_up_call() or read, updates.step[at], **evidence(run, updates, at))
     elif (
         is_known
         and timing == (0, 1)
         and mostly(is_wrong & (updates.future_row != run.row[_later(run, updates.step, 1)]), every, share=0.3)
     ):
         yield fault("other-row", read, updates.step[at], **evidence(run, updates, at))
-
-
-def _giver_of_state(update: Code, read: Code) -> Code:
-    """Return the read itself, unless its function was given the same state twice."""
-    given = [passed for name in sorted(names_in(read.statement, update.statement)) if (passed := read.argument(name))]
-    texts = [ast.unparse(argument) for _, argument in given]
-    return given[0][0] if len(set(texts)) < len(texts) else read
 
 
 def _clearest(run: Training, updates: Updates, is_wrong: Flags) -> int:
@@ -226,11 +222,14 @@ def check_replays(run: Training, replays: Updates) -> Iterator[Flaw]:
     latest = run.reward[replays.step]
     is_rare = latest != np.median(run.reward)
     if run.has_steps and mostly(replays.uses(latest), is_rare, least=5) and replays.uses(latest).mean() > 0.99:
-        yield fault("replayed-reward", Code.of(run.trace, replays.made_at[0]), replays.step[first(is_rare)])
+        yield fault(
+            "replayed-reward", _replaying_call(Code.of(run.trace, replays.made_at[0])), replays.step[first(is_rare)]
+        )
     if not run.names_states or (run.action == UNKNOWN).any():
         return
     size = len(run.layout.rows) + len(run.layout.columns) + 1
     pairs = run.state * size + run.action
+    yield from _replayed_ends(run, pairs, size)
     replayed = replays.row * size + replays.column
     was_played = np.isin(replayed, pairs)
     is_wrong = was_played & ~np.isin(replayed * size + replays.future_row, pairs * size + run.next_state)
@@ -238,5 +237,33 @@ def check_replays(run: Training, replays: Updates) -> Iterator[Flaw]:
         if mostly(is_wrong, was_played, share=0.2) and mostly(replays.future_row == mistaken, was_played):
             at = first(is_wrong)
             facts = {"action": run.action_name(replays.column[at]), "state": run.state_name(replays.row[at])}
-            code = Code.of(run.trace, replays.named_at[at])
+            read = Code.of(run.trace, replays.named_at[at])
+            code = (mistaken is replays.row and _stores_its_key(run)) or _replaying_call(read)
             yield fault("wrong-replay", code, replays.step[at], read=run.state_name(replays.future_row[at]), **facts)
+
+
+def _replayed_ends(run: Training, pairs: Ints, size: int) -> Iterator[Flaw]:
+    """Look for replays that drop their future whenever the latest real step has ended its episode."""
+    updates = run.updates.where(run.terminated[run.updates.step] & (run.update[run.updates.step] != run.updates.write))
+    goes_on = ~np.isin(updates.row * size + updates.column, pairs[run.terminated | run.truncated])
+    if mostly((updates.future_weight == 0) & (updates.old_weight != 1), goes_on, share=0.7):
+        at = first(goes_on)
+        facts = {"action": run.action_name(updates.column[at]), "state": run.state_name(updates.row[at])}
+        yield fault("replayed-end", _replaying_call(Code.of(run.trace, updates.made_at[at])), updates.step[at], **facts)
+
+
+def _replaying_call(update: Code) -> Code:
+    """Return the call that replays, where real and replayed steps share one function. It is in one more loop."""
+    callers = update.callers()
+    return callers[0] if len(callers) > 1 and not update.loop else update
+
+
+def _stores_its_key(run: Training) -> Code | None:
+    """Return a statement such as `model[s, a] = (r, s)`, which stores a state as its own successor."""
+    code = Code.of(run.trace, run.update_site)
+    for statement in statements_in(code.tree):
+        value = getattr(statement, "value", None)
+        keys = [key for target in targets_of(statement) for key in split_index(target)[1]]
+        if isinstance(value, ast.Tuple | ast.List) and (names_in(*keys) - {"self"}) & names_in(value):
+            return code.at(statement)
+    return None

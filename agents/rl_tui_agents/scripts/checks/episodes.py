@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rl_tui_agents.basics import Flags
 from rl_tui_agents.scripts.checks.wording import fault, note
 from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Flaw, first, mostly
+from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
 
@@ -84,21 +86,59 @@ def _cut_short(run: Training, step: Code) -> Iterator[Flaw]:
 def check_every_step_is_learned(run: Training) -> Iterator[Flaw]:
     """This holds for a rule that learns step by step."""
     is_skipped = run.writes == 0
-    ends = (run.terminated | run.truncated | run.is_last) & run.is_training
-    code = Code.of(run.trace, run.update_site)
-    if mostly(is_skipped, run.is_training & ~ends, share=1, least=20) and run.writes.max() == 1:
+    is_ordinary = run.is_training & ~(run.terminated | run.truncated | run.is_last)
+    yield from _steps_skipped(run, is_skipped & is_ordinary, is_ordinary)
+    if mostly(is_skipped, is_ordinary, share=1, least=20) and run.writes.max() == 1:
+        code = Code.of(run.trace, run.update_site)
         yield fault("update-outside-loop", code, first(is_skipped), story=run.story(first(is_skipped)))
     ends = run.terminated & run.is_training
     if mostly(is_skipped, ends, share=1, least=3):
         at = first(ends & (run.reward != 0)) or first(ends)
+        report = fault if _ends_matter(run) else note
+        yield report("last-step-skipped", _guard_of_update(run), at, story=run.story(at), reward=run.reward[at])
+
+
+def check_late_updates_catch_up(run: Training) -> Iterator[Flaw]:
+    """A rule that learns from each step only after the next needs one more update when the episode has ended."""
+    ends = run.terminated & run.is_training & ~run.is_first
+    never_catches_up = mostly(run.writes == 1, ends, share=1) and mostly(run.writes == 0, run.is_first, share=1)
+    if never_catches_up and _ends_matter(run):
         step = Code.of(run.trace, run.step_site)
-        code = (
-            code if code.loop else next(iter(code.callers()), code) if step.loop and not code.around(ast.If) else code
-        )
+        at = first(ends)
+        yield fault("last-step-skipped", _end_test(step), at, story=run.story(at), reward=run.reward[at])
+
+
+def _ends_matter(run: Training) -> bool:
+    """Tell whether last steps teach anything. Where every step costs the same, they do not."""
+    return not (np.isin(run.reward[run.terminated], run.reward[~run.terminated]).all() and (run.reward <= 0).all())
+
+
+def _steps_skipped(run: Training, is_skipped: Flags, is_ordinary: Flags) -> Iterator[Flaw]:
+    """Look for one kind of step that is never learned from."""
+    is_tested = run.stretch.whole("choice") != UNKNOWN
+    outcome = run.stretch.flags("outcome")
+    # Skipping a move into a wall is harmless, unless its value of 0 then looks best and the agent keeps trying it.
+    is_stuck = is_skipped.sum() > is_ordinary.sum() / 2 and (run.last_values < 0).any()
+    kinds = [
+        ("stays in place", (run.state == run.next_state) & is_stuck),
+        ("takes this branch of its test against ε", is_tested & outcome),
+        ("takes this branch of its test against ε", is_tested & ~outcome),
+    ]
+    for when, is_that_kind in kinds:
+        if mostly(is_skipped, is_ordinary & is_that_kind, 0.99, 20) and mostly(
+            ~is_skipped, is_ordinary & ~is_that_kind
+        ):
+            yield fault(
+                "steps-skipped", _guard_of_update(run), first(is_skipped), story=run.story(first(is_skipped)), when=when
+            )
+
+
+def _guard_of_update(run: Training) -> Code:
+    """Return the last `if` that can keep the update from running, or else the update."""
+    update = Code.of(run.trace, run.update_site)
+    for code in (update, update.in_its_loop):
         tests = [each for each in statements_in(code.loop or code.scope) if isinstance(each, ast.If)]
         guards = [each for each in tests if each.lineno < code.line and (_leaves(each) or each in code.around(ast.If))]
-        # Where every step pays the same, the last one teaches nothing new.
-        matters = not np.isin(run.reward[ends], run.reward[~ends]).all()
-        report = fault if matters else note
-        blamed = code.at(guards[-1]) if guards else code
-        yield report("last-step-skipped", blamed, at, story=run.story(at), reward=run.reward[at])
+        if guards:
+            return code.at(guards[-1])
+    return update.in_its_loop

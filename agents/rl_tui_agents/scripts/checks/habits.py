@@ -6,10 +6,10 @@ import numpy as np
 
 from rl_tui_agents.scripts.checks.wording import fault, note
 from rl_tui_agents.scripts.code import Code
-from rl_tui_agents.scripts.flaws import Flaw, first
+from rl_tui_agents.scripts.flaws import Flaw, first, steady
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.training import Training
-from rl_tui_agents.scripts.updates import Updates
+from rl_tui_agents.scripts.updates import Updates, are_close
 
 _LARGE_BIAS = 0.1  # as a share of the largest reward
 
@@ -20,15 +20,36 @@ def check_endings(run: Training, updates: Updates, is_poor: bool) -> Iterator[Fl
     is_cut = run.truncated[updates.step] & ~looks_ahead & (updates.row != run.reached_row[updates.step])
     if is_cut.any():
         yield note("time-limit-as-end", Code.of(run.trace, updates.site[first(is_cut)]), updates.step[first(is_cut)])
-    is_past = looks_ahead & run.terminated[updates.step]
+    yield from _check_past_the_end(run, _with_own_futures(run, updates), is_poor)
+
+
+def _with_own_futures(run: Training, updates: Updates) -> Updates:
+    """Tell the old value from the future where they are one cell, as when sticking in Blackjack keeps the state."""
+    others = updates.where(updates.future_weight != 0)
+    alpha, gamma = steady(others.alpha), steady(others.gamma)
+    if not (alpha and gamma):
+        return updates
+    is_own = (updates.future_weight == 0) & are_close(updates.old_weight, 1 - alpha + alpha * gamma)
+    return updates._replace(
+        old_weight=np.where(is_own, 1 - alpha, updates.old_weight),
+        future_weight=np.where(is_own, alpha * gamma, updates.future_weight),
+        future=np.where(is_own, updates.old, updates.future),
+        future_row=np.where(is_own, updates.row, updates.future_row),
+        named_at=np.where(is_own, others.named_at[0], updates.named_at),
+    )
+
+
+def _check_past_the_end(run: Training, updates: Updates, is_poor: bool) -> Iterator[Flaw]:
+    is_past = (updates.future_weight != 0) & run.terminated[updates.step]
     bias = np.where(is_past, updates.gamma * updates.future, 0)
     if is_past.any():
         at = first(abs(bias) > abs(bias).max() / 2) if bias.any() else first(is_past)
         code = Code.of(run.trace, updates.named_at[at])
         step = updates.step[at]
         # Where play can also go on from a last state, its values are learned, and never wear off.
-        is_learned = run.was_played[updates.future_row[is_past]].any(axis=1).mean() > 0.3
-        is_large = abs(bias[is_past]).mean() > _LARGE_BIAS * abs(run.reward).max()
+        is_live = is_past & run.was_played[updates.future_row].any(axis=1)
+        is_learned = is_live.sum() > 0.3 * is_past.sum()
+        is_large = abs(bias[is_live if is_learned else is_past]).mean() > _LARGE_BIAS * abs(run.reward).max()
         report = fault if is_large and (is_poor or is_learned) else note
         facts = {"story": run.story(step), "reward": run.reward[step], "added": bias[at]}
         yield report("past-the-end", code, step, **facts) if bias.any() else note("past-the-end-harmless", code, step)

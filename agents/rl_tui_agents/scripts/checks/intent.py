@@ -28,6 +28,7 @@ _NAMES = {
 }
 GAMMA = re.compile(r"gamma|γ|discount(_?(factor|rate))?", re.IGNORECASE)
 ALPHA = re.compile(r"alpha|α|lr|learning_?rate|step_?size", re.IGNORECASE)
+LAMBDA = re.compile(r"_?(l+a?mb?da?|λ|trace_?decay)(_\w*)?", re.IGNORECASE)
 _ADVICE = {
     "sarsa": " SARSA looks ahead to the value of the action that it plays next.",
     "q-learning": " Q-learning looks ahead to the highest value of the next state.",
@@ -72,15 +73,26 @@ def _meant_rule(run: Training, code: Code, is_alone: bool) -> str | None:
     return named[0] if len(named) == 1 and is_alone else None
 
 
+def _has_a_sibling_for(update: Code, rule: str) -> bool:
+    """Tell whether the update's function is named for one rule, and another function beside it for this rule."""
+    own = update.around(ast.FunctionDef | ast.ClassDef)
+    kind = next((type(node) for node in own if _rules_named(node.name)), None)
+    others = [node for node in ast.walk(update.tree) if type(node) is kind and node not in own]
+    return any(_rules_named(getattr(node, "name", "")) == [rule] for node in others)
+
+
 def check_intent(run: Training, updates: Updates, fitting: list[str], is_alone: bool) -> Iterator[Flaw]:
     """`fitting` has the one-step rules that the updates fit."""
     read = Code.of(run.trace, updates.picked_at[0])
     meant = _meant_rule(run, Code.of(run.trace, updates.site[0]), is_alone)
     # People call the whole family Q-learning, and Expected SARSA a SARSA.
     is_family_name = meant == "q-learning" or (meant == "sarsa" and fitting[0] != "q-learning")
+    is_family_name &= not _has_a_sibling_for(Code.of(run.trace, updates.site[0]), fitting[0])
     is_met = meant in fitting or (meant, fitting[0]) == ("double-q", "clipped-double-q") or fitting[0] == "td0"
     if meant and not (is_met or is_family_name):
-        yield other_rule(read, fitting[0], meant, int(updates.step[0]))
+        yield other_rule(
+            read.where_chosen() if meant == "q-learning" else read, fitting[0], meant, int(updates.step[0])
+        )
     elif meant is None and fitting == ["q-learning"] and chooses_ahead(run):
         yield note("chooses-ahead", read)
 
@@ -93,10 +105,10 @@ def check_unused_numbers(run: Training, updates: Updates, fit: Fit) -> Iterator[
     """A γ or an α of 1 is fine, unless the script has set another and never uses it."""
     site = updates.added_at[0] if updates.terms[0] and updates.added_at[0] >= 0 else updates.made_at[0]
     code = Code.of(run.trace, site)
-    if fit.gamma == 1 and (name := _unused(code, GAMMA)):
+    if fit.gamma == 1 and (name := unused_number(code, GAMMA)):
         yield fault("gamma-left-out", code, updates.step[0], name=name)
     is_uncertain = "P" in run.world and any(len(outcomes) > 1 for row in run.world["P"] for outcomes in row)
-    if fit.alpha == 1 and (is_uncertain or updates.reads_old.all()) and (name := _unused(code, ALPHA)):
+    if fit.alpha == 1 and (is_uncertain or updates.reads_old.all()) and (name := unused_number(code, ALPHA)):
         yield fault("alpha-left-out", Code.of(run.trace, updates.made_at[0]), updates.step[0], name=name)
 
 
@@ -129,10 +141,17 @@ def check_named_numbers(run: Training, updates: Updates) -> Iterator[Flaw]:
             np.ones(updates.size, bool),
         ):
             at = updates.size // 2
-            yield fault(kind, code, updates.step[at], sum=sum_of(updates, at), alpha=alpha[at], gamma=gamma[at])
+            yield fault(
+                kind,
+                code.mixed_up_call() or code,
+                updates.step[at],
+                sum=sum_of(updates, at),
+                alpha=alpha[at],
+                gamma=gamma[at],
+            )
 
 
-def _unused(code: Code, kind: re.Pattern[str]) -> str:
+def unused_number(code: Code, kind: re.Pattern[str]) -> str:
     """Return the name of a number below 1 that is in the update's sight, and goes into no sum in its function."""
     owner = next(iter(code.around(ast.ClassDef)), code.scope)
     in_sums = (

@@ -5,7 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.basics import Flags
-from rl_tui_agents.scripts.checks import cells, episodes, habits, intent, planners, returns, tables, targets, weights
+from rl_tui_agents.scripts.checks import (
+    cells,
+    episodes,
+    habits,
+    intent,
+    planners,
+    returns,
+    tables,
+    targets,
+    traces,
+    weights,
+)
 from rl_tui_agents.scripts.checks.cells import Timing
 from rl_tui_agents.scripts.checks.wording import fault, note
 from rl_tui_agents.scripts.code import Code
@@ -49,6 +60,7 @@ class Learner:
         if planners.is_a_planner(run):
             yield from planners.check_backups(run)
             self.fit = planners.fit_planner(run)
+            yield from planners.check_sweeps(run, self.fit)
             looking = run.updates.where(run.updates.terms > 0)
             yield from intent.check_unused_numbers(run, looking, self.fit) if looking.size else ()
             return
@@ -77,6 +89,7 @@ class Learner:
         is_blended = updates.size > 0 and updates.reads_old.all() and (updates.old_weight < 1).all()
         alpha = steady(updates.alpha) if is_blended else None
         yield from returns.check_recurrence(run, updates) if updates.size else ()
+        yield from returns.check_counts(run, updates) if is_blended else ()
         if not updates.size:
             self.doubt = TOO_FEW
         elif _picks_among_all_cells(run):
@@ -105,6 +118,8 @@ class Learner:
             yield from cells.check_cells(run, own.where(own.site == site), timing)
         if timing and not timing.delay:
             yield from episodes.check_every_step_is_learned(run)
+        if timing == (1, 1):
+            yield from episodes.check_late_updates_catch_up(run)
         others = run.updates.where(run.updates.looks_ahead & ~np.isin(run.updates.write, own.write))
         has_traces = self._has_traces(own, others)
         replays = others.where((others.stray_weight == 0) & (not has_traces and timing in (None, (0, 1))))
@@ -120,11 +135,12 @@ class Learner:
         if self.fit:
             yield from self._name_the_family(own, timing, has_traces, replays.size > own.size / 2)
         if self.fit and timing == (0, 1):
+            yield from weights.check_last_updates(run, with_steps)
             yield from habits.check_endings(run, with_steps, self._is_poor)
 
     def _has_traces(self, own: Updates, others: Updates) -> bool:
         writes_whole_table = "[" not in self._run.sites[self._run.update_site]["target"]
-        is_spread = (others.stray_weight < 0) & (others.old_weight == 1)
+        is_spread = others.old_weight == 1  # these take a share of another cell's error
         return writes_whole_table or mostly(is_spread, others.future_weight != 0, share=0.5)
 
     def _check_statement(self, updates: Updates, timing: Timing | None, is_replayed: bool) -> Iterator[Flaw]:
@@ -181,12 +197,13 @@ class Learner:
         rule, alpha, gamma = self.fit
         own = _preferring(own, (own.future_row != own.row) & (own.site == run.update_site))
         if has_traces and own.size:
-            yield from returns.check_traces(run, own)
+            yield from traces.check_traces(run, own)
             alpha = steady(own.alpha[own.alpha < 1.001 * own.alpha.min()])
             rule = _WITH_TRACES.get(rule, rule)
         elif timing and timing.steps > 1 and own.size:
             gamma = returns.n_step_gamma(run, own, timing)
             yield from returns.check_discount(run, own, timing, gamma) if gamma else ()
+            yield from returns.check_summed_rewards(run, own, timing) if rule != "q-learning" else ()
             # In a game, the steps between may be the opponent's.
             rule = _OVER_N_STEPS.get(rule, rule) if gamma or rule != "q-learning" else rule
             self.doubt = "" if gamma or rule == "q-learning" else "it sums other rewards than those of its steps"

@@ -1,5 +1,7 @@
 """A planner's backup is the expected reward plus γ times the expected value of the next state."""
 
+import ast
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -7,8 +9,11 @@ import numpy as np
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.scripts.checks.intent import GAMMA, named_number
 from rl_tui_agents.scripts.checks.wording import fault
-from rl_tui_agents.scripts.code import Code
+from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Fit, Flaw, first, mostly, steady
+from rl_tui_agents.scripts.layout import spell
+from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates
 
@@ -81,7 +86,7 @@ def check_backups(run: Training) -> Iterator[Flaw]:
     # In a world of its own, a planner may count costs. Then it takes the lowest everywhere.
     if len(lowest) and ("P" in run.world or (run.reads["pick"] > 0).any()) and (updates.pick <= 0).all():
         yield fault("picks-the-worst", Code.of(run.trace, int(lowest[0])), updates.step[0])
-    if "P" in run.world and not run.layout.has_actions and looking.size:
+    if "P" in run.world and not run.layout.has_actions and (looking.future_row != UNKNOWN).any():
         yield from _check_against_world(run, looking.where(slice(_MOST_BACKUPS)), code)
     if looking.size and (named := named_number(run, looking, GAMMA)) and 0 < discounts.max() < 0.9 * named[1].min():
         yield fault("backup-too-light", code, updates.step[0], number=discounts.max(), gamma=named[1].min())
@@ -106,3 +111,55 @@ def _check_against_world(run: Training, updates: Updates, code: Code) -> Iterato
             at = first(is_paid)
             facts = {"used": np.round(updates.rest[at], 9), "reward": rewards[at].max()}
             yield fault("backup-reward", code, updates.step[at], state=run.state_name(updates.row[at]), **facts)
+
+
+def check_sweeps(run: Training, fit: Fit) -> Iterator[Flaw]:
+    """Look at what a planner does with its backups: it takes the best, sweeps until all settle, and improves."""
+    update = Code.of(run.trace, run.update_site)
+    is_named_so = re.search("value.?iter", getattr(update.scope, "name", ""), re.IGNORECASE)
+    if is_named_so and fit.rule != "value-iteration" and {"mean", "average"} & names_in(update.statement):
+        yield fault("backup-averages", update, 0)
+    yield from _check_stopping(run, update)
+    yield from _check_improvement(run)
+
+
+def _check_stopping(run: Training, update: Code) -> Iterator[Flaw]:
+    """Look for a last sweep in which the last state had settled, and others had not."""
+    changes = abs(np.nan_to_num(run.stretch.writes["new"] - run.stretch.writes["old"]))
+    last_sweep = changes[run.episode[run.stretch.step_of_write] == run.episode[run.updated[-1]]]
+    if last_sweep.max() <= last_sweep[-1]:
+        return
+    # The change is kept anew for each state, and tested only after the loop over states.
+    inside = statements_in(update.loop)
+    tests = [
+        each.test for each in ast.walk(update.scope) if isinstance(each, ast.If | ast.While) and each not in inside
+    ]
+    for statement in inside:
+        value = getattr(statement, "value", None)
+        names = {each.id for each in targets_of(statement) if isinstance(each, ast.Name)}
+        is_read_inside = any(names & names_in(getattr(each, "value", getattr(each, "test", None))) for each in inside)
+        is_plain = isinstance(statement, ast.Assign) and statement in getattr(update.loop, "body", ())
+        if is_plain and last_name(value) in ("abs", "fabs") and names & names_in(*tests) and not is_read_inside:
+            yield fault("stops-on-last-state", update.at(statement), run.updated[-1], change=last_sweep.max())
+
+
+def _check_improvement(run: Training) -> Iterator[Flaw]:
+    """Look for a discounted value that is read for every action of a state, and is always that state's own."""
+    reads = run.reads[run.reads["pick"] == 0]
+    writes_before = np.searchsorted(run.stretch.writes["tick"], reads["tick"])
+    for site in np.unique(reads["site"]).astype(int).tolist():
+        is_own = reads["site"] == site
+        keys = reads["key"][is_own & (writes_before == writes_before[is_own][0])]
+        different = len(np.unique(keys))
+        is_one_by_one = np.count_nonzero(np.diff(keys)) == different - 1 and len(keys) >= 2 * different > 8
+        code = Code.of(run.trace, site)
+        if is_one_by_one and any(_discounts_it(each, code) for each in ast.walk(code.statement or code.node)):
+            yield fault("backup-reads-itself", code, None, state=spell(run.layout.parts(int(keys[0]))))
+
+
+def _discounts_it(node: ast.AST, read: Code) -> bool:
+    """Tell whether a node is γ times this read."""
+    is_a_product = (
+        isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and read.node in (node.left, node.right)
+    )
+    return is_a_product and any(map(GAMMA.fullmatch, names_in(node)))

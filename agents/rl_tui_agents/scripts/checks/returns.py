@@ -11,9 +11,10 @@ from rl_tui_agents.scripts.checks.cells import Timing
 from rl_tui_agents.scripts.checks.intent import GAMMA
 from rl_tui_agents.scripts.checks.weights import formulas_of, sum_of
 from rl_tui_agents.scripts.checks.wording import fault
-from rl_tui_agents.scripts.code import Code, names_in, statements_in
+from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Flaw, first, mostly, steady
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates, are_close
 
@@ -115,25 +116,76 @@ class Returns:
             step = int(first(run.is_training & (run.state != run.next_state)))
             facts = {"story": run.story(step), "written": run.state_name(run.next_state[step])}
             yield fault("next-state-logged", self._where_logged(), step, **facts)
+        yield from self._check_carried_over()
+        summed = where_summed(run, updates)
         for how, target in MISTAKES.items():
             for gamma in self.gammas_that_fit(target)[:1]:
                 at = first(~self.matches(_returns, gamma, run.state))
                 step = self._step[first((self._owner == at) & self._visits(run.state))]
                 if (run.writes[run.is_training] == 1).all():
-                    yield fault("future-left-out", self._where_summed(), updates.step[at], sum=sum_of(updates, at))
-                yield fault(
-                    "wrong-return", self._where_summed(), step, story=run.story(step), target=self.target[at], how=how
-                )
+                    yield fault("future-left-out", summed, updates.step[at], sum=sum_of(updates, at))
+                yield fault("wrong-return", summed, step, story=run.story(step), target=self.target[at], how=how)
 
     def _where_logged(self) -> Code:
         step = Code.of(self._run.trace, self._run.step_site)
         later = [each for each in statements_in(step.loop) if each.lineno > step.line and isinstance(each, ast.Expr)]
         return step.at(next((each for each in later if "append" in names_in(each)), None))
 
-    def _where_summed(self) -> Code:
-        run = self._run
-        sources = [each for each in run.trace.described["sources"] if each["site"] == self._updates.site[0]]
-        return Code.of(run.trace, sources[0]["first"] if sources else self._updates.site[0])
+    def _check_carried_over(self) -> Iterator[Flaw]:
+        """Look for steps or a return that are left over from the episodes before."""
+        run, updates = self._run, self._updates
+        counts = np.bincount(self._episode)
+        lengths = np.diff(self._bounds)[: len(counts)]
+        if mostly(counts > lengths + 1, counts > 0, share=0.3) and run.is_training[: updates.step[-1]].mean() > 0.9:
+            logged = self._where_logged()
+            methods = (each for each in ast.walk(logged.node) if isinstance(each, ast.Attribute))
+            owners = (method.value for method in methods if method.attr == "append")
+            step = updates.step[first((counts > lengths + 1)[self._episode])]
+            yield fault("episode-not-cleared", logged.first_value(last_name(next(owners, None))), step)
+        for gamma in self._gammas:
+            if mostly(self.matches(_carrying(), gamma, run.state), self.target != 0, _NEARLY_ALL):
+                summed = where_summed(run, updates)
+                names = [last_name(each) for each in targets_of(summed.statement or summed.node)]
+                step = updates.step[first(~self.matches(_returns, gamma, run.state))]
+                yield fault("return-not-cleared", summed.first_value(names[0]) if names else summed, step)
+
+
+def _carrying() -> Target:
+    """Return a target whose sum for each episode starts from where that for the episode before has ended."""
+    left_over = 0.0
+
+    def target(rewards: Floats, gamma: float) -> Floats:
+        nonlocal left_over
+        returns = _returns(np.append(rewards, left_over), gamma)[:-1]
+        left_over = returns[0]
+        return returns
+
+    return target
+
+
+def where_summed(run: Training, updates: Updates) -> Code:
+    """Return the first statement that works on the value of these updates."""
+    sources = [each for each in run.trace.described["sources"] if each["site"] == updates.site[0]]
+    return Code.of(run.trace, sources[0]["first"] if sources else updates.site[0])
+
+
+def check_counts(run: Training, updates: Updates) -> Iterator[Flaw]:
+    """A running mean divides by the count of its own cell, and not by that of its whole row."""
+    is_own_site = run.stretch.writes["site"] == updates.site[0]
+    of_row = _counts_so_far(np.where(is_own_site, run.write_row, UNKNOWN))[updates.write]
+    of_cell = _counts_so_far(np.where(is_own_site, run.stretch.writes["cell"], UNKNOWN))[updates.write]
+    if mostly(are_close(updates.alpha * of_row, 1), of_row != of_cell, least=20):
+        at = first(of_row != of_cell)
+        code = Code.of(run.trace, updates.made_at[at])
+        yield fault("wrong-count", code, updates.step[at], used=of_row[at], count=of_cell[at])
+
+
+def _counts_so_far(values: Ints) -> Ints:
+    """Return for each value how often it has come up, this time included."""
+    order = np.argsort(values, kind="stable")
+    counts = np.empty(len(values), np.int64)
+    counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order]) + 1
+    return counts
 
 
 def check_recurrence(run: Training, updates: Updates) -> Iterator[Flaw]:
@@ -169,18 +221,31 @@ def check_discount(run: Training, updates: Updates, timing: Timing, gamma: float
             yield fault("wrong-discount", code, updates.step[0], times=plural(times, "time"), steps=timing.steps)
 
 
-def check_traces(run: Training, updates: Updates) -> Iterator[Flaw]:
-    """A cell's share of the error must shrink from one step to the next, unless it is played again."""
-    writes = run.stretch.writes
-    step = run.stretch.step_of_write
-    error = np.full(len(run.stretch), np.nan)
-    error[updates.step] = (updates.value - updates.old) / updates.alpha
-    share = (writes["new"] - writes["old"]) / error[step]
-    order = np.lexsort((step, writes["cell"]))
-    earlier, later = order[:-1], order[1:]
-    is_pair = (writes["cell"][earlier] == writes["cell"][later]) & (step[later] == step[earlier] + 1)
-    is_pair &= (run.update[step[later]] != later) & ~run.is_first[step[later]] & (abs(error[step[later]]) > 1e-6)
-    is_pair &= np.isfinite(share[earlier]) & (share[earlier] > 1e-6) & (abs(error[step[earlier]]) > 1e-6)
-    stays = share[later] > 0.999 * share[earlier]
-    if mostly(stays, is_pair) and (steady(updates.gamma) or 1) < 1:
-        yield fault("traces-do-not-decay", Code.of(run.trace, updates.site[0]), step[later[first(stays & is_pair)]])
+def check_summed_rewards(run: Training, updates: Updates, timing: Timing) -> Iterator[Flaw]:
+    """Name the mistake of an n-step update whose rewards are not summed with the γ of its future."""
+    n = timing.steps
+    gamma = abs(steady(updates.gamma) or 0) ** (1 / n)
+    times = np.arange(-1, n + 1)  # one reward on either side of the right ones
+    rewards = run.reward[((updates.step - timing.delay)[:, np.newaxis] + times).clip(0, len(run.reward) - 1)]
+    every = ~run.is_first[updates.step - timing.delay]
+
+    def weights(start: int, stop: int, undiscounted: int) -> Floats:
+        return np.where((start <= times) & (times < stop), gamma ** (times - float(undiscounted)), 0)
+
+    if not gamma or mostly(updates.uses(rewards @ weights(0, n, 0)), every):
+        return
+    mistakes = [
+        ("the first reward is left out", weights(1, n, 0)),
+        ("the first reward is left out", weights(1, n, 1)),
+        ("the last reward is left out", weights(0, n - 1, 0)),
+        ("each reward is that of the step before", weights(-1, n - 1, -1)),
+        ("each reward is discounted once too often", weights(0, n, -1)),
+        ("each reward is discounted once too seldom", weights(0, n, 1)),
+        ("the rewards are not discounted", weights(0, n, 0) > 0),
+    ]
+    for how, mistaken in mistakes:
+        if mostly(updates.uses(rewards @ mistaken), every):
+            at = first(every & ~updates.uses(rewards @ weights(0, n, 0)))
+            step = updates.step[at] - timing.delay
+            code = where_summed(run, updates)
+            yield fault("wrong-return", code, step, story=run.story(step), target=updates.value[at], how=how)

@@ -1,6 +1,7 @@
 """The table is one table, with cells of its own that can hold fractions, and it lasts from episode to episode."""
 
 import ast
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -44,7 +45,7 @@ def check_lasting(trace: Trace) -> Iterator[Flaw]:
 
 def check_table(run: Training) -> Iterator[Flaw]:
     if run.table["shares_rows"]:
-        yield fault("shared-rows", _where_made(run.trace, run.table["site"]), 0)
+        yield fault("shared-rows", _where_filled(run), 0)
     if len(run.span.tables) == 1:
         yield from _second_name(run)
     updates = run.updates
@@ -55,6 +56,16 @@ def check_table(run: Training) -> Iterator[Flaw]:
         at = first(is_cut)
         made = _where_made(run.trace, updates.site[at])
         yield fault("integer-table", made, updates.step[at], value=updates.value[at], new=updates.new[at])
+
+
+def _where_filled(run: Training) -> Code:
+    """Return where the table gets its rows. One that is made empty gets them later."""
+    made = _where_made(run.trace, run.table["site"])
+    if ast.unparse(getattr(made.statement, "value", made.node)) not in ("{}", "[]", "dict()", "list()"):
+        return made
+    name = re.escape(_table_name(run.trace, run.table["site"]))
+    adds_a_row = re.compile(rf"(\w+\.)*{name}(\[[^]]*\] = |\.(update|append|setdefault)\()")
+    return made.at(next((each for each in statements_in(made.tree) if adds_a_row.match(ast.unparse(each))), None))
 
 
 def _second_name(run: Training) -> Iterator[Flaw]:

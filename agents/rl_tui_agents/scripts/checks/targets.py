@@ -9,10 +9,10 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.scripts.checks.cells import evidence
 from rl_tui_agents.scripts.checks.wording import fault
-from rl_tui_agents.scripts.code import Code, statements_in, targets_of
+from rl_tui_agents.scripts.code import Code, copies_in, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Flaw, first, mostly
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
-from rl_tui_agents.scripts.tracer.rewriting import last_name, split_index
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates, are_close
 
@@ -97,6 +97,7 @@ MISTAKES: dict[str, Callable[[Futures], Flags]] = {
     "lowest-value": lambda futures: futures.is_highest(-futures.value, -futures.row, futures.updates.future_row),
     "sum-of-values": lambda futures: _is_mean(futures) & (futures.updates.gamma > 1.001),
     "plain-mean": lambda futures: _is_mean(futures),
+    "weights-not-one": lambda futures: _is_outside_row(futures),
     "same-action": lambda futures: futures.column == futures.updates.column,
     "fixed-action": lambda futures: futures.is_one_cell & (futures.column == futures.column[0]),
     "other-table-does-both": lambda futures: (
@@ -112,6 +113,15 @@ def _best_action(futures: Futures) -> Floats:
     names = [parts[0] if parts and isinstance(parts[0], int) else np.nan for parts in futures.run.layout.columns]
     order = np.argsort(names)
     return np.asarray(np.array(names, float)[order][np.nan_to_num(futures.row[:, order], nan=-np.inf).argmax(axis=1)])
+
+
+def _is_outside_row(futures: Futures) -> Flags:
+    """Tell where the future is no mean of its row at all. It is enough if that is so where the row is nearly level."""
+    low, high = np.fmin.reduce(futures.row, axis=1), np.fmax.reduce(futures.row, axis=1)
+    slack = 0.001 * (abs(low) + abs(high))
+    is_outside = (futures.value < low - slack) | (futures.value > high + slack)
+    is_usual = not futures.is_one_cell.any() and is_outside[futures.is_telling].mean() > 0.2
+    return np.full(len(low), is_usual and not futures.updates.pick.any())
 
 
 def _is_mean(futures: Futures) -> Flags:
@@ -133,13 +143,23 @@ def check_future(futures: Futures) -> Iterator[Flaw]:
     """Name the mistake of updates that fit no rule."""
     run, updates = futures.run, futures.updates
     is_wrong = futures.is_telling & ~_q_learning(futures)
+    read = Code.of(run.trace, updates.picked_at[0])
+    if not futures.is_one_cell.any() and not futures.is_telling.any() and "argmax" in names_in(read.node):
+        yield fault(
+            "argmax-for-max", read, updates.step[0], **evidence(run, updates, 0)
+        )  # it keeps a blank table blank
     for kind, holds in MISTAKES.items():
         is_meant = (kind == "lowest-value" and counts_costs(run)) or (kind == "plain-mean" and not _has_favourites(run))
-        if not is_meant and mostly(holds(futures), futures.is_telling, _NEARLY_ALL):
+        if not is_meant and mostly(holds(futures), futures.is_telling, _NEARLY_ALL, least=8):
             at = first(is_wrong if is_wrong.any() else futures.is_telling)
             read = Code.of(run.trace, updates.picked_at[at])
-            code = _where_chosen(read) if kind in ("other-table-does-both", "best-of-wrong-row") else read
-            yield fault(kind, code, updates.step[at], **evidence(run, updates, at))
+            code = read.where_chosen() if kind in ("other-table-does-both", "best-of-wrong-row") else read
+            yield fault(
+                kind,
+                (kind == "same-action" and read.mixed_up_call()) or code,
+                updates.step[at],
+                **evidence(run, updates, at),
+            )
     is_known = futures.is_one_cell & (futures.next_action != UNKNOWN) & ~futures.reads_other_table
     is_unplayed = is_known & (futures.column != futures.next_action)
     if is_known.mean() > 0.5 and is_unplayed.sum() >= 3:
@@ -156,8 +176,18 @@ def check_action_is_advanced(futures: Futures) -> Iterator[Flaw]:
     plays_on = run.played_column[1:] == run.played_column[:-1]
     if is_other.sum() >= 3 and plays_on[run.goes_on[:-1] & run.is_training[:-1]].all():
         at = first(is_other)
-        chosen = _where_chosen(Code.of(run.trace, updates.picked_at[at]))
-        yield fault("action-not-advanced", chosen, updates.step[at], **evidence(run, updates, at))
+        chosen = Code.of(run.trace, updates.picked_at[at]).where_chosen()
+        # `next_action = action` is the carrying over, written the wrong way round.
+        loop = chosen.in_its_loop.loop
+        name = [last_name(target) for target in targets_of(chosen.statement or chosen.node)]
+        later = [each for each in statements_in(loop) if each.lineno > chosen.line and copies_in(each)]
+        reversed_copies = [each for each in later if any(to in name for to, _ in copies_in(each))]
+        yield fault(
+            "action-not-advanced",
+            chosen.at(next(iter(reversed_copies), None)),
+            updates.step[at],
+            **evidence(run, updates, at),
+        )
 
 
 def is_expected_sarsa(futures: Futures) -> bool:
@@ -179,27 +209,6 @@ def _has_favourites(run: Training) -> bool:
     return bool(run.reads["pick"].any())
 
 
-def _where_chosen(read: Code) -> Code:
-    """Return the statement that chose the action in a read such as `Q[next_state, best]`."""
-    indexed = next(
-        (each for each in ast.walk(read.node) if isinstance(each, ast.Subscript) and _starts(each, read)), None
-    )
-    keys = split_index(indexed)[1] if indexed else []
-    last = [getattr(key, "elts", [key])[-1] for key in keys[-1:]]
-    name = last_name(last[0]) if last and isinstance(last[0], ast.Name) else ""
-    code = read
-    if passed := read.argument(name):
-        code, name = passed[0], last_name(passed[1])
-    return code.latest_assignment(name) or read
-
-
-def _starts(node: ast.expr, read: Code) -> bool:
-    return (node.lineno, node.col_offset) == (
-        read.line,
-        getattr(read.node, "col_offset", None),
-    ) or read.node is read.statement
-
-
 def _where_chosen_again(run: Training, read: Code) -> Code:
     """Return the statement that picks the action afresh at the top of the loop, or else that which picks the next."""
     step = Code.of(run.trace, run.step_site)
@@ -207,5 +216,6 @@ def _where_chosen_again(run: Training, read: Code) -> Code:
     played = calls[0].args[-1] if calls and run.has_steps else targets_of(step.statement or step.node)[0]
     while isinstance(played, ast.Subscript | ast.Tuple):
         played = played.slice if isinstance(played, ast.Subscript) else played.elts[-1]
-    again = step.latest_assignment(last_name(played))
-    return again if again and again.statement in statements_in(step.loop) else _where_chosen(read)
+    in_loop = step.assignments(last_name(played), step.loop) if step.loop else []
+    afresh = [each for each in in_loop if not copies_in(each)]
+    return step.at(afresh[0]) if afresh else read.mixed_up_call() or read.where_chosen()

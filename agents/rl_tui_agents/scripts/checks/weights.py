@@ -172,8 +172,7 @@ def _where_target(run: Training, updates: Updates, otherwise: Code) -> Code:
 def _where_given(run: Training, updates: Updates, otherwise: Code) -> Code:
     """Return the statement that puts the wrong reward in, which may be the call of the update's function."""
     code, text = part_with(run, updates, updates.reward) or (otherwise, "")
-    passed = code.argument(text)
-    return passed[0] if passed else code
+    return code.giver_of(text)
 
 
 def check_end_test(run: Training, updates: Updates) -> Iterator[Flaw]:
@@ -185,3 +184,30 @@ def check_end_test(run: Training, updates: Updates) -> Iterator[Flaw]:
         tests = [each for each in read.around(ast.If | ast.IfExp) if names_in(each.test)]
         step = updates.step[first(~ends)]
         yield fault("end-test-reversed", read.at(tests[0]) if tests else read, step, story=run.story(step))
+
+
+def check_last_updates(run: Training, updates: Updates) -> Iterator[Flaw]:
+    """An episode's last update often has a formula of its own. It too must move the old value towards the reward."""
+    is_last = run.terminated[updates.step] & (updates.future_weight == 0)
+    last, earlier = updates.where(is_last), updates.where(updates.future_weight != 0)
+    if not (last.size and earlier.size):
+        return
+    made = Code.of(run.trace, last.made_at[0])
+    adds_up = (last.old_weight >= 1) & last.reads_old & (last.rest != 0)
+    if mostly(adds_up, last.rest != 0, least=3):
+        yield _fault_in_sum("old-not-subtracted", made, last, adds_up)
+    reward = run.reward[last.step]
+    # A script may choose to ignore a reward that every step gets, such as that for staying alive.
+    is_special = (reward != 0) & ~np.isin(reward, run.reward[~run.terminated])
+    if mostly(last.rest == 0, is_special, share=1, least=2) and earlier.uses(run.reward[earlier.step]).all():
+        step = last.step[first(is_special)]
+        code = _other_branch(Code.of(run.trace, earlier.added_at[0]))
+        yield fault("reward-left-out", code, step, story=run.story(step), reward=run.reward[step])
+
+
+def _other_branch(code: Code) -> Code:
+    """Return the first statement in the other branch of the `if` around some code, or else that code."""
+    for choice in code.around(ast.If)[:1]:
+        other = choice.orelse if code.statement in choice.body else choice.body
+        return code.at(next(iter(other), None))
+    return code

@@ -56,6 +56,9 @@ WORDING = {
         "The last step of an episode is never learned from. {story}, the episode ended with reward {reward}, and no "
         "value was written. Update first, and only then leave the loop."
     ),
+    "steps-skipped": (
+        "A step is not learned from when it {when}. {story}, and no value was written. Update after every step."
+    ),
     # The cell that is written
     "reset-dropped": (
         "It does not start from what reset returns. {story}, but the update wrote the row of state {written}. Keep "
@@ -125,6 +128,10 @@ WORDING = {
         f"The wrong value is read. {_READ}: their plain mean, though it does not play them equally often. Take the "
         "highest, or weigh each by its chance."
     ),
+    "weights-not-one": (
+        f"The wrong value is read. {_READ}, which is no mean of them. Weigh each by its chance, and add them up. The "
+        "chances must come to 1."
+    ),
     "same-action": (
         f"The wrong value is read. {_READ}: that of the action just played. Read the best action's, or for SARSA the "
         "next action's."
@@ -177,6 +184,26 @@ WORDING = {
     "replayed-reward": (
         "A replayed update uses the reward of the latest real step, not the one that was stored with the replayed step."
     ),
+    "replayed-end": (
+        "A replayed update takes the end of the latest real step for its own. After step {step} it replayed action "
+        "{action} in state {state}, which never ends an episode, and left out the future. Use the stored flag."
+    ),
+    "episode-not-cleared": (
+        "The steps of earlier episodes are learned from again. After step {step} it made more updates than the episode "
+        "had steps. Empty this list at the start of each episode."
+    ),
+    "return-not-cleared": (
+        "The return is carried over from the episode before, first after step {step}. Set it to 0 for each episode."
+    ),
+    "wrong-count": (
+        "The mean divides by the wrong count. After step {step} it divided by {used}, the visits of the state, where "
+        "the action had been counted {count} times. Keep a count for each state and action."
+    ),
+    "traces-not-cleared": (
+        "The traces last into the next episode. Step {step} was the first of its episode, and yet it changed cells "
+        "that were played before. Set all traces to 0 at the start of each episode."
+    ),
+    "wrong-trace-decay": "The traces shrink by {decay} a step, where γ is {gamma}. Multiply them by γλ.",
     "next-state-logged": (
         "Each return is credited to the state that was reached, not to the one in which the action was played. "
         "{story}, "
@@ -204,6 +231,11 @@ WORDING = {
     ),
     "never-rewarded": "No reward is ever added, so every value stays as it was. " + _RIGHT_FORM,
     "backup-reward": "The backup of state {state} has {used} for the reward, where the world gives {reward}.",
+    "backup-averages": "The backup takes the mean over the actions. Value iteration takes the highest.",
+    "stops-on-last-state": (
+        "It stops when the last state has settled, though its last sweep changed another by {change}. Keep the largest "
+        "change of the sweep, as in delta = max(delta, abs(new - old))."
+    ),
     "picks-the-worst": "The worst action is picked, not the best. Use max or argmax.",
     # Acting
     "same-seed": (

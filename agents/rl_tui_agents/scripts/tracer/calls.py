@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from functools import partial
 from types import GeneratorType
 from typing import Any
 
@@ -12,6 +13,7 @@ from .log import WHOLE_AXIS, Log, as_number
 from .origins import Origin, Origins, Row, is_number, sites_of, values_of, weighed
 from .rewriting import SWITCHES
 from .sites import CLOSE, NOTING, Site, Sites
+from .vectors import PRODUCTS, SUMMARIES, Twin
 from .worlds import Worlds
 
 # These are the names of libraries' functions. Each is 1 if it picks the highest, and -1 for the lowest.
@@ -31,6 +33,10 @@ def _mark_backup(items: list[tuple[float, Origin | None]], pick: int) -> None:
         best.pick = pick
 
 
+def _is_boxed(thing: Any) -> bool:
+    return is_array(thing) and is_number(thing)
+
+
 class Calls:
     """It makes a script's calls and comparisons while that is watched closely."""
 
@@ -46,6 +52,8 @@ class Calls:
         site = self._sites.all[number]
         if site.is_step:
             return self._worlds.step(number, function, *arguments, **keywords)
+        if (function is int or function is float) and len(arguments) == 1 and _is_boxed(arguments[0]):
+            arguments = (self._origins.tag_like(arguments[0].item(), arguments[0]),)  # as before numpy 2.4
         if not self._sites.is_close:
             return function(*arguments, **keywords)
         if SWITCHES in getattr(function, "__globals__", ()):
@@ -87,6 +95,11 @@ class Calls:
         if not inputs:
             return result
         row = self._row_among(inputs)
+        if twin := self._twin_of(function, inputs, keywords, row, result):
+            if not is_number(result):
+                return result
+            pick = _PICKS_A_VALUE.get(name, 0)
+            return self._origins.tag(result, self._origins.origin_of_twin(site, as_number(result), twin, pick))
         pick = _PICKS_A_VALUE.get(name) or _PICKS_A_PLACE.get(name, 0)
         items = self._items(inputs, row)
         if pick:
@@ -98,10 +111,15 @@ class Calls:
         is_a_value = not isinstance(result, int) or (name in (*_PICKS_A_VALUE, *_SUMS) and "key" not in keywords)
         if not is_a_value:
             return result
+        return self._follow_number(site, name, inputs[0], row, items, result)
+
+    def _follow_number(
+        self, site: Site, name: str, given: Any, row: Row | None, items: list[tuple[float, Origin | None]], result: Any
+    ) -> Any:
         origin = None if name in _PICKS_A_PLACE else self._from_items(site, name, items, as_number(result))
         if row and row.container is not None:
             origin = self._from_row(site, name, row, as_number(result), origin, len(items))
-            origin.pick = 0 if isinstance(inputs[0], dict) else _PICKS_A_VALUE.get(name, 0)
+            origin.pick = 0 if isinstance(given, dict) else _PICKS_A_VALUE.get(name, 0)
         if origin is None:
             return result
         origin.is_sum = name in _SUMS
@@ -109,6 +127,18 @@ class Calls:
         if items and name in (*_SUMS, *_MEANS):
             origin.sample = items[-1][0]
         return self._origins.tag(result, origin)
+
+    def _twin_of(self, function: Any, inputs: list[Any], keywords: Any, row: Row | None, result: Any) -> Twin | None:
+        """Return the twin of a result that comes from many state values at once."""
+        vectors = self._origins.vectors
+        name = getattr(function, "__name__", "")
+        is_a_row_of_q = row and row.keys not in ((), (WHOLE_AXIS,)) and self._tables.may_hold(row.container)
+        applies = name in PRODUCTS or (name in SUMMARIES and vectors.is_worked_out(inputs[0]))
+        if not applies or is_a_row_of_q or {"out", "key"} & set(keywords):
+            return None
+        if is_array(owner := getattr(function, "__self__", None)):
+            function = getattr(type(owner), name)
+        return vectors.follow(partial(function, **keywords), inputs, result)
 
     def _row_among(self, inputs: list[Any]) -> Row | None:
         """Return the row that a function was given, and that of a table before any other."""

@@ -155,7 +155,10 @@ class Discovery:
         is_over_outcomes = len({read.keys for read in ahead}) > 1 and all(weight >= 0 for weight in own)
         if ahead and (not own or is_over_outcomes):
             return BACKS_UP
-        if not trial.only_whole_numbers and own and (ahead or (0 < sum(own) < 1 and origin.has_addend)):
+        assert write.site.formula
+        only_shrinks = (write.site.entry["sign"] or write.site.formula["tree"][0]) == "*"  # as a trace does
+        is_a_mean = 0 < sum(own) < 1 and origin.has_addend and not only_shrinks
+        if not trial.only_whole_numbers and own and (ahead or is_a_mean):
             return BLENDS
         return AVERAGES if origin.is_mean and not own else ADDS_UP if own == [1] and not trial.only_counts else ""
 
@@ -208,6 +211,7 @@ class Discovery:
             self._worlds.mark_episodes(loops)
         if is_planner:
             self._log.described["tables"][table.number]["world"] = self._worlds.world_in_sight(len(write.container))
+            self._worlds.watch_other_loops(loops)
         self._tables.add_updater(table, site)
         self._catch_up(table, held, write)
         return table

@@ -97,6 +97,8 @@ class Libraries:
 
         gymnasium.Wrapper.__getattr__ = pass_through
         statistics.__init__ = start_with_old_name
+        for module in ("record_episode_statistics", "record_video", "time_limit"):  # each wrapper had its own
+            sys.modules[f"gymnasium.wrappers.{module}"] = gymnasium.wrappers
 
 
 def _without_window(make: Callable[..., Any]) -> Callable[..., Any]:

@@ -16,6 +16,7 @@ from .containers import Keys, flat_list, is_array, is_container, locate
 from .log import WHOLE_AXIS, Log, as_number
 from .sites import Site, Sites
 from .tables import Tables
+from .vectors import Twin, Vectors
 
 _MOST_KNOWN = 5000  # numbers whose origin is kept; older ones are let go
 _MOST_ARRAYS = 8
@@ -109,6 +110,7 @@ class Origins:
         self._log = log
         self._sites = sites
         self.tables = tables
+        self.vectors = Vectors(tables)
         self.forget()
 
     def forget(self) -> None:
@@ -155,6 +157,10 @@ class Origins:
         self._keep(id(value), value, origin)
         return value
 
+    def tag_like(self, value: Any, other: Any) -> Any:
+        origin = self.of(other)
+        return self.tag(value, origin) if origin else value
+
     def store(self, container: Any, keys: Keys, origin: Origin | None) -> None:
         """Remember the origin of a number that is put aside in an array, where it loses its identity."""
         self._keep((id(container), keys), container, origin)
@@ -200,6 +206,7 @@ class Origins:
         self.tables.log_read(site, container, keys)
         if not is_number(value):
             self.name_row(value, Row(container, keys, is_exact))
+            self.vectors.note_selection(container, value)
             if self.tables.holds(container):
                 self._know_by_value(site, container, keys, value)
             return value
@@ -215,10 +222,22 @@ class Origins:
         return earlier.with_terms({**others, read: 1.0}, value)
 
     def _know_by_value(self, site: Site, container: Any, keys: Keys, row: Any) -> None:
-        """A loop over a row gives numbers without an origin. One with many digits is known by its value."""
+        """A loop over a row gives numbers without an origin. Those with several digits can be known again."""
+        place = Row(container, keys, False)
         for value in values_of(row):
-            if isinstance(value, float) and round(value, 6) != value:
-                self._by_value[value] = self.origin_of_read(site, Row(container, keys, False), value, None)
+            if not isinstance(value, float):
+                continue
+            if is_array(row) and round(value, 6) != value:  # an array makes a new object each time
+                self._by_value[value] = self.origin_of_read(site, place, value, None)
+            elif not is_array(row) and round(value, 2) != value:
+                self._keep(id(value), value, self.origin_of_read(site, place, value, None))
+
+    def origin_of_twin(self, site: Site, result: float, twin: Twin, pick: int = 0) -> Origin:
+        """Return the origin of a number that was worked out from many state values at once."""
+        weight = as_number(twin.value) - result
+        read = Read(twin.table, (WHOLE_AXIS,), result / weight if weight else 0.0, False, site, self._log.tick())
+        read.added_at = site
+        return Origin(result, {read: weight}, (site.whole,), pick)
 
     # Arithmetic
 
@@ -236,6 +255,11 @@ class Origins:
     def worked_out(self, site: Site, left: Any, right: Any, result: Any) -> Any:
         """Return the result of a sum, a difference, a product or a quotient, now with its origin."""
         try:
+            is_in_place = result is left
+            has_arrays = is_array(left) or is_array(right)
+            twin = self.vectors.follow(site.operator, (left, right), result) if has_arrays and not is_in_place else None
+            if site.operator is operator.matmul:
+                return self._product(site, left, right, result, twin)
             if is_number(result):
                 if isinstance(result, int) and not (self.of(left) or self.of(right)):
                     return result
@@ -247,6 +271,15 @@ class Origins:
         finally:
             self._sites.count_event()
         return result
+
+    def _product(self, site: Site, left: Any, right: Any, result: Any, twin: Twin | None) -> Any:
+        """Return the result of `@`, now with its origin."""
+        if not is_number(result):
+            return result
+        rows = [row for row in (self.row_of(left), self.row_of(right)) if row and self.tables.may_hold(row.container)]
+        if rows and rows[0].keys != (WHOLE_AXIS,):  # a row of Q times a policy
+            return self.tag(result, self.origin_of_read(site, rows[0]._replace(is_exact=False), float(result), None))
+        return self.tag(result, self.origin_of_twin(site, float(result), twin)) if twin else result
 
     def _follow_arrays(self, site: Site, left: Any, right: Any, result: Any) -> None:
         rows = [row for row in (self.row_of(left), self.row_of(right)) if row]

@@ -6,7 +6,6 @@ import ast
 import functools
 import math
 import numbers
-import re
 import sys
 from collections.abc import Callable
 from operator import attrgetter
@@ -39,34 +38,27 @@ _NUMPY_RENAMED = {
     "trapz": "trapezoid",
     "unicode_": "str_",
 }
-_MAY_HOLD_ONE_NUMBER = re.compile(r"random\.\w+\((.*[ =])?1[,)]|where\(|nonzero\(")
+_TAKING_ARRAYS = "lambda x: {}(x.item() if type(x).__name__ in ('ndarray', 'matrix') and x.size == 1 else x)"
 
 
 def allow_arrays_as_numbers(tree: ast.Module) -> ast.Module:
-    """Change `int(array)` so that it takes an array of one number, as numpy did before 2.4.
+    """Change `int(x)` and `float(x)` so that they take an array of one number, as they did before numpy 2.4.
 
-    That cannot be patched in numpy itself. Only arrays from a search or from a draw of size 1 are looked for.
+    That cannot be patched in numpy itself.
     """
     nodes = list(ast.walk(tree))
     imported = [node.name for node in nodes if isinstance(node, ast.alias)]
     imported += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)]
     if "numpy" not in imported or "numba" in imported:  # numba could not compile the change
         return tree
-    assignments = (node for node in nodes if isinstance(node, ast.Assign))
-    variables = {ast.unparse(node.targets[0]) for node in assignments if _may_hold_one_number(node.value)}
     for node in nodes:
-        if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("int", "float") and len(node.args) == 1:
-            argument = node.args[0]
-            if ast.unparse(argument) in variables or _may_hold_one_number(argument):
-                squeeze = ast.parse("__import__('numpy').squeeze", mode="eval").body
-                for part in ast.walk(squeeze):
-                    ast.copy_location(part, argument)
-                node.args = [ast.copy_location(ast.Call(squeeze, [argument], []), argument)]
+        if not isinstance(node, ast.Call) or len(node.args) != 1 or node.keywords:
+            continue
+        if (name := getattr(node.func, "id", "")) in ("int", "float"):
+            node.func = ast.parse(_TAKING_ARRAYS.format(name), mode="eval").body
+            for part in ast.walk(node.func):
+                ast.copy_location(part, node)
     return tree
-
-
-def _may_hold_one_number(node: ast.expr) -> bool:
-    return bool(_MAY_HOLD_ONE_NUMBER.search(ast.unparse(node)))
 
 
 class RemovedNames:

@@ -22,7 +22,13 @@ from .sites import CLOSE, NOTING, Site, Sites
 HOOKS = "_rl"
 SWITCHES = "_rl_on"
 
-_OPERATORS = {ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv}
+_OPERATORS = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.MatMult: operator.matmul,
+}
 _IN_PLACE = {ast.Add: operator.iadd, ast.Sub: operator.isub, ast.Mult: operator.imul, ast.Div: operator.itruediv}
 _ORDERS = {ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge}
 _SEEDING = ("seed", "default_rng", "RandomState", "Random", "manual_seed")
@@ -99,7 +105,7 @@ class _Reporting(ast.NodeTransformer):
 
     def visit_BinOp(self, node: ast.BinOp) -> ast.expr:
         self.generic_visit(node)
-        if not is_arithmetic(node):
+        if type(node.op) not in _OPERATORS:
             return node
         return self._report("operate", node, node.left, node.right, function=_OPERATORS[type(node.op)])
 
@@ -219,9 +225,8 @@ class Rewriter:
         if is_arithmetic(node):
             noting = _hook("note", number, self._formula(site, node, name))
             reporting = ast.IfExp(_is_close(site), _hook("note", number, self._reporting(site, noting.args[1])), noting)
-        elif isinstance(node, ast.Compare) and isinstance(
-            reporting, ast.Call
-        ):  # it may turn out to be the test against ε
+        elif isinstance(node, ast.Compare) and isinstance(reporting, ast.Call):
+            # It may turn out to be the test against ε.
             noting = ast.Call(reporting.func, [reporting.args[0], *copy.deepcopy([node.left, *node.comparators])], [])
             reporting = ast.IfExp(_is_close(site), reporting, noting)
         return ast.copy_location(ast.IfExp(_switch(site), reporting, node), node)

@@ -59,9 +59,9 @@ class Tracer:
     def rewrite(self, text: str, path: str) -> ast.Module:
         """Return the syntax tree of one of the script's own files, in the form that reports what it does."""
         self._files[path] = self.log.describe("files", {"path": path, "text": text})
-        tree = allow_arrays_as_numbers(ast.parse(text, path))
+        tree = ast.parse(text, path)
         dialect.read(text, tree)
-        return self._hooks.rewrite(tree, self._files[path])
+        return allow_arrays_as_numbers(self._hooks.rewrite(tree, self._files[path]))
 
     def compile(self, text: str, path: str) -> CodeType:
         try:

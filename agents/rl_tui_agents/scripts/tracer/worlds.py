@@ -14,7 +14,7 @@ from .answers import Answer, Reading, read_answer
 from .containers import is_array
 from .descriptions import describe, has_drawn
 from .log import COLUMNS, UNKNOWN, Log, as_number, flatten
-from .sites import CLOSE, Site, Sites
+from .sites import CLOSE, NOTING, Site, Sites
 
 _WIDTH = len(COLUMNS["steps"])
 _STATE = COLUMNS["steps"].index("state")  # the action follows it
@@ -77,6 +77,7 @@ class Worlds:
         self._step_lines: list[tuple[str, int]] = []  # the stack at the first step of the latest episode
         self._last_site: Site | None = None
         self._updates_at_last_step = 0
+        self._awaited: set[Site] = set()  # loops
 
     @property
     def steps(self) -> int:
@@ -116,9 +117,20 @@ class Worlds:
             loop.is_step = True
             self._sites.keep(loop, CLOSE)
 
+    def watch_other_loops(self, running: list[Site]) -> None:
+        """Watch the next start of every other loop. A planner improves its policy in one, after many sweeps."""
+        self._awaited = {loop for _, loop in self._sites.loops if loop not in running}
+        for loop in self._awaited:
+            self._sites.keep(loop, NOTING)
+
     def begin_loop(self, number: int) -> None:
-        if self._sites.all[number].is_step and not self._depth:
+        loop = self._sites.all[number]
+        if loop.is_step and not self._depth:
             self._is_new_episode = True
+        if loop in self._awaited:
+            self._awaited.remove(loop)
+            self._sites.dismiss(loop)
+            self._sites.watch_closely(steps=1, events=10_000)
 
     def world_in_sight(self, size: int) -> int:
         """Return the number of a world with a table of transitions that a running function can see."""
