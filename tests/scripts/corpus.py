@@ -36,6 +36,9 @@ RIGHT = {
     "stones": ("q-learning", 0.5, 0.9),
     "by_turns": (None, 0.5, 0.05),
     "frame": ("q-learning", 0.1, 0.9),
+    "matrices": ("value-iteration", None, 0.7),
+    "sweeps": ("policy-iteration", None, 0.8),
+    "running_mean": ("monte-carlo", None, 0.9),
 }
 
 
@@ -47,11 +50,12 @@ class Fault(NamedTuple):
     new: str
     says: str
     blamed: str = ""
+    also: tuple[str, str] = ("", "")  # a second edit
 
     def write(self, folder):
         text = (FOLDER / f"{self.script}.py").read_text(encoding="utf-8")
         assert self.old in text, self
-        text = text.replace(self.old, self.new, 1)
+        text = text.replace(self.old, self.new, 1).replace(*self.also, 1)
         path = Path(folder) / "train.py"
         path.write_text(text, encoding="utf-8")
         return path, text[: text.index(self.blamed or self.new.strip())].count("\n") + 1
@@ -211,7 +215,7 @@ FAULTS = {
     "return not discounted": Fault("monte_carlo", "0.9 * G + r", "G + 0.9 * r", "not the return"),
     "n-step, old action": Fault("n_step", "actions[tau + n]]", "actions[tau]] ", "wrong value", "G += "),
     "n-step, one γ": Fault("n_step", "0.9**n * Q", "0.9 * Q", "discounted 1 time"),
-    "Dyna stores the state": Fault("dyna", "= (r, s2, ended)", "= (r, s, ended)", "replayed", "Q[s, a] +="),
+    "Dyna stores the state": Fault("dyna", "= (r, s2, ended)", "= (r, s, ended)", "replayed", "model[s, a]"),
     "replay reads the live state": Fault("softmax_replay", "Q[t].max()", "Q[reached].max()", "replayed"),
     "softmax reversed": Fault("softmax_replay", "row - row.max()", "row.min() - row", "worst actions"),
     "traces, wrong sign": Fault("traces", "(not ended) - Q", "(not ended) + Q", "is added"),
@@ -229,4 +233,70 @@ FAULTS = {
     "own state's value": Fault("value_iteration", "before[t]", "worth[s] ", "own value"),
     "α and γ swapped": Fault("plain", "alpha * (reward + gamma *", "gamma * (reward + alpha *", "changed places"),
     "second learner": Fault("by_turns", "table[then, to]", "table[then, at]", "came from"),
+    "carried the wrong way": Fault("cliff_sarsa", "s, a = s2, a2", "s, a2 = s2, a", "never changes"),
+    "drawn again afterwards": Fault(
+        "cliff_sarsa", "s, a = s2, a2", "s, a = s2, choose(values, s2, 0.1)", "not the one"
+    ),
+    "last update adds up": Fault(
+        "plain",
+        "        Q[state, action] = ",
+        "        if reward:\n            Q[state, action] += alpha * reward\n            break\n        Q[state, action] = ",
+        "not subtracted",
+        "+= alpha * reward",
+    ),
+    "last reward masked": Fault(
+        "plain",
+        "(reward + gamma * np.max(Q[new_state]) -",
+        "((reward + gamma * np.max(Q[new_state])) * (not terminated) -",
+        "reward is left out",
+    ),
+    "only greedy steps": Fault(
+        "dyna",
+        "int(Q[s].argmax())\n        s2, r, ended, cut, _ = env.step(a)\n        update(s, a, r, s2, ended)\n        model[s, a] = (r, s2, ended)\n        for _ in range(3):",
+        "~Q[s].argmax()\n        s2, r, ended, cut, _ = env.step(~a if a < 0 else a)\n        if a < 0:\n            update(s, ~a, r, s2, ended)\n        for _ in range(0):",
+        "not learned from",
+        "if a < 0:",
+    ),
+    "never greedy": Fault(
+        "dyna",
+        "a = random.randrange(4) if random.random() < 0.1 else int(Q[s].argmax())",
+        "a = random.randrange(4)\n        if Q[s].max() > 0:\n            a = Q[s].argmax()",
+        "never let it",
+        "if Q[s].max()",
+    ),
+    "Dyna replays the real end": Fault("dyna", "*model[pair])", "*model[pair][:2], ended)", "stored flag"),
+    "mean of weighted values": Fault(
+        "expected", "reward + expected", "reward + np.mean(probabilities(following) * Q[following])", "no mean"
+    ),
+    "traces not cleared": Fault(
+        "traces",
+        "for _ in range(40):\n    E = np.zeros_like(Q)",
+        "E = np.zeros_like(Q)\nfor _ in range(40):",
+        "next episode",
+    ),
+    "traces lack γ": Fault("traces", "E *= 0.9 * 0.7", "E *= 0.7", "γλ"),
+    "n-step, a reward short": Fault("n_step", "min(tau + n, end) + 1))", "min(tau + n, end)) )", "reward is left out"),
+    "n-step, rewards not discounted": Fault(
+        "n_step", "0.9 ** (i - tau - 1) * rewards[i]", "1 * rewards[i]", "not discounted"
+    ),
+    "n-step stops at the end": Fault("n_step", "while t - n + 1 < end:", "while end > t:", "caught up"),
+    "episode not cleared": Fault(
+        "running_mean",
+        "for _ in range(100):\n    s, _ = env.reset()\n    steps = []",
+        "steps = []\nfor _ in range(20):\n    s, _ = env.reset()",
+        "earlier episodes",
+    ),
+    "count of the state": Fault("running_mean", "/ N[s, a]", "/ N[s].sum()", "wrong count"),
+    "return carried over": Fault(
+        "running_mean", "costs = []\n", "G = 0\ncosts = []\n", "carried over", "G = 0", ("    G = 0\n", "")
+    ),
+    "shaped and summed forwards": Fault(
+        "running_mean", "in reversed(steps)", "in steps", "forwards", "G = r +", ("(s, a, r))", "(s, a, r - s))")
+    ),
+    "mean for max": Fault("matrices", "np.max(R", "np.mean(R", "mean over the actions"),
+    "γ twice": Fault("matrices", "gamma * P[room] @", "gamma * gamma * P[room] @", "count only"),
+    "old values not copied": Fault("matrices", "before = V.copy()", "before = V", "second name"),
+    "last state decides": Fault("sweeps", "max(delta, abs(V[s] - old[s]))", "abs(V[s] - old[s])", "last state"),
+    "improves by its own value": Fault("sweeps", "gamma * V[t]", "gamma * V[s]", "own value"),
+    "reward not weighed": Fault("sweeps", "p * (r + gamma * old[t])", "r + p * gamma * old[t]", "for the reward"),
 }

@@ -135,8 +135,14 @@ class Code:
         others = (Code(self._trace, file, 0) for file in range(len(self._trace.described["files"])))
         return iter([self, *(other for other in others if other.file != self.file)])
 
+    def was_running(self, table: int | None = None) -> bool:
+        """Tell whether its function was on the way to the first update of this table, or of any."""
+        learners = [each for each in self._trace.described["learners"] if table in (None, each["table"])]
+        stack = [place for learner in learners for place in learner.get("stack", ())]
+        return any(file == self.file and Code(self._trace, file, line).scope is self.scope for file, line in stack[:60])
+
     def callers(self) -> list["Code"]:
-        """Return the calls of its function, in any file. Those in the most loops come first."""
+        """Return the calls of its function, in any file. Those that have run, and are in the most loops, come first."""
         name = getattr(self.scope, "name", None)
         name = next((each.name for each in self.around(ast.ClassDef)), name) if name == "__init__" else name
         most = len(self.scope.args.args) if name else 0
@@ -147,9 +153,9 @@ class Code:
             for node in code._parents
             if isinstance(node, ast.Call)
             and last_name(node) == name
-            and least <= len(node.args) + len(node.keywords) <= most
+            and (least <= len(node.args) + len(node.keywords) <= most or ast.Starred in map(type, node.args))
         ]
-        return sorted(calls, key=lambda call: -len(call.around(Loop)))
+        return sorted(calls, key=lambda call: (not call.was_running(), -len(call.around(Loop))))
 
     @property
     def in_its_loop(self) -> "Code":

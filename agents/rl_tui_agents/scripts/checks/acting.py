@@ -285,9 +285,25 @@ def check_greedy(acting: Acting) -> Iterator[Flaw]:
         facts = {"value": row[run.played_column[step]], "row": figures(np.sort(row)[::-1])}
         yield fault("greedy-is-worst", code, step, story=run.story(step), **facts)
     yield from _other_row(acting, code)
+    if not has_test and mostly(~acting.is_best, judged, share=0.45, least=500):
+        yield from _never_greedy(acting, judged)
     if not has_test and run.names_states and worst - best > _STANDARD_ERRORS * np.sqrt(worst + best):
         facts = {"worst": f"{worst / judged.sum():.0%}", "best": f"{best / judged.sum():.0%}"}
         yield fault("favours-the-worst", code, first(judged & ~acting.is_best), **facts)
+
+
+def _never_greedy(acting: Acting, judged: Flags) -> Iterator[Flaw]:
+    """Look for a test of the table's values that keeps the greedy branch from ever running."""
+    run = acting.run
+    sites = np.unique(run.reads["site"][acting.looks[0]]).astype(int).tolist()
+    reads = [Code.of(run.trace, site) for site in sites]
+    for read in reads:
+        choice = read.statement
+        if isinstance(choice, ast.If) and "argmax" in names_in(*choice.body, *choice.orelse):
+            branches = {each.lineno for each in statements_in(choice)}
+            if not any(other.line in branches for other in reads if other.file == read.file):
+                step = first(judged & ~acting.is_best)
+                yield fault("never-greedy", read, step, share=f"{acting.is_best[judged].mean():.0%}")
 
 
 def _other_row(acting: Acting, code: Code) -> Iterator[Flaw]:
@@ -301,7 +317,9 @@ def _other_row(acting: Acting, code: Code) -> Iterator[Flaw]:
     rows = run.layout.cells(reads["table"], reads["key"], is_cell)[1]
     every = np.arange(len(run.stretch))
     has_looked = np.isin(every, steps[rows != UNKNOWN])
-    at_own_row = np.isin(every, steps[rows == run.played_row[steps]])
+    # Where only the updates tell the states, a choice that comes before the update seems to come a step early.
+    is_for_the_next = (rows == run.reached_row[steps]) & (not run.names_states)
+    at_own_row = np.isin(every, steps[(rows == run.played_row[steps]) | is_for_the_next])
     judged = acting.is_watched & has_looked & ~run.is_first & (run.played_row != UNKNOWN)
     judged &= acting.is_greedy if acting.explores_if is not None else run.names_states
     is_wrong = judged & ~at_own_row & acting.is_telling & ~acting.is_best
@@ -348,5 +366,5 @@ def check_habits(acting: Acting) -> Iterator[Flaw]:
 
 
 def _is_a_jump(chance: Floats, step: int) -> bool:
-    before = chance[:step][np.isfinite(chance[:step])]
-    return bool(before[-1] >= 0.5 and chance[step] <= before[-1] / 10)
+    before, after = (part[np.isfinite(part)] for part in (chance[:step], chance[step:]))
+    return bool(len(before) and before.min() >= 0.5 and after.max() <= before.min() / 10)

@@ -164,7 +164,12 @@ def _early_advance(run: Training, update: Code, read: Code) -> Code | None:
     for statement in reversed([each for each in statements_in(anchor.loop) if each.lineno < anchor.line]):
         for to, of in copies_in(statement):
             latest = [anchor.latest_assignment(name) for name in (to, of)]
-            if {to, of} <= used and all(each is None or each.line <= statement.lineno for each in latest):
+            is_from_before_the_loop = latest[1] and not latest[1].loop
+            if (
+                {to, of} <= used
+                and not is_from_before_the_loop
+                and all(each is None or each.line <= statement.lineno for each in latest)
+            ):
                 return anchor.at(statement)
     return None
 
@@ -223,7 +228,9 @@ def check_replays(run: Training, replays: Updates) -> Iterator[Flaw]:
     is_rare = latest != np.median(run.reward)
     if run.has_steps and mostly(replays.uses(latest), is_rare, least=5) and replays.uses(latest).mean() > 0.99:
         yield fault(
-            "replayed-reward", _replaying_call(Code.of(run.trace, replays.made_at[0])), replays.step[first(is_rare)]
+            "replayed-reward",
+            _replaying_call(run, Code.of(run.trace, replays.made_at[0])),
+            replays.step[first(is_rare)],
         )
     if not run.names_states or (run.action == UNKNOWN).any():
         return
@@ -238,7 +245,7 @@ def check_replays(run: Training, replays: Updates) -> Iterator[Flaw]:
             at = first(is_wrong)
             facts = {"action": run.action_name(replays.column[at]), "state": run.state_name(replays.row[at])}
             read = Code.of(run.trace, replays.named_at[at])
-            code = (mistaken is replays.row and _stores_its_key(run)) or _replaying_call(read)
+            code = (mistaken is replays.row and _stores_its_key(run)) or _replaying_call(run, read)
             yield fault("wrong-replay", code, replays.step[at], read=run.state_name(replays.future_row[at]), **facts)
 
 
@@ -249,12 +256,14 @@ def _replayed_ends(run: Training, pairs: Ints, size: int) -> Iterator[Flaw]:
     if mostly((updates.future_weight == 0) & (updates.old_weight != 1), goes_on, share=0.7):
         at = first(goes_on)
         facts = {"action": run.action_name(updates.column[at]), "state": run.state_name(updates.row[at])}
-        yield fault("replayed-end", _replaying_call(Code.of(run.trace, updates.made_at[at])), updates.step[at], **facts)
+        yield fault(
+            "replayed-end", _replaying_call(run, Code.of(run.trace, updates.made_at[at])), updates.step[at], **facts
+        )
 
 
-def _replaying_call(update: Code) -> Code:
+def _replaying_call(run: Training, update: Code) -> Code:
     """Return the call that replays, where real and replayed steps share one function. It is in one more loop."""
-    callers = update.callers()
+    callers = sorted(update.callers(), key=lambda call: (not call.was_running(run.span.tables[0]), not call.loop))
     return callers[0] if len(callers) > 1 and not update.loop else update
 
 

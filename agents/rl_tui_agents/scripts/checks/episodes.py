@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.basics import Flags
+from rl_tui_agents.notation import plural
 from rl_tui_agents.scripts.checks.wording import fault, note
 from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Flaw, first, mostly
@@ -98,14 +99,17 @@ def check_every_step_is_learned(run: Training) -> Iterator[Flaw]:
         yield report("last-step-skipped", _guard_of_update(run), at, story=run.story(at), reward=run.reward[at])
 
 
-def check_late_updates_catch_up(run: Training) -> Iterator[Flaw]:
-    """A rule that learns from each step only after the next needs one more update when the episode has ended."""
-    ends = run.terminated & run.is_training & ~run.is_first
-    never_catches_up = mostly(run.writes == 1, ends, share=1) and mostly(run.writes == 0, run.is_first, share=1)
-    if never_catches_up and _ends_matter(run):
+def check_late_updates_catch_up(run: Training, delay: int) -> Iterator[Flaw]:
+    """A rule that learns from a step only `delay` steps later must go on updating when the episode has ended."""
+    lengths = np.bincount(run.episode)[run.episode]
+    is_update = run.stretch.writes["site"] == run.update_site
+    written = np.bincount(run.episode[run.stretch.step_of_write], is_update, len(lengths))[run.episode]
+    ends = run.terminated & run.is_training & (lengths > delay + 1)
+    if mostly((written == lengths - delay) & (run.writes == 1), ends, share=0.9) and (delay > 1 or _ends_matter(run)):
         step = Code.of(run.trace, run.step_site)
-        at = first(ends)
-        yield fault("last-step-skipped", _end_test(step), at, story=run.story(at), reward=run.reward[at])
+        exits = [each for each in statements_in(step.loop) if isinstance(each, ast.If) and _leaves(each)]
+        blamed = step.at(exits[-1] if exits else step.loop)
+        yield fault("last-steps-skipped", blamed, first(ends), steps=plural(delay, "step"))
 
 
 def _ends_matter(run: Training) -> bool:

@@ -57,17 +57,19 @@ class Learner:
     def check(self) -> Iterator[Flaw]:
         run = self._run
         yield from tables.check_table(run)
+        yield from planners.check_old_values_are_kept(run) if "world" in run.table else ()
         if planners.is_a_planner(run):
             yield from planners.check_backups(run)
             self.fit = planners.fit_planner(run)
             yield from planners.check_sweeps(run, self.fit)
             looking = run.updates.where(run.updates.terms > 0)
+            looking = looking._replace(added_at=looking.made_at)  # γ may as well come after the sum over outcomes
             yield from intent.check_unused_numbers(run, looking, self.fit) if looking.size else ()
             return
         yield from episodes.check_episodes(run)
         if run.updates.size < 3:
             self.doubt = TOO_FEW
-        elif run.updates.terms.any():
+        elif (run.updates.terms > 0).mean() > 0.02:  # a return may by chance equal a value in the table
             yield from self._check_looking_ahead()
         else:
             yield from self._check_monte_carlo()
@@ -102,7 +104,11 @@ class Learner:
             yield from intent.check_unused_numbers(run, updates, self.fit._replace(alpha=None))
         else:
             yield from found.check()
-            self.doubt = "it does not look ahead, and its targets are not the returns of its episodes"
+            if found.sums_backwards():
+                self.fit = Fit(rule, alpha, None)
+                yield note("other-rewards", None)
+            else:
+                self.doubt = "it does not look ahead, and its targets are not the returns of its episodes"
 
     def _check_looking_ahead(self) -> Iterator[Flaw]:
         run = self._run
@@ -118,8 +124,8 @@ class Learner:
             yield from cells.check_cells(run, own.where(own.site == site), timing)
         if timing and not timing.delay:
             yield from episodes.check_every_step_is_learned(run)
-        if timing == (1, 1):
-            yield from episodes.check_late_updates_catch_up(run)
+        if timing and timing.delay:
+            yield from episodes.check_late_updates_catch_up(run, timing.delay)
         others = run.updates.where(run.updates.looks_ahead & ~np.isin(run.updates.write, own.write))
         has_traces = self._has_traces(own, others)
         replays = others.where((others.stray_weight == 0) & (not has_traces and timing in (None, (0, 1))))
@@ -158,6 +164,7 @@ class Learner:
             yield from (flaw for flaw in targets.check_future(futures) if flaw.kind == "sum-of-values")
         yield from weights.check_weights(run, updates)
         yield from targets.check_action_is_advanced(futures)
+        yield from targets.check_same_action(futures) if run.layout.has_actions else ()
         if timing and timing.steps == 1:
             yield from weights.check_rewards(
                 run, updates._replace(step=updates.step - timing.delay), run.reward[updates.step - timing.delay]

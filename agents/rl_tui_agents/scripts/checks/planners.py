@@ -9,11 +9,11 @@ import numpy as np
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.scripts.checks.intent import GAMMA, named_number
 from rl_tui_agents.scripts.checks.wording import fault
-from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
+from rl_tui_agents.scripts.code import Code, copies_in, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Fit, Flaw, first, mostly, steady
 from rl_tui_agents.scripts.layout import spell
-from rl_tui_agents.scripts.tracer.log import UNKNOWN
-from rl_tui_agents.scripts.tracer.rewriting import last_name
+from rl_tui_agents.scripts.tracer.log import UNKNOWN, as_number
+from rl_tui_agents.scripts.tracer.rewriting import last_name, split_index
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates
 
@@ -23,6 +23,7 @@ _MOST_BACKUPS = 1000
 def goes_in_order(run: Training) -> bool:
     """Tell whether a learner goes through its cells in the same order again and again, as a planner does."""
     cells = run.stretch.writes["cell"][run.update[run.updated]]
+    cells = cells[np.diff(cells, prepend=UNKNOWN) != 0]  # a learner that is stuck repeats itself too
     order = np.argsort(cells[:-1], kind="stable")
     is_same_cell = np.diff(cells[:-1][order]) == 0
     return len(np.unique(cells)) > 2 and mostly(np.diff(cells[1:][order]) == 0, is_same_cell, share=0.9, least=1)
@@ -88,8 +89,26 @@ def check_backups(run: Training) -> Iterator[Flaw]:
         yield fault("picks-the-worst", Code.of(run.trace, int(lowest[0])), updates.step[0])
     if "P" in run.world and not run.layout.has_actions and (looking.future_row != UNKNOWN).any():
         yield from _check_against_world(run, looking.where(slice(_MOST_BACKUPS)), code)
-    if looking.size and (named := named_number(run, looking, GAMMA)) and 0 < discounts.max() < 0.9 * named[1].min():
-        yield fault("backup-too-light", code, updates.step[0], number=discounts.max(), gamma=named[1].min())
+    if looking.size and 0 < discounts.max() < 0.9 * (gamma := _named_gamma(run, looking, code)):
+        yield fault("backup-too-light", code, updates.step[0], number=discounts.max(), gamma=gamma)
+
+
+def _named_gamma(run: Training, updates: Updates, backup: Code) -> float:
+    """Return the number that a backup calls γ, or 0 if that is not known."""
+    if named := named_number(run, updates, GAMMA):
+        return float(named[1].min())
+    for name in filter(GAMMA.fullmatch, names_in(backup.statement)):
+        values = [getattr(each, "value", None) for each in backup.assignments(name)]
+        is_looped_over = any(
+            name in names_in(loop.target) for loop in ast.walk(backup.tree) if isinstance(loop, ast.For)
+        )
+        if (
+            len(values) == 1
+            and isinstance(values[0], ast.Constant)
+            and not (name in backup.parameters or is_looped_over)
+        ):
+            return as_number(values[0].value)
+    return 0.0
 
 
 def _check_against_world(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]:
@@ -105,10 +124,12 @@ def _check_against_world(run: Training, updates: Updates, code: Code) -> Iterato
     gamma = _discounts(updates).max()
     is_paid = (rewards != 0).all(axis=1) | ((rewards != 0).any(axis=1) & (updates.pick > 0))
     is_wrong = ~np.isclose(updates.rest[:, np.newaxis], rewards, atol=1e-6).any(axis=1) | (abs(updates.rest) < 1e-9)
-    for factor in (0, -1, gamma):  # it is left out, subtracted, or discounted
-        is_mistaken = np.isclose(updates.rest[:, np.newaxis], factor * rewards, atol=1e-6).any(axis=1)
-        if mostly(is_wrong & is_mistaken, is_paid, share=1, least=2):
-            at = first(is_paid)
+    unweighed = np.array([[sum(outcome[2] for outcome in each) for each in row] for row in actions])
+    for mistaken in (0 * rewards, -rewards, gamma * rewards, unweighed):
+        is_mistaken = np.isclose(updates.rest[:, np.newaxis], mistaken, atol=1e-6).any(axis=1)
+        among = is_paid | (abs(updates.rest) > 1e-9)
+        if mostly(is_wrong & is_mistaken, among, share=1, least=2):
+            at = first(among)
             facts = {"used": np.round(updates.rest[at], 9), "reward": rewards[at].max()}
             yield fault("backup-reward", code, updates.step[at], state=run.state_name(updates.row[at]), **facts)
 
@@ -121,6 +142,23 @@ def check_sweeps(run: Training, fit: Fit) -> Iterator[Flaw]:
         yield fault("backup-averages", update, 0)
     yield from _check_stopping(run, update)
     yield from _check_improvement(run)
+
+
+def check_old_values_are_kept(run: Training) -> Iterator[Flaw]:
+    """Look for `old = values` before a sweep that writes in place. Then their difference is always 0."""
+    update = Code.of(run.trace, run.table["site"])
+    table = run.table["name"].rpartition(".")[2]
+    for loop in update.around(ast.While | ast.For):
+        for statement in loop.body:
+            names = {name for pair in copies_in(statement) for name in pair}
+            is_only_copy = sum(len(update.assignments(name, loop)) for name in names) == 1
+            if table in names and is_only_copy and statement.lineno < update.line and _subtracts(loop, names):
+                yield fault("old-values-not-copied", update.at(statement), 0)
+
+
+def _subtracts(loop: ast.AST, names: set[str]) -> bool:
+    differences = (each for each in ast.walk(loop) if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Sub))
+    return any({last_name(split_index(side)[0]) for side in (each.left, each.right)} == names for each in differences)
 
 
 def _check_stopping(run: Training, update: Code) -> Iterator[Flaw]:

@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -51,10 +52,16 @@ MISTAKES: dict[str, Target] = {
 }
 
 
-def likely_gammas(run: Training) -> list[float]:
-    """Return the numbers between 0 and 1 in the script and in its formulas. The returns decide among them."""
+def _written_fractions(run: Training) -> list[float]:
+    """Return the numbers between 0 and 1 that stand in the script's text."""
     trees = [Code(run.trace, file, 0).tree for file in range(len(run.trace.described["files"]))]
     numbers = [each.value for tree in trees for each in ast.walk(tree) if isinstance(each, ast.Constant)]
+    return [each for each in numbers if isinstance(each, float) and 0 < each < 1]
+
+
+def likely_gammas(run: Training) -> list[float]:
+    """Return the numbers between 0 and 1 in the script and in its formulas. The returns decide among them."""
+    numbers = _written_fractions(run)
     for formula in formulas_of(run, run.updates):
         rows = run.stretch.formula(formula)
         numbers += [] if rows is None else rows[0, 2:].tolist()
@@ -125,6 +132,34 @@ class Returns:
                 if (run.writes[run.is_training] == 1).all():
                     yield fault("future-left-out", summed, updates.step[at], sum=sum_of(updates, at))
                 yield fault("wrong-return", summed, step, story=run.story(step), target=self.target[at], how=how)
+        if self._goes_through(self._bounds[self._episode] + self._sums_before - 1):
+            yield fault("summed-forwards", summed, updates.step[0])
+
+    def sums_backwards(self) -> bool:
+        """Tell whether a running sum goes through each episode from its end. Its rewards may be shaped."""
+        lengths = np.diff(self._bounds)[self._episode]
+        is_summed_first = mostly(self._sums_before == lengths, lengths > 2)
+        return is_summed_first or self._goes_through(self._bounds[self._episode + 1] - self._sums_before)
+
+    def _goes_through(self, steps: Ints) -> bool:
+        """Tell whether each update is of the pair that was played at its entry in `steps`."""
+        run, updates = self._run, self._updates
+        steps = steps.clip(0, len(run.state) - 1)
+        is_its_pair = (updates.row == run.state[steps]) & (updates.column == run.action[steps])
+        is_long = np.diff(self._bounds)[self._episode] > 2
+        return mostly(is_its_pair, is_long & (self._sums_before > 0), _NEARLY_ALL, least=20)
+
+    @cached_property
+    def _sums_before(self) -> Ints:
+        """Return how often a statement like `G = γ × G + reward` has run between each update and the last step."""
+        run, updates = self._run, self._updates
+        for number in formulas_of(run, updates):
+            formula = run.trace.described["formulas"][number]
+            builds_on_itself = formula["name"] in [part["text"] for part in formula["parts"]]
+            if builds_on_itself and "[" not in formula["name"] and (rows := run.stretch.formula(number)) is not None:
+                ticks = (run.stretch.steps["tick"][updates.step], run.stretch.writes["tick"][updates.write])
+                return np.asarray(np.searchsorted(rows[:, 0], ticks[1]) - np.searchsorted(rows[:, 0], ticks[0]))
+        return np.zeros(updates.size, np.int64)
 
     def _where_logged(self) -> Code:
         step = Code.of(self._run.trace, self._run.step_site)
@@ -143,7 +178,7 @@ class Returns:
             step = updates.step[first((counts > lengths + 1)[self._episode])]
             yield fault("episode-not-cleared", logged.first_value(last_name(next(owners, None))), step)
         for gamma in self._gammas:
-            if mostly(self.matches(_carrying(), gamma, run.state), self.target != 0, _NEARLY_ALL):
+            if mostly(self.matches(_carrying(), gamma, run.state), self.target != 0, share=0.7):
                 summed = where_summed(run, updates)
                 names = [last_name(each) for each in targets_of(summed.statement or summed.node)]
                 step = updates.step[first(~self.matches(_returns, gamma, run.state))]
@@ -206,8 +241,12 @@ def n_step_gamma(run: Training, updates: Updates, timing: Timing) -> float | Non
     """Return the γ with which the rewards of an n-step update were summed."""
     first_step = updates.step - timing.delay
     rewards = run.reward[(first_step[:, np.newaxis] + np.arange(timing.steps)).clip(0, len(run.reward) - 1)]
-    usual = steady(updates.gamma)
-    gammas = [*([abs(usual) ** (1 / timing.steps)] if usual else []), *likely_gammas(run)]
+    usual = abs(steady(updates.gamma) or 0)
+    # Where rewards are rare, any γ fits them. Then it is the number in the script of which the discount is a power.
+    written = _written_fractions(run)
+    powers = (timing.steps, 1, timing.steps - 1, timing.steps + 1)
+    roots = [each for power in powers for each in written if are_close(each**power, usual)]
+    gammas = [*roots, *([usual ** (1 / timing.steps)] if usual else []), *likely_gammas(run)]
     every = np.ones(updates.size, bool)
     fits = (each for each in gammas if mostly(updates.uses(rewards @ each ** np.arange(timing.steps)), every))
     gamma = next(fits, None)
@@ -248,4 +287,6 @@ def check_summed_rewards(run: Training, updates: Updates, timing: Timing) -> Ite
             at = first(every & ~updates.uses(rewards @ weights(0, n, 0)))
             step = updates.step[at] - timing.delay
             code = where_summed(run, updates)
+            if code.line == Code.of(run.trace, updates.named_at[0]).line and isinstance(code.statement, ast.AugAssign):
+                code = code.latest_assignment(last_name(code.statement.target)) or code  # this only adds the future
             yield fault("wrong-return", code, step, story=run.story(step), target=updates.value[at], how=how)

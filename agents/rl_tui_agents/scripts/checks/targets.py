@@ -170,6 +170,18 @@ def check_future(futures: Futures) -> Iterator[Flaw]:
         yield fault("next-action-not-played", _where_chosen_again(run, read), updates.step[at], played=played, **facts)
 
 
+def check_same_action(futures: Futures) -> Iterator[Flaw]:
+    """Look for `Q[next_state, action]`. Which cell is read shows even while all values are 0."""
+    run, updates = futures.run, futures.updates
+    is_same = futures.column == updates.column
+    plays_another = (futures.next_action != UNKNOWN) & (futures.next_action != updates.column)
+    is_varied = len(np.unique(updates.column[plays_another])) > 1
+    if is_varied and is_same.all() and plays_another.sum() >= 20 and not updates.pick.any():
+        at = first(futures.is_telling & ~_q_learning(futures)) or first(plays_another)
+        read = Code.of(run.trace, updates.picked_at[at])
+        yield fault("same-action", read.mixed_up_call() or read, updates.step[at], **evidence(run, updates, at))
+
+
 def check_action_is_advanced(futures: Futures) -> Iterator[Flaw]:
     run, updates = futures.run, futures.updates
     is_other = futures.is_one_cell & (futures.next_action != UNKNOWN) & (futures.column != updates.column)
@@ -217,5 +229,5 @@ def _where_chosen_again(run: Training, read: Code) -> Code:
     while isinstance(played, ast.Subscript | ast.Tuple):
         played = played.slice if isinstance(played, ast.Subscript) else played.elts[-1]
     in_loop = step.assignments(last_name(played), step.loop) if step.loop else []
-    afresh = [each for each in in_loop if not copies_in(each)]
+    afresh = [each for each in in_loop if last_name(played) not in dict(copies_in(each))]
     return step.at(afresh[0]) if afresh else read.mixed_up_call() or read.where_chosen()

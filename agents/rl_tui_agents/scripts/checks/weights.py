@@ -119,10 +119,12 @@ def check_rewards(run: Training, updates: Updates, reward: Floats) -> Iterator[F
     is_wrong = ~updates.uses(reward)
     never_adds = run.updates.has_addend.mean() < 0.01 and run.updates.uses(0).all()
     is_paid = run.is_updated & (run.reward != 0)
-    if never_adds and is_paid.any() and (run.is_blank or is_wrong.sum() >= 3):
+    ignores_the_goal = run.is_blank and 0 < is_paid.mean() < 0.2 and (run.reward[is_paid] > 0).all() and is_wrong.any()
+    if ignores_the_goal or (never_adds and is_paid.any() and (run.is_blank or is_wrong.sum() >= 3)):
         step = first(is_paid)
-        code = _where_target(run, updates, Code.of(run.trace, updates.made_at[0]))
-        yield fault("reward-left-out", code, step, story=run.story(step), reward=run.reward[step])
+        yield fault(
+            "reward-left-out", _where_target(run, updates), step, story=run.story(step), reward=run.reward[step]
+        )
     if is_wrong.sum() < 3:
         return
     every = np.ones(updates.size, bool)
@@ -163,10 +165,10 @@ def _misweighed_reward(run: Training, updates: Updates, reward: Floats, added: C
         yield fault("misplaced-bracket", added, updates.step[at], sum=sum_of(updates, at), reward=reward[at])
 
 
-def _where_target(run: Training, updates: Updates, otherwise: Code) -> Code:
+def _where_target(run: Training, updates: Updates) -> Code:
     """Return the first statement that worked with the future."""
-    code, _ = part_with(run, updates, updates.future) or (otherwise, "")
-    return code
+    found = part_with(run, updates, updates.future) if updates.future.any() else None
+    return found[0] if found else Code.of(run.trace, max(updates.added_at[0], 0) or updates.made_at[0])
 
 
 def _where_given(run: Training, updates: Updates, otherwise: Code) -> Code:

@@ -56,6 +56,10 @@ WORDING = {
         "The last step of an episode is never learned from. {story}, the episode ended with reward {reward}, and no "
         "value was written. Update first, and only then leave the loop."
     ),
+    "last-steps-skipped": (
+        "Its updates lag behind its steps, and stop when the episode does. So {steps} at the end of each episode "
+        "went unlearned, first at step {step}. Go on updating until they have caught up."
+    ),
     "steps-skipped": (
         "A step is not learned from when it {when}. {story}, and no value was written. Update after every step."
     ),
@@ -188,6 +192,14 @@ WORDING = {
         "A replayed update takes the end of the latest real step for its own. After step {step} it replayed action "
         "{action} in state {state}, which never ends an episode, and left out the future. Use the stored flag."
     ),
+    "summed-forwards": (
+        "The target is not the return that followed: the rewards are summed forwards. After step {step}, the episode's "
+        "first pair got only its own reward. Go through the episode from its end."
+    ),
+    "other-rewards": (
+        "It sums backwards through each episode, as it should, but not the world's own rewards. If it is not meant to "
+        "shape them, look at what it logs."
+    ),
     "episode-not-cleared": (
         "The steps of earlier episodes are learned from again. After step {step} it made more updates than the episode "
         "had steps. Empty this list at the start of each episode."
@@ -232,6 +244,10 @@ WORDING = {
     "never-rewarded": "No reward is ever added, so every value stays as it was. " + _RIGHT_FORM,
     "backup-reward": "The backup of state {state} has {used} for the reward, where the world gives {reward}.",
     "backup-averages": "The backup takes the mean over the actions. Value iteration takes the highest.",
+    "old-values-not-copied": (
+        "This gives the table a second name, and does not copy it. So the change of a sweep is always 0, and it stops "
+        "after one. Make a copy."
+    ),
     "stops-on-last-state": (
         "It stops when the last state has settled, though its last sweep changed another by {change}. Keep the largest "
         "change of the sweep, as in delta = max(delta, abs(new - old))."
@@ -273,6 +289,10 @@ WORDING = {
     "greedy-in-other-row": (
         "Its greedy action is not the best one. {story}, without exploring, but it had looked at the row of state "
         "{read}. Choose by the row of the state that it is in."
+    ),
+    "never-greedy": (
+        "This test never let it choose by its values, so it played a best action in only {share} of its steps. Mind "
+        "that values can be negative."
     ),
     "favours-the-worst": (
         "It favours its worst actions. It played the worst {worst} of the time, and the best {best}. Give the higher "

@@ -22,6 +22,7 @@ _PICKS_A_PLACE = {"argmax": 1, "nanargmax": 1, "idxmax": 1, "argmin": -1, "nanar
 _SUMS = ("sum", "fsum", "nansum")
 _MEANS = ("mean", "average", "fmean", "nanmean")
 _ROUNDS = ("round", "around", "float32", "float16")
+_COPIES = ("copy", "deepcopy", "array")
 _MOST_ADDED = 200  # items of a sum whose origins count
 _GENERATORS = ("Random", "SystemRandom", "RandomState", "Generator")
 
@@ -94,6 +95,8 @@ class Calls:
         inputs = [owner, *arguments] if is_container(owner) or is_number(owner) else list(arguments)
         if not inputs:
             return result
+        if name in _COPIES:
+            self._origins.vectors.note_copy(inputs[0], result)
         row = self._row_among(inputs)
         if twin := self._twin_of(function, inputs, keywords, row, result):
             if not is_number(result):

@@ -187,6 +187,12 @@ class Discovery:
         remember(self._tables.copies, id(container), (container, table))
         return table
 
+    def finish(self) -> None:
+        """Take a single sweep of backups for a planner, if nothing else has learned. It may have stopped too soon."""
+        for trial in self._trials.values():
+            if not self._log.described["tables"] and trial.kind == BACKS_UP and trial.last and len(trial.cells) > 4:
+                self._first_update(trial.last, BACKS_UP, None)
+
     def _first_update(self, write: Write, kind: str, table: Table | None) -> Table:
         """Return the table of a site that has turned out to be an update."""
         site = write.site

@@ -35,7 +35,7 @@ class Hooks:
         self._tables = tables = Tables(log, sites, worlds)
         origins = Origins(log, sites, tables)
         calls = Calls(log, sites, origins, worlds)
-        writes = Writes(log, sites, origins, tables, worlds)
+        self._writes = writes = Writes(log, sites, origins, tables, worlds)
         sites.on_rest = origins.forget
         log.before_sending = tables.list_new_cells
         hooks = SimpleNamespace(
@@ -67,5 +67,6 @@ class Hooks:
     def finish(self, has_finished: bool) -> None:
         """Complete the record, before its last batch is sent."""
         if has_finished:
+            self._writes.finish()
             self._worlds.end_episode()
         self._tables.list_new_cells(growth=0)

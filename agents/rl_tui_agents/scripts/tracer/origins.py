@@ -134,8 +134,8 @@ class Origins:
         fact = self._fact(id(thing))
         if isinstance(fact, Origin):
             return fact
-        if isinstance(thing, float):
-            return self._by_value.get(thing)
+        if isinstance(thing, float):  # only numpy's own kind can have come out of an array
+            return None if type(thing) is float else self._by_value.get(thing)
         return next((origin for array, origin in self._arrays if array is thing), None)
 
     def row_of(self, thing: Any) -> Row | None:

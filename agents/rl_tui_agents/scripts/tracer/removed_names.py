@@ -72,6 +72,7 @@ class RemovedNames:
             "matplotlib.style": self._patch_styles,
             "matplotlib.cm": self._patch_colour_maps,
             "matplotlib.figure": self._patch_figures,
+            "matplotlib.patches": self._patch_shapes,
         }
 
     def _used(self, library: str, name: str) -> None:
@@ -127,6 +128,20 @@ class RemovedNames:
             return figure.add_subplot(**keywords) if keywords else current_axes(figure)
 
         figures.Figure.gca = gca
+
+    def _patch_shapes(self, patches: Any) -> None:
+        for shape in (patches.Rectangle, patches.Ellipse):
+            shape.__init__ = _with_angle_in_place(shape.__init__)
+
+
+def _with_angle_in_place(start: Callable[..., None]) -> Callable[..., None]:
+    """A shape's angle used to be its fourth argument, and now needs its name."""
+
+    @functools.wraps(start)
+    def start_with_angle(shape: Any, *arguments: Any, **keywords: Any) -> None:
+        start(shape, *arguments[:3], **dict(zip(["angle"], arguments[3:])), **keywords)
+
+    return start_with_angle
 
 
 def _appender(pandas: Any, data: Any) -> Callable[..., Any]:

@@ -179,7 +179,8 @@ class Tables:
         self.latest_at[site] = table
         if table.number < _MOST_TABLES_LISTED:
             loops = [self._sites.number(loop) for loop in table.loops]
-            self._log.describe("learners", {"site": self._sites.number(site), "table": table.number, "loops": loops})
+            entry = {"site": self._sites.number(site), "table": table.number, "loops": loops}
+            self._log.describe("learners", {**entry, "stack": self._worlds.stack()})
         self.add_writer(table, site)
 
     def add_writer(self, table: Table, site: Site) -> None:

@@ -30,9 +30,15 @@ class Vectors:
     def __init__(self, tables: Tables) -> None:
         self._tables = tables
         self._twins: dict[int, tuple[Any, Twin]] = {}
+        self._copies: dict[int, Any] = {}  # such as the values before a sweep
 
     def _is_values(self, thing: Any) -> bool:
-        return self._tables.may_hold(thing) and is_array(thing) and thing.ndim == 1 and thing.dtype.kind == "f"
+        is_a_table = self._tables.may_hold(thing) or id(thing) in self._copies
+        return is_a_table and is_array(thing) and thing.ndim == 1 and thing.dtype.kind == "f"
+
+    def note_copy(self, original: Any, copy: Any) -> None:
+        if self._is_values(original):
+            remember(self._copies, id(copy), copy)
 
     def note_selection(self, container: Any, selection: Any) -> None:
         """Give a twin to several values that were read at once, as by `V[next_states]`."""

@@ -99,6 +99,14 @@ def _patch_opencv(cv2: Any) -> None:
     for name in ("imshow", "namedWindow", "resizeWindow", "moveWindow", "destroyWindow", "destroyAllWindows"):
         setattr(cv2, name, do_nothing)
     cv2.waitKey = lambda delay=0: -1  # no key was pressed
+    put_text = cv2.putText
+
+    def put_text_if_possible(img: Any, *arguments: Any, **keywords: Any) -> Any:
+        """Since OpenCV 5, text can be drawn only on a picture of bytes."""
+        return put_text(img, *arguments, **keywords) if img.dtype == "uint8" else img
+
+    if int(cv2.__version__.partition(".")[0]) >= 5:
+        cv2.putText = put_text_if_possible
 
 
 def _patch_pillow(image: Any) -> None:

@@ -95,6 +95,11 @@ class Worlds:
             if file == path and loop.entry["line"] <= line <= loop.entry["last_line"]
         ]
 
+    def stack(self) -> list[tuple[int, int]]:
+        """Return the file's number and the line of each of the script's own calls that is under way."""
+        files = {file["path"]: number for number, file in enumerate(self._log.described["files"])}
+        return [(files[path], line) for path, line in _lines() if path in files][:20]
+
     def steps_within(self, loops: list[Site]) -> bool:
         """Tell whether one of these loops steps a world."""
         return bool(set(loops) & set(self.loops_around(self._step_lines)))

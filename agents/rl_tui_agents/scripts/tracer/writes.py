@@ -43,6 +43,9 @@ class Writes:
         self._discovery = Discovery(log, sites, tables, worlds)
         self._sources_told: set[tuple[Site, tuple[Site, ...]]] = set()
 
+    def finish(self) -> None:
+        self._discovery.finish()
+
     def write(self, number: int, values: tuple[Any, ...], container: Any, keys: Keys) -> None:
         """Do `container[keys] = value`. The value comes first in `values`, and the parts of its formula follow."""
         holder = container
