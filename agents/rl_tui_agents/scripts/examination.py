@@ -111,6 +111,8 @@ def _examine_runs(trace: Trace, spans: list[Span], wanted: str | None) -> list[R
             if report.is_bookkeeping:
                 report.fit = None
                 report.doubt = ""
+        while reports[-1].is_bookkeeping:  # the others keep their places, by which runs are numbered
+            reports.pop()
     return reports
 
 

@@ -105,16 +105,17 @@ def check_late_updates_catch_up(run: Training, delay: int) -> Iterator[Flaw]:
     is_update = run.stretch.writes["site"] == run.update_site
     written = np.bincount(run.episode[run.stretch.step_of_write], is_update, len(lengths))[run.episode]
     ends = run.terminated & run.is_training & (lengths > delay + 1)
-    if mostly((written == lengths - delay) & (run.writes == 1), ends, share=0.9) and (delay > 1 or _ends_matter(run)):
+    if mostly((written == lengths - delay) & (run.writes == 1), ends, share=0.9):
         step = Code.of(run.trace, run.step_site)
         exits = [each for each in statements_in(step.loop) if isinstance(each, ast.If) and _leaves(each)]
         blamed = step.at(exits[-1] if exits else step.loop)
-        yield fault("last-steps-skipped", blamed, first(ends), steps=plural(delay, "step"))
+        report = fault if delay > 1 or _ends_matter(run) else note
+        yield report("last-steps-skipped", blamed, first(ends), steps=plural(delay, "step"))
 
 
 def _ends_matter(run: Training) -> bool:
-    """Tell whether last steps teach anything. Where every step costs the same, they do not."""
-    return not (np.isin(run.reward[run.terminated], run.reward[~run.terminated]).all() and (run.reward <= 0).all())
+    """Tell whether last steps have a reward of their own. Where every step pays the same, they teach little."""
+    return not np.isin(run.reward[run.terminated], run.reward[~run.terminated]).all()
 
 
 def _steps_skipped(run: Training, is_skipped: Flags, is_ordinary: Flags) -> Iterator[Flaw]:
