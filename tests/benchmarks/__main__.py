@@ -3,11 +3,23 @@ import platform
 import sys
 import tempfile
 
-from tests.benchmarks import app, comparing, course, debugging, family, learning, remote, scripts, sharing, worlds
+from tests.benchmarks import (
+    advice,
+    app,
+    comparing,
+    course,
+    debugging,
+    family,
+    learning,
+    remote,
+    scripts,
+    sharing,
+    worlds,
+)
 
 SECTIONS = {
     function.__name__.replace("_", "-"): function
-    for module in (learning, app, debugging, remote, family, worlds, comparing, scripts, course, sharing)
+    for module in (learning, app, debugging, remote, family, worlds, comparing, scripts, advice, course, sharing)
     for function in module.SECTIONS
 }
 

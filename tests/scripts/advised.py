@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+import numpy as np
+
 from rl_tui_agents.scripts.advice.wording import literal
 from rl_tui_agents.scripts.checking import check_file
 from rl_tui_agents.scripts.process import Launch
@@ -90,6 +92,14 @@ _END = "            break\n"
 _UPDATE = "        Q[state, action] += alpha * (reward + gamma * Q[reached].max() - Q[state, action])\n"
 _ACT = "random.randrange(4) if random.random() < epsilon else np.argmax(Q[state])"
 _CHANCES = "random.choices(range(4), [epsilon / 4 + (1 - epsilon) * (a == np.argmax(Q[state])) for a in range(4)])[0]"
+_SARSA = [
+    ("alpha, gamma = 0.5, 0.9", "alpha, gamma = 0.2, 0.99"),
+    (f"        action = {_ACT}\n", ""),
+    ("    for move", f"    action = {_ACT}\n    for move"),
+    ("        Q[state, action] +=", f"        ahead = {_ACT.replace('state', 'reached')}\n        Q[state, action] +="),
+    ("Q[reached].max()", "Q[reached, ahead]"),
+    ("state = reached", "state, action = reached, ahead"),
+]
 _TAXI = [('"FrozenLake-v1", is_slippery=False', '"Taxi-v4"'), ("(16, 4)", "(500, 6)"), ("range(4)", "range(6)")]
 _CLIFF = [('"FrozenLake-v1", is_slippery=False', '"CliffWalking-v1"'), ("(16, 4)", "(48, 4)"), ("n = 0.9", "n = 0.1")]
 
@@ -99,6 +109,7 @@ HOPELESS = {
     "low ε": (LAKE, [("epsilon = 0.9", "epsilon = 0.01")], "epsilon = 0.01"),
     "short games": (LAKE, [("range(50)", "range(4)")], "range(4):"),
     "ε times a factor": (LAKE, [(_END, _END + "    if epsilon > 0.01:\n        epsilon *= 0.5\n")], "*= 0.5"),
+    "ε falls too soon": (LAKE, [(_END, _END + "    epsilon = max(0.05, epsilon * 0.95)\n")], "* 0.95"),
     "ε by a formula": (
         LAKE,
         [("epsilon = 0.9", "decay = 0.5"), ("    state, _", "    epsilon = np.exp(-decay * game)\n    state, _")],
@@ -107,6 +118,11 @@ HOPELESS = {
     "ε falls each step": (LAKE, [(_UPDATE, _UPDATE + "        epsilon = max(0, epsilon - 0.01)\n")], "- 0.01"),
     "ε in a list of chances": (LAKE, [(_ACT, _CHANCES), ("epsilon = 0.9", "epsilon = 0.02")], "epsilon = 0.02"),
     "taxi": (LAKE, [*_TAXI, ("games = 600", "games = 100"), ("n = 0.9", "n = 0.1")], "games = 100"),
+    "SARSA in the taxi": (
+        LAKE,
+        [*_SARSA, *_TAXI, ("games = 600", "games = 100"), ("n = 0.9", "n = 0.1")],
+        "games = 100",
+    ),
     "cliff": (LAKE, [*_CLIFF, ("games = 600", "games = 10")], "games = 10"),
     "a keyword": (MAZE, [("rounds=200", "rounds=12")], "rounds=12"),
     "an attribute": (
@@ -114,7 +130,11 @@ HOPELESS = {
         [("Agent(0.5", "Agent(0.0001"), ("-1, False", "-1 - action, False")],
         "0.0001",
     ),
-    "a dictionary": (MAZE, [('"discount": 0.9', '"discount": 0.01'), ("-1, False", "-1 - action, False")], "0.01"),
+    "a dictionary": (
+        MAZE,
+        [('"discount": 0.9', '"discount": 0.01'), ("=0.2", "=1.0"), ("-1, False", "-1 - action / 9, False")],
+        "0.01",
+    ),
 }
 
 
@@ -138,3 +158,20 @@ def edited(text, edits):
         line = lines[node.lineno - 1]
         lines[node.lineno - 1] = line[: node.col_offset] + literal(value, number) + line[node.end_col_offset :]
     return "\n".join(lines)
+
+
+def learns(text):
+    """Run one of these scripts by itself, and tell whether its greedy policy then reaches the goal 17 times in 20."""
+    made = {}
+    exec(text.replace("train(Agent", "train(agent := Agent"), made)
+    is_maze = "Maze" in made
+    world = made["Maze"]() if is_maze else made["env"]
+    wins = 0
+    for _ in range(20):
+        state = world.reset() if is_maze else world.reset()[0]
+        for _ in range(100):
+            state, reward, done, *_ = world.step(int(np.argmax((made["agent"].q if is_maze else made["Q"])[state])))
+            if done:
+                wins += reward > 0 or "Cliff" in text
+                break
+    return wins >= 17

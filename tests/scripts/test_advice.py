@@ -14,7 +14,7 @@ from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.scripts.sources import Script
 from rl_tui_agents.scripts.trace import Trace
 from tests.helpers import write_agent
-from tests.scripts.advised import HOPELESS, LAKE, MAZE, advised, changed, edited
+from tests.scripts.advised import HOPELESS, LAKE, MAZE, advised, changed, edited, learns
 from tests.scripts.corpus import FOLDER
 from tests.scripts.runs import write
 
@@ -58,7 +58,9 @@ def found_in(checked):
     return [(each.flaw.kind, each.flaw.place.line) for each in checked.advice]
 
 
-@pytest.mark.parametrize("name", ["ε times a factor", "ε in a list of chances", "short games", "an attribute"])
+@pytest.mark.parametrize(
+    "name", ["ε falls too soon", "ε in a list of chances", "short games", "SARSA in the taxi", "an attribute"]
+)
 def test_the_advised_edit_makes_a_script_learn(tmp_path, name):
     script, changes, number = HOPELESS[name]
     text = changed(script, changes)
@@ -66,12 +68,9 @@ def test_the_advised_edit_makes_a_script_learn(tmp_path, name):
     assert checked.passed
     assert found_in(checked)[0] == ("settings", line_of(text, number))
     assert ("estimated" in checked.advice[0].flaw.message) == (script is MAZE)
-    text = edited(text, checked.advice[0].edits)
-    if script is MAZE:  # its own greedy walk is the judge
-        text = changed(text, [("train(Agent", "train(agent := Agent")]) + EVALUATION + "print(state)"
-    after = advised(tmp_path, text)
-    assert after.advice == []
-    assert after.output == "(4, 4)\n" if script is MAZE else after.score == 1
+    assert all((edit.value <= 1) == (edit.number.value <= 1) for edit in checked.advice[0].edits)
+    assert not learns(text)
+    assert learns(edited(text, checked.advice[0].edits))
 
 
 def test_advice_is_printed_and_never_decides_the_verdict(cli, tmp_path):

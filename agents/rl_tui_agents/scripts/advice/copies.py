@@ -53,9 +53,11 @@ def copy_of(moves: Moves) -> Copy | None:
         first_values[~moves.was_played & moves.was_played.any(axis=1, keepdims=True)] = LACKING
     order, random_ties = _ties(moves, acting)
     own = run.updates.where((run.update[run.updates.step] == run.updates.write) & (fit.rule in ONE_STEP_RULES))
+    own = own.where(own.row != run.reached_row[own.step])  # else the old value may be the future too
     is_past, is_ahead = (own.looks_ahead[np.isin(own.step, moves.steps[each])] for each in (moves.ended, moves.is_cut))
-    is_past &= (moves.reached[moves.ended] != UNKNOWN).all()  # else its last states have no rows in the copy
-    habits = Habits(alpha.course({}), epsilon.course({}), random_ties, bool(is_past.any()), not is_ahead.all())
+    has_last_rows = (moves.reached[moves.ended] != UNKNOWN).all()
+    ends = bool(is_past.any() and has_last_rows), len(is_ahead) > 2 * int(is_ahead.sum())
+    habits = Habits(alpha.course({}), epsilon.course({}), random_ties, *ends)
     return Copy(fit.rule, _own_settings(moves), settings, habits, first_values, order, acting.greedy_line)
 
 

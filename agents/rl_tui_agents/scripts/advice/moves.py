@@ -52,11 +52,11 @@ class Moves:
         """Return the closely watched steps, and the reward that the update of each went by."""
         run = self.run
         updates = run.updates
-        is_clear = (run.update[updates.step] == updates.write) & (updates.future_row != updates.row)
-        is_clear &= (updates.row == run.played_row[updates.step]) & (updates.alpha > 0)
-        updates = updates.where(
-            is_clear & np.isin(updates.step, self.steps[~self.is_cut]) & (self.fit.rule in ONE_STEP_RULES)
-        )
+        is_clear = (run.update[updates.step] == updates.write) & (updates.row == run.played_row[updates.step])
+        is_clear &= (updates.alpha > 0) & np.isin(updates.step, self.steps[~self.is_cut])
+        # Where a step stays in place, the old value may be the future too, and then α seems smaller than it is.
+        is_clear &= (updates.row != run.reached_row[updates.step]) | np.isclose(updates.alpha, self.fit.alpha or -1)
+        updates = updates.where(is_clear & (self.fit.rule in ONE_STEP_RULES))
         is_the_worlds = updates.uses(run.reward[updates.step])
         return np.searchsorted(self.steps, updates.step), np.where(
             is_the_worlds, run.reward[updates.step], updates.reward

@@ -30,13 +30,10 @@ def _values_for(setting: str, number: Number, varies: bool) -> list[float]:
         return list(_LEVELS[setting])
     if abs(old) > 1:  # a number of episodes or steps
         return [_rounded(old * times) for times in (0.1, 3, 10, 100)]
-    times = (0.1, 3, 10, 30, 100, 300, 1000, 10_000)
+    times = (0.1, 2, 5, 10, 20, 50, 100, 200, 1000, 10_000)
     factors = [round(1 - _rounded((1 - old) / each), 12) for each in times if 0.5 <= old < 1]
-    return [
-        *factors,
-        *(_rounded(old / each) for each in times),
-        *(math.copysign(each, old) for each in _LEVELS[setting]),
-    ]
+    rates = [_rounded(old / each) for each in times if abs(old) < 0.8 and abs(old / each) < 1]
+    return [*factors, *rates, *(math.copysign(each, old) for each in _LEVELS[setting])]
 
 
 def _size(edit: Edit) -> float:
@@ -66,7 +63,8 @@ class Search:
         ]
         # An α or a γ that is far too low needs a large change, and is the first to be suspected.
         is_low = {name: self._mean(name, ()) < _LEVELS[name][0] / 2 for name in ("alpha", "gamma")}
-        self._edits = sorted(dict.fromkeys(edits), key=lambda edit: (not is_low.get(edit.setting), _size(edit)))
+        sound = [edit for edit in dict.fromkeys(edits) if not self._rises(edit)]
+        self._edits = sorted(sound, key=lambda edit: (not is_low.get(edit.setting), _size(edit)))
         self._ties: list[Edits] = [] if trials.copy.habits.random_ties else [(TIES,)]
 
     def _works(self, edits: Edits, share: float = 1.0, seeds: int = SEEDS) -> bool:
@@ -82,7 +80,7 @@ class Search:
         # An edit that only just works may owe that to these seeds, so the next one is tried too.
         for edits in filter(self._works, self._candidates()):
             found.append(edits)
-            if hits(edits) == SEEDS or len(found) == 2:
+            if hits(edits) >= (SEEDS if self._trials.task.is_estimated else SEEDS - 1) or len(found) == 2:
                 break
         best = max(found or self._finished, key=lambda edits: (-len(edits) if found else 0, hits(edits)), default=())
         ties = [edits for edits in self._ties if edits != best and self._works(edits)]
@@ -122,6 +120,11 @@ class Search:
         """Return the edit that brings a setting's mean nearest to an aim, or none if it is near enough."""
         options = [(edit,) for edit in self._edits if edit.setting == name and number in (None, edit.number)]
         return min([(), *options], key=lambda option: round(abs(self._mean(name, length + option) / aim - 1), 2))
+
+    def _rises(self, edit: Edit) -> bool:
+        """Tell whether an edit makes α or ε end higher than it begins, which no schedule is meant to do."""
+        values = self._trials.course(edit.setting, (edit,), most_ticks=1000).values
+        return bool(values[-1] > values[0])
 
     def _mean(self, name: str, edits: Edits) -> float:
         values = self._trials.course(name, edits, most_ticks=50_000).values

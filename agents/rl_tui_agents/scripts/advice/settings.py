@@ -13,7 +13,6 @@ from rl_tui_agents.scripts.advice.moves import Moves
 from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.training.copies import Course
 
-_MOST_TICKS = 1_000_000
 _LONGEST_EPISODE = 10_000
 
 Expressions = Iterable[tuple[Code, ast.expr]]
@@ -37,10 +36,9 @@ class Setting(NamedTuple):
     def varies(self) -> bool:
         return self.formula.varies if self.formula else len(self.recorded) > 1
 
-    def course(self, edits: Mapping[Spot, float], episodes: int = 1, steps: int = 1) -> Course:
+    def course(self, edits: Mapping[Spot, float], ticks: int = 1) -> Course:
         if not self.formula:
             return Course(self.recorded, self.is_by_step)
-        ticks = min(steps if self.is_by_step else episodes, _MOST_TICKS)
         return Course(self.offset + self.sign * self.formula.course(edits, ticks, self.changes_first), self.is_by_step)
 
     def value(self, edits: Mapping[Spot, float]) -> float:
@@ -71,7 +69,7 @@ class Finder:
                 ticks = steps if form.is_by_step else self._moves.episode[steps]
                 for changes_first in (False, True):
                     setting = form._replace(formula=formula, changes_first=changes_first)
-                    values = setting.course({}, ticks[-1] + 1, ticks[-1] + 1).values
+                    values = setting.course({}, ticks[-1] + 1).values
                     if fits(values[ticks.clip(0, len(values) - 1)].clip(0, 1)):
                         return setting
         return None

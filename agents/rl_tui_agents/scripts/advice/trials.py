@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rl_tui_agents.basics import Floats
 from rl_tui_agents.diagnosis.remedies import SEEDS
 from rl_tui_agents.engine.compilation import Loop
 from rl_tui_agents.scripts.advice.copies import Copy
@@ -14,10 +15,10 @@ from rl_tui_agents.scripts.advice.tasks import Task
 from rl_tui_agents.training.copies import Course, Habits, Tally, copy_arguments
 
 # Work is counted in steps and not in seconds, so that a recording always gets the same advice.
-STEP_BUDGET = 80_000_000
+STEP_BUDGET = 70_000_000
 _TICK_COST = 8  # of working out a formula once, in steps
 _STEP_COSTS = {"sarsa-lambda": 4, "q-lambda": 2, "double-q": 1.5, "n-step-sarsa": 1.5}
-_MOST_EPISODES = 2_000_000
+_MOST_EPISODES = 1_000_000
 
 
 class Edit(NamedTuple):
@@ -49,16 +50,21 @@ class Trials:
         # Its actions are put into the order in which ties break.
         tables = {name: part for name, part in model._asdict().items() if np.ndim(part) == 3}
         self._model = model._replace(**{name: part[:, copy.order].copy() for name, part in tables.items()})
-        self._unedited: list[Tally] = []
+        self._courses: dict[object, Course] = {}
+        self._unedited: list[tuple[Tally, Floats]] = []
         self._scores: dict[Edits, list[float]] = {}
 
     def course(self, name: str, edits: Edits, most_ticks: int = _MOST_EPISODES) -> Course:
         """Return the values that a setting has with these edits."""
         values = {edit.number.spot: edit.value for edit in edits if edit.number}
         episodes = int(np.nan_to_num(self.copy.settings["episodes"].value(values))) if self.left > 0 else 1
-        course = self.copy.settings[name].course(values, *np.clip([episodes, 200 * episodes], 1, most_ticks))
-        self.left -= _TICK_COST * len(course.values)
-        return course
+        setting = self.copy.settings[name]
+        ticks = min(max(1, episodes * (200 if setting.is_by_step else 1)), most_ticks)
+        key = (name, ticks, *(values.get(number.spot) for number in setting.numbers))
+        if key not in self._courses:
+            self._courses[key] = setting.course(values, ticks)
+            self.left -= _TICK_COST * len(self._courses[key].values)
+        return self._courses[key]
 
     def _habits(self, edits: Edits) -> Habits | None:
         """Return None where these edits give a setting a value that it cannot have."""
@@ -109,19 +115,30 @@ class Trials:
         ]
         if steps > most_steps or (edits and any(steps > len(values) for values in unsettled)):
             return None
+        learned = arguments[0].q
         if not edits:
-            self._unedited.append(arguments[4])
-        return self.task.score(self.copy.order[arguments[0].q.argmax(axis=1)])
+            self._unedited.append((arguments[4], learned[:, self.copy.order.argsort()]))
+        return self.task.score(self.copy.order[learned.argmax(axis=1)])
 
     def are_like(self, moves: Moves) -> bool:
-        """Tell whether the recording could be one of the unedited runs, by its steps, its rewards and its score."""
-        count = min(len(moves.lengths), len(self._unedited[0].lengths))
-        recorded = np.array([moves.lengths, np.bincount(moves.episode, moves.reward)])[:, :count]
-        copied = np.array([[tally.lengths[:count], tally.returns[:count]] for tally in self._unedited])
-        own, others = (np.add.reduceat(each, [0, count // 2], axis=-1) for each in (recorded, copied))
-        slack = np.ptp(others, axis=0) / 2 + 0.1 * abs(own) + 3 * abs(recorded).max(axis=1, keepdims=True)
-        is_like = (others.min(axis=0) - slack <= own) & (own <= others.max(axis=0) + slack)
-        lowest = min(self._scores[()]) - (self.task.best - self.task.lowest) / 3
-        return bool(
-            is_like[: 1 if self.task.is_shaped else 2].all() and (moves.is_stopped or self.task.recorded >= lowest)
+        """Tell whether the recording could be one of the unedited runs: by its steps and rewards, and how it ended."""
+        tallies, tables = zip(*self._unedited, strict=True)
+        count = min(len(moves.lengths), len(tallies[0].lengths))
+        recorded = (moves.lengths, np.bincount(moves.episode, moves.reward))
+        for part in range(1 if self.task.is_shaped else 2):
+            episodes = np.array([each[part][:count] for each in (recorded, *tallies)])
+            if not _is_among(np.add.reduceat(episodes, [0, count // 2], axis=1), 3 * abs(episodes[0]).max()):
+                return False
+        values = np.array(
+            [each[moves.was_played].mean() for each in (moves.seen.table(moves.run.last_values), *tables)]
         )
+        scores = np.array([self.task.recorded, *self._scores[()]])
+        has_like_values = _is_among(values, 0.03 * abs(self.task.reward[self.task.model.success]).max(initial=0))
+        return moves.is_stopped or (has_like_values and _is_among(scores, (self.task.best - self.task.lowest) / 3))
+
+
+def _is_among(figures: Floats, slack: float) -> bool:
+    """Tell whether the first lies within twice the range of the others, give or take a tenth and the slack."""
+    own, others = figures[0], figures[1:]
+    middle = (others.min(axis=0) + others.max(axis=0)) / 2
+    return bool((abs(own - middle) <= np.ptp(others, axis=0) + 0.1 * abs(own) + slack).all())
