@@ -203,6 +203,15 @@ def test_removed_names_windows_and_waiting(tmp_path):
     assert "numpy no longer has `np.int`" in ran.notes
 
 
+def test_old_ways_to_draw_and_old_module_paths(tmp_path):
+    text = """
+    from gymnasium.wrappers.time_limit import TimeLimit
+    from matplotlib.patches import Ellipse, Rectangle
+    print(TimeLimit.__name__, Rectangle((0, 0), 1, 1, 30).angle, Ellipse((0, 0), 1, 1, 45).angle)
+    """
+    assert run_text(tmp_path, text).lines == ["TimeLimit 30.0 45"]
+
+
 def test_an_array_of_one_number_is_that_number(tmp_path):
     text = """
     import numpy as np
