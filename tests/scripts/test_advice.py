@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from rl_tui_agents.scripts.advice import advising
-from rl_tui_agents.scripts.advice.definitions import Definitions
-from rl_tui_agents.scripts.advice.formulas import constant, readings
 from rl_tui_agents.scripts.code import Code
+from rl_tui_agents.scripts.definitions import Definitions
+from rl_tui_agents.scripts.readings import constant, readings
 from rl_tui_agents.scripts.sources import Script
 from rl_tui_agents.scripts.trace import Trace
 from tests.helpers import write_agent

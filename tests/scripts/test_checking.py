@@ -32,6 +32,10 @@ SOME_FAULTS = (
         "second learner",
     ),
 )
+WITHOUT_STEPS = (
+    *("no_world", "rooms", "random_walk", "tallies", "stones", "frame"),
+    *("matrices", "sweeps", "value_iteration", "policy_iteration"),
+)
 SHORT = """
 import gymnasium, numpy as np
 env = gymnasium.make("CliffWalking-v1")
@@ -56,9 +60,7 @@ def test_a_right_script_passes_and_prints_what_it_would_alone(name):
     found = checked.as_dict()
     assert (found["faults"], found["passed"]) == ([], True)
     assert (found["rule"], found["alpha"], found["gamma"]) == RIGHT[name]
-    assert (found["steps"] is None) == (
-        name in ("no_world", "rooms", "random_walk", "tallies", "stones", "frame", "matrices", "sweeps")
-    )
+    assert (found["steps"] is None) == (name in WITHOUT_STEPS)
     if name == "two_runs":
         assert [run["rule"] for run in found["runs"]] == ["sarsa", "q-learning"]
         assert "old gym" in " ".join(note["message"] for note in found["notes"])

@@ -72,7 +72,7 @@ class Code:
     """One node of one of a script's files, and what stands around it."""
 
     def __init__(self, trace: Trace, file: int, line: int, column: int | None = None) -> None:
-        self._trace = trace
+        self.trace = trace
         self.file = file
         self.line = line
         self.text: str = trace.described["files"][file]["text"]
@@ -88,12 +88,12 @@ class Code:
 
     def at(self, node: Any) -> "Code":
         """Return the code at another node of this file, or this code itself if there is none."""
-        return Code(self._trace, self.file, node.lineno, node.col_offset) if node else self
+        return Code(self.trace, self.file, node.lineno, node.col_offset) if node else self
 
     @property
     def place(self) -> Place:
         """Return its line. A statement of several lines is shown whole."""
-        place = self._trace.place({"file": self.file, "line": self.line})
+        place = self.trace.place({"file": self.file, "line": self.line})
         statement = self.statement
         if statement is None or hasattr(statement, "body"):
             return place
@@ -132,14 +132,14 @@ class Code:
         return self.at(earlier[-1]) if earlier else None
 
     def _all_files(self) -> Iterator["Code"]:
-        others = (Code(self._trace, file, 0) for file in range(len(self._trace.described["files"])))
+        others = (Code(self.trace, file, 0) for file in range(len(self.trace.described["files"])))
         return iter([self, *(other for other in others if other.file != self.file)])
 
     def was_running(self, table: int | None = None) -> bool:
         """Tell whether its function was on the way to the first update of this table, or of any."""
-        learners = [each for each in self._trace.described["learners"] if table in (None, each["table"])]
+        learners = [each for each in self.trace.described["learners"] if table in (None, each["table"])]
         stack = [place for learner in learners for place in learner.get("stack", ())]
-        return any(file == self.file and Code(self._trace, file, line).scope is self.scope for file, line in stack[:60])
+        return any(file == self.file and Code(self.trace, file, line).scope is self.scope for file, line in stack[:60])
 
     def callers(self) -> list["Code"]:
         """Return the calls of its function, in any file. Those that have run, and are in the most loops, come first."""
@@ -199,6 +199,12 @@ class Code:
             code = passed[0]
             name = passed[1].id if isinstance(passed[1], ast.Name) else ""
         return code
+
+    def maker_of(self, name: str, depth: int = 0) -> "Code":
+        """Return the statement that last gave a variable its value, through any calls that pass it on."""
+        if depth < 4 and (passed := self.argument(name)):
+            return passed[0].maker_of(last_name(passed[1]), depth + 1)
+        return self.latest_assignment(name) or self
 
     def argument(self, name: str) -> tuple["Code", ast.expr] | None:
         """Return the call that gives a parameter of its function its value, and what the call gives."""

@@ -9,7 +9,7 @@ import numpy as np
 from rl_tui_agents.diagnosis.finding import fares, healthy_from
 from rl_tui_agents.evaluation.exact import merit, score_policy
 from rl_tui_agents.planning.value_iteration import solve
-from rl_tui_agents.scripts.checks import acting, habits, intent, tables
+from rl_tui_agents.scripts.checks import acting, habits, intent, tables, targets
 from rl_tui_agents.scripts.checks.learners import Learner
 from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.scripts.endings import ending_flaw
@@ -17,6 +17,7 @@ from rl_tui_agents.scripts.flaws import Fit, Flaw, steady
 from rl_tui_agents.scripts.seen_worlds import SeenWorld
 from rl_tui_agents.scripts.stretches import Span, training_runs
 from rl_tui_agents.scripts.trace import Trace
+from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.worlds.world import World
 
@@ -91,7 +92,8 @@ def examine(trace: Trace, wanted: str | None = None) -> Report:
     once.sort(key=flaws.index)
     faults = [flaw for flaw in once if flaw.is_fault]
     notes = [flaw for flaw in once if not flaw.is_fault]
-    return Report(runs, faults, notes, trace.steps if trace.described["worlds"] else None)
+    has_played = any(world != UNKNOWN for world in list(trace.observed))  # a planner only looks at its world
+    return Report(runs, faults, notes, trace.steps if has_played else None)
 
 
 def _examine_runs(trace: Trace, spans: list[Span], wanted: str | None) -> list[RunReport]:
@@ -101,7 +103,10 @@ def _examine_runs(trace: Trace, spans: list[Span], wanted: str | None) -> list[R
     reports = []
     for place, span in enumerate(spans):
         run = Training(trace, span) if place < _WHOLE_RUNS else Training(trace, span, _STEPS_OF_LATER_RUNS)
-        reports.append(examine_run(run, wanted, is_alone=len(spans) == 1))
+        try:
+            reports.append(examine_run(run, wanted, is_alone=len(spans) == 1))
+        except Exception as error:  # one odd file must not cost a whole class its marks
+            reports.append(RunReport(span, doubt=f"rl-tui failed while examining it ({error!r})"))
     # A short run says little, but the same statement may have shown its rule in another.
     told = {site for site, report in zip(sites, reports, strict=True) if report.fit and not report.doubt}
     for site, report in zip(sites, reports, strict=True):
@@ -131,6 +136,7 @@ def examine_run(run: Training, wanted: str | None = None, is_alone: bool = False
         report.doubt = learner.doubt
         is_followed = run.reads["pick"].any() or run.updates.terms.any()
         report.is_bookkeeping = not is_followed and (not learner.fit or _fills_a_list(run))
+        report.is_bookkeeping |= learner.fit == ("td0", 1, 1) and not run.has_steps  # as with distances in a maze
     if report.fit and wanted and wanted not in (report.fit.rule, *learner.fitting):
         updates = run.updates.where(run.updates.terms > 0)
         code = Code.of(run.trace, updates.picked_at[0] if updates.size else run.update_site)
@@ -138,7 +144,7 @@ def examine_run(run: Training, wanted: str | None = None, is_alone: bool = False
     if run.layout.has_actions and "world" not in run.table:
         played = acting.Acting(run)
         report.exploring = played.describe()
-        report.flaws += [] if report.has_fault else _up_to_first_fault(_check_acting(played))
+        report.flaws += [] if report.has_fault else _up_to_first_fault(_check_acting(played, learner, is_alone))
     return report
 
 
@@ -148,11 +154,14 @@ def _fills_a_list(run: Training) -> bool:
     return not run.has_steps and cells == [(place,) for place in range(len(cells))]
 
 
-def _check_acting(played: acting.Acting) -> Iterator[Flaw]:
+def _check_acting(played: acting.Acting, learner: Learner, is_alone: bool) -> Iterator[Flaw]:
     yield from habits.check_seeds(played.run)
     yield from acting.check_exploring(played)
+    yield from acting.check_it_explores(played) if is_alone else ()
     yield from acting.check_greedy(played)
     yield from acting.check_habits(played)
+    if learner.futures and "q-learning" in learner.fitting:  # wrong acting can leave an action unplayed too
+        yield from targets.check_unplayable_actions(learner.futures)
 
 
 def _up_to_first_fault(flaws: Iterable[Flaw]) -> list[Flaw]:

@@ -102,7 +102,8 @@ class Layout:
             names = {cell[-1] for cell in cells}
             has_few = not isinstance(cells[0][0], str) or len(names) < len({cell[0] for cell in cells})
             ends_in_a_name = isinstance(cells[0][-1], str) and has_few
-            self._action_size = int(ends_in_a_name or self._compares_last_parts(stretch))
+            picks_in_every_row = is_picked_from and (WHOLE_AXIS,) in compared
+            self._action_size = int(ends_in_a_name or picks_in_every_row or self._compares_last_parts(stretch))
         size = self._action_size
         has_one_more = [
             bool(state) and cell[1 : length - size] == state for cell, state in zip(cells, states, strict=True)

@@ -1,11 +1,13 @@
 """One training run of a script, laid out for the checks."""
 
 from functools import cached_property
+from statistics import mode
 from typing import Any
 
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.scripts.experience import Experience
 from rl_tui_agents.scripts.layout import Layout, spell
 from rl_tui_agents.scripts.stretches import Span, Stretch
@@ -47,7 +49,7 @@ class Training(Experience):
     def world(self) -> dict[str, Any]:
         """As the tracer has described it. Empty where none was seen."""
         worlds = self.stretch.whole("world")[self.updated if len(self.updated) else slice(None)].tolist()
-        number = self.table.get("world", next(iter(worlds), UNKNOWN))
+        number = self.table.get("world", mode(worlds or [UNKNOWN]))
         return self.trace.described["worlds"][number] if number != UNKNOWN else {}
 
     @property
@@ -160,6 +162,12 @@ class Training(Experience):
         sites = self.stretch.whole("site")[self.is_training]
         sites = sites[sites != UNKNOWN]
         return int(np.bincount(sites).argmax()) if len(sites) else self.update_site
+
+    @cached_property
+    def loops(self) -> list[Code]:
+        """Return the loops around its first update, in whichever functions they are, the innermost first."""
+        learners = [each for each in self.trace.described["learners"] if each["table"] in self.span.tables]
+        return [Code.of(self.trace, site) for learner in learners[:1] for site in learner["loops"]]
 
     # Words
 

@@ -22,9 +22,8 @@ _FILLER = ("q", "action", "act", "move", "go", "value", "val")
 
 def words_of(title: str) -> list[str]:
     """Split `QUp`, `q_up` or `Q(up)` into `q` and `up`, and `a3` into `a` and `3`."""
-    return [
-        word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|(?<!\w)-\d+|\d+|[^\W_]+|[<>^\u2190-\u25ff]", title)
-    ]
+    words = re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|(?<!\w)-\d+|\d+|[^\W_]+|[<>^\u2190-\u25ff]", title)
+    return [word.lower() for word in words]
 
 
 def _core(title: str) -> str:

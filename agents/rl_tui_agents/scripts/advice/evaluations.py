@@ -7,13 +7,13 @@ import numpy as np
 
 from rl_tui_agents.basics import Flags
 from rl_tui_agents.notation import plural
-from rl_tui_agents.scripts.advice.definitions import Definitions, name_of
-from rl_tui_agents.scripts.advice.formulas import constant
 from rl_tui_agents.scripts.advice.wording import Advice, say
 from rl_tui_agents.scripts.checks.acting import Acting
 from rl_tui_agents.scripts.checks.targets import counts_costs
 from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
+from rl_tui_agents.scripts.definitions import Definitions, name_of
 from rl_tui_agents.scripts.flaws import figure
+from rl_tui_agents.scripts.readings import constant
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training

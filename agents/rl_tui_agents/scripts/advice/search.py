@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.diagnosis.remedies import ENOUGH, SEEDS
-from rl_tui_agents.scripts.advice.formulas import Number
 from rl_tui_agents.scripts.advice.trials import TIES, Edit, Edits, Trials
+from rl_tui_agents.scripts.readings import Number
 
 MOST_SEEDS = 15  # with so many that learn, settings are good enough, for want of better ones
 _FIRST_SEEDS = 3  # which must all learn, for a set of edits to be worth the rest

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.scripts.advice.definitions import Definitions
-from rl_tui_agents.scripts.advice.formulas import Formula, Number, Spot, constant, range_of, readings
 from rl_tui_agents.scripts.advice.moves import Moves
 from rl_tui_agents.scripts.code import Code
+from rl_tui_agents.scripts.definitions import Definitions
+from rl_tui_agents.scripts.readings import Formula, Number, Spot, constant, range_of, readings
 from rl_tui_agents.training.copies import Course
 
 _LONGEST_EPISODE = 10_000
@@ -115,10 +115,8 @@ class Finder:
 
     def episodes(self) -> Setting | None:
         """Return the number of episodes that it means to play, or None if that is not known."""
-        trace = self._run.trace
         seen = len(self._moves.lengths)
-        learner = next(each for each in trace.described["learners"] if each["table"] in self._run.span.tables)
-        around = [Code.of(trace, site) for site in learner["loops"]]
+        around = self._run.loops
         # The innermost loop is that of the steps, unless a whole episode is played elsewhere.
         loops: list[tuple[Code, ast.AST | None]] = [(each, each.loop) for each in (*around[1:], *around[:1])]
         if not self._moves.is_whole:

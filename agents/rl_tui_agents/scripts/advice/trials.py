@@ -9,9 +9,9 @@ from rl_tui_agents.basics import Floats
 from rl_tui_agents.diagnosis.remedies import SEEDS
 from rl_tui_agents.engine.compilation import Loop
 from rl_tui_agents.scripts.advice.copies import Copy
-from rl_tui_agents.scripts.advice.formulas import Number
 from rl_tui_agents.scripts.advice.moves import Moves
 from rl_tui_agents.scripts.advice.tasks import Task
+from rl_tui_agents.scripts.readings import Number
 from rl_tui_agents.training.copies import Course, Habits, Tally, copy_arguments
 
 # Work is counted in steps and not in seconds, so that a recording always gets the same advice.

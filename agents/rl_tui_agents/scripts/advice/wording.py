@@ -4,11 +4,11 @@ import ast
 from typing import Any, NamedTuple
 
 from rl_tui_agents.notation import number, percent
-from rl_tui_agents.scripts.advice.formulas import Number
 from rl_tui_agents.scripts.advice.tasks import Task
 from rl_tui_agents.scripts.advice.trials import Edit, Edits
 from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.scripts.flaws import Flaw
+from rl_tui_agents.scripts.readings import Number
 
 _HOW = " A seed learns if its greedy policy {bar}. This was measured with a copy of your learner, on {table}."
 _BEST = (

@@ -8,13 +8,13 @@ import numpy as np
 from rl_tui_agents.basics import Ints
 from rl_tui_agents.evaluation.exact import score_policies
 from rl_tui_agents.notation import percent, plural
-from rl_tui_agents.scripts.advice.definitions import Definitions
-from rl_tui_agents.scripts.advice.formulas import constant
 from rl_tui_agents.scripts.advice.moves import Moves
 from rl_tui_agents.scripts.advice.tasks import FAR_SIGHTED, Task, best_policy
 from rl_tui_agents.scripts.advice.wording import Advice, say
 from rl_tui_agents.scripts.code import Code, names_in, targets_of
+from rl_tui_agents.scripts.definitions import Definitions
 from rl_tui_agents.scripts.flaws import figure
+from rl_tui_agents.scripts.readings import constant
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.tracer.rewriting import split_index
 

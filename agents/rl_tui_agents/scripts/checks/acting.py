@@ -8,12 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.scripts.checks.intent import EPSILON
 from rl_tui_agents.scripts.checks.targets import counts_costs
 from rl_tui_agents.scripts.checks.wording import fault, note
 from rl_tui_agents.scripts.code import Code, Loop, names_in, statements_in
+from rl_tui_agents.scripts.definitions import Definitions
 from rl_tui_agents.scripts.flaws import Flaw, figures, first, mostly
 from rl_tui_agents.scripts.layout import spell
+from rl_tui_agents.scripts.readings import values_of
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
 
 _MOST_STEPS = 40_000
@@ -96,8 +100,13 @@ class Acting:
     @cached_property
     def is_watched(self) -> Flags:
         """Tell before which steps all reads were recorded."""
-        watched = np.isin(np.arange(len(self.run.stretch)), self.run.updates.step)
-        return np.asarray(watched & np.roll(watched, 1) & self.run.is_training)
+        run = self.run
+        watched = np.isin(np.arange(len(run.stretch)), run.updates.step)
+        # Monte Carlo updates only at the end, so there it takes two whole episodes in a row.
+        is_at_the_end = np.bincount(run.episode, run.writes > 0) == 1
+        episodes = is_at_the_end & (np.bincount(run.episode, watched) > 0)
+        is_in_a_row = (watched & np.roll(watched, 1)) | (episodes & np.roll(episodes, 1))[run.episode]
+        return np.asarray(is_in_a_row & run.is_training)
 
     @cached_property
     def has_picked(self) -> Flags:
@@ -118,7 +127,9 @@ class Acting:
                 by_values = (
                     among is self.is_telling and shares[not explores_if] > 0.99 and not shares[explores_if] > 0.9
                 )
-                by_reads = among is self.is_watched and shares[explores_if] == 0 and shares[not explores_if] > 0.02
+                # A few looks may be for something else, such as printing the policy.
+                is_rare = shares[explores_if] == 0 or shares[explores_if] < 0.1 < 0.9 < shares[not explores_if]
+                by_reads = among is self.is_watched and is_rare and shares[not explores_if] > 0.02
                 if by_values or by_reads:
                     return explores_if
         return None
@@ -178,7 +189,7 @@ class Acting:
             if isinstance(branch, list) and not branch:  # it follows a `return`
                 branch = [each for each in statements_in(test.scope) if each.lineno > choice.end_lineno]
             nodes = (node for each in (branch if isinstance(branch, list) else [branch]) for node in ast.walk(each))
-            return test.at(next((node for node in nodes if isinstance(node, ast.Call)), None))
+            return _where_range_is_set(test.at(next((node for node in nodes if isinstance(node, ast.Call)), None)))
         return test
 
     @property
@@ -201,24 +212,37 @@ class Acting:
                     if each.around(Loop) or getattr(each.scope, "name", "__init__") != "__init__"
                 ]
                 if repeated:
-                    return repeated[0]
+                    return max(repeated, key=lambda each: bool(each.loop))
         return test
+
+
+def _where_range_is_set(call: Code) -> Code:
+    """Return the call itself, unless it is of one of the script's functions, which then sets the range of the draw."""
+    functions = (each for each in ast.walk(call.tree) if isinstance(each, ast.FunctionDef))
+    called = next((each for each in functions if each.name in names_in(call.node) and each is not call.scope), None)
+    drawing = (each for each in statements_in(called) if names_in(each) & {"range", "randint", "randrange", "integers"})
+    return call.at(next(drawing, None))
 
 
 def check_exploring(acting: Acting) -> Iterator[Flaw]:
     run = acting.run
     tested = acting.is_tested
     chance = acting.chance[tested]
+    threshold = acting.threshold[tested]
+    rises = len(np.unique(threshold)) > 5 and (np.diff(threshold) >= 0).all()
+    if rises and acting.explores_if is None and threshold[-1] > 1.05 and not acting.has_picked[tested].any():
+        yield fault("epsilon-grows", acting.epsilon_line, first(tested), start=threshold[0], end=threshold[-1])
     if acting.explores_if is None:
         return
-    threshold = acting.threshold[tested]
     share = acting.explored[tested].mean()
     falls = threshold[-1] < threshold[0] - 0.01 and (np.diff(threshold) <= 0).mean() > 0.99
     if not acting.explores_below and (falls or (threshold.max() < 0.5 and threshold[-1] <= threshold[0])):
         facts = {"threshold": threshold[-1], "share": f"{np.clip(1 - threshold[-1], 0, 1):.0%}"}
         yield fault("epsilon-reversed", acting.test, first(tested), **facts)
-    if acting.explores_below and threshold[-1] > 1.05 * threshold[0] + 0.01 and (np.diff(threshold) >= 0).all():
+    if rises and acting.explores_below and threshold[-1] > 1.05 * threshold[0] + 0.01:
         yield fault("epsilon-grows", acting.epsilon_line, first(tested), start=threshold[0], end=threshold[-1])
+    if _follows_the_last_length(acting):
+        yield fault("epsilon-follows-steps", acting.epsilon_line, first(tested))
     is_the_only_test = tested[run.is_training].mean() > 0.95
     if is_the_only_test and abs(share - chance.mean()) > 0.04 + 3 / np.sqrt(len(chance)):
         yield fault(
@@ -230,6 +254,34 @@ def check_exploring(acting: Acting) -> Iterator[Flaw]:
         )
     yield from _range_of_draw(acting)
     yield from _let_through(acting)
+
+
+def _follows_the_last_length(acting: Acting) -> bool:
+    """Tell whether each episode's ε is the lower, the longer the episode before it was."""
+    run = acting.run
+    firsts = np.flatnonzero(run.is_first & acting.is_tested)[1:]
+    lengths = np.bincount(run.episode)[run.episode[firsts] - 1]
+    is_in_step = np.sign(np.diff(acting.threshold[firsts])) == -np.sign(np.diff(lengths))
+    return mostly(is_in_step, np.diff(lengths) < 0, share=0.99, least=20)
+
+
+def check_it_explores(acting: Acting) -> Iterator[Flaw]:
+    """Look for a script that has a test against ε, and passes it by."""
+    run = acting.run
+    later = run.is_training & ~run.is_first
+    judged = later & acting.is_telling
+    code = acting.greedy_line
+    if not code or (run.stretch.whole("choice")[later] != UNKNOWN).any() or not mostly(acting.is_best, judged, 1, 500):
+        return
+    compared = (each for each in ast.walk(code.tree) if isinstance(each, ast.Compare))
+    sides = [side for each in compared for side in (each.left, *each.comparators) if EPSILON.fullmatch(last_name(side))]
+    is_set = any(0.01 <= value < 1 for side in sides for value in values_of(Definitions(run.trace), code, side))
+    if acting.is_tested.any() or is_set:
+        loop = Code.of(run.trace, run.step_site).loop
+        calls = [call for call in code.callers() if loop and call.loop is loop]
+        yield fault(
+            "never-explores", code if code.loop is loop or not calls else calls[0], first(judged), count=judged.sum()
+        )
 
 
 def _where_drawn(test: Code, draws_first: bool) -> Code:
@@ -285,11 +337,24 @@ def check_greedy(acting: Acting) -> Iterator[Flaw]:
         facts = {"value": row[run.played_column[step]], "row": figures(np.sort(row)[::-1])}
         yield fault("greedy-is-worst", code, step, story=run.story(step), **facts)
     yield from _other_row(acting, code)
+    yield from _fixed_action(acting, code, judged) if has_test else ()
     if not has_test and mostly(~acting.is_best, judged, share=0.45, least=500):
         yield from _never_greedy(acting, judged)
     if not has_test and run.names_states and worst - best > _STANDARD_ERRORS * np.sqrt(worst + best):
         facts = {"worst": f"{worst / judged.sum():.0%}", "best": f"{best / judged.sum():.0%}"}
         yield fault("favours-the-worst", code, first(judged & ~acting.is_best), **facts)
+
+
+def _fixed_action(acting: Acting, read: Code, judged: Flags) -> Iterator[Flaw]:
+    """Look for greedy steps that all take one action, though it is often not the best."""
+    run = acting.run
+    usual = np.bincount(run.played_column[judged], minlength=1).argmax()
+    if mostly(run.played_column == usual, judged, share=0.9, least=100) and mostly(~acting.is_best, judged, share=0.2):
+        step = first(judged & ~acting.is_best & (run.played_column == usual))
+        row = figures(acting.rows[0][np.searchsorted(acting.steps, step)])
+        tests = (each for each in statements_in(read.scope) if isinstance(each, ast.If) and each.lineno >= read.line)
+        blamed = read.at(next((each for each in tests if each.lineno < read.line + 3), None))
+        yield fault("greedy-is-fixed", blamed, step, story=run.story(step), row=row)
 
 
 def _never_greedy(acting: Acting, judged: Flags) -> Iterator[Flaw]:
@@ -323,15 +388,17 @@ def _other_row(acting: Acting, code: Code) -> Iterator[Flaw]:
     judged = acting.is_watched & has_looked & ~run.is_first & (run.played_row != UNKNOWN)
     judged &= acting.is_greedy if acting.explores_if is not None else run.names_states
     is_wrong = judged & ~at_own_row & acting.is_telling & ~acting.is_best
-    if (
-        mostly(~at_own_row, judged, share=0.2, least=20)
-        and mostly(is_wrong, judged & acting.is_telling, share=0.05)
-        and is_wrong.sum() >= 5
-    ):
+    does_harm = mostly(is_wrong, judged & acting.is_telling, share=0.05) and is_wrong.sum() >= 5
+    if run.is_blank and run.names_states:  # no action is worse than another, but a pick still shows its row
+        is_wrong = judged & ~at_own_row & acting.has_picked
+        does_harm = mostly(is_wrong, judged, share=0.5)
+    if does_harm and mostly(~at_own_row, judged, share=0.2, least=20):
         step = first(is_wrong)
         passed = [found for name in sorted(names_in(code.statement)) if (found := code.argument(name))]
         variables = [call for call, given in passed if isinstance(given, ast.Name | ast.Attribute)]
-        blamed = variables[0] if variables else code
+        loop = Code.of(run.trace, run.step_site).loop
+        own = [call for call in code.callers() if loop and call.loop is loop]  # other learners may call it too
+        blamed = (own or variables)[0] if variables else code
         read = run.state_name(rows[(steps == step) & (rows != UNKNOWN)][0])
         yield fault("greedy-in-other-row", blamed, step, story=run.story(step), read=read)
 
@@ -341,7 +408,7 @@ def check_habits(acting: Acting) -> Iterator[Flaw]:
     run = acting.run
     chance = acting.chance
     start = chance[first(np.isfinite(chance))]
-    is_gone = chance < min(0.1, start / 2)
+    is_gone = chance <= min(0.1, start / 2)
     step = first(is_gone)
     facts = {"start": start, "end": chance[step]}
     is_rare = run.has_steps and not (run.reward < 0).any() and (run.reward > 0).mean() < 0.2

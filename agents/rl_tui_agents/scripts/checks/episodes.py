@@ -33,13 +33,17 @@ def _results_swapped(run: Training, step: Code) -> Iterator[Flaw]:
 
 
 def _empty_episodes(run: Training, step: Code) -> Iterator[Flaw]:
-    _, counts = np.unique(run.stretch.rows("resets")["site"], return_counts=True)
+    resets = run.stretch.rows("resets")
+    _, counts = np.unique(resets["site"], return_counts=True)
     played = int(run.is_training[run.is_first].sum())
-    if len(counts) and played <= 2 and counts.max() >= 10 + run.is_first.sum():
+    is_idle = resets["tick"] > run.stretch.steps["tick"][run.updated[-1]] if len(run.updated) else []
+    has_idled = np.isin(resets["site"][is_idle], resets["site"][: played // 2]).sum() >= 10 + run.is_first.sum()
+    if has_idled or (len(counts) and played <= 2 and counts.max() >= 10 + run.is_first.sum()):
         loop = step.at(step.loop)
         flags = names_in(getattr(step.loop, "test", None))
-        set_before = filter(None, map(loop.latest_assignment, sorted(flags)))
-        yield fault("done-stays-set", next(set_before, loop), run.updated[-1], resets=counts.max(), episodes=played)
+        set_before = sorted(filter(None, map(loop.latest_assignment, sorted(flags))), key=lambda each: bool(each.loop))
+        blamed = next(iter(set_before), loop)
+        yield fault("done-stays-set", blamed, run.updated[-1], resets=counts.max(), episodes=played)
 
 
 def _steps_after_the_end(run: Training, step: Code) -> Iterator[Flaw]:

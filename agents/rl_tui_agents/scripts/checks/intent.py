@@ -15,7 +15,9 @@ from rl_tui_agents.basics import Floats
 from rl_tui_agents.scripts.checks.weights import parts_of, sum_of
 from rl_tui_agents.scripts.checks.wording import fault, note
 from rl_tui_agents.scripts.code import Code, statements_in, targets_of
+from rl_tui_agents.scripts.definitions import Definitions
 from rl_tui_agents.scripts.flaws import Fit, Flaw, mostly, title_of
+from rl_tui_agents.scripts.readings import values_of
 from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates, are_close
@@ -28,6 +30,8 @@ _NAMES = {
 }
 GAMMA = re.compile(r"gamma|γ|discount(_?(factor|rate))?", re.IGNORECASE)
 ALPHA = re.compile(r"alpha|α|lr|learning_?rate|step_?size", re.IGNORECASE)
+REWARD = re.compile(r"r|rew|reward", re.IGNORECASE)
+EPSILON = re.compile(r"eps(ilon)?|ε", re.IGNORECASE)
 LAMBDA = re.compile(r"_?(l+a?mb?da?|λ|trace_?decay)(_\w*)?", re.IGNORECASE)
 _ADVICE = {
     "sarsa": " SARSA looks ahead to the value of the action that it plays next.",
@@ -110,6 +114,8 @@ def check_unused_numbers(run: Training, updates: Updates, fit: Fit) -> Iterator[
     is_uncertain = "P" in run.world and any(len(outcomes) > 1 for row in run.world["P"] for outcomes in row)
     if fit.alpha == 1 and (is_uncertain or updates.reads_old.all()) and (name := unused_number(code, ALPHA)):
         yield fault("alpha-left-out", Code.of(run.trace, updates.made_at[0]), updates.step[0], name=name)
+    if fit.alpha and fit.alpha == fit.gamma != 1 and (name := unused_number(code, ALPHA)):
+        yield fault("gamma-for-alpha", Code.of(run.trace, updates.made_at[0]), updates.step[0], name=name)
 
 
 def named_number(run: Training, updates: Updates, kind: re.Pattern[str]) -> tuple[Code, Floats] | None:
@@ -129,6 +135,7 @@ def check_named_numbers(run: Training, updates: Updates) -> Iterator[Flaw]:
     is_wrong = ~(are_close(updates.alpha, alpha) & are_close(updates.gamma, gamma))
     mistakes = (
         ("alpha-and-gamma-swapped", gamma, alpha),
+        ("weights-swapped", 1 - alpha, gamma),
         ("wrong-brackets", alpha * gamma, 1),  # γ takes in the old value
         ("wrong-brackets", 1, gamma),  # α takes in the reward alone
         ("wrong-brackets", 1, alpha * gamma),  # α does not take in the old value
@@ -159,10 +166,10 @@ def unused_number(code: Code, kind: re.Pattern[str]) -> str:
     )
     if any(kind.search(last_name(each)) for each in in_sums):
         return ""
-    names = [each.arg for each in getattr(getattr(code.scope, "args", None), "args", ())]
-    names += [last_name(target) for each in [*statements_in(owner), *code.tree.body] for target in targets_of(each)]
-    for name in filter(kind.fullmatch, names):
-        source = code.first_value(name).place.source
-        if re.search(r"(?<![\d.])0?\.\d", source):
-            return str(name)
+    variables: list[ast.expr] = [ast.copy_location(ast.Name(name), code.node) for name in code.parameters]
+    variables += [target for each in [*statements_in(owner), *code.tree.body] for target in targets_of(each)]
+    for variable in variables:
+        name = last_name(variable)
+        if kind.fullmatch(name) and any(0 < each < 1 for each in values_of(Definitions(code.trace), code, variable)):
+            return name
     return ""

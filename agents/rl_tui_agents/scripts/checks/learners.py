@@ -12,6 +12,7 @@ from rl_tui_agents.scripts.checks import (
     intent,
     planners,
     returns,
+    stopping,
     tables,
     targets,
     traces,
@@ -50,6 +51,7 @@ class Learner:
         self.fit: Fit | None = None
         self.fitting: list[str] = []  # every rule that it may be called
         self.doubt = ""
+        self.futures: targets.Futures | None = None  # of the statement that does most of the learning
         self._run = run
         self._is_poor = is_poor
         self._is_alone = is_alone
@@ -57,7 +59,7 @@ class Learner:
     def check(self) -> Iterator[Flaw]:
         run = self._run
         yield from tables.check_table(run)
-        yield from planners.check_old_values_are_kept(run) if "world" in run.table else ()
+        yield from stopping.check_old_values_are_kept(run) if "world" in run.table else ()
         if planners.is_a_planner(run):
             yield from planners.check_backups(run)
             self.fit = planners.fit_planner(run)
@@ -66,6 +68,7 @@ class Learner:
             looking = looking._replace(added_at=looking.made_at)  # γ may as well come after the sum over outcomes
             yield from intent.check_unused_numbers(run, looking, self.fit) if looking.size else ()
             return
+        yield from stopping.check_stopping(run, "") if "world" in run.table else ()
         yield from episodes.check_episodes(run)
         if run.updates.size < 3:
             self.doubt = TOO_FEW
@@ -101,6 +104,7 @@ class Learner:
             yield note("returns-not-seen", None)
         elif gammas := (found := returns.Returns(run, updates)).gammas_that_fit():
             self.fit = Fit(rule, alpha, gammas[0] if len(gammas) == 1 else None)
+            yield from found.check_visits(gammas[0])
             yield from intent.check_unused_numbers(run, updates, self.fit._replace(alpha=None))
         else:
             yield from found.check()
@@ -140,6 +144,8 @@ class Learner:
         self.fit, self.fitting, self.doubt = max(fits, key=lambda found: bool(found[2]), default=(None, [], TOO_FEW))
         if self.fit:
             yield from self._name_the_family(own, timing, has_traces, replays.size > own.size / 2)
+        if self.fit and not (run.has_steps or has_traces):
+            yield from weights.check_updates_without_future(run, self.fit.alpha)
         if self.fit and timing == (0, 1):
             yield from weights.check_last_updates(run, with_steps)
             yield from habits.check_endings(run, with_steps, self._is_poor)
@@ -169,6 +175,8 @@ class Learner:
             yield from weights.check_rewards(
                 run, updates._replace(step=updates.step - timing.delay), run.reward[updates.step - timing.delay]
             )
+        elif not run.has_steps and (named := intent.named_number(run, updates, intent.REWARD)):
+            yield from weights.check_reward_weight(run, updates, named[1])
         yield from intent.check_named_numbers(run, updates) if not timing or timing.steps == 1 else ()
         if not fitting:
             yield from targets.check_future(futures)
@@ -178,6 +186,7 @@ class Learner:
             return
         if len(run.layout.slots) == 2 and fitting == ["q-learning"] and self._other_reads_across(updates):
             yield fault("one-table-does-both", Code.of(run.trace, updates.picked_at[0]), updates.step[0])
+        self.futures = self.futures or futures
         self.fit = Fit(fitting[0], steady(updates.alpha), steady(abs(updates.gamma)))
         self.fitting = fitting
         self.doubt = ""

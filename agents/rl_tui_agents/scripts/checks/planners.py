@@ -8,12 +8,15 @@ import numpy as np
 
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.scripts.checks.intent import GAMMA, named_number
+from rl_tui_agents.scripts.checks.stopping import changes_by_sweep, check_stopping, count_policies
 from rl_tui_agents.scripts.checks.wording import fault
-from rl_tui_agents.scripts.code import Code, copies_in, names_in, statements_in, targets_of
+from rl_tui_agents.scripts.code import Code, names_in
+from rl_tui_agents.scripts.definitions import Definitions
 from rl_tui_agents.scripts.flaws import Fit, Flaw, first, mostly, steady
 from rl_tui_agents.scripts.layout import spell
-from rl_tui_agents.scripts.tracer.log import UNKNOWN, as_number
-from rl_tui_agents.scripts.tracer.rewriting import last_name, split_index
+from rl_tui_agents.scripts.readings import values_of
+from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates
 
@@ -32,6 +35,8 @@ def goes_in_order(run: Training) -> bool:
 def is_a_planner(run: Training) -> bool:
     """Tell whether a learner sweeps its states without sampling. One that reads only its own cells seems to blend."""
     updates = run.updates
+    if not run.has_steps and len(np.unique(updates.row)) == 2 and not run.layout.has_actions:
+        return bool(updates.terms.any() and np.diff(run.row[run.updated]).all())  # it takes its two states by turns
     if "world" not in run.table:
         rewards = len(np.unique(np.column_stack([updates.row, updates.rest.round(9)]), axis=0))
         samples_nothing = rewards <= min(4 * len(np.unique(updates.row)), updates.size / 2)
@@ -50,16 +55,12 @@ def fit_planner(run: Training) -> Fit:
     discounts = _discounts(updates)
     gamma = steady(discounts[discounts > 0.999 * discounts.max()]) if updates.size else None
     # A backup that has read far more values than went into it has tried the other actions too.
-    reads = np.bincount(
-        np.searchsorted(run.stretch.writes["tick"], run.reads["tick"]), minlength=len(run.stretch.writes)
-    )
-    if ((updates.pick != 0) | (reads[updates.write] > 2 * (updates.terms + updates.reads_old) + 3)).mean() > 0.3:
-        return Fit("value-iteration", None, gamma)
-    # Under one policy each sweep changes less than the one before, so a larger change means a new policy.
     writes = run.stretch.writes
-    changes = np.zeros(run.episode[-1] + 1)
-    np.maximum.at(changes, run.episode[run.stretch.step_of_write], abs(np.nan_to_num(writes["new"] - writes["old"])))
-    is_improved = run.reads["pick"].any() or (changes[2:] > 1.5 * changes[1:-1] + 1e-9).any()
+    following = np.searchsorted(writes["tick"], run.reads["tick"]).clip(0, len(writes) - 1)
+    reads = np.bincount(following, run.reads["key"] != writes["cell"][following], len(writes))
+    if ((updates.pick != 0) | (reads[updates.write] > 2 * updates.terms + 3)).mean() > 0.3:
+        return Fit("value-iteration", None, gamma)
+    is_improved = run.reads["pick"].any() or count_policies(changes_by_sweep(run)) > 1
     return Fit("policy-iteration" if is_improved else "policy-evaluation", None, gamma)
 
 
@@ -84,31 +85,31 @@ def check_backups(run: Training) -> Iterator[Flaw]:
     if not looking.size:
         yield fault("backup-reads-itself", code, updates.step[0], state=run.state_name(updates.row[0]))
     lowest = run.reads["site"][run.reads["pick"] < 0]
+    acts_on_it = len(lowest) and {"index", "argmin"} & names_in(Code.of(run.trace, int(lowest[0])).statement)
     # In a world of its own, a planner may count costs. Then it takes the lowest everywhere.
-    if len(lowest) and ("P" in run.world or (run.reads["pick"] > 0).any()) and (updates.pick <= 0).all():
+    if (
+        len(lowest)
+        and ("P" in run.world or (run.reads["pick"] > 0).any())
+        and (acts_on_it or (updates.pick <= 0).all())
+    ):
         yield fault("picks-the-worst", Code.of(run.trace, int(lowest[0])), updates.step[0])
     if "P" in run.world and not run.layout.has_actions and (looking.future_row != UNKNOWN).any():
         yield from _check_against_world(run, looking.where(slice(_MOST_BACKUPS)), code)
-    if looking.size and 0 < discounts.max() < 0.9 * (gamma := _named_gamma(run, looking, code)):
+    gamma = _named_gamma(run, looking, code) if looking.size else 0
+    if 0 < discounts.max() < 0.9 * gamma:
         yield fault("backup-too-light", code, updates.step[0], number=discounts.max(), gamma=gamma)
+    if gamma and mostly(
+        (discounts == 0) & (updates.terms == 1), updates.pick == 0, share=0.6, least=len(run.layout.rows)
+    ):
+        yield fault("backup-one-outcome", code, updates.step[0], state=run.state_name(updates.row[0]))
 
 
 def _named_gamma(run: Training, updates: Updates, backup: Code) -> float:
     """Return the number that a backup calls γ, or 0 if that is not known."""
     if named := named_number(run, updates, GAMMA):
         return float(named[1].min())
-    for name in filter(GAMMA.fullmatch, names_in(backup.statement)):
-        values = [getattr(each, "value", None) for each in backup.assignments(name)]
-        is_looped_over = any(
-            name in names_in(loop.target) for loop in ast.walk(backup.tree) if isinstance(loop, ast.For)
-        )
-        if (
-            len(values) == 1
-            and isinstance(values[0], ast.Constant)
-            and not (name in backup.parameters or is_looped_over)
-        ):
-            return as_number(values[0].value)
-    return 0.0
+    named_so = (each for each in ast.walk(backup.statement or backup.node) if GAMMA.fullmatch(last_name(each)))
+    return next((min(values_of(Definitions(run.trace), backup, each), default=0.0) for each in named_so), 0.0)
 
 
 def _check_against_world(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]:
@@ -140,45 +141,8 @@ def check_sweeps(run: Training, fit: Fit) -> Iterator[Flaw]:
     is_named_so = re.search("value.?iter", getattr(update.scope, "name", ""), re.IGNORECASE)
     if is_named_so and fit.rule != "value-iteration" and {"mean", "average"} & names_in(update.statement):
         yield fault("backup-averages", update, 0)
-    yield from _check_stopping(run, update)
+    yield from check_stopping(run, fit.rule)
     yield from _check_improvement(run)
-
-
-def check_old_values_are_kept(run: Training) -> Iterator[Flaw]:
-    """Look for `old = values` before a sweep that writes in place. Then their difference is always 0."""
-    update = Code.of(run.trace, run.table["site"])
-    table = run.table["name"].rpartition(".")[2]
-    for loop in update.around(ast.While | ast.For):
-        for statement in loop.body:
-            names = {name for pair in copies_in(statement) for name in pair}
-            is_only_copy = sum(len(update.assignments(name, loop)) for name in names) == 1
-            if table in names and is_only_copy and statement.lineno < update.line and _subtracts(loop, names):
-                yield fault("old-values-not-copied", update.at(statement), 0)
-
-
-def _subtracts(loop: ast.AST, names: set[str]) -> bool:
-    differences = (each for each in ast.walk(loop) if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Sub))
-    return any({last_name(split_index(side)[0]) for side in (each.left, each.right)} == names for each in differences)
-
-
-def _check_stopping(run: Training, update: Code) -> Iterator[Flaw]:
-    """Look for a last sweep in which the last state had settled, and others had not."""
-    changes = abs(np.nan_to_num(run.stretch.writes["new"] - run.stretch.writes["old"]))
-    last_sweep = changes[run.episode[run.stretch.step_of_write] == run.episode[run.updated[-1]]]
-    if last_sweep.max() <= last_sweep[-1]:
-        return
-    # The change is kept anew for each state, and tested only after the loop over states.
-    inside = statements_in(update.loop)
-    tests = [
-        each.test for each in ast.walk(update.scope) if isinstance(each, ast.If | ast.While) and each not in inside
-    ]
-    for statement in inside:
-        value = getattr(statement, "value", None)
-        names = {each.id for each in targets_of(statement) if isinstance(each, ast.Name)}
-        is_read_inside = any(names & names_in(getattr(each, "value", getattr(each, "test", None))) for each in inside)
-        is_plain = isinstance(statement, ast.Assign) and statement in getattr(update.loop, "body", ())
-        if is_plain and last_name(value) in ("abs", "fabs") and names & names_in(*tests) and not is_read_inside:
-            yield fault("stops-on-last-state", update.at(statement), run.updated[-1], change=last_sweep.max())
 
 
 def _check_improvement(run: Training) -> Iterator[Flaw]:

@@ -10,7 +10,7 @@ from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.notation import plural
 from rl_tui_agents.scripts.checks.cells import Timing
 from rl_tui_agents.scripts.checks.intent import GAMMA
-from rl_tui_agents.scripts.checks.weights import formulas_of, sum_of
+from rl_tui_agents.scripts.checks.weights import formulas_of, part_with, sum_of
 from rl_tui_agents.scripts.checks.wording import fault
 from rl_tui_agents.scripts.code import Code, names_in, statements_in, targets_of
 from rl_tui_agents.scripts.flaws import Flaw, first, mostly, steady
@@ -20,6 +20,7 @@ from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.scripts.updates import Updates, are_close
 
 _MOST_UPDATES = 2000
+_LONGEST_EPISODE = 1000  # each update is held against every step of its episode
 _NEARLY_ALL = 0.98
 
 
@@ -32,6 +33,10 @@ def _returns(rewards: Floats, gamma: float) -> Floats:
     return returns
 
 
+def _own_reward(rewards: Floats, gamma: float) -> Floats:
+    return rewards
+
+
 Target = Callable[[Floats, float], Floats]
 
 # What each known mistake makes of an episode's rewards, by how it is described.
@@ -40,7 +45,7 @@ MISTAKES: dict[str, Target] = {
     "γ discounts the rewards, not the later return": lambda rewards, gamma: gamma * _returns(rewards, 1),
     "γ discounts the step's own reward too": lambda rewards, gamma: gamma * _returns(rewards, gamma),
     "the step's own reward is left out": lambda rewards, gamma: np.append(_returns(rewards, gamma)[1:], 0),
-    "that is the step's own reward alone": lambda rewards, gamma: rewards,
+    "that is the step's own reward alone": _own_reward,
     "that is the whole episode's return": lambda rewards, gamma: np.full(len(rewards), _returns(rewards, gamma)[0]),
     "that is the sum of the rewards so far": lambda rewards, gamma: np.cumsum(
         rewards * gamma ** np.arange(len(rewards))
@@ -76,7 +81,9 @@ class Returns:
         is_blended = updates.reads_old & (updates.old_weight < 1)
         # A mean that is only worked out again has no new return in it.
         is_new = is_blended | (updates.new != updates.old) | (updates.sample == updates.new)
-        chosen = np.flatnonzero(is_new)[:_MOST_UPDATES]
+        is_short = np.bincount(run.episode)[run.episode[updates.step]] <= _LONGEST_EPISODE
+        chosen = np.flatnonzero(is_new & is_short)[:_MOST_UPDATES] if is_short.any() else np.flatnonzero(is_new)[:20]
+        self._reward = np.nan_to_num(run.reward)  # some worlds answer None until the end
         self.target = np.where(
             is_blended, updates.reward, np.where(np.isnan(updates.sample), updates.new, updates.sample)
         )[chosen]
@@ -84,7 +91,7 @@ class Returns:
         self._episode = run.episode[updates.step]
         self._bounds = np.searchsorted(run.episode, np.arange(run.episode[-1] + 2))
         self._gammas = likely_gammas(run)
-        lengths = np.diff(self._bounds)[self._episode].clip(0, 1000)
+        lengths = np.diff(self._bounds)[self._episode]
         self._owner = np.repeat(np.arange(updates.size), lengths)
         self._step = np.concatenate(
             [self._bounds[each] + np.arange(n) for each, n in zip(self._episode, lengths, strict=True)]
@@ -104,7 +111,7 @@ class Returns:
         values = np.zeros(len(self._run.reward))
         for episode in np.unique(self._episode).tolist():
             own = slice(*self._bounds[episode : episode + 2])
-            values[own] = target(self._run.reward[own], gamma)
+            values[own] = target(self._reward[own], gamma)
         is_equal = np.isclose(
             values[self._step], self.target[self._owner], rtol=1e-4, atol=1e-5 * abs(self.target).max()
         )
@@ -131,9 +138,26 @@ class Returns:
                 step = self._step[first((self._owner == at) & self._visits(run.state))]
                 if (run.writes[run.is_training] == 1).all():
                     yield fault("future-left-out", summed, updates.step[at], sum=sum_of(updates, at))
+                if target is _own_reward and (part := part_with(run, updates, self.target)):
+                    summed = part[0].maker_of(part[1])
                 yield fault("wrong-return", summed, step, story=run.story(step), target=self.target[at], how=how)
         if self._goes_through(self._bounds[self._episode] + self._sums_before - 1):
             yield fault("summed-forwards", summed, updates.step[0])
+
+    def check_visits(self, gamma: float) -> Iterator[Flaw]:
+        """Look for a pair that is updated once in an episode, with the return from the last of its visits."""
+        run, updates = self._run, self._updates
+        _, times = np.unique([self._episode, updates.row, updates.column], return_counts=True, axis=1)
+        is_earliest = np.zeros(len(run.state), bool)
+        is_earliest[np.unique([run.episode, run.state, run.action], return_index=True, axis=1)[1]] = True
+        is_later = ~self.matches(_returns, gamma, np.where(is_earliest, run.state, UNKNOWN))
+        if run.names_states and (times == 1).all() and is_later.sum() >= 20:
+            at = first(is_later)
+            step = self._step[first((self._owner == at) & self._visits(run.state))]
+            update = Code.of(run.trace, updates.site[at])
+            tests = (each for each in statements_in(update.loop) if isinstance(each, ast.If))
+            blamed = update.at(next((each for each in tests if each.lineno < update.line), None))
+            yield fault("last-visit", blamed, step, story=run.story(step), target=self.target[at])
 
     def sums_backwards(self) -> bool:
         """Tell whether a running sum goes through each episode from its end. Its rewards may be shaped."""

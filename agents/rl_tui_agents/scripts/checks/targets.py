@@ -182,6 +182,20 @@ def check_same_action(futures: Futures) -> Iterator[Flaw]:
         yield fault("same-action", read.mixed_up_call() or read, updates.step[at], **evidence(run, updates, at))
 
 
+def check_unplayable_actions(futures: Futures) -> Iterator[Flaw]:
+    """Look for a highest value that belongs to an action which the script rules out when it acts."""
+    run, updates = futures.run, futures.updates
+    visits = np.bincount(run.played_row[run.played_row != UNKNOWN], minlength=len(run.was_played))
+    # A greedy learner would soon have tried an action that looks best, if it were allowed to.
+    is_well_known = (visits[updates.future_row] >= 15 * futures.row.shape[1]) & futures.is_telling
+    best_played = np.fmax.reduce(np.where(run.was_played[updates.future_row], futures.row, -np.inf), axis=1)
+    is_wrong = (futures.value > best_played) & ~are_close(futures.value, best_played)
+    if mostly(is_wrong, is_well_known, share=0.2, least=100):
+        at = first(is_wrong & is_well_known)
+        read = Code.of(run.trace, updates.picked_at[at])
+        yield fault("unplayable-action", read, updates.step[at], **evidence(run, updates, at))
+
+
 def check_action_is_advanced(futures: Futures) -> Iterator[Flaw]:
     run, updates = futures.run, futures.updates
     is_other = futures.is_one_cell & (futures.next_action != UNKNOWN) & (futures.column != updates.column)
@@ -226,6 +240,8 @@ def _where_chosen_again(run: Training, read: Code) -> Code:
     step = Code.of(run.trace, run.step_site)
     calls = [each for each in ast.walk(step.node) if isinstance(each, ast.Call) and each.args]
     played = calls[0].args[-1] if calls and run.has_steps else targets_of(step.statement or step.node)[0]
+    if isinstance(played, ast.Call) and last_name(played) != "int":
+        return step
     while isinstance(played, ast.Subscript | ast.Tuple):
         played = played.slice if isinstance(played, ast.Subscript) else played.elts[-1]
     in_loop = step.assignments(last_name(played), step.loop) if step.loop else []

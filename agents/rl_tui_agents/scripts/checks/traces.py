@@ -37,13 +37,13 @@ def check_traces(run: Training, updates: Updates) -> Iterator[Flaw]:
     at = step[later[first(is_pair)]] if is_pair.any() else None
     if mostly(decays > 0.999, is_pair) and gamma < 1:
         yield fault("traces-do-not-decay", _where_decayed(update), at)
+    if name := unused_number(update, LAMBDA):
+        yield fault("lambda-left-out", _where_decayed(update), at, name=name)
     decay = steady(decays[is_pair]) if is_pair.sum() >= 5 else None
     if decay is None:
         return
     numbers = np.array(likely_gammas(run))
-    lacks_gamma = are_close(decay, numbers).any() and not are_close(decay / gamma, numbers).any()
-    lacks_lambda = are_close(decay, gamma) and unused_number(update, LAMBDA)
-    if lacks_gamma or lacks_lambda:
+    if are_close(decay, numbers).any() and not are_close(decay / gamma, numbers).any():
         yield fault("wrong-trace-decay", _where_decayed(update), at, decay=decay, gamma=gamma)
 
 

@@ -73,11 +73,16 @@ def _where_error(run: Training, updates: Updates) -> Code:
     return Code(run.trace, named[-1]["file"], named[-1]["line"]) if named else Code.of(run.trace, updates.made_at[0])
 
 
+def _where_added(run: Training, updates: Updates) -> Code:
+    """Return where the future is added to the reward."""
+    return Code.of(run.trace, updates.added_at[0] if updates.added_at[0] != UNKNOWN else updates.made_at[0])
+
+
 def check_weights(run: Training, updates: Updates) -> Iterator[Flaw]:
     every = np.ones(updates.size, bool)
     old, future = updates.old_weight, updates.future_weight
     made = Code.of(run.trace, updates.made_at[0])
-    added = Code.of(run.trace, updates.added_at[0]) if updates.added_at[0] != UNKNOWN else made
+    added = _where_added(run, updates)
     keeps_all = abs(old - 1) < 1e-12
     if keeps_all.all() and not future.any() and run.is_blank:
         yield fault("alpha-is-zero", _where_zero(run, updates, made), updates.step[0])
@@ -131,8 +136,7 @@ def check_rewards(run: Training, updates: Updates, reward: Floats) -> Iterator[F
     total = np.cumsum(run.reward)
     so_far = (total - (total - run.reward)[np.flatnonzero(np.diff(run.episode, prepend=-1))][run.episode])[updates.step]
     before = np.where(run.is_first[updates.step], updates.reward, run.reward[updates.step - 1])
-    made = Code.of(run.trace, updates.made_at[0])
-    added = Code.of(run.trace, updates.added_at[0]) if updates.added_at[0] != UNKNOWN else made
+    added = _where_added(run, updates)
     at = first(is_wrong)
     facts = {"story": run.story(updates.step[at]), "reward": reward[at], "used": np.round(updates.reward[at], 9)}
     mistakes = (("running-total", so_far), ("running-total", so_far - reward), ("earlier-reward", before))
@@ -142,11 +146,12 @@ def check_rewards(run: Training, updates: Updates, reward: Floats) -> Iterator[F
             yield fault(kind, _where_given(run, updates, added), updates.step[at], **facts)
     if mostly(updates.uses(-reward), every, 0.98) and not (updates.pick < 0).any():
         yield fault("reward-subtracted", added, updates.step[at], **facts)
-    yield from _misweighed_reward(run, updates, reward, added)
+    yield from check_reward_weight(run, updates, reward)
 
 
-def _misweighed_reward(run: Training, updates: Updates, reward: Floats, added: Code) -> Iterator[Flaw]:
+def check_reward_weight(run: Training, updates: Updates, reward: Floats) -> Iterator[Flaw]:
     """A script may scale its rewards. These scales are no choice: they are what a wrong sign or bracket gives."""
+    added = _where_added(run, updates)
     is_wrong = ~updates.uses(reward)
     gamma = steady(updates.gamma) or 0
     scale = steady((updates.reward / reward)[reward != 0]) or 0
@@ -205,6 +210,14 @@ def check_last_updates(run: Training, updates: Updates) -> Iterator[Flaw]:
         step = last.step[first(is_special)]
         code = _other_branch(Code.of(run.trace, earlier.added_at[0]))
         yield fault("reward-left-out", code, step, story=run.story(step), reward=run.reward[step])
+
+
+def check_updates_without_future(run: Training, step_size: float | None) -> Iterator[Flaw]:
+    """Look for `Q[s, a] += α × reward`, where no world is seen that could tell an episode's last step."""
+    updates = run.updates.where((run.updates.terms == 0) & (run.updates.site != run.update_site))
+    adds_up = (updates.old_weight == 1) & (updates.rest != 0)
+    if step_size and mostly(adds_up, updates.rest != 0) and part_with(run, updates, step_size):
+        yield _fault_in_sum("old-not-subtracted", Code.of(run.trace, updates.made_at[0]), updates, adds_up)
 
 
 def _other_branch(code: Code) -> Code:

@@ -105,6 +105,8 @@ WORDING = {
     "misplaced-bracket": f"A bracket is out of place: the reward was {{reward}}. {_SUM} {_RIGHT_FORM}",
     "wrong-brackets": f"A bracket is out of place, for an α of {{alpha}} and a γ of {{gamma}}. {_SUM} {_RIGHT_FORM}",
     "alpha-and-gamma-swapped": f"α and γ have changed places: α is {{alpha}}, and γ is {{gamma}}. {_SUM} {_RIGHT_FORM}",
+    "weights-swapped": f"α is {{alpha}}, but it weighs the old value, and 1 − α the target. {_SUM} {_RIGHT_FORM}",
+    "gamma-for-alpha": "γ stands where α should, and `{name}` is never used. " + _RIGHT_FORM,
     "end-test-reversed": (
         "The test for the end is the wrong way round. {story} and the episode went on, but the future was left out. "
         "Look ahead unless the episode has terminated."
@@ -141,6 +143,10 @@ WORDING = {
         "next action's."
     ),
     "fixed-action": f"The wrong value is read. {_READ}, and it always reads that same action. Read the best one.",
+    "unplayable-action": (
+        f"The wrong value is read. {_READ}: that of an action which it never plays there, so that value is never "
+        "learned. Take the highest among the actions that are allowed."
+    ),
     "next-action-not-played": (
         f"The next action in the update is not the one that it plays. {_READ}, for action {{chosen}}, but then it "
         "played {played}. Choose the next action once, and carry it over."
@@ -207,6 +213,10 @@ WORDING = {
     "return-not-cleared": (
         "The return is carried over from the episode before, first after step {step}. Set it to 0 for each episode."
     ),
+    "last-visit": (
+        "Only a pair's last visit in an episode is learned from, which biases its value. {story}, and came back to "
+        "that later. The target was {target}, the return from the later visit. Use the first visit, or every one."
+    ),
     "wrong-count": (
         "The mean divides by the wrong count. After step {step} it divided by {used}, the visits of the state, where "
         "the action had been counted {count} times. Keep a count for each state and action."
@@ -215,6 +225,7 @@ WORDING = {
         "The traces last into the next episode. Step {step} was the first of its episode, and yet it changed cells "
         "that were played before. Set all traces to 0 at the start of each episode."
     ),
+    "lambda-left-out": "λ is left out: `{name}` is never used. Multiply the traces by γλ after each step.",
     "wrong-trace-decay": "The traces shrink by {decay} a step, where γ is {gamma}. Multiply them by γλ.",
     "next-state-logged": (
         "Each return is credited to the state that was reached, not to the one in which the action was played. "
@@ -248,9 +259,14 @@ WORDING = {
         "This gives the table a second name, and does not copy it. So the change of a sweep is always 0, and it stops "
         "after one. Make a copy."
     ),
-    "stops-on-last-state": (
-        "It stops when the last state has settled, though its last sweep changed another by {change}. Keep the largest "
-        "change of the sweep, as in delta = max(delta, abs(new - old))."
+    "stops-too-soon": (
+        "It stops before its values have settled. Its last sweep changed one by {change}, and its tolerance is "
+        "{tolerance}. Keep the largest change of each sweep, as in delta = max(delta, abs(new - old)), and stop when "
+        "that is below the tolerance."
+    ),
+    "stops-after-one-policy": (
+        "It evaluates only its first policy, and stops after one improvement. Compare the new policy with a copy of "
+        "the old one, and go on until they are the same."
     ),
     "picks-the-worst": "The worst action is picked, not the best. Use max or argmax.",
     # Acting
@@ -266,6 +282,18 @@ WORDING = {
         "{share} of the time. Explore when the draw is below it."
     ),
     "epsilon-grows": "It explores more as it goes on: ε grows from {start} to {end}. It is meant to fall.",
+    "epsilon-follows-steps": (
+        "ε does not fall: it goes up and down with the length of the episode before. Work it out from the number of "
+        "the episode."
+    ),
+    "never-explores": (
+        "It does not explore. All {count} of these steps took a best action, and the test against ε did not run before "
+        "any of them. Choose each action in the training by that test."
+    ),
+    "greedy-is-fixed": (
+        "Its greedy action is not the best one. {story}, without exploring, in a row of {row}. It nearly always takes "
+        "that action, whatever the values are."
+    ),
     "epsilon-gone": (
         "ε is gone {when}. It began at {start} and was down to {end} by step {step}. From then on the agent hardly "
         "tries anything new. Let it fall more slowly."

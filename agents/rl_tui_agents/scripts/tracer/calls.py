@@ -22,6 +22,7 @@ _PICKS_A_PLACE = {"argmax": 1, "nanargmax": 1, "idxmax": 1, "argmin": -1, "nanar
 _SUMS = ("sum", "fsum", "nansum")
 _MEANS = ("mean", "average", "fmean", "nanmean")
 _ROUNDS = ("round", "around", "float32", "float16")
+_SIZES = ("abs", "fabs", "absolute")  # the size of a change is no longer a value of the table
 _COPIES = ("copy", "deepcopy", "array")
 _MOST_ADDED = 200  # items of a sum whose origins count
 _GENERATORS = ("Random", "SystemRandom", "RandomState", "Generator")
@@ -48,6 +49,7 @@ class Calls:
         self._tables = origins.tables
         self._worlds = worlds
         self._draws: list[Any] = []  # the last few random numbers
+        self._events_at_draw = 0
 
     def call(self, number: int, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         site = self._sites.all[number]
@@ -89,14 +91,18 @@ class Calls:
         owner = getattr(function, "__self__", None)
         if type(owner).__name__ in _GENERATORS:
             self._draws = [*self._draws[-2:], result]
+            self._events_at_draw = self._sites.events_left - 1
             return result
         if isinstance(owner, dict) and name in ("get", "setdefault") and arguments:
             return self._origins.was_read(site, owner, arguments[:1], result)
         inputs = [owner, *arguments] if is_container(owner) or is_number(owner) else list(arguments)
-        if not inputs:
+        if not inputs or name in _SIZES:
             return result
+        if name in _PICKS_A_VALUE and len(inputs) == 1 and is_number(inputs[0]):  # there is nothing to pick from
+            return self._origins.tag_like(result, inputs[0])
         if name in _COPIES:
             self._origins.vectors.note_copy(inputs[0], result)
+            self._tables.note_copy(inputs[0], result)
         row = self._row_among(inputs)
         if twin := self._twin_of(function, inputs, keywords, row, result):
             if not is_number(result):
@@ -106,7 +112,8 @@ class Calls:
         pick = _PICKS_A_VALUE.get(name) or _PICKS_A_PLACE.get(name, 0)
         items = self._items(inputs, row)
         if pick:
-            self._log_pick(site, row, items, pick)
+            is_by_row = row and not row.keys and name in _PICKS_A_PLACE and (keywords.get("axis") or inputs[1:])
+            self._log_pick(site, Row(inputs[0], (WHOLE_AXIS,), True) if is_by_row else row, items, pick)
             _mark_backup(items, pick)
         if not is_number(result):
             self._follow_container(result, row, items)
@@ -225,10 +232,15 @@ class Calls:
             self._worlds.chose(site, right if site.entry["draws_first"] else left, outcome)
         return outcome
 
+    def _is_drawn(self, side: Any, other: Any) -> bool:
+        """Tell whether one side of a comparison is a random draw. Python has only one 0, so that must be fresh."""
+        is_fresh = self._events_at_draw == self._sites.events_left and 0 < other < 1
+        return any(side is draw for draw in self._draws) and (is_fresh or not isinstance(side, int))
+
     def _follow_comparison(self, site: Site, left: Any, right: Any) -> None:
         if not (is_number(left) and is_number(right)):
             return
-        is_drawn = [not isinstance(side, int) and any(side is draw for draw in self._draws) for side in (left, right)]
+        is_drawn = [self._is_drawn(left, right), self._is_drawn(right, left)]
         if any(is_drawn):
             is_less = site.operator in (operator.lt, operator.le)
             site.entry.update(draws_first=is_drawn[0], is_true_below=is_less == is_drawn[0])

@@ -49,13 +49,17 @@ class _Trial:
         self.spells = 0
         self.kind = ""
         self.cells: set[Keys] = set()
+        self.loops: list[Site] = []
+        self.picks_the_best = False
         self.first_keys: Keys = ()
         self.steps_at_first = 0
+        self.steps_at_last = -1
         self.last: Write | None = None
         self.comes_back = False  # to a cell that it had left
         self.only_counts = True
         self.only_whole_numbers = True
         self.blends = 0  # in a row
+        self.builds_up = False  # it adds one outcome at a time to its cell
         self.counted_sums = 0
         self.copy: Any = None  # of the container that it writes
         self.strangers: dict[int, Any] = {}  # containers that it reads, and that are no copies of its own
@@ -128,18 +132,22 @@ class Discovery:
         trial.cells.add(write.keys)
         if last is None:
             trial.first_keys = write.keys
+            trial.loops = self._worlds.loops_around()
             trial.steps_at_first = self._worlds.steps
         if origin and origin.sites:
             kind = self._kind_of(trial, write, origin)
+            trial.picks_the_best |= origin.pick > 0
             trial.blends = trial.blends + 1 if kind == BLENDS else 0 if kind == BACKS_UP else trial.blends
             # A planner that bumps into a wall seems to blend, so one plain backup counts for more.
             if kind and (trial.kind != BACKS_UP or trial.blends >= 5 * _BLENDS_ON_TRIAL):
                 trial.kind = trial.kind if kind == ADDS_UP and trial.kind else kind
         trial.last = write
+        trial.steps_at_last = self._worlds.steps
         if trial.kind == BLENDS:
             return trial.blends >= _BLENDS_ON_TRIAL
         if trial.kind == ADDS_UP:
-            return trial.comes_back and trial.counted_sums > _SUMS_ON_TRIAL and not self._tables.by_id
+            has_no_mean = not self._tables.by_id and all(each.kind != AVERAGES for each in self._trials.values())
+            return trial.comes_back and trial.counted_sums > _SUMS_ON_TRIAL and has_no_mean
         return bool(trial.kind) and trial.comes_back and len(trial.cells) > 2
 
     def _kind_of(self, trial: _Trial, write: Write, origin: Origin) -> str:
@@ -152,6 +160,12 @@ class Discovery:
                 ahead.append(read)
         if not own and len(ahead) == 1 and trial.last and ahead[0].keys == trial.last.keys and not origin.pick:
             return ""  # a running total builds on the cell before it
+        if own == [1] and ahead and all(read.container is not write.container for read in ahead):
+            if all(read.is_relayed for read in ahead):
+                return ""  # a list of the actions' values, which is made anew for each state
+            trial.builds_up |= trial.steps_at_last == self._worlds.steps and write.old == 0
+            if trial.builds_up:
+                return BACKS_UP
         is_over_outcomes = len({read.keys for read in ahead}) > 1 and all(weight >= 0 for weight in own)
         if ahead and (not own or is_over_outcomes):
             return BACKS_UP
@@ -188,15 +202,16 @@ class Discovery:
         return table
 
     def finish(self) -> None:
-        """Take a single sweep of backups for a planner, if nothing else has learned. It may have stopped too soon."""
-        for trial in self._trials.values():
-            if not self._log.described["tables"] and trial.kind == BACKS_UP and trial.last and len(trial.cells) > 4:
+        """Take a single sweep of backups for a planner, which may have stopped too soon."""
+        for site, trial in self._trials.items():
+            is_likely = (trial.picks_the_best and site not in self._tables.latest_at) or not self._tables.latest_at
+            if is_likely and trial.kind == BACKS_UP and trial.last and len(trial.cells) > 4:
                 self._first_update(trial.last, BACKS_UP, None)
 
     def _first_update(self, write: Write, kind: str, table: Table | None) -> Table:
         """Return the table of a site that has turned out to be an update."""
         site = write.site
-        loops = self._worlds.loops_around()
+        loops = self._worlds.loops_around() or self._trials[site].loops  # the script may have ended
         if table and self._is_learning(table):
             self._tables.add_updater(table, site)
             return table
@@ -211,7 +226,9 @@ class Discovery:
         first_step = self._worlds.episode_at(held[0].tick if held else write.tick) if has_steps else self._log.steps
         table = self._tables.begin(site, write.container, first_step=first_step)
         table.has_steps = has_steps
+        table.loops = loops
         table.sweep = set() if is_planner else None
+        table.builds_up = is_planner and trial.builds_up
         table.counts = {} if kind == ADDS_UP else None
         if not has_steps:
             self._worlds.mark_episodes(loops)

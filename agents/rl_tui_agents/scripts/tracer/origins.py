@@ -37,6 +37,7 @@ class Read:
         self.picked_at = site  # where it was read, or picked from among others
         self.named_at = site  # the outermost call that did no more than fetch it
         self.added_at: Site | None = None
+        self.is_relayed = False  # its number has since been put into another container, and read from there
 
 
 Terms = dict[Read, float]  # each with its weight
@@ -219,6 +220,8 @@ class Origins:
         if earlier is None or self.tables.holds(place.container):
             return Origin(value, {read: 1.0})
         others = {each: weight for each, weight in earlier.terms.items() if each.container is not place.container}
+        for each in others:
+            each.is_relayed = True
         return earlier.with_terms({**others, read: 1.0}, value)
 
     def _know_by_value(self, site: Site, container: Any, keys: Keys, row: Any) -> None:

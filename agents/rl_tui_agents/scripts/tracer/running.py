@@ -117,7 +117,7 @@ class Tracer:
         return {"kind": "raised", "error": message, "missing": missing, **self._innermost(places)}
 
     def _innermost(self, places: list[tuple[str, int]]) -> dict[str, Any]:
-        stack = [(self._files[path], line) for path, line in places if path in self._files]
+        stack = [(self._files[path], line) for path, line in places if path in self._files and line]
         return {"file": stack[-1][0], "line": stack[-1][1], "stack": stack[-50:]} if stack else {}
 
     def _where(self, frame: FrameType | None) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from .containers import Keys, cells_of, children, is_array, place_in
-from .log import UNKNOWN, Log
+from .log import COLUMNS, UNKNOWN, Log
 from .sites import Site, Sites
 from .worlds import Worlds
 
@@ -41,6 +41,7 @@ class Table:
         self.latest: dict[int, float] = {}
         self.counts: dict[int, int] | None = None  # where it holds sums, which are recorded as means
         self.sweep: set[int] | None = None  # of a planner: the cells that it has backed up in this sweep
+        self.builds_up = False  # of a planner: it adds one outcome at a time, which is recorded as one write
         self.has_steps = True  # or else no world is to be seen, and each update stands for a step
         self.rows: dict[int, tuple[Any, Any]] = {}  # by the id of each row: itself, and its key
         self.size_listed = 0
@@ -77,6 +78,11 @@ class Tables:
         key = id(container)
         return key in self.by_id or key in self.suspects or key in self.copies
 
+    def note_copy(self, original: Any, copy: Any) -> None:
+        """Let a planner's copy of its values stand for them."""
+        if (table := self.by_id.get(id(original))) and table.sweep is not None and copy is not original:
+            remember(self.copies, id(copy), (copy, table))
+
     def owner_of(self, row: Any) -> tuple[Table, Keys] | None:
         """Return the table of which this is a row, as after `row = Q[s]`, and the row's key."""
         for table in self.by_id.values():
@@ -106,6 +112,7 @@ class Tables:
         table = Table(self._log.describe("tables", entry), container, self._log.steps)
         if like:
             table.has_steps = like.has_steps
+            table.builds_up = like.builds_up
             table.counts = None if like.counts is None else {}
             table.sweep = None if like.sweep is None else set()
         self.move(table, container)
@@ -194,7 +201,10 @@ class Tables:
         """Log a write, and return its tick. Where no world is seen, an update is a step as well."""
         if not table.has_steps:
             tick = None
-            if self._is_a_step(table, site, cell):
+            if self.goes_on_building(table, site, cell):
+                old = self._writes[-2]
+                del self._writes[-len(COLUMNS["writes"]) :]
+            elif self._is_a_step(table, site, cell):
                 self._worlds.log_update_as_step(self._begins_sweep(table, cell))
         self._worlds.updates += 1
         table.latest[cell] = new
@@ -209,6 +219,10 @@ class Tables:
             table.is_blank = False
             self._watch_again(table, is_early=True)
         return tick
+
+    def goes_on_building(self, table: Table, site: Site, cell: int) -> bool:
+        """Tell whether a write only adds a further outcome to the write before it."""
+        return table.builds_up and self._writes[-5:-2] == [site.number, table.number, cell]
 
     def _is_a_step(self, table: Table, site: Site, cell: int) -> bool:
         """An update that takes two statements is one step."""

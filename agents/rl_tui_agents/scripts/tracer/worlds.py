@@ -295,6 +295,9 @@ class Worlds:
         answer = function(*arguments, **keywords)
         site.reading = None
         if self.updates == before.updates and (reading := read_answer(before.given, answer, is_named_step=True)):
+            for other in self._sites.all:  # a helper that returns two numbers was only taken for want of a world
+                if other.is_step and other.reading and not other.reading.flags:
+                    other.reading = None
             self._take_as_world(site, function, reading, before, answer)
         elif isinstance(answer, tuple) and len(answer) > 3 and is_array(answer[1]):
             self._log.note("It steps several worlds at once, so its steps were not seen.")

@@ -11,7 +11,7 @@ from typing import Any
 from .containers import MOST_CELLS, Keys, is_array, is_container, locate
 from .discovery import Discovery, Write
 from .log import WHOLE_AXIS, Log, as_number
-from .origins import Origin, Origins, Row, is_number, joined, plain
+from .origins import Origin, Origins, Row, Terms, is_number, joined, plain
 from .sites import Site, Sites
 from .tables import Table, Tables
 from .worlds import Worlds
@@ -30,6 +30,12 @@ def _peek(holder: Any, key: Any) -> Any:
         return math.nan
 
 
+def _as_stored(holder: Any, value: Any) -> Any:
+    """Return a value in the form in which it is put in. Before numpy 2.4, a cell took an array of one number."""
+    is_boxed = is_array(value) and is_number(value) and is_array(holder) and holder.dtype != object
+    return value.item() if is_boxed else plain(value)
+
+
 class Writes:
     """Each hook first does just what the script's own statement would."""
 
@@ -41,6 +47,7 @@ class Writes:
         self._origins = origins
         self._tables = tables
         self._discovery = Discovery(log, sites, tables, worlds)
+        self._terms_so_far: Terms = {}
         self._sources_told: set[tuple[Site, tuple[Site, ...]]] = set()
 
     def finish(self) -> None:
@@ -59,7 +66,7 @@ class Writes:
         if not isinstance(old, float):
             old = as_number(old)
         value = values[0]
-        holder[key] = value if isinstance(value, float) else plain(value)
+        holder[key] = value if isinstance(value, float) else _as_stored(holder, value)
         self._follow(self._all[number], values, container, keys, holder, old, value)
 
     def fetch(self, number: int, container: Any, keys: Keys) -> tuple[Any, Keys, Any, Any]:
@@ -78,7 +85,7 @@ class Writes:
         site = self._all[number]
         before = old if isinstance(old, float) else as_number(old)
         new = site.operator(old, values[0])
-        holder[keys[-1]] = new
+        holder[keys[-1]] = new if isinstance(new, float) else _as_stored(holder, new)
         if self._sites.is_close:
             new = self._origins.worked_out(site, old, values[0], new)
         self._follow(site, values, container, keys, holder, before, new)
@@ -202,11 +209,19 @@ class Writes:
             own_origin = origin if played and keys == played.keys else None
             self._log_update(table, site, cell, before[keys], after[keys], own_origin)
 
+    def _built_up(self, origin: Origin, table: Table, goes_on: bool) -> Origin:
+        """Return the origin of a backup so far, where `V[s] += …` adds its outcomes one by one."""
+        added = {read: weight for read, weight in origin.terms.items() if read.container is not table.container}
+        self._terms_so_far = {**(self._terms_so_far if goes_on else {}), **added}
+        return origin.with_terms(self._terms_so_far, origin.number)
+
     def _log_update(self, table: Table, site: Site, cell: int, old: float, new: float, origin: Origin | None) -> None:
         """Log a write. While it is watched closely, also log what its value was made of."""
         if site not in table.sites:
             self._tables.add_writer(table, site)
         is_seen_whole = self._sites.is_close and self._log.last_step_tick > self._sites.close_since
+        if origin and table.builds_up:
+            origin = self._built_up(origin, table, self._tables.goes_on_building(table, site, cell))
         tick = self._tables.log_write(table, site, cell, old, new)
         if not (origin and is_seen_whole):
             return

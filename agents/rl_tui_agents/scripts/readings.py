@@ -12,8 +12,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from rl_tui_agents.basics import Floats
-from rl_tui_agents.scripts.advice.definitions import Definition, Definitions, name_of
 from rl_tui_agents.scripts.code import Code, names_in
+from rl_tui_agents.scripts.definitions import Definition, Definitions, name_of
 from rl_tui_agents.scripts.tracer.rewriting import last_name
 
 Option = TypeVar("Option")
@@ -193,3 +193,9 @@ def readings(definitions: Definitions, code: Code, node: ast.expr) -> Iterator[F
         for place, options in list(enumerate(formula.forks))[len(path) :]:
             others = [(*path, *[0] * (place - len(path)), option) for option in range(1, options)]
             paths += others[: _MOST_READINGS - len(paths)]
+
+
+def values_of(definitions: Definitions, code: Code, node: Any) -> list[float]:
+    """Return the values that an expression may have, or none if it varies as the script runs."""
+    formulas = list(readings(definitions, code, node))
+    return [] if any(each.varies for each in formulas) else [float(each.course({})[0]) for each in formulas]
