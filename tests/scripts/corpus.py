@@ -39,6 +39,8 @@ RIGHT = {
     "matrices": ("value-iteration", None, 0.7),
     "sweeps": ("policy-iteration", None, 0.8),
     "running_mean": ("monte-carlo", None, 0.9),
+    "adds_in_place": ("policy-evaluation", None, 0.9),
+    "until_stable": ("policy-iteration", None, 0.7),
 }
 
 
@@ -296,7 +298,13 @@ FAULTS = {
     "mean for max": Fault("matrices", "np.max(R", "np.mean(R", "mean over the actions"),
     "γ twice": Fault("matrices", "gamma * P[room] @", "gamma * gamma * P[room] @", "count only"),
     "old values not copied": Fault("matrices", "before = V.copy()", "before = V", "second name"),
-    "last state decides": Fault("sweeps", "max(delta, abs(V[s] - old[s]))", "abs(V[s] - old[s])", "last state"),
+    "last state decides": Fault("sweeps", "max(delta, abs(V[s] - old[s]))", "abs(V[s] - old[s])", "have settled"),
     "improves by its own value": Fault("sweeps", "gamma * V[t]", "gamma * V[s]", "own value"),
     "reward not weighed": Fault("sweeps", "p * (r + gamma * old[t])", "r + p * gamma * old[t]", "for the reward"),
+    "stops while it changes": Fault("until_stable", "delta < 1e-5", "delta > 1e-5", "have settled"),
+    "policy not copied": Fault("until_stable", "before = policy.copy()", "before = policy", "first policy"),
+    "λ left out": Fault("traces", "E *= 0.9 * 0.7", "E *= 0.9", "λ is left out", also=("rng =", "lam = 0.7\nrng =")),
+    "γ for α": Fault("plain", "+ alpha * (reward", "+ gamma * (reward", "where α should"),
+    "ε grows": Fault("plain", "max(0.05, epsilon - 0.001)", "min(1, epsilon + 0.001)", "ε", also=("= 1.0", "= 0.1")),
+    "never explores": Fault("traces", "a2 = policy(s2)", "a2 = Q[s2].argmax()", "does not explore"),
 }

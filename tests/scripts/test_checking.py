@@ -30,11 +30,14 @@ SOME_FAULTS = (
         "reset dropped",
         "α and γ swapped",
         "second learner",
+        "last state decides",
+        "policy not copied",
+        "never explores",
     ),
 )
 WITHOUT_STEPS = (
     *("no_world", "rooms", "random_walk", "tallies", "stones", "frame"),
-    *("matrices", "sweeps", "value_iteration", "policy_iteration"),
+    *("matrices", "sweeps", "value_iteration", "policy_iteration", "adds_in_place", "until_stable"),
 )
 SHORT = """
 import gymnasium, numpy as np
@@ -73,7 +76,7 @@ def test_a_right_script_passes_and_prints_what_it_would_alone(name):
 @pytest.mark.parametrize("name", SOME_FAULTS)
 def test_a_fault_is_named_at_its_line(tmp_path, name):
     path, line = FAULTS[name].write(tmp_path)
-    root = check(path).as_dict()["faults"][0]
+    root = check(path, timeout=8).as_dict()["faults"][0]  # some faults keep an episode from ending
     assert root["line"] == line
     assert FAULTS[name].says in root["message"]
 
@@ -86,6 +89,12 @@ def test_the_evidence_is_that_steps_own(tmp_path):
         found["kind"],
         found["message"].count("1 × the old value -0.5 + 0.45 × the future -0.5 + -0.5 from the reward = -1.225"),
     ) == ("old-not-subtracted", 1)
+
+
+def test_a_row_is_shown_in_the_order_of_its_actions():
+    # The goal is to the right of state 14, which is action 2. One visit there gives 0.5 · 1.
+    found = check(Path(__file__).parents[2] / "docs" / "examples" / "train.py").as_dict()["faults"][0]
+    assert "reached 14, whose values were [0, 0, 0.5, 0]" in found["message"]
 
 
 def test_a_named_rule_is_held_to(tmp_path):

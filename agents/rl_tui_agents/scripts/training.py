@@ -9,6 +9,7 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.scripts.experience import Experience
+from rl_tui_agents.scripts.flaws import figures
 from rl_tui_agents.scripts.layout import Layout, spell
 from rl_tui_agents.scripts.stretches import Span, Stretch
 from rl_tui_agents.scripts.trace import STEPS_KEPT_WHOLE, Trace
@@ -176,6 +177,12 @@ class Training(Experience):
 
     def action_name(self, column: int) -> str:
         return spell(list(self.layout.columns)[column])
+
+    def spell_row(self, row: Floats) -> str:
+        """Return a row's values in the order of their actions, and not in that in which the actions were met."""
+        names = [self.action_name(column) for column in range(len(row))]
+        # Shorter names come first, so that 2 comes before 10.
+        return figures(row[np.lexsort((names, np.char.str_len(names)))])
 
     def story(self, step: int) -> str:
         """Return the beginning of a sentence about a step."""

@@ -351,7 +351,7 @@ def _fixed_action(acting: Acting, read: Code, judged: Flags) -> Iterator[Flaw]:
     usual = np.bincount(run.played_column[judged], minlength=1).argmax()
     if mostly(run.played_column == usual, judged, share=0.9, least=100) and mostly(~acting.is_best, judged, share=0.2):
         step = first(judged & ~acting.is_best & (run.played_column == usual))
-        row = figures(acting.rows[0][np.searchsorted(acting.steps, step)])
+        row = run.spell_row(acting.rows[0][np.searchsorted(acting.steps, step)])
         tests = (each for each in statements_in(read.scope) if isinstance(each, ast.If) and each.lineno >= read.line)
         blamed = read.at(next((each for each in tests if each.lineno < read.line + 3), None))
         yield fault("greedy-is-fixed", blamed, step, story=run.story(step), row=row)

@@ -10,7 +10,7 @@ from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.scripts.checks.planners import goes_in_order
 from rl_tui_agents.scripts.checks.wording import fault
 from rl_tui_agents.scripts.code import Code, copies_in, names_in, statements_in, targets_of
-from rl_tui_agents.scripts.flaws import Flaw, figure, figures, first, mostly
+from rl_tui_agents.scripts.flaws import Flaw, figure, first, mostly
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.tracer.rewriting import last_name, split_index
 from rl_tui_agents.scripts.training import Training
@@ -78,7 +78,7 @@ def evidence(run: Training, updates: Updates, at: int) -> dict[str, Any]:
     step = updates.step[at]
     state = run.reached_row[step] if run.names_states else UNKNOWN
     row = run.values_at(updates.future_write[at : at + 1], updates.slot[at], np.array([state]))[0]
-    values = f", whose values were {figures(row)}" if np.isfinite(row).all() else ""
+    values = f", whose values were {run.spell_row(row)}" if np.isfinite(row).all() else ""
     reached = f" and reached {run.state_name(state)}{values}" if state != UNKNOWN else ""
     chosen = updates.future_column[at]
     return {

@@ -145,7 +145,9 @@ def _steps_skipped(run: Training, is_skipped: Flags, is_ordinary: Flags) -> Iter
 def _guard_of_update(run: Training) -> Code:
     """Return the last `if` that can keep the update from running, or else the update."""
     update = Code.of(run.trace, run.update_site)
-    for code in (update, update.in_its_loop):
+    steps_loop = Code.of(run.trace, run.step_site).loop
+    calls = [call for call in update.callers() if call.loop is steps_loop]  # not those that replay old steps
+    for code in (update, *calls, update.in_its_loop):
         tests = [each for each in statements_in(code.loop or code.scope) if isinstance(each, ast.If)]
         guards = [each for each in tests if each.lineno < code.line and (_leaves(each) or each in code.around(ast.If))]
         if guards:

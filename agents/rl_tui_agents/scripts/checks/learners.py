@@ -93,6 +93,10 @@ class Learner:
         rule = "monte-carlo" if run.layout.has_actions else "mc-prediction"
         is_blended = updates.size > 0 and updates.reads_old.all() and (updates.old_weight < 1).all()
         alpha = steady(updates.alpha) if is_blended else None
+        if (
+            run.has_steps and (run.writes[run.is_training] == 1).all()
+        ):  # it learns step by step, so it should look ahead
+            yield from weights.check_end_test(run, run.updates)
         yield from returns.check_recurrence(run, updates) if updates.size else ()
         yield from returns.check_counts(run, updates) if is_blended else ()
         if not updates.size:
