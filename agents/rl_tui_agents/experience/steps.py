@@ -1,6 +1,7 @@
 """One step of experience, and what a rule reports of learning from it."""
 
 import math
+from enum import Enum, auto
 from typing import NamedTuple
 
 from rl_tui_agents.engine import compilable
@@ -34,6 +35,14 @@ class Outcome(NamedTuple):
     truncated: bool  # by the world itself; whoever plays keeps to the step limit
     success: bool
     move: int  # the direction really taken; it differs from the action after a slip
+
+
+class StepKind(Enum):
+    """What counts as a step of a run. In a script whose world is not seen, that is an update or a backup."""
+
+    MOVE = auto()
+    UPDATE = auto()
+    BACKUP = auto()
 
 
 class Transition(NamedTuple):

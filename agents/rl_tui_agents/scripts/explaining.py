@@ -69,7 +69,7 @@ def _write_of(reel: Reel, place: int) -> int | None:
     """The step's own update, or else its first write of any kind."""
     played = reel.experience
     if played.is_updated[place]:
-        return int(played.update[place])
+        return int(reel.update[place])
     return int(np.searchsorted(reel.stretch.step_of_write, place)) if played.writes[place] else None
 
 
@@ -107,6 +107,7 @@ def explain_step(reel: Reel, place: int, step: Step, tables: Floats) -> Explanat
 
     writes = reel.writes_of(place, place + 1)
     others = {(state, action): 1.0 for _, state, action in reel.cells[writes[writes != write]].tolist()}
+    others.pop(update.wrote[1:], None)
     remark = (
         f"{trace.place(site)} gives {digits.value(update.new)}"
         if has_cell

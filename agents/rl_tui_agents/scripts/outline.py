@@ -5,9 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rl_tui_agents.basics import Floats
+from rl_tui_agents.experience.steps import StepKind
 from rl_tui_agents.scripts.checks import cells
 from rl_tui_agents.scripts.checks.acting import Acting, ExploringTest
 from rl_tui_agents.scripts.checks.learners import Learner
+from rl_tui_agents.scripts.checks.planners import is_a_planner
 from rl_tui_agents.scripts.examination import discount_of
 from rl_tui_agents.scripts.flaws import Fit, steady
 from rl_tui_agents.scripts.seen_worlds import SeenWorld
@@ -28,17 +30,23 @@ class Outline:
     span: Span
     seen: SeenWorld
     alpha: float | None
-    gamma: float
+    gamma: float | None
+    step_kind: StepKind
     test: ExploringTest | None
     book: Fit | None  # the one-step rule to hold its updates against, if there is one
     first_tables: Floats  # slots × states × actions
     table_names: tuple[str, ...]
 
+    @property
+    def solving_gamma(self) -> float:
+        """Return the γ for the optimum. That of an endless world needs one below 1."""
+        return _USUAL_GAMMA if self.gamma is None or (self.gamma == 1 and not self.seen.world.grid) else self.gamma
+
     def extended_to(self, span: Span) -> "Outline":
         return replace(self, span=span)
 
     def looks_like(self, other: "Outline") -> bool:
-        names = ("alpha", "gamma", "test", "book", "table_names")
+        names = ("alpha", "gamma", "step_kind", "test", "book", "table_names")
         same = (
             all(getattr(self, name) == getattr(other, name) for name in names) and self.span.start == other.span.start
         )
@@ -56,12 +64,13 @@ def outline_of(trace: Trace, span: Span) -> Outline:
         names = tuple("AB") if len(slots) == 2 else ()
         first_tables = np.array([seen.table(values) for values in slots])
         gamma = (fit and fit.gamma) or discount_of(run)
-        # The optimum of an endless world needs a γ below 1.
-        gamma = _USUAL_GAMMA if gamma is None or (gamma == 1 and not seen.world.grid) else gamma
+        step_kind = StepKind.MOVE if run.has_steps else StepKind.UPDATE
+        if len(run.stretch.writes) and is_a_planner(run):
+            step_kind = StepKind.BACKUP
         is_one_step = cells.timing_of(run, cells.own_updates(run, run.updates)) == (0, 1) or is_faulty
         book = fit if fit and fit.rule in _ONE_STEP_RULES and fit.gamma and run.has_steps and is_one_step else None
         test = Acting(run).exploring_test if len(run.stretch.writes) and run.layout.has_actions else None
-        return Outline(trace, span, seen, fit and fit.alpha, gamma, test, book, first_tables, names)
+        return Outline(trace, span, seen, fit and fit.alpha, gamma, step_kind, test, book, first_tables, names)
 
 
 def _meant_rule(run: Training) -> Fit | None:

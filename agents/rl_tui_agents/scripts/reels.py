@@ -6,7 +6,7 @@ import numpy as np
 
 from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.experience import events
-from rl_tui_agents.experience.steps import EXPLORED, GREEDY, NO_ACTION, UNTOLD, Transition
+from rl_tui_agents.experience.steps import EXPLORED, GREEDY, NO_ACTION, UNTOLD, StepKind, Transition
 from rl_tui_agents.scripts.experience import Experience, following
 from rl_tui_agents.scripts.outline import Outline
 from rl_tui_agents.scripts.stretches import Stretch
@@ -17,6 +17,18 @@ from rl_tui_agents.scripts.tracer.log import UNKNOWN
 def _or_the_last_known(values: Ints) -> Ints:
     places = np.maximum.accumulate(np.where(values != UNKNOWN, np.arange(len(values)), 0))
     return np.asarray(values[places].clip(0))
+
+
+def _is_in_two_statements(played: Experience) -> Flags:
+    """Tell at which steps an update is written in two parts, as by `q *= 1 - alpha` and `q += alpha * target`."""
+    writes = played.stretch.writes
+    is_pair = played.writes == 2
+    one = played.update[is_pair].clip(0, len(writes) - 2)
+    is_pair[is_pair] = (writes["cell"][one] == writes["cell"][one + 1]) & (
+        writes["site"][one] != writes["site"][one + 1]
+    )
+    is_its_habit = is_pair.sum() > 0.9 * played.is_updated.sum()
+    return is_pair if is_its_habit else np.zeros_like(is_pair)
 
 
 class Reel:
@@ -33,7 +45,9 @@ class Reel:
         self.state = _or_the_last_known(seen.states(played.played_row))
         self.action = _or_the_last_known(seen.actions(played.played_column))
         reached = seen.states(played.reached_row)
-        self.next_state = np.where(reached != UNKNOWN, reached, self.state)
+        has_moved = (reached != UNKNOWN) & (outline.step_kind != StepKind.BACKUP)
+        self.next_state = np.where(has_moved, reached, self.state)
+        self.update = played.update + _is_in_two_statements(played)  # the write that gives each step's result
         self.reward = np.nan_to_num(played.reward)
         self.ends = played.is_last | played.terminated | played.truncated
         is_goal = np.array([tile.is_goal for tile in world.grid.tiles]) if world.grid else None

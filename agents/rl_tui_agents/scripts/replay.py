@@ -70,9 +70,15 @@ class RecordedRun(Run):
 
     def __init__(self, outline: Outline, title: str) -> None:
         self.outline = outline
+        self.step_kind = outline.step_kind
         constant = parse_schedule(1)
         self.settings = RecordedSettings(
-            gamma=outline.gamma, episodes=MAX_EPISODES, alpha=constant, epsilon=constant, outline=outline, title=title
+            gamma=outline.solving_gamma,
+            episodes=MAX_EPISODES,
+            alpha=constant,
+            epsilon=constant,
+            outline=outline,
+            title=title,
         )
         self.versions = [self.settings]
         self.algorithm = self.settings.algorithm
@@ -231,7 +237,7 @@ class RecordedRun(Run):
         return steps[::-1]
 
     def _update(self, reel: Reel, place: int) -> Update:
-        write = reel.experience.update[place]
+        write = reel.update[place]
         if write not in reel.writes_of(place, place + 1):
             value = float(self.q[reel.state[place], reel.action[place]])
             return Update(0.0, 0.0, NO_CELL, NO_CELL, value, value)
@@ -246,7 +252,7 @@ class RecordedRun(Run):
         step = next(iter(self.recent_steps(1)), None)
         return Parameters(
             step.alpha or math.nan if step else math.nan,
-            self.settings.gamma,
+            self.outline.gamma or math.nan,
             step.transition.epsilon if step else math.nan,
         )
 

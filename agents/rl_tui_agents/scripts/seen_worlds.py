@@ -1,5 +1,6 @@
 """The world of a script, made from what was seen of it. None of the script's code runs for that."""
 
+import math
 from contextlib import suppress
 from dataclasses import replace
 from types import SimpleNamespace
@@ -21,10 +22,27 @@ from rl_tui_agents.worlds.world import ACTION_SYMBOLS, Action, World, moves
 MOST_PAIRS = 200_000
 _STEP_CAP = 200
 _LARGEST_SIDE = 60
+_ROW_LENGTH = 8
 
 
 def _sorted(keys: set[Parts]) -> list[Parts]:
     return sorted(keys, key=lambda parts: [(isinstance(part, str), part) for part in parts])
+
+
+def _value_map(rows: list[Parts], world: dict[str, Any]) -> Ints:
+    """Return the states in rows and columns: by the parts of their keys, or else in the order of reading."""
+    if min(map(len, rows)) > 1:
+        down = _sorted({parts[:1] for parts in rows})
+        across = _sorted({parts[:0:-1] for parts in rows})  # so that Blackjack's hands with an ace stand together
+        if len(down) * len(across) <= 4 * len(rows):
+            states = {(parts[:1], parts[:0:-1]): state for state, parts in enumerate(rows)}
+            return np.array([[states.get((row, column), UNKNOWN) for column in across] for row in down])
+    tiles = np.array(world.get("desc", world.get("_cliff", [[]])))
+    side = math.isqrt(len(rows))
+    width = side if side**2 == len(rows) else min(len(rows), _ROW_LENGTH)
+    if tiles.size == len(rows):
+        width = tiles.shape[-1]
+    return np.append(np.arange(len(rows)), [UNKNOWN] * (-len(rows) % width)).astype(np.int64).reshape(-1, width)
 
 
 class SeenWorld:
@@ -39,7 +57,7 @@ class SeenWorld:
         layout.rows_of(observed)
         self._states = self._numbers(layout.rows, layout.row_names, seen.get("states"))
         self._actions = self._numbers(layout.columns, layout.column_names, seen.get("actions"))
-        world = self._tabled(run) if self._states and self._actions else None
+        world = self._tabled(run) if self._states and self._actions and layout.has_actions else None
         self.world = world or self._listed(run)
 
     def _numbers(self, parts: dict[Parts, int], names: dict[int, int] | None, size: int | None) -> dict[Parts, int]:
@@ -105,6 +123,8 @@ class SeenWorld:
         world = World(
             seen.get("name", "its own world"), len(rows), tuple(map(Action, symbols, names)), _STEP_CAP, naming=naming
         )
+        if not layout.has_actions:
+            return replace(world, actions=(Action("V", "V"),), value_map=_value_map(rows, seen))
         if seen.get("class") == "BlackjackEnv" and len(columns) == 2:
             return replace(world, actions=with_names(world, BlackjackEnv()).actions)
         return self._as_grid(run, world, rows) or world

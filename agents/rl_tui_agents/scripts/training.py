@@ -182,7 +182,7 @@ class Training(Experience):
         """Return a row's values in the order of their actions, and not in that in which the actions were met."""
         names = [self.action_name(column) for column in range(len(row))]
         # Shorter names come first, so that 2 comes before 10.
-        return figures(row[np.lexsort((names, np.char.str_len(names)))])
+        return figures(row[sorted(range(len(row)), key=lambda column: (len(names[column]), names[column]))])
 
     def story(self, step: int) -> str:
         """Return the beginning of a sentence about a step."""

@@ -15,7 +15,7 @@ from rl_tui_agents.evaluation.exact import Score, has_success_rate
 from rl_tui_agents.evaluation.sampled import score_somehow
 from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.play import Play
-from rl_tui_agents.experience.steps import BY_HAND, NO_ACTION, Step
+from rl_tui_agents.experience.steps import BY_HAND, NO_ACTION, Step, StepKind
 from rl_tui_agents.explain.terms import Explanation, Facts
 from rl_tui_agents.parsing import checked, real, whole
 from rl_tui_agents.planning.value_iteration import Optimum, solve
@@ -41,6 +41,7 @@ _WORTH_A_CHECKPOINT = 20_000
 class Run:
     """A run depends on its settings and on what is pinned or played by hand, never on how it is stepped."""
 
+    step_kind = StepKind.MOVE
     is_recording = False
 
     def __init__(self, settings: Settings, q: ArrayLike | None = None, *, asleep: bool = False) -> None:

@@ -51,10 +51,15 @@ class World:
     is_replayable: bool = True
     offered: Flags | None = None  # states × actions, where not every state has every action
     gamma: float | None = None  # the discount that it is meant for
+    value_map: Ints | None = None  # its states in rows and columns, for a script that has no values for actions
 
     @property
     def has_model(self) -> bool:
         return self.exact_model is not None
+
+    @property
+    def has_actions(self) -> bool:
+        return self.value_map is None
 
     @property
     def model(self) -> Model:

@@ -92,6 +92,8 @@ def _schedules(frame: Frame) -> str:
 
 def _gamma(frame: Frame) -> str:
     gamma = frame.status.parameters.gamma
+    if math.isnan(gamma):
+        return ""
     return f"Here it is {gamma:g}, so a reward of 1 that comes ten steps later counts as {number(gamma**10)}."
 
 

@@ -12,6 +12,8 @@ from rl_tui.widgets.worlds.drawing import squares_of
 from rl_tui.widgets.worlds.graph import graph_of, is_one_row
 from rl_tui.widgets.worlds.picture import picture_width
 from rl_tui.widgets.worlds.placing import Placing
+from rl_tui.widgets.worlds.state_values import blank_grid
+from rl_tui_agents.experience.steps import StepKind
 from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.grids import Grid
 from rl_tui_agents.worlds.taxi import Town
@@ -19,6 +21,7 @@ from rl_tui_agents.worlds.world import World
 
 SMALLEST = Size(80, 20)
 _SIDE_WIDTH = 39  # the least that the table needs
+_VALUES_WIDTH = 34  # and a table with one value for each state
 _ROWS_BELOW = 8  # the least for the panels under a wide grid
 _CHART_ROWS = 5
 
@@ -68,6 +71,8 @@ def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart
     )
     if frame.inspector:
         return layout | _inspector(side, frame, is_on_table)
+    if frame.update.step_kind != StepKind.MOVE:  # no rewards were seen, so there is no curve
+        return layout | _table_and_output(side, frame)
     layout |= {"success": side} if has_large_chart else _table_and_scores(side, frame)
     if frame.output.lines and (layout["success"].height >= 14 or not frame.keys.has_script):
         scores = layout["success"]
@@ -77,6 +82,8 @@ def lay_out(size: Size, frame: Frame, is_on_table: bool = False, has_large_chart
 
 def place_world(world: World, area: Region, picture_width: int = 0, side_width: int = 0) -> tuple[Region, Region]:
     """The world's part of an area, and the rest."""
+    if world.value_map is not None:
+        return beside_lake(blank_grid(world.value_map), area, _VALUES_WIDTH)
     if grid := squares_of(world):
         return beside_or_below(grid, area, side_width or (_SIDE_WIDTH if world.grid else 49 + 15 * (area.width >= 110)))
     if is_one_row(world):
@@ -113,6 +120,12 @@ def _table_and_scores(area: Region, frame: Frame) -> Layout:
         table_height = max(min(10, area.height - _CHART_ROWS), area.height * 55 // 100)
     table, scores = area.split_horizontal(table_height)
     return {"table": table, "success": scores.shrink((scores.height >= 12, 0, 0, 0))}
+
+
+def _table_and_output(area: Region, frame: Frame) -> Layout:
+    if frame.output.lines and area.height >= 28:
+        return dict(zip(("table", "output"), area.split_horizontal(area.height * 2 // 3), strict=True))
+    return {"table": area}
 
 
 def _inspector(area: Region, frame: Frame, is_on_table: bool) -> Layout:

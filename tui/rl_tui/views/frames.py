@@ -109,7 +109,7 @@ def _title(session: Session, is_side_by_side: bool) -> panels.TitleView:
     if isinstance(session.workspace, ScriptWorkspace) and len(session.workspace.outlines) > 1:
         agent = f"{clip(agent, 14)}, run {session.workspace.algo} of {len(session.workspace.outlines)}"
     counters = (run.episodes, run.steps, run.horizon if session.script else session.timeline.end)
-    return panels.TitleView(agent, run.world.title, session.paused, bool(session.playback), *counters)
+    return panels.TitleView(agent, run.world.title, session.paused, bool(session.playback), *counters, run.step_kind)
 
 
 def _status(session: Session, explanation: Explanation | None) -> panels.StatusView:
@@ -190,6 +190,7 @@ def _update(session: Session, step: Step | None, explanation: Explanation | None
         introduction,
         run.steps,
         widest_line(session.script.follower.trace) if session.script else 0,
+        run.step_kind,
     )
 
 

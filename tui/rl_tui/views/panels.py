@@ -12,7 +12,7 @@ from rl_tui_agents import Settings
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.evaluation.exact import Score
-from rl_tui_agents.experience.steps import Step
+from rl_tui_agents.experience.steps import Step, StepKind
 from rl_tui_agents.explain.terms import Explanation
 from rl_tui_agents.planning.value_iteration import Optimum
 from rl_tui_agents.timeline.breakpoints import Breakpoint
@@ -32,6 +32,7 @@ class TitleView(NamedTuple):
     episodes: int
     steps: int
     end: int  # the latest step that the timeline has reached
+    step_kind: StepKind = StepKind.MOVE
 
 
 class StatusView(NamedTuple):
@@ -177,6 +178,7 @@ class UpdateView(NamedTuple):
     introduction: str  # of the algorithm, for when there is no update
     steps: int
     widest_line: int  # of a script's own
+    step_kind: StepKind = StepKind.MOVE
 
 
 class InspectorView(NamedTuple):

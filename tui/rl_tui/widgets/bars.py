@@ -6,7 +6,7 @@ from rl_tui.cells import clip, shorten, text_width
 from rl_tui.session.pace import FLAT_OUT
 from rl_tui.views.panels import MessageView, StatusView, TitleView, WorldView
 from rl_tui.widgets.canvas import Canvas, Piece
-from rl_tui_agents.experience.steps import BY_VISITS
+from rl_tui_agents.experience.steps import BY_VISITS, StepKind
 from rl_tui_agents.notation import count, plural, rate
 from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
 
@@ -19,7 +19,7 @@ def draw_title(canvas: Canvas, view: TitleView) -> None:
     state = "PAUSED" if view.is_paused else "PLAYING" if view.is_playing else ""
     right: list[Piece] = [
         (f" {state} " if state else "", look.badge if view.is_paused else look.won),
-        ("  episode ", look.dim),
+        ("  sweep " if view.step_kind == StepKind.BACKUP else "  episode ", look.dim),
         (f"{view.episodes:,}", look.strong),
         ("  step ", look.dim),
         (f"{view.steps:,}", look.strong),
@@ -64,7 +64,7 @@ class StatusBar:
             else (_trend(settings.epsilon, parameters.epsilon) * has_epsilon, look.dim),
             (f"  α {alpha:<{alpha_width}}" if settings.algorithm.has_step_size and alpha else "", look.text),
             (" pinned" if "alpha" in view.pinned else "", look.notice),
-            (f"  γ {parameters.gamma:g}", look.text),
+            ("" if math.isnan(parameters.gamma) else f"  γ {parameters.gamma:g}", look.text),
             (f"  {_speed(view)}", look.text),
             (" auto" if view.is_automatic else "", look.dim),
             (f"  break ×{len(view.breakpoints)}" if view.breakpoints else "", look.bad),

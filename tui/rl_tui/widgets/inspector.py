@@ -24,6 +24,13 @@ def state_rows(world: World) -> int:
     return 4 + min(int(world.pairs.sum(axis=1).max()), 6)
 
 
+def _letter(view: InspectorView) -> str:
+    """Return the name of what the table holds."""
+    if "π" in view.tables:
+        return "H"
+    return "Q" if view.world.has_actions else "V"
+
+
 def _starred(value: float, is_best: bool) -> str:
     return f"{number(value, 7, 4):>8}{'*' if is_best else ' '}"
 
@@ -38,9 +45,10 @@ def draw_state(canvas: Canvas, view: InspectorView) -> None:
         return
     symbol_width = max(map(text_width, world.symbols))
     room = max(5, min(11, canvas.width - 21 - symbol_width))  # for the visits
-    canvas.put(
-        symbol_width - 1, 1, f"{'H' if 'π' in view.tables else 'Q':>9}{'Q*':>10}{'visits':>{room + 2}}", look.dim
-    )
+    if not world.has_actions:
+        canvas.put(0, 1, f"V is {number(view.q[0], 7, 4)}, after {count(view.visits[0], 9)} visits.", look.text)
+        return
+    canvas.put(symbol_width - 1, 1, f"{_letter(view):>9}{'Q*':>10}{'visits':>{room + 2}}", look.dim)
     values = view.q
     optimum = view.optimum
     offered = np.flatnonzero(world.available[state]).tolist()
@@ -85,9 +93,8 @@ def _outcomes(view: InspectorView, state: int, action: int) -> list[str]:
 def draw_cell(canvas: Canvas, view: InspectorView) -> None:
     """Its latest updates, under a chart of its past where there is room."""
     look = canvas.look
-    cell = (
-        f"{'H' if 'π' in view.tables else 'Q'}({view.world.state_name(view.state)},{view.world.symbols[view.action]})"
-    )
+    action = f",{view.world.symbols[view.action]}" if view.world.has_actions else ""
+    cell = f"{_letter(view)}({view.world.state_name(view.state)}{action})"
     y = 0
     if canvas.height >= _ROWS_FOR_A_CHART:
         y = canvas.height - min(6, canvas.height // 2)
@@ -106,9 +113,7 @@ def _draw_chart(canvas: Canvas, view: InspectorView, box: Region) -> None:
     chart = Chart(canvas, box, Axes(max(1, view.episodes[-1]), finite.min(), finite.max()), 3)
     if np.isfinite(optimal):
         chart.level(optimal, "Q*")
-    chart.curve(
-        view.episodes, view.values, canvas.look.series_paint(0), "Q" if is_a_value else "H", smooth=False, may_fill=True
-    )
+    chart.curve(view.episodes, view.values, canvas.look.series_paint(0), _letter(view), smooth=False, may_fill=True)
     chart.draw()
 
 

@@ -126,7 +126,10 @@ class QTable:
         look = canvas.look
         y = self._heading_rows - 1
         legend: list[Piece] = [("●written", look.written), (" ", look.text), ("○read", look.read), (" *best", look.dim)]
-        canvas.heading([("H, π" if "π" in view.tables else "Q-table", look.strong)], legend * y)
+        name = "H, π" if "π" in view.tables else "Q-table"
+        if not view.world.has_actions:
+            name, legend = "Values", legend[:1]
+        canvas.heading([(name, look.strong)], legend * y)
         canvas.put(columns.label_width - 2, 1, "s" * y, look.dim)
         for place, action in enumerate(columns.actions):
             x = columns.label_width + place * columns.cell_width + (columns.cell_width - 1) // 2

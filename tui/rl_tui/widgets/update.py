@@ -6,7 +6,7 @@ from rl_tui.widgets.canvas import Canvas, Piece
 from rl_tui.widgets.look import Look
 from rl_tui_agents.evaluation.exact import has_success_rate
 from rl_tui_agents.experience import events
-from rl_tui_agents.experience.steps import EXPLORED, Step
+from rl_tui_agents.experience.steps import EXPLORED, Step, StepKind
 from rl_tui_agents.explain.terms import LONGEST_NAME, Explanation, Role
 from rl_tui_agents.notation import number, percent, plural
 from rl_tui_agents.worlds.graphs import Graph
@@ -28,16 +28,36 @@ def _ending(world: World, state: int) -> str:
     return f"ended in {world.state_name(state)}" if isinstance(world.naming, Graph) else "the episode ended"
 
 
+def _choice(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
+    moved = step.transition
+    here = _named(world, moved.state, "s")
+    action = world.actions[moved.action]
+    if not world.has_actions:
+        return [(f"It was in {here}", look.text)]
+    return [
+        (f"In {here} it chose ", look.text),
+        (f"{action.symbol if action.symbol in DIRECTIONS or action.name.isdigit() else action.name}", look.strong),
+        (f" ({reason})" * bool(reason), look.notice if moved.reason >= EXPLORED else look.text),
+    ]
+
+
+def _in_words(view: UpdateView, look: Look) -> list[Piece]:
+    """Where a script's world was not seen, nothing is said of rewards or endings."""
+    step, world = view.step, view.world
+    if not step:
+        return [(_without_a_step(view), look.text)]
+    if view.step_kind == StepKind.MOVE or view.tally:
+        return narrate(step, view.reason, world, look)
+    if view.step_kind == StepKind.UPDATE:
+        return _choice(step, view.reason, world, look)
+    action = f", action {world.symbols[step.transition.action]}" if world.has_actions else ""
+    return [(f"Backup of state {world.state_name(step.transition.state)}{action}", look.text)]
+
+
 def narrate(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
     moved = step.transition
     there = _named(world, moved.next_state, "s′")
-    action = world.actions[moved.action]
-    pieces: list[Piece] = [
-        (f"In {_named(world, moved.state, 's')} it chose ", look.text),
-        (f"{action.symbol if action.symbol in DIRECTIONS or action.name.isdigit() else action.name}", look.strong),
-        (f" ({reason})" * bool(reason), look.notice if moved.reason >= EXPLORED else look.text),
-        (", ", look.text),
-    ]
+    pieces = [*_choice(step, reason, world, look), (", ", look.text)]
     stayed = f"stayed in {'s' if '=' in there else there}"
     outcome = {
         events.SUCCESS: ("reached the goal" if world.grid else "won", look.good),
@@ -115,7 +135,7 @@ def _without_a_step(view: UpdateView) -> str:
 def draw_update(canvas: Canvas, view: UpdateView) -> None:
     """In three rows, the step in words is the heading."""
     look = canvas.look
-    words = narrate(view.step, view.reason, view.world, look) if view.step else [(_without_a_step(view), look.text)]
+    words = _in_words(view, look)
     rows = 4 if view.widest_line > canvas.width - 2 else 2
     if canvas.height > rows + 1:
         canvas.heading([("Greedy play" if view.tally else "Last update", look.strong)], x=1)

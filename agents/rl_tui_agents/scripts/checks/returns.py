@@ -151,6 +151,7 @@ class Returns:
         is_earliest = np.zeros(len(run.state), bool)
         is_earliest[np.unique([run.episode, run.state, run.action], return_index=True, axis=1)[1]] = True
         is_later = ~self.matches(_returns, gamma, np.where(is_earliest, run.state, UNKNOWN))
+        is_later &= self.matches(_returns, gamma, run.state)
         if run.names_states and (times == 1).all() and is_later.sum() >= 20:
             at = first(is_later)
             step = self._step[first((self._owner == at) & self._visits(run.state))]

@@ -7,6 +7,7 @@ from rl_tui.widgets.worlds.blackjack import BlackjackDrawing
 from rl_tui.widgets.worlds.graph import GraphDrawing, graph_of
 from rl_tui.widgets.worlds.lake import Lake, OverlayChoice
 from rl_tui.widgets.worlds.picture import draw_picture
+from rl_tui.widgets.worlds.state_values import StateValues
 from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.grids import Grid
 from rl_tui_agents.worlds.taxi import Town
@@ -19,7 +20,7 @@ def squares_of(world: World) -> Grid | None:
 
 
 def has_overlays(world: World) -> bool:
-    return bool(squares_of(world) or graph_of(world) or isinstance(world.naming, Hands))
+    return bool(squares_of(world) or graph_of(world) or isinstance(world.naming, Hands) or not world.has_actions)
 
 
 class WorldDrawing:
@@ -29,6 +30,7 @@ class WorldDrawing:
         self.lake = Lake(overlay, series)
         self._graph = GraphDrawing(overlay, series)
         self._charts = BlackjackDrawing(overlay)
+        self._values = StateValues(overlay)
         self._overlay = overlay
         self._series = series
         self._size = (0, 0)
@@ -37,6 +39,8 @@ class WorldDrawing:
         self._size = (canvas.width, canvas.height)
         if view.world.grid:
             self.lake.draw(canvas, view, name)
+        elif view.world.value_map is not None:
+            self._values.draw(canvas, view, view.world.value_map)
         elif squares_of(view.world):
             taxi.draw_town(self._overlay, self._series, canvas, view, name)
         elif graph := graph_of(view.world):
@@ -49,6 +53,8 @@ class WorldDrawing:
     def state_at(self, view: WorldView, x: int, y: int) -> int | None:
         if view.world.grid:
             return self.lake.state_at(view.world, x, y)
+        if view.world.value_map is not None:
+            return self._values.state_at(view.world.value_map, x, y)
         if graph_of(view.world):
             return self._graph.state_at(x, y)
         if isinstance(view.world.naming, Hands):

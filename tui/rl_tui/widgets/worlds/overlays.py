@@ -184,6 +184,8 @@ def overlays_of(view: WorldView) -> dict[str, Callable[[WorldView, Look], Overla
     if view.chances is not None:  # its table holds preferences, which have no error
         own = {"π": _policy, "V": _critic} if "V" in view.overlays else {"π": _policy}
         return own | {name: make for name, make in common.items() if make not in (_q, _error)}
+    if not view.world.has_actions:
+        return {"V": _q, **common}
     return {"Q": _q, **{name: partial(_own, name) for name in view.overlays}, **common}
 
 
