@@ -91,7 +91,7 @@ def script_cost():
         yield Figure(
             f"check on the classic script, {check(path).report.steps:,} steps, against it alone",
             median(ratios),
-            at_most=2.5,
+            at_most=1.5,
         )
         with Terminal("debug", str(path), "--speed", "3000") as terminal:
             yield Figure(
@@ -100,6 +100,14 @@ def script_cost():
                 "ms",
                 at_most=50,
             )
+
+
+def script_recording():
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "long.py")
+        path.write_text(LONG.replace("10_000_000", "1_000_000"))
+        seconds = median(timed(subprocess.check_output, [COMMAND, "check", path]) for _ in range(3))
+    yield Figure("steps a second of a script with a quick world of its own", 1_000_000 / seconds, at_least=60_000)
 
 
 def script_history():
@@ -124,4 +132,4 @@ def script_history():
             yield Figure("a step back there, p95", 1000 * np.percentile(back, 95), "ms", at_most=100)
 
 
-SECTIONS = (script_faults, script_cost, script_history)
+SECTIONS = (script_faults, script_cost, script_recording, script_history)

@@ -91,6 +91,14 @@ def test_the_samples_of_format_3_open_whole():
     assert (caption["planning"], caption["sweeps"], caption["inspected"]) == ("value iteration", 6, [0, 0])
 
 
+def test_the_recording_of_format_5_opens_whole():
+    """The manual's example, left at step 3,077."""
+    workspace = load(Path(__file__).parents[1] / "samples" / "format-5-script.rltui")
+    assert (workspace.timeline.to_replay, workspace.run.horizon) == (3077, 35_805)
+    workspace.timeline.advance(3077)
+    assert workspace.run.explain().remark == "line 20 gives 0, where Q-learning gives 0.225"
+
+
 async def test_the_walkthrough(tmp_path):
     path = tmp_path / "train.py"
     path.write_text(EXAMPLE.read_text())
@@ -116,7 +124,7 @@ async def test_the_walkthrough(tmp_path):
         await app.wait_for("The start is worth 0.59")
 
 
-@pytest.mark.parametrize("name", ["two_runs", "cart_pole", "no_world", "monte_carlo"])
+@pytest.mark.parametrize("name", ["two_runs", "cart_pole", "no_world", "monte_carlo", "until_stable"])
 async def test_every_key_is_safe_with_a_script(name, tmp_path):
     async with running(session=recorded(FOLDER / f"{name}.py")) as app:
         await app.press(*"nNbv", "end", *"Bmi", "down", "enter", "escape", *"ooarcu1egng")
@@ -127,6 +135,25 @@ async def test_every_key_is_safe_with_a_script(name, tmp_path):
         await app.wait_for("Saved as")
         steps = app.frame.title.steps
     assert load(tmp_path / "run").timeline.present_step == steps > 0
+
+
+async def test_a_planner_shows_its_backups_and_no_rewards():
+    async with running(session=recorded(FOLDER / "value_iteration.py")) as app:
+        await app.press("j")
+        await app.enter("15")
+        await app.wait_for("Backup of state 14")
+        # In the first sweep, only state 14 gains: its best move reaches the goal one time in three.
+        assert re.search(r"States · V[\s\S]* 0\.333 .*14 +●0\.3333", app.text)
+        assert "sweep 0" in app.text
+        assert not re.search("reward|Return|Q-table", app.text)
+
+
+async def test_an_update_in_two_statements_shows_its_result_and_its_own_gamma():
+    async with running(session=recorded(FOLDER / "random_walk.py")) as app:
+        await app.press("n")
+        await app.wait_for("Line 10 gives 0.5")  # 0.9 · 0.5 + 0.1 · 0.5
+        assert re.search("It was in 3 [\\s\\S]*α 0.1  γ 1 ", app.text)
+        assert "timed out" not in app.text
 
 
 def test_a_script_that_raises_stops_there_and_its_save_runs_no_code(tmp_path):

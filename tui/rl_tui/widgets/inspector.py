@@ -127,7 +127,7 @@ def _updates(view: InspectorView, look: Look) -> list[list[Piece]]:
             [
                 (f"step {write.step:,}  {label}", look.dim),
                 (change, look.text),
-                ("" if write.via is None else f" via {write.via}", look.dim),
+                ("" if write.via is None or not view.world.has_actions else f" via {write.via}", look.dim),
             ]
         )
     return lines or [[("None yet." if view.is_complete else "Pause to find them.", look.dim)]]
