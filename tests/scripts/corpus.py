@@ -40,6 +40,11 @@ RIGHT = {
     "sweeps": ("policy-iteration", None, 0.8),
     "running_mean": ("monte-carlo", None, 0.9),
     "adds_in_place": ("policy-evaluation", None, 0.9),
+    "blend": ("expected-sarsa", 0.5, 0.9),
+    "next_square": ("q-learning", 0.5, 0.9),
+    "named_endings": ("td0", 0.1, 1),
+    "sums_in_arrays": ("mc-prediction", None, 0.8),
+    "told_its_state": ("q-learning", 0.5, 0.9),
     "until_stable": ("policy-iteration", None, 0.7),
 }
 
@@ -301,9 +306,14 @@ FAULTS = {
     "last state decides": Fault("sweeps", "max(delta, abs(V[s] - old[s]))", "abs(V[s] - old[s])", "have settled"),
     "improves by its own value": Fault("sweeps", "gamma * V[t]", "gamma * V[s]", "own value"),
     "reward not weighed": Fault("sweeps", "p * (r + gamma * old[t])", "r + p * gamma * old[t]", "for the reward"),
+    "never put back": Fault(
+        "told_its_state", "for _ in range(60):\n    s = 0\n", "s = 0\nfor _ in range(60):\n", "has ended", "s = 0\n"
+    ),
     "stops while it changes": Fault("until_stable", "delta < 1e-5", "delta > 1e-5", "have settled"),
     "policy not copied": Fault("until_stable", "before = policy.copy()", "before = policy", "first policy"),
-    "λ left out": Fault("traces", "E *= 0.9 * 0.7", "E *= 0.9", "λ is left out", also=("rng =", "lam = 0.7\nrng =")),
+    "λ left out": Fault(
+        "traces", "E *= 0.9 * 0.7", "E *= 0.9", "λ is left out", also=("rng =", "lambda_ = 0.7\nrng =")
+    ),
     "γ for α": Fault("plain", "+ alpha * (reward", "+ gamma * (reward", "where α should"),
     "ε grows": Fault("plain", "max(0.05, epsilon - 0.001)", "min(1, epsilon + 0.001)", "ε", also=("= 1.0", "= 0.1")),
     "never explores": Fault("traces", "a2 = policy(s2)", "a2 = Q[s2].argmax()", "does not explore"),

@@ -37,7 +37,7 @@ SOME_FAULTS = (
 )
 WITHOUT_STEPS = (
     *("no_world", "rooms", "random_walk", "tallies", "stones", "frame"),
-    *("matrices", "sweeps", "value_iteration", "policy_iteration", "adds_in_place", "until_stable"),
+    *("matrices", "sweeps", "value_iteration", "policy_iteration", "adds_in_place", "until_stable", "next_square"),
 )
 SHORT = """
 import gymnasium, numpy as np

@@ -203,6 +203,10 @@ def test_removed_names_windows_and_waiting(tmp_path):
     assert "numpy no longer has `np.int`" in ran.notes
 
 
+def test_a_sample_of_a_dictionarys_keys(tmp_path):
+    assert run_text(tmp_path, "from random import sample\nprint(sample({7: 0}.keys(), 1))").lines == ["[7]"]
+
+
 def test_old_ways_to_draw_and_old_module_paths(tmp_path):
     text = """
     from gymnasium.wrappers.time_limit import TimeLimit

@@ -138,7 +138,19 @@ def updates_of(played: Experience) -> Updates:
         named_at=of_lead(terms["named_at"]),
         added_at=of_lead(terms["added_at"]),
     )
-    return _joined(found.where(np.isfinite(found.value) & np.isfinite(found.rest)))
+    return _with_endings_as_rewards(played, _joined(found.where(np.isfinite(found.value) & np.isfinite(found.rest))))
+
+
+def _with_endings_as_rewards(played: Experience, updates: Updates) -> Updates:
+    """Return the updates with the last reward in its place, where the script keeps it as the last state's value."""
+    reward = played.reward[updates.step]
+    is_kept = played.terminated[updates.step] & (reward != 0) & (updates.future == reward) & updates.uses(0)
+    return updates._replace(
+        rest=np.where(is_kept, updates.alpha * reward, updates.rest),
+        has_addend=updates.has_addend | is_kept,
+        future_weight=np.where(is_kept, 0, updates.future_weight),
+        terms=np.where(is_kept, 0, updates.terms),
+    )
 
 
 def _joined(updates: Updates) -> Updates:

@@ -195,6 +195,7 @@ def _written_cell(run: Training, updates: Updates, code: Code) -> Iterator[Flaw]
 
 def _row_read(run: Training, updates: Updates, timing: Timing | None, code: Code) -> Iterator[Flaw]:
     every = np.ones(updates.size, bool)
+    goes_on = ~run.terminated[updates.step]  # a script may have states of its own for the endings
     read = Code.of(run.trace, updates.named_at[0])
     is_known = bool(timing and run.names_states)
     reached = run.next_state[_later(run, updates.step, timing.steps - timing.delay - 1)] if timing else UNKNOWN
@@ -210,7 +211,7 @@ def _row_read(run: Training, updates: Updates, timing: Timing | None, code: Code
     elif (
         is_known
         and timing == (0, 1)
-        and mostly(is_wrong & (updates.future_row != run.row[_later(run, updates.step, 1)]), every, share=0.3)
+        and mostly(is_wrong & (updates.future_row != run.row[_later(run, updates.step, 1)]), goes_on, share=0.3)
     ):
         yield fault("other-row", read, updates.step[at], **evidence(run, updates, at))
 

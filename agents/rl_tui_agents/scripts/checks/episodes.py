@@ -19,6 +19,8 @@ def check_episodes(run: Training) -> Iterator[Flaw]:
     if run.has_steps and not run.world["is_told_state"]:  # such a world has no memory, so any step may begin anew
         for check in (_results_swapped, _empty_episodes, _steps_after_the_end, _cut_short):
             yield from check(run, Code.of(run.trace, run.step_site))
+    elif run.has_steps:
+        yield from _begins_at_the_end(run, Code.of(run.trace, run.step_site))
 
 
 def _results_swapped(run: Training, step: Code) -> Iterator[Flaw]:
@@ -59,6 +61,18 @@ def _steps_after_the_end(run: Training, step: Code) -> Iterator[Flaw]:
         yield fault("plays-past-the-end", _end_test(step), first(too_late), count=too_late.sum())
     elif (is_late := follows & np.append(False, run.truncated[:-1])).any():
         yield note("plays-past-the-limit", _end_test(step), first(is_late))
+
+
+def _begins_at_the_end(run: Training, step: Code) -> Iterator[Flaw]:
+    """Look for episodes that all begin where the one before has ended, in a world that is told its state."""
+    after_an_end = np.append(False, run.terminated[:-1]) & run.is_training & run.is_first
+    stays = (run.state == np.roll(run.next_state, 1)) & (run.state != run.state[0])
+    if run.names_states and mostly(stays, after_an_end, share=1, least=10):
+        given = [each.args[0] for each in ast.walk(step.node) if isinstance(each, ast.Call) and each.args]
+        blamed = step.first_value(last_name(given[0])) if given else step
+        yield fault(
+            "begins-at-the-end", blamed, first(after_an_end), state=run.state_name(run.state[first(after_an_end)])
+        )
 
 
 def _calls_reset(statement: ast.stmt) -> bool:

@@ -203,7 +203,8 @@ class Returns:
             step = updates.step[first((counts > lengths + 1)[self._episode])]
             yield fault("episode-not-cleared", logged.first_value(last_name(next(owners, None))), step)
         for gamma in self._gammas:
-            if mostly(self.matches(_carrying(), gamma, run.state), self.target != 0, share=0.7):
+            is_carried = self.matches(_carrying(), gamma, run.state) & ~self.matches(_returns, gamma, run.state)
+            if mostly(is_carried, self.target != 0, share=0.5):
                 summed = where_summed(run, updates)
                 names = [last_name(each) for each in targets_of(summed.statement or summed.node)]
                 step = updates.step[first(~self.matches(_returns, gamma, run.state))]

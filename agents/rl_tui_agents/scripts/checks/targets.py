@@ -57,7 +57,10 @@ class Futures:
 
 def _q_learning(futures: Futures) -> Flags:
     is_highest = futures.is_highest(futures.value, futures.row, futures.updates.future_row)
-    return np.asarray(~futures.reads_other_table & (is_highest | (futures.updates.pick > 0)))
+    # Expected SARSA may be written as a blend of the row's highest value and its mean.
+    is_blend = (futures.updates.terms > 1) & ~futures.is_one_cell & (len(futures.run.layout.slots) == 1)
+    is_picked = (futures.updates.pick > 0) & ~is_blend
+    return np.asarray(~futures.reads_other_table & (is_highest | is_picked))
 
 
 def _sarsa(futures: Futures) -> Flags:

@@ -33,6 +33,10 @@ WORDING = {
         "The world is reset {resets} times, but steps are taken in only {episodes} of those episodes. Whatever ends "
         "the loop of steps is still set from the episode before. Set it back at the start of each episode."
     ),
+    "begins-at-the-end": (
+        "Each episode begins where the one before has ended, as step {step} does in state {state}. Put the agent back "
+        "at its start for every episode, inside the loop."
+    ),
     "never-reset": (
         "The episode ended, but step {step} goes on from there, and the world is never reset again. Call reset at the "
         "start of every episode, inside the loop."

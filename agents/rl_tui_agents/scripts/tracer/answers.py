@@ -63,6 +63,10 @@ def read_answer(given: list[Any], answer: Any, is_named_step: bool) -> Reading |
     has_gyms_form = len(answer) > 3 and isinstance(answer[-1], dict) and isinstance(answer[1], numbers.Real)
     if has_gyms_form and len(given) == 1:
         return Reading(len(answer), 0, [], [0], 1, list(range(2, len(answer) - 1)), is_simple=True)
+    if all(isinstance(each, numbers.Integral) and not _is_flag(each) for each in answer) and _size(given[0]) == len(
+        answer
+    ):
+        return None  # it answers a state such as (row, column) with another, and gives no reward
     flags = [place for place, each in enumerate(answer) if _is_flag(each)]
     others = [place for place in range(len(answer)) if place not in flags]
     others = [place for place in others if place < flags[0]] if flags and flags[0] > 1 else others

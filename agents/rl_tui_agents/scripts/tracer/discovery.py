@@ -195,7 +195,9 @@ class Discovery:
         is_a_list_of_rewards = table.sweep is None and isinstance(container, list)  # it may be equal by chance
         if id(container) in self._strangers or is_a_list_of_rewards:
             return None
-        if not _is_copy(container, table.container, self._log.described["keys"][cell], old):
+        # While a table is blank, so are the sums of returns from which it is worked out.
+        is_added_to = table.sweep is None and any(each.container is container for each in self._held_back)
+        if is_added_to or not _is_copy(container, table.container, self._log.described["keys"][cell], old):
             remember(self._strangers, id(container), container)
             return None
         remember(self._tables.copies, id(container), (container, table))

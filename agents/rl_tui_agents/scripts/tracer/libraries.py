@@ -15,7 +15,7 @@ from typing import Any
 
 from . import tk, windows
 from .imports import AfterImport, is_from_script
-from .removed_names import RemovedNames
+from .removed_names import RemovedNames, allow_samples_of_sets
 
 
 class Libraries:
@@ -32,6 +32,7 @@ class Libraries:
         sys.meta_path.insert(0, AfterImport(patches))
         sys.meta_path += [self, windows.BlankModules()]
         vars(time).update(sleep=windows.do_nothing, clock=time.perf_counter)  # Python 3.8 removed `clock`
+        allow_samples_of_sets()
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         """This finder comes last, so it answers for `gym` only where the real one is not installed."""

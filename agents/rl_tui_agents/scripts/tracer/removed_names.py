@@ -1,4 +1,4 @@
-"""Giving back what numpy, pandas and matplotlib have removed since the tutorials were written."""
+"""Giving back what Python, numpy, pandas and matplotlib have removed since the tutorials were written."""
 
 from __future__ import annotations
 
@@ -6,8 +6,9 @@ import ast
 import functools
 import math
 import numbers
+import random
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from operator import attrgetter
 from typing import Any
 
@@ -59,6 +60,17 @@ def allow_arrays_as_numbers(tree: ast.Module) -> ast.Module:
             for part in ast.walk(node.func):
                 ast.copy_location(part, node)
     return tree
+
+
+def allow_samples_of_sets() -> None:
+    """Let `random.sample` take a set or a dictionary's keys, as it did before Python 3.11."""
+    sample = random.sample
+
+    @functools.wraps(sample)
+    def sample_of_any(population: Any, *arguments: Any, **keywords: Any) -> Any:
+        return sample(tuple(population) if isinstance(population, Set) else population, *arguments, **keywords)
+
+    random.sample = sample_of_any
 
 
 class RemovedNames:
