@@ -190,5 +190,7 @@ def _score(run: Training, report: RunReport) -> bool | None:
     world = report.world = seen.world
     gamma = discount_of(run)
     report.score = merit(world, score_policy(world.model, seen.table(run.last_values).argmax(axis=1)))
-    report.best = merit(world, solve(world, gamma if gamma and 0.8 <= gamma < 1 else 0.99).score)
-    return report.score >= healthy_from(world, report.best)
+    # Scores are not discounted, so the best one takes a long view. A shorter one is no sign of a bug.
+    report.best = merit(world, solve(world, 0.99).score)
+    within_reach = merit(world, solve(world, gamma).score) if gamma and 0.8 <= gamma < 0.99 else report.best
+    return report.score >= healthy_from(world, within_reach)

@@ -66,7 +66,7 @@ def _tested_epsilon(moves: Moves, acting: Acting, finder: Finder) -> Setting | N
     site = moves.run.sites[acting.site]
     test = acting.exploring_test
     if test is None:  # with an ε of 0 or 1, only one of its outcomes is ever seen
-        is_greedy = acting.has_picked[acting.is_watched].mean() > 0.5
+        is_greedy = acting.has_picked[acting.is_watched].sum() > acting.is_watched.sum() / 2
         explores_if = bool((acting.outcome[acting.is_tested].mean() > 0.5) != is_greedy)
         test = ExploringTest(acting.site, explores_if, site["is_true_below"] == explores_if)
     chance = test.chance(acting.threshold[moves.steps])
