@@ -45,6 +45,7 @@ RIGHT = {
     "named_endings": ("td0", 0.1, 1),
     "sums_in_arrays": ("mc-prediction", None, 0.8),
     "told_its_state": ("q-learning", 0.5, 0.9),
+    "mean_of_lists": ("mc-prediction", None, 1),
     "until_stable": ("policy-iteration", None, 0.7),
 }
 

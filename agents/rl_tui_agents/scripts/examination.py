@@ -11,7 +11,7 @@ from rl_tui_agents.evaluation.exact import merit, score_policy
 from rl_tui_agents.planning.value_iteration import solve
 from rl_tui_agents.scripts.checks import acting, habits, intent, tables, targets
 from rl_tui_agents.scripts.checks.learners import Learner
-from rl_tui_agents.scripts.code import Code
+from rl_tui_agents.scripts.code import Code, names_in
 from rl_tui_agents.scripts.endings import ending_flaw
 from rl_tui_agents.scripts.flaws import Fit, Flaw, steady
 from rl_tui_agents.scripts.seen_worlds import SeenWorld
@@ -22,6 +22,9 @@ from rl_tui_agents.scripts.training import Training
 from rl_tui_agents.worlds.world import World
 
 NO_TABLE = "no table of values was seen to learn, and networks and linear weights are not covered"
+_IN_WORKERS = (
+    "no table of values was seen to learn. What runs in worker processes is not seen, so call the training directly"
+)
 
 _WHOLE_RUNS = 8  # later ones mostly repeat these with other settings, so fewer of their steps are examined
 _STEPS_OF_LATER_RUNS = 10_000
@@ -96,9 +99,14 @@ def examine(trace: Trace, wanted: str | None = None) -> Report:
     return Report(runs, faults, notes, trace.steps if has_played else None)
 
 
+def _starts_workers(trace: Trace) -> bool:
+    trees = [Code(trace, file, 0).tree for file in range(len(trace.described["files"]))]
+    return bool(names_in(*trees) & {"Parallel", "Pool", "Process", "ProcessPoolExecutor"})
+
+
 def _examine_runs(trace: Trace, spans: list[Span], wanted: str | None) -> list[RunReport]:
     if not spans[0].tables:
-        return [RunReport(spans[0], doubt=NO_TABLE)]
+        return [RunReport(spans[0], doubt=_IN_WORKERS if _starts_workers(trace) else NO_TABLE)]
     sites = [trace.described["tables"][span.tables[0]]["site"] for span in spans]
     reports = []
     for place, span in enumerate(spans):

@@ -88,7 +88,7 @@ class Layout:
         length = len(cells[0])
         compared, is_picked_from = self._rows_compared(stretch)
         rows = [row for row in compared if 0 < len(_named(row)) < length]
-        known_states = set(states)
+        known_states = set(map(self.parts, np.unique(stretch.whole("state")).tolist()))
         is_a_state = _is_usual([cell in known_states for cell in cells], _NEARLY_ALL)
         if rows and (is_picked_from or not is_a_state):
             self._is_action_first = _is_usual([row[0] == WHOLE_AXIS for row in rows])

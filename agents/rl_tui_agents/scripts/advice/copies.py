@@ -40,7 +40,7 @@ def copy_of(moves: Moves) -> Copy | None:
     episodes = finder.episodes()
     alpha = _alpha(moves, finder, factors[::-1])
     epsilon = (_tested_epsilon if acting.is_tested.any() else _untested_epsilon)(moves, acting, finder)
-    if not (episodes and alpha and epsilon and fit.gamma):
+    if not (episodes and alpha and epsilon) or fit.gamma is None:
         return None
     if not moves.is_whole and any(each.varies and not each.formula for each in (alpha, epsilon)):
         return None

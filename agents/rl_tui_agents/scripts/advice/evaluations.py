@@ -79,8 +79,14 @@ def _other_actions(run: Training, is_after: Flags, code: Code) -> Iterator[Advic
                 test if test.scope is code.scope else code,
                 count=explores.sum(),
                 steps=is_tested.sum(),
+                how="were random ones",
             )
     is_telling = rows.max(axis=1) > np.where(np.isfinite(rows), rows, np.inf).min(axis=1)
+    # Its test against ε may not have been seen. It shows in states where it mostly plays the best, and at times not.
+    is_astray = is_worse & np.isin(state, state[~is_worse])
+    if not is_tested.any() and is_astray.sum() >= 3 and is_worse.sum() < is_telling.sum() / 2:
+        how = "did not play the best action"
+        yield say("evaluation-explores", code, count=is_worse.sum(), steps=len(steps), how=how)
     states = len(np.unique(state[is_telling]))
     wrong = len(np.unique(state[is_worse]))
     is_a_policy = len(np.unique(np.column_stack([state, action]), axis=0)) == len(np.unique(state)) < len(steps) / 3

@@ -29,7 +29,7 @@ WORDING = {
     "pays-to-end-early": _BEST
     + "It ends early, since a step costs {reward}. Make a bad ending cost more than the way to the goal.",
     "pays-to-circle": _BEST
-    + "It circles for a reward of {reward}, again and again. Make that smaller, or the goal's larger.",
+    + "It circles for a reward of {reward}, again and again. Take that reward away, or make the goal's far larger.",
     "pays-to-stay-away": _BEST
     + "It stays away, since the goal pays less than it costs to get there. Make the goal's reward larger.",
     "goal-out-of-reach": "No policy can reach the goal within this world's {limit:,} steps.",
@@ -39,7 +39,7 @@ WORDING = {
     ),
     "states-met-once": (
         "Nearly every state is new: {steps:,} steps met {states:,} states, {once} of them only once. A table learns "
-        "only from states that come again. Use fewer and wider bins, or leave out what does not matter."
+        "only from states that come again. Round what it observes into a few wide bins, or leave out what does not matter."
     ),
     "few-bins": (
         "{share} of its {steps:,} steps fall into only {bins} of the table, so it can hardly tell situations apart. "
@@ -52,7 +52,7 @@ WORDING = {
     ),
     # The evaluation
     "evaluation-explores": (
-        "The evaluation still explores: {count:,} of its {steps:,} steps were random ones. So it does not measure the "
+        "The evaluation still explores: {count:,} of its {steps:,} steps {how}. So it does not measure the "
         "greedy policy. Set ε to 0 for it."
     ),
     "evaluation-learns": (
