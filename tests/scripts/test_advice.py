@@ -37,6 +37,13 @@ other = gym.make("FrozenLake-v1")
 here, _ = other.reset(seed=0)
 other.step(np.argmax(Q[here]))
 """
+LAKE_EXPLORING = """
+for _ in range(30):
+    here, _ = env.reset()
+    done = False
+    while not done:
+        here, _, done, _, _ = env.step(random.choices([np.argmax(Q[here]), random.randrange(4)], [3, 1])[0])
+"""
 POLE_EVALUATION = """
 seen, _ = env.reset()
 for _ in range(5):
@@ -85,6 +92,19 @@ def test_every_file_has_a_list_of_advice(cli, tmp_path):
     faulty = write(tmp_path / "train.py", changed(MAZE, [("max(self.q[reached])", "max(self.q[state])")]))
     results = json.loads(cli("check --json", write_agent(tmp_path), tmp_path / "missing.py", faulty).out)["results"]
     assert [each["advice"] for each in results] == [[], [], []]
+
+
+def test_a_world_that_is_not_seen_is_known_by_the_updates(tmp_path):
+    text = changed((FOLDER / "no_world.py").read_text(), [("range(120)", "range(3)")])
+    checked = advised(tmp_path, text)
+    assert found_in(checked) == [("settings", line_of(text, "range(3)"))]
+    made = {}
+    exec(edited(text, checked.advice[0].edits), made)
+    square = np.zeros(2, int)
+    for _ in range(16):
+        move = [(0, -1), (1, 0), (0, 1), (-1, 0)][made["q_values"][tuple(square)].argmax()]
+        square = square if square.min() == 3 else (square + move).clip(0, 3)
+    assert square.tolist() == [3, 3]
 
 
 def test_bad_luck_is_told_from_bad_settings(tmp_path):
@@ -139,6 +159,7 @@ def test_a_world_that_is_to_blame(tmp_path, kind, script, changes, line, evidenc
         (None, changed(EVALUATED, [(GREEDY, "random.randrange(4)")])),  # a baseline
         (None, changed(POLE + POLE_EVALUATION, [("0.2, 0.6", "0.07, 0.6")])),
         ("explores", changed(EVALUATED, [(GREEDY, "agent.act(state)")])),
+        ("explores", LAKE + LAKE_EXPLORING),
         (
             "learns",
             changed(EVALUATED, [("state = after", "agent.learn(state, choice, reward, after, done); state = after")]),

@@ -115,6 +115,11 @@ def test_could_not_tell_is_no_pass(cli, tmp_path):
     assert (outcome.code, found["verdict"], found["passed"], found["faults"]) == (1, "could not tell", False, [])
 
 
+def test_learning_in_worker_processes_is_said_to_be_unseen(tmp_path):
+    text = "from multiprocessing import Pool\nif __name__ == '__main__':\n    Pool(1).map(abs, [1])\n"
+    assert "worker processes is not seen" in check(written(tmp_path, text)).as_dict()["doubt"]
+
+
 def test_a_notebook(tmp_path):
     head, _, loop = SHORT.partition("s, _ =")
     sources = [

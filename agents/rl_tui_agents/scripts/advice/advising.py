@@ -9,7 +9,7 @@ from rl_tui_agents.diagnosis.remedies import SEEDS
 from rl_tui_agents.scripts.advice import worlds
 from rl_tui_agents.scripts.advice.copies import RULES, copy_of
 from rl_tui_agents.scripts.advice.evaluations import check_evaluation
-from rl_tui_agents.scripts.advice.moves import Moves
+from rl_tui_agents.scripts.advice.moves import Moves, shows_its_moves
 from rl_tui_agents.scripts.advice.search import MOST_SEEDS, Search
 from rl_tui_agents.scripts.advice.tasks import Task, task_of
 from rl_tui_agents.scripts.advice.trials import Trials
@@ -42,10 +42,11 @@ def advise(trace: Trace, report: Report, on_progress: Listener = float, has_scre
     try:
         with np.errstate(all="ignore"):
             trained = [(Training(trace, span), fit) for span, fit in dict.fromkeys([*runs[-1:], *runs[:1]])]
-            played = [Moves(run, fit) for run, fit in trained if run.has_steps and run.layout.has_actions]
+            played = [Moves(run, fit) for run, fit in trained if shows_its_moves(run, fit)]
             if not (played and all(len(moves.steps) for moves in played)):
                 return found
-            if len(report.runs) == 1:  # else the steps that follow may be for any of the tables
+            # With several runs, the steps that follow may be for any of the tables.
+            if len(report.runs) == 1 and played[0].run.has_steps:
                 found.notes.extend(each.flaw for each in check_evaluation(played[0].run))
             # Where the first of several runs learns, the others are there to be compared with it.
             if not any((task := task_of(moves)) and task.is_learned for moves in played[1:]):
@@ -55,12 +56,18 @@ def advise(trace: Trace, report: Report, on_progress: Listener = float, has_scre
     return found
 
 
+def _fault_of_the_world(moves: Moves, task: Task | None) -> Advice | None:
+    if not moves.run.has_steps:
+        return None
+    return worlds.check_states(moves) or (
+        (worlds.check_hidden_state(moves, task) or worlds.check_rewards(moves, task)) if task else None
+    )
+
+
 def _advice(moves: Moves, on_progress: Listener, has_screen: bool) -> Iterator[Advice]:
     task = task_of(moves)
-    unseen = worlds.check_goal(moves, task)
-    if cause := worlds.check_states(moves) or (
-        task and (worlds.check_hidden_state(moves, task) or worlds.check_rewards(moves, task))
-    ):
+    unseen = worlds.check_goal(moves, task) if moves.run.has_steps else None
+    if cause := _fault_of_the_world(moves, task):
         yield cause
         return
     if task and not task.is_learned and not (unseen and task.is_estimated) and (copy := copy_of(moves)):

@@ -3,12 +3,34 @@
 import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints
+from rl_tui_agents.scripts.experience import following
 from rl_tui_agents.scripts.flaws import Fit
 from rl_tui_agents.scripts.seen_worlds import SeenWorld
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
 from rl_tui_agents.scripts.training import Training
 
 ONE_STEP_RULES = ("q-learning", "sarsa", "expected-sarsa", "double-q", "dyna-q")
+
+
+def shows_its_moves(run: Training, fit: Fit) -> bool:
+    """Tell whether a run's rewards are known, from its world or else from its updates."""
+    can_be_implied = fit.rule in ("q-learning", "sarsa") and fit.alpha and fit.gamma is not None
+    is_one_a_step = bool((run.writes[run.is_training] == 1).all()) and "world" not in run.table
+    return run.layout.has_actions and (run.has_steps or bool(can_be_implied and is_one_a_step))
+
+
+def _implied_rewards(run: Training, fit: Fit, steps: Ints) -> Floats:
+    """Return the rewards of a world that was not seen, by solving each update for its reward."""
+    assert fit.alpha and fit.gamma is not None
+    writes = run.stretch.writes[run.update[steps]]
+    old = np.where(np.isnan(writes["old"]), run.default, writes["old"])
+    target = old + (writes["new"] - old) / fit.alpha
+    rows = run.values_at(run.update[steps], 0, run.reached_row[steps])
+    if fit.rule == "sarsa":
+        future = rows[np.arange(len(steps)), following(run.played_column, run.goes_on)[steps]]
+    else:
+        future = np.fmax.reduce(rows, axis=1)
+    return np.asarray((target - fit.gamma * np.where(run.goes_on[steps], future, 0)).round(5))
 
 
 class Moves:
@@ -24,9 +46,9 @@ class Moves:
         self.state = seen.states(run.played_row[steps])
         self.action = seen.actions(run.played_column[steps])
         self.reached = seen.states(run.reached_row[steps])
-        self.reward = run.reward[steps]
+        self.reward = run.reward[steps] if run.has_steps else _implied_rewards(run, fit, steps)
         self.usual_reward = float(np.median(self.reward)) if len(steps) else 0.0
-        self.is_binned = bool((run.stretch.steps["next_state"][steps] == UNKNOWN).all())
+        self.is_binned = run.has_steps and bool((run.stretch.steps["next_state"][steps] == UNKNOWN).all())
         self.is_first = np.diff(run.episode[steps], prepend=-1) > 0
         self.episode = np.cumsum(self.is_first) - 1
         self.lengths = np.bincount(self.episode)
@@ -36,7 +58,7 @@ class Moves:
         is_longest = is_last & (self.lengths[self.episode] == self.lengths.max(initial=0))
         arrivals = np.bincount(self.reached + 1)[self.reached + 1]
         is_exit = (self.reached != UNKNOWN) & ~np.isin(self.reached, self.state) & (arrivals >= 3)
-        has_flags = run.terminated.any() or run.world["is_gymnasium"]
+        has_flags = run.terminated.any() or run.world.get("is_gymnasium")
         self.ended = run.terminated[steps] if has_flags else is_last & ~run.truncated[steps]
         if not seen.world.has_model and is_longest.sum() > 1 and self.lengths.max() > 5:
             self.ended &= ~is_longest | (
