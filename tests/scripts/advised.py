@@ -117,6 +117,11 @@ HOPELESS = {
     ),
     "ε falls each step": (LAKE, [(_UPDATE, _UPDATE + "        epsilon = max(0, epsilon - 0.01)\n")], "- 0.01"),
     "ε in a list of chances": (LAKE, [(_ACT, _CHANCES), ("epsilon = 0.9", "epsilon = 0.02")], "epsilon = 0.02"),
+    "random while a row is blank": (
+        LAKE,
+        [("random.random() < epsilon", "Q[state].max() <= 0"), ("games = 600", "games = 6")],
+        "games = 6",
+    ),
     "taxi": (LAKE, [*_TAXI, ("games = 600", "games = 100"), ("n = 0.9", "n = 0.1")], "games = 100"),
     "SARSA in the taxi": (
         LAKE,

@@ -66,7 +66,8 @@ def found_in(checked):
 
 
 @pytest.mark.parametrize(
-    "name", ["ε falls too soon", "ε in a list of chances", "short games", "SARSA in the taxi", "an attribute"]
+    "name",
+    ["ε falls too soon", "ε in a list of chances", "random while a row is blank", "SARSA in the taxi", "an attribute"],
 )
 def test_the_advised_edit_makes_a_script_learn(tmp_path, name):
     script, changes, number = HOPELESS[name]

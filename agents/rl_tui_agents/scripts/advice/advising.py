@@ -86,7 +86,7 @@ def _settings_advice(moves: Moves, task: Task, trials: Trials) -> Iterator[Advic
     is_poor = task.recorded < task.part_way(0.5) and not moves.is_stopped
     facts = {"before": hits, "seeds": SEEDS, **spell_task(task)}
     update = Code.of(moves.run.trace, moves.run.update_site)
-    if hits >= MOST_SEEDS or (hits > _FEW_SEEDS and not is_poor):
+    if hits >= MOST_SEEDS or (hits > _FEW_SEEDS and moves.is_stopped):
         yield from [say("bad-luck", update, **facts)] if is_poor and len(moves.run.trace.tables) <= 2 else []
         return
     remedies = Search(trials, moves.is_cut.sum() > 0.1 * len(moves.lengths)).remedies()

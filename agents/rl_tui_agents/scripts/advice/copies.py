@@ -99,7 +99,8 @@ def _untested_epsilon(moves: Moves, acting: Acting, finder: Finder) -> Setting |
     taken = [(code, each.right) for each in nodes if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Sub)]
     steps = np.searchsorted(moves.steps, acting.steps).clip(0, len(moves.steps) - 1)
     found = finder.fitting(taken, steps, fits, Setting(), Setting(is_by_step=True))
-    return found or (None if is_worse.any() else fixed(0))
+    # One that plays at random only while a row is blank is greedy, and breaks its ties by chance.
+    return found or (fixed(0) if acting.is_best[acting.steps].all() else None)
 
 
 def _alpha(moves: Moves, finder: Finder, factors: Expressions) -> Setting | None:

@@ -55,12 +55,14 @@ class Moves:
 
         # A script's own `done` may also mean that time is up. It does where the longest episodes end just anywhere.
         is_last = np.roll(self.is_first, -1)
-        is_longest = is_last & (self.lengths[self.episode] == self.lengths.max(initial=0))
+        limit = self.lengths[:-1].max(initial=0)  # the last episode may run on into an evaluation
+        is_longest = is_last & (self.lengths[self.episode] >= limit)
         arrivals = np.bincount(self.reached + 1)[self.reached + 1]
         is_exit = (self.reached != UNKNOWN) & ~np.isin(self.reached, self.state) & (arrivals >= 3)
         has_flags = run.terminated.any() or run.world.get("is_gymnasium")
         self.ended = run.terminated[steps] if has_flags else is_last & ~run.truncated[steps]
-        if not seen.world.has_model and is_longest.sum() > 1 and self.lengths.max() > 5:
+        may_be_a_limit = limit > 5 or (not has_flags and is_longest.sum() == is_last.sum())
+        if not seen.world.has_model and is_longest.sum() > 1 and may_be_a_limit:
             self.ended &= ~is_longest | (
                 is_exit
                 & (np.isin(self.reached, self.reached[self.ended & ~is_longest]) | (self.reward != self.usual_reward))
