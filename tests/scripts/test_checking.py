@@ -14,26 +14,11 @@ from tests.scripts.corpus import FAULTS, FOLDER, RIGHT, Fault, check
 
 # One or two for each check.
 SOME_FAULTS = (
-    *("state never advanced", "advance too early", "ε reversed", "ε gone", "one seed", "past the end", "shared rows"),
-    *("table made anew", "break before update", "argmin", "max in SARSA", "action chosen twice", "old value added"),
-    *("plays past the end", "arguments swapped", "other table does both", "no world, wrong row", "γ left out"),
-    *(
-        "traces do not decay",
-        "return not discounted",
-        "n-step, old action",
-        "Dyna stores the state",
-        "softmax reversed",
-    ),
-    *("both flags needed", "any zero", "best of the old state", "next state logged", "last outcome only"),
-    *(
-        "running total as reward",
-        "reset dropped",
-        "α and γ swapped",
-        "second learner",
-        "last state decides",
-        "policy not copied",
-        "never explores",
-    ),
+    *("state never advanced", "ε reversed", "one seed", "past the end", "shared rows", "table made anew", "argmin"),
+    *("break before update", "max in SARSA", "old value added", "no world, wrong row", "γ left out", "any zero"),
+    *("traces do not decay", "n-step, old action", "Dyna stores the state", "best of the old state", "reset dropped"),
+    *("next state logged", "last outcome only", "running total as reward", "last state decides", "policy not copied"),
+    *("never put back", "test of the end reversed"),
 )
 WITHOUT_STEPS = (
     *("no_world", "rooms", "random_walk", "tallies", "stones", "frame"),

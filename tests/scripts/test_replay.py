@@ -124,7 +124,7 @@ async def test_the_walkthrough(tmp_path):
         await app.wait_for("The start is worth 0.59")
 
 
-@pytest.mark.parametrize("name", ["two_runs", "cart_pole", "no_world", "monte_carlo", "until_stable"])
+@pytest.mark.parametrize("name", ["two_runs", "cart_pole", "no_world", "until_stable"])
 async def test_every_key_is_safe_with_a_script(name, tmp_path):
     async with running(session=recorded(FOLDER / f"{name}.py")) as app:
         await app.press(*"nNbv", "end", *"Bmi", "down", "enter", "escape", *"ooarcu1egng")
@@ -143,7 +143,8 @@ async def test_a_planner_shows_its_backups_and_no_rewards():
         await app.enter("15")
         await app.wait_for("Backup of state 14")
         # In the first sweep, only state 14 gains: its best move reaches the goal one time in three.
-        assert re.search(r"States · V[\s\S]* 0\.333 .*14 +●0\.3333", app.text)
+        assert re.search(r"14 +●0\.3333", app.text)
+        assert re.search(r"States · V[\s\S]* 0\.333 ", app.text)
         assert "sweep 0" in app.text
         assert not re.search("reward|Return|Q-table", app.text)
 

@@ -95,7 +95,9 @@ def examine(trace: Trace, wanted: str | None = None) -> Report:
     once.sort(key=flaws.index)
     faults = [flaw for flaw in once if flaw.is_fault]
     notes = [flaw for flaw in once if not flaw.is_fault]
-    has_played = any(world != UNKNOWN for world in list(trace.observed))  # a planner only looks at its world
+    # A planner only looks at its world, and its backups are no steps.
+    is_planned = ["world" in table for table in trace.described["tables"]]
+    has_played = any(world != UNKNOWN for world in list(trace.observed)) and not (is_planned and all(is_planned))
     return Report(runs, faults, notes, trace.steps if has_played else None)
 
 
