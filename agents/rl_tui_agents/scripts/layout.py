@@ -156,7 +156,8 @@ class Layout:
             table, key = divmod(code // 2, 2**31)
             inner, state, action = self._split(self.parts(key - 1), bool(code % 2))
             if state and WHOLE_AXIS not in state:
-                column = UNKNOWN if action is None else _numbered(self.columns, action)
+                is_a_row = action is None or WHOLE_AXIS in action  # a list of one action still picks from the row
+                column = UNKNOWN if is_a_row else _numbered(self.columns, action)
                 found[place] = _numbered(self.slots, (table, inner)), _numbered(self.rows, state), column
         slots, rows, columns = found[places].T
         return slots, rows, columns

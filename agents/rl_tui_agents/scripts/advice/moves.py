@@ -27,10 +27,13 @@ def _implied_rewards(run: Training, fit: Fit, steps: Ints) -> Floats:
     target = old + (writes["new"] - old) / fit.alpha
     rows = run.values_at(run.update[steps], 0, run.reached_row[steps])
     if fit.rule == "sarsa":
-        future = rows[np.arange(len(steps)), following(run.played_column, run.goes_on)[steps]]
-    else:
-        future = np.fmax.reduce(rows, axis=1)
-    return np.asarray((target - fit.gamma * np.where(run.goes_on[steps], future, 0)).round(5))
+        futures = [rows[np.arange(len(steps)), following(run.played_column, run.goes_on)[steps]]]
+    else:  # it may take the highest of the whole row, or only of the actions that are allowed there
+        allowed = np.where(run.was_played[run.reached_row[steps]], rows, np.nan)
+        futures = [np.fmax.reduce(each, axis=1) for each in (rows, allowed)]
+    solutions = [(target - fit.gamma * np.where(run.goes_on[steps], future, 0)).round(5) for future in futures]
+    # A world has few different rewards, and a wrong future would give many.
+    return np.asarray(min(solutions, key=lambda rewards: len(np.unique(rewards))))
 
 
 class Moves:

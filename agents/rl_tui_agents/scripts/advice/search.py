@@ -11,6 +11,8 @@ from rl_tui_agents.scripts.readings import Number
 
 MOST_SEEDS = 15  # with so many that learn, settings are good enough, for want of better ones
 _FIRST_SEEDS = 3  # which must all learn, for a set of edits to be worth the rest
+# A number may stand in several formulas, as that of the episodes does in ε's. It belongs to the first of these.
+_OWNERS = ("episodes", "limit", "epsilon", "gamma", "alpha")
 _TIMES = {"episodes": (2, 5, 10, 20, 50, 100, 300, 1000), "limit": (2, 5, 20)}
 _LEVELS = {"alpha": (0.02, 0.05, 0.1, 0.2, 0.5), "gamma": (0.9, 0.95, 0.99), "epsilon": (0.1, 0.3, 0.5, 0.8, 1.0)}
 
@@ -51,9 +53,9 @@ class Search:
     def __init__(self, trials: Trials, is_often_cut: bool) -> None:
         self._trials = trials
         self._finished: list[Edits] = []
+        self._too_long = math.inf  # a number of episodes that alone has proved too costly to try
         settings = trials.copy.settings
-        # A number of episodes may stand in the formula of ε too, and then it belongs to the episodes.
-        owners = {each.spot: (name, each) for name in reversed(settings) for each in settings[name].numbers}
+        owners = {each.spot: (name, each) for name in reversed(_OWNERS) for each in settings[name].numbers}
         edits = [
             Edit(name, number, value)
             for name, number in owners.values()
@@ -86,15 +88,22 @@ class Search:
         ties = [edits for edits in self._ties if edits != best and self._works(edits)]
         return [best, *ties] if best else ties
 
+    def _is_too_long(self, edits: Edits) -> bool:
+        return any(edit.setting == "episodes" and edit.value > self._too_long for edit in edits)
+
     def _candidates(self) -> Iterator[Edits]:
         kept = self._trials.left / 2
         tried = {(name, _rounded(self._mean(name, ()))) for name in _LEVELS}
         for edit in self._edits:
             if self._trials.left < kept:
                 break
+            if self._is_too_long((edit,)):
+                continue
             effect = (edit.setting, _rounded(self._mean(edit.setting, (edit,))))
             if effect not in tried and self._works((edit,), 0.6, _FIRST_SEEDS):
                 yield (edit,)
+            elif edit.setting == "episodes" and effect not in tried and not self._trials.has_scores((edit,)):
+                self._too_long = edit.value
             tried.add(effect)
         for edits in self._all_at_once():
             if self._works(edits, 0.8, _FIRST_SEEDS):
@@ -109,6 +118,8 @@ class Search:
         is_certain = np.isin(self._trials.task.model.probability, (0, 1)).all()
         aims = {"gamma": 0.99, "alpha": 0.2 if is_certain else 0.05, "limit": 1000}
         for length in [(), *((edit,) for edit in self._edits if edit.setting == "episodes")]:
+            if self._is_too_long(length):
+                return
             edits = sum((self._nearest(name, aim, length) for name, aim in aims.items()), length)
             # Each of ε's numbers gives its course another shape.
             numbers = dict.fromkeys(edit.number for edit in self._edits if edit.setting == "epsilon")

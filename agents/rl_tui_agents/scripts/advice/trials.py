@@ -79,6 +79,9 @@ class Trials:
         habits = self.copy.habits._replace(alpha=alpha, epsilon=epsilon, gamma=float(gamma), episodes=int(episodes))
         return habits._replace(max_steps=int(limit), random_ties=habits.random_ties or TIES in edits)
 
+    def has_scores(self, edits: Edits) -> bool:
+        return bool(self._scores.get(edits))
+
     def hits(self, edits: Edits) -> int:
         return sum(score >= self.task.bar for score in self._scores[edits])
 

@@ -9,6 +9,7 @@ from rl_tui_agents.basics import Ints
 from rl_tui_agents.evaluation.exact import score_policies
 from rl_tui_agents.notation import percent, plural
 from rl_tui_agents.scripts.advice.moves import Moves
+from rl_tui_agents.scripts.advice.settings import Finder
 from rl_tui_agents.scripts.advice.tasks import FAR_SIGHTED, Task, best_policy
 from rl_tui_agents.scripts.advice.wording import Advice, say
 from rl_tui_agents.scripts.code import Code, names_in, targets_of
@@ -97,7 +98,12 @@ def check_goal(moves: Moves, task: Task | None) -> Advice | None:
         evidence = f", and the reward of {figure(prize)} was never paid"
     else:
         return None
-    return say("goal-never-seen", _step_line(moves), episodes=len(moves.lengths), evidence=evidence)
+    code = _step_line(moves)
+    if moves.is_cut.sum() > 0.9 * len(moves.lengths):
+        limit = Finder(moves).step_limit()
+        code = limit.numbers[0].code if limit.numbers else code
+        evidence += f". Its episodes are cut after {limit.value({}):,.0f} steps"
+    return say("goal-never-seen", code, episodes=len(moves.lengths), evidence=evidence)
 
 
 def _state_line(moves: Moves) -> Code:

@@ -178,7 +178,11 @@ class Acting:
         reads = self.run.reads[self.looks[0]]
         for chosen in (reads["pick"] < 0, reads["pick"] > 0, reads["pick"] == 0):
             if chosen.any():
-                return Code.of(self.run.trace, int(np.bincount(reads["site"][chosen].astype(int)).argmax()))
+                sites, counts = np.unique(reads["site"][chosen].astype(int), return_counts=True)
+                codes = [Code.of(self.run.trace, site) for site in sites[np.argsort(-counts, kind="stable")].tolist()]
+                # An update may pick a best action too, and more often.
+                beside_its_test = (code for code in codes if self.site != UNKNOWN and code.scope is self.test.scope)
+                return next(beside_its_test, codes[0])
         return None
 
     @property
