@@ -122,6 +122,15 @@ HOPELESS = {
         [("random.random() < epsilon", "Q[state].max() <= 0"), ("games = 600", "games = 6")],
         "games = 6",
     ),
+    "ε as a coin": (
+        LAKE,
+        [
+            ("random.random() < epsilon", "np.random.binomial(1, epsilon)"),
+            ("random.seed(0)", "random.seed(0), np.random.seed(0)"),
+            ("games = 600", "games = 20"),
+        ],
+        "games = 20",
+    ),
     "taxi": (LAKE, [*_TAXI, ("games = 600", "games = 100"), ("n = 0.9", "n = 0.1")], "games = 100"),
     "SARSA in the taxi": (
         LAKE,

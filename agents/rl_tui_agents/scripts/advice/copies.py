@@ -13,6 +13,7 @@ from rl_tui_agents.scripts.checks.acting import Acting, ExploringTest
 from rl_tui_agents.scripts.code import Code
 from rl_tui_agents.scripts.flaws import steady
 from rl_tui_agents.scripts.tracer.log import UNKNOWN
+from rl_tui_agents.scripts.tracer.rewriting import last_name
 from rl_tui_agents.training.copies import Habits
 
 RULES = (*ONE_STEP_RULES, "monte-carlo", "n-step-sarsa", "sarsa-lambda", "q-lambda")
@@ -77,7 +78,7 @@ def _tested_epsilon(moves: Moves, acting: Acting, finder: Finder) -> Setting | N
 
 
 def _untested_epsilon(moves: Moves, acting: Acting, finder: Finder) -> Setting | None:
-    """Return the ε in a list of chances such as `1 − ε + ε / n`, if it explains how often a worse action was played."""
+    """Return the ε of `binomial(1, ε)` or of `1 − ε + ε / n`, if it explains how often a worse action was played."""
     rows = acting.rows[0]
     worse = (rows < rows.max(axis=1, keepdims=True)).mean(axis=1)
     is_worse = ~acting.is_best[acting.steps]
@@ -95,8 +96,10 @@ def _untested_epsilon(moves: Moves, acting: Acting, finder: Finder) -> Setting |
     code = acting.greedy_line
     if code is None:
         return fixed(1)  # it never looks at its table
-    nodes = ast.walk(code.scope)
+    nodes = list(ast.walk(code.scope))
     taken = [(code, each.right) for each in nodes if isinstance(each, ast.BinOp) and isinstance(each.op, ast.Sub)]
+    coins = (each for each in nodes if isinstance(each, ast.Call) and last_name(each) == "binomial")
+    taken += [(code, coin.args[1]) for coin in coins if len(coin.args) > 1]
     steps = np.searchsorted(moves.steps, acting.steps).clip(0, len(moves.steps) - 1)
     found = finder.fitting(taken, steps, fits, Setting(), Setting(is_by_step=True))
     # One that plays at random only while a row is blank is greedy, and breaks its ties by chance.

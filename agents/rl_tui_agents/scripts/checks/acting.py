@@ -181,7 +181,9 @@ class Acting:
                 sites, counts = np.unique(reads["site"][chosen].astype(int), return_counts=True)
                 codes = [Code.of(self.run.trace, site) for site in sites[np.argsort(-counts, kind="stable")].tolist()]
                 # An update may pick a best action too, and more often.
-                beside_its_test = (code for code in codes if self.is_tested.mean() > 0.5 and code.scope is self.test.scope)
+                beside_its_test = (
+                    code for code in codes if self.is_tested.mean() > 0.5 and code.scope is self.test.scope
+                )
                 return next(beside_its_test, codes[0])
         return None
 

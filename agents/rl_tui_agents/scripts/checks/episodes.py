@@ -66,7 +66,7 @@ def _steps_after_the_end(run: Training, step: Code) -> Iterator[Flaw]:
 def _begins_at_the_end(run: Training, step: Code) -> Iterator[Flaw]:
     """Look for episodes that all begin where the one before has ended, in a world that is told its state."""
     after_an_end = np.append(False, run.terminated[:-1]) & run.is_training & run.is_first
-    stays = (run.state == np.roll(run.next_state, 1)) & (run.state != run.state[0])
+    stays = (run.state == np.roll(run.next_state, 1)) & ~np.isin(run.state, (run.state[0], UNKNOWN))
     if run.names_states and mostly(stays, after_an_end, share=1, least=10):
         given = [each.args[0] for each in ast.walk(step.node) if isinstance(each, ast.Call) and each.args]
         blamed = step.first_value(last_name(given[0])) if given else step
