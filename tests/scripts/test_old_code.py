@@ -203,6 +203,16 @@ def test_removed_names_windows_and_waiting(tmp_path):
     assert "numpy no longer has `np.int`" in ran.notes
 
 
+def test_a_render_mode_tells_of_gym_0_26_where_no_result_is_unpacked(tmp_path):
+    text = """
+    import gym
+    env = gym.make("FrozenLake-v1", render_mode="ansi")
+    first = env.reset()
+    print(first[0], len(env.step(0)))
+    """
+    assert run_text(tmp_path, text).lines == ["0 5"]
+
+
 def test_a_sample_of_a_dictionarys_keys(tmp_path):
     assert run_text(tmp_path, "from random import sample\nprint(sample({7: 0}.keys(), 1))").lines == ["[7]"]
 
