@@ -133,8 +133,7 @@ def test_a_copy_that_is_unlike_the_recording_gives_no_advice(tmp_path):
             "else -1",
             "costs 1",
         ),
-        ("goal-never-seen", MAZE, [("range(40)", "range(6)")], "maze.step", "the reward of 10 was never paid"),
-        ("goal-never-seen", MAZE, [("range(40)", "range(2)")], "range(2)", "cut after 2 steps"),
+        ("goal-never-seen", MAZE, [("range(40)", "range(6)")], "range(6)", "never paid. Its episodes are cut after 6"),
         ("hidden-state", MAZE, PRIZE, "maze.step", "in the same episode"),
         ("few-bins", POLE, [("(0.07, 0.6) + 3", "(7, 60) + 3.5")], "state = discretise(env", "only 1 row"),
         (
@@ -145,7 +144,7 @@ def test_a_copy_that_is_unlike_the_recording_gives_no_advice(tmp_path):
             "only once",
         ),
     ],
-    ids=["ending", "circling", "shaped", "unseen", "cut", "hidden", "few bins", "many bins"],
+    ids=["ending", "circling", "shaped", "unseen", "hidden", "few bins", "many bins"],
 )
 def test_a_world_that_is_to_blame(tmp_path, kind, script, changes, line, evidence):
     text = changed(script, changes)

@@ -22,7 +22,7 @@ def _or_the_last_known(values: Ints) -> Ints:
 def _is_in_two_statements(played: Experience) -> Flags:
     """Tell at which steps an update is written in two parts, as by `q *= 1 - alpha` and `q += alpha * target`."""
     writes = played.stretch.writes
-    is_pair = played.writes == 2
+    is_pair: Flags = played.writes == 2
     one = played.update[is_pair].clip(0, len(writes) - 2)
     is_pair[is_pair] = (writes["cell"][one] == writes["cell"][one + 1]) & (
         writes["site"][one] != writes["site"][one + 1]

@@ -21,7 +21,8 @@ def shows_its_moves(run: Training, fit: Fit) -> bool:
 
 def _implied_rewards(run: Training, fit: Fit, steps: Ints) -> Floats:
     """Return the rewards of a world that was not seen, by solving each update for its reward."""
-    assert fit.alpha and fit.gamma is not None
+    assert fit.alpha
+    assert fit.gamma is not None
     writes = run.stretch.writes[run.update[steps]]
     old = np.where(np.isnan(writes["old"]), run.default, writes["old"])
     target = old + (writes["new"] - old) / fit.alpha

@@ -39,7 +39,8 @@ WORDING = {
     ),
     "states-met-once": (
         "Nearly every state is new: {steps:,} steps met {states:,} states, {once} of them only once. A table learns "
-        "only from states that come again. Round what it observes into a few wide bins, or leave out what does not matter."
+        "only from states that come again. Round what it observes into a few wide bins, or leave out what does "
+        "not matter."
     ),
     "few-bins": (
         "{share} of its {steps:,} steps fall into only {bins} of the table, so it can hardly tell situations apart. "
