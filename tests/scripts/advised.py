@@ -119,8 +119,8 @@ HOPELESS = {
     "ε in a list of chances": (LAKE, [(_ACT, _CHANCES), ("epsilon = 0.9", "epsilon = 0.02")], "epsilon = 0.02"),
     "random while a row is blank": (
         LAKE,
-        [("random.random() < epsilon", "Q[state].max() <= 0"), ("games = 600", "games = 20")],
-        "games = 20",
+        [("random.random() < epsilon", "Q[state].max() <= 0"), ("games = 600", "games = 45")],
+        "games = 45",
     ),
     "ε as a coin": (
         LAKE,
