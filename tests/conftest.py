@@ -1,4 +1,6 @@
+import gc
 import json
+import os
 import signal
 from typing import NamedTuple
 
@@ -18,6 +20,13 @@ settings.load_profile("seeded")
 signal.signal(signal.SIGINT, signal.default_int_handler)
 if hasattr(signal, "SIGHUP"):
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+# The tests start hundreds of Pythons. These two spare each of them compiling the package and starting idle threads.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+# Once numba and Textual are loaded, looking for garbage at the usual rate takes much of a test's time.
+gc.set_threshold(50_000, 20, 20)
 
 
 @pytest.fixture(autouse=True)

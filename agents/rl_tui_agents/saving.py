@@ -1,10 +1,12 @@
-"""Saving and opening a single run from Python. The files are the app's own."""
+"""Saving and opening a single run from Python. The files are the app's own.
+
+`saved_runs` is imported only when it is needed. It brings in the checks of scripts, which would slow every start.
+"""
 
 from pathlib import Path
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import expand
-from rl_tui_agents.storage import saved_runs
 from rl_tui_agents.storage.archive import is_saved_run
 from rl_tui_agents.timeline.history import History
 from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
@@ -14,7 +16,9 @@ from rl_tui_agents.user_code.objects import class_name_in, is_object_name, keep
 
 
 def save(run: Run, path: str | Path) -> None:
-    """With what was pinned or played by hand, so that the app can go back through all of it."""
+    """Save a run with what was pinned or played by hand, so that the app can go back through all of it."""
+    from rl_tui_agents.storage import saved_runs
+
     if not isinstance(run, Run):
         raise InputError(f"save needs a run, not a {type(run).__name__}")
     file = expand(path)
@@ -36,7 +40,9 @@ def save(run: Run, path: str | Path) -> None:
 
 
 def load(path: str | Path, *code: object) -> Run:
-    """`code` is the user's own that the run was made with: a class, an object, or the name of a file or module."""
+    """Open a saved run. `code` is the user's own that made it: a class, an object, or a file's or module's name."""
+    from rl_tui_agents.storage import saved_runs
+
     file = expand(path)
     names = [str(each) for each in code if isinstance(each, str | Path)]
     for name in filter(is_object_name, saved_runs.code_in(file)):
