@@ -61,7 +61,7 @@ class Acting:
         run = self.run
         steps = np.flatnonzero(run.is_training & (run.played_row != UNKNOWN) & (run.played_column != UNKNOWN))
         start = run.stretch.step_of_write[first(run.stretch.writes["new"] != run.stretch.writes["old"])]
-        return np.union1d(steps[steps >= start][:_MOST_STEPS], np.intersect1d(steps, run.updates.step))
+        return np.union1d(steps[steps >= start][:_MOST_STEPS], steps[np.isin(steps, run.updates.step)])
 
     def _rows(self, writes: Ints) -> list[Floats]:
         """Return the row of each table before those writes, and first their sum."""

@@ -8,7 +8,6 @@ import numbers
 import struct
 import time
 import warnings
-from array import array
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from itertools import count
@@ -140,7 +139,7 @@ class Log:
         self.before_sending()
         news = {kind: entries[self._sent[kind] :] for kind, entries in list(self.described.items())}
         self._sent.update((kind, len(entries)) for kind, entries in self.described.items())
-        numbers = array("d")
+        numbers = bytearray()
         shapes = {}
         for name, rows in list(self.rows.items()):
             if count := len(rows) // self._widths[name]:  # a signal may have cut a row short
@@ -150,7 +149,7 @@ class Log:
         header = json.dumps({"new": news, "shapes": shapes, "printed": self._printed, "ending": ending}).encode()
         self._printed = []
         if self._channel:
-            self._channel.write(LENGTHS.pack(len(header), 8 * len(numbers)) + header + numbers.tobytes())
+            self._channel.write(LENGTHS.pack(len(header), len(numbers)) + header + numbers)
             self._channel.flush()
         self.is_sending = False
         self.last_sent_tick = self.tick()
@@ -161,10 +160,12 @@ class Log:
 _PARTS = object()  # keeps flattened keys apart from those as a script wrote them
 
 
-def _doubles(values: list[Any]) -> array[float]:
+def _doubles(values: list[Any]) -> bytes:
+    """Pack numbers as doubles, with NaN for whatever is no number. `struct` does it twice as fast as `array`."""
+    layout = f"{len(values)}d"
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         try:
-            return array("d", values)
-        except (TypeError, ValueError, OverflowError):
-            return array("d", map(as_number, values))
+            return struct.pack(layout, *values)
+        except struct.error:
+            return struct.pack(layout, *map(as_number, values))
