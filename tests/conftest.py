@@ -25,7 +25,7 @@ if hasattr(signal, "SIGHUP"):
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-# Once numba and Textual are loaded, looking for garbage at the usual rate takes much of a test's time.
+# As the app does, look for garbage less often: numba and Textual load many objects that stay.
 gc.set_threshold(50_000, 20, 20)
 
 
