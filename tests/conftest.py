@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 
 from rl_tui.cli import main
 from rl_tui_agents import Run
-from rl_tui_agents.user_code.host import Host
+from rl_tui_agents.user_code.users_agent import UsersAgent
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=25, suppress_health_check=list(HealthCheck)
@@ -33,7 +33,7 @@ gc.set_threshold(50_000, 20, 20)
 def state_folder(tmp_path, monkeypatch):
     """No test touches the user's own saved runs."""
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-    monkeypatch.setattr(Host, "echoes", False)
+    monkeypatch.setattr(UsersAgent, "echoes", False)
     monkeypatch.delenv("NO_COLOR", raising=False)
     return tmp_path / "state" / "rl-tui"
 

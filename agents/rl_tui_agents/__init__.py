@@ -3,8 +3,8 @@
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.planning.exact_scores import score_policy
-from rl_tui_agents.planning.sweeps import PLANNERS
-from rl_tui_agents.planning.value_iteration import solve
+from rl_tui_agents.planning.optimum import solve
+from rl_tui_agents.planning.planners import PLANNERS
 from rl_tui_agents.saving import load, save
 from rl_tui_agents.training.results import learning_curve
 from rl_tui_agents.training.run import Run

@@ -9,7 +9,7 @@ from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.comparison.summary import Result, t_quantile
 from rl_tui_agents.comparison.trial import measure, measure_planner
 from rl_tui_agents.comparison.variants import Variant, labels_for, parse_agent, plan_variants, spell_agent
-from rl_tui_agents.planning.value_iteration import Planner
+from rl_tui_agents.planning.optimum import Planner
 from rl_tui_agents.training.results import Scorer
 from tests.helpers import DOWN, RIGHT, make_run, write_agent
 

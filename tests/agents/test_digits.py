@@ -8,10 +8,10 @@ import pytest
 
 from rl_tui_agents import ALGORITHMS, configure
 from rl_tui_agents.explain.formulas import Target, step_towards
-from rl_tui_agents.planning import sweeps
+from rl_tui_agents.planning import planners
 from rl_tui_agents.planning.backups import explain_backup
+from rl_tui_agents.planning.optimum import best_actions
 from rl_tui_agents.planning.routes import greedy_route
-from rl_tui_agents.planning.value_iteration import best_actions
 from tests.helpers import DOWN, RIGHT, make_run
 
 WORLDS = {"lake": {}, "8x8": {"map": "8x8"}, "cliff": {"env": "CliffWalking-v1"}, "taxi": {"env": "Taxi-v4"}}
@@ -68,19 +68,19 @@ def test_every_update_adds_up(algo, world):
 
 
 @pytest.mark.parametrize("world", WORLDS)
-@pytest.mark.parametrize("method", [sweeps.value_iteration, sweeps.policy_iteration])
+@pytest.mark.parametrize("method", [planners.value_iteration, planners.policy_iteration])
 def test_every_backup_adds_up(world, method):
     world = configure(**WORLDS[world]).world
     for sweep, _ in zip(method(world, 0.8), range(70), strict=False):
         for state in world.playable[sweep.number % 7 :: 1 + world.n_states // 10] if sweep.number else ():
             new, _, *others = (term.value for term in explain_backup(world, 0.8, sweep, state).terms)
             assert rounds_to(by_hand(others), new), (new, others)
-            assert sweep.phase == sweeps.IMPROVEMENT or rounds_to(Fraction(sweep.v[state]), new)
+            assert sweep.phase == planners.IMPROVEMENT or rounds_to(Fraction(sweep.v[state]), new)
 
 
 def test_a_backup_by_hand():
     world = configure().world
-    second = list(zip(sweeps.value_iteration(world, 0.9), range(3), strict=False))[2][0]
+    second = list(zip(planners.value_iteration(world, 0.9), range(3), strict=False))[2][0]
     # From 14, ↓ reaches the goal, stays, or slips to 13, each one time in three. V(14) was 1/3.
     assert text_of(explain_backup(world, 0.9, second, 14)) == "0.433 ← 0.333 + 0.9 [ 1/3 · 0 + 1/3 · 0.333 ]"
 

@@ -6,16 +6,16 @@ import pytest
 
 from rl_tui_agents import InputError, configure, solve
 from rl_tui_agents.algorithms.base import Transition
-from rl_tui_agents.planning import sweeps
+from rl_tui_agents.planning import planners
+from rl_tui_agents.planning.optimum import policy_values
 from rl_tui_agents.planning.prediction import learn_td, predict
-from rl_tui_agents.planning.value_iteration import policy_values
 
 WORLD = configure().world
 RANDOM = np.ones((16, 4), bool)
 
 
 def test_value_iteration_spreads_one_move_a_sweep():
-    _, first, second, *_, last = sweeps.value_iteration(WORLD, 0.99)
+    _, first, second, *_, last = planners.value_iteration(WORLD, 0.99)
     assert {state: first.v[state] for state in first.v.nonzero()[0]} == {14: pytest.approx(1 / 3)}
     assert second.v[[10, 13, 14]] == pytest.approx([0.11, 0.11, 1 / 3 + 0.11])
     assert last.is_last
@@ -24,7 +24,7 @@ def test_value_iteration_spreads_one_move_a_sweep():
 
 @pytest.mark.parametrize(("lake", "start_value"), [("4x4", 0.542026), ("8x8", 0.414640)])
 def test_policy_iteration_alternates_until_the_optimum(lake, start_value):
-    steps = list(sweeps.policy_iteration(configure(map=lake).world, 0.99))
+    steps = list(planners.policy_iteration(configure(map=lake).world, 0.99))
     phases = [phase for phase, _ in groupby(sweep.phase for sweep in steps)]
     assert phases == ["evaluation", "improvement"] * steps[-1].round
     assert steps[-1].v[0] == pytest.approx(start_value, abs=1e-4)
@@ -71,7 +71,7 @@ def test_policy_iteration_equals_one_that_evaluates_by_linear_algebra(env):
     assert found.v == pytest.approx(v, abs=1e-8)
 
 
-@pytest.mark.parametrize("algo", sweeps.PLANNERS)
+@pytest.mark.parametrize("algo", planners.PLANNERS)
 @pytest.mark.parametrize(
     ("choices", "gamma", "start_value", "expected_return"),
     [
@@ -88,7 +88,7 @@ def test_both_planners_find_the_known_optima(algo, choices, gamma, start_value, 
     assert found.residuals[-1] < 1e-6
 
 
-@pytest.mark.parametrize("algo", [None, *sweeps.PLANNERS])
+@pytest.mark.parametrize("algo", [None, *planners.PLANNERS])
 def test_values_that_rise_for_ever_are_refused_at_once(tmp_path, algo):
     (path := tmp_path / "loop.toml").write_text('start = "A"\n[states]\nA = { stay = { to = "A", reward = 1 } }')
     world = configure(env=str(path)).world

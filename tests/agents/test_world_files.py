@@ -10,8 +10,8 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from rl_tui_agents import ALGORITHMS, InputError, configure, load, make_env, save, score_policy, solve
+from rl_tui_agents.planning.optimum import policy_values
 from rl_tui_agents.planning.sampled_scores import running_scores
-from rl_tui_agents.planning.value_iteration import policy_values
 from rl_tui_agents.policies import EXPLORATIONS
 from rl_tui_agents.worlds.blackjack import Hand
 from rl_tui_agents.worlds.files import BUILT_IN

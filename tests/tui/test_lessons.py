@@ -17,8 +17,8 @@ from rl_tui_agents.diagnosis.diagnose import warnings
 from rl_tui_agents.experience import events
 from rl_tui_agents.planning.bellman import best_actions
 from rl_tui_agents.planning.exact_scores import score_random_play
+from rl_tui_agents.planning.planners import value_iteration
 from rl_tui_agents.planning.routes import greedy_route
-from rl_tui_agents.planning.sweeps import value_iteration
 from rl_tui_agents.storage.saved_runs import load, save
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.results import recent_mean

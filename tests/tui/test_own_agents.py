@@ -35,7 +35,7 @@ def test_it_learns_in_train_and_its_prints_stay_out_of_the_json(cli, tmp_path):
 def test_next_action_is_the_one_played_next(tmp_path):
     run = make_run(algo=write_agent(tmp_path, ("pass", "print(action, next_action, terminated or truncated)")))
     run.advance(150)
-    calls = [line.split() for _, line in run.host.output]
+    calls = [line.split() for _, line in run.users_agent.output]
     assert all(call[1] in "0123" for call in calls)
     assert all(first[1] == second[0] for first, second in pairwise(calls) if first[2] == "False")
 

@@ -13,7 +13,7 @@ from matplotlib.patches import FancyArrow
 
 from rl_tui.cli.compare import _notes_on_discounting
 from rl_tui.export import comparison_figure, planners_results, policy_figure
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui.results_table import ResultsTable
 from rl_tui_agents import PLANNERS, configure, solve
 from rl_tui_agents.comparison.curves import CurveChoice

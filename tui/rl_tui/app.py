@@ -74,7 +74,7 @@ class RlTui(TerminalApp, inherit_bindings=False):
             on_frame=lambda: self.post_message(FrameReady()),
             on_error=lambda error: self.post_message(WorkerFailed(error)),
         )
-        if session.timeline.to_replay or session.run.host:
+        if session.timeline.to_replay or session.run.users_agent:
             self.worker.send(travelling.catch_up)
         if notice := sharing_notice(self.outlets) or session.notice:  # any command would clear it
             self.worker.send(running.say, notice, lasting=True)

@@ -16,7 +16,7 @@ from rl_tui_agents.checking.seen_worlds import SeenWorld
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.diagnosis.health import describe_score, healthy_from
 from rl_tui_agents.planning.exact_scores import main_score, score_policy
-from rl_tui_agents.planning.value_iteration import solve
+from rl_tui_agents.planning.optimum import solve
 from rl_tui_agents.recording.excerpts import Span, training_runs
 from rl_tui_agents.recording.recording import STEPS_KEPT_WHOLE, Recording
 from rl_tui_agents.tracer.log import UNKNOWN

@@ -1,6 +1,6 @@
 """The probes of an agent class: made-up steps and choices after its training, whose right answers are known.
 
-They run in the agent's process, where a `Host` wraps it, and go into its recording. `probe_results.py` judges them.
+They run in the agent's process, through a `UsersAgent`, and go into its recording. `probe_results.py` judges them.
 """
 
 import importlib.util
@@ -14,8 +14,8 @@ import numpy as np
 from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.experience.steps import Transition
 from rl_tui_agents.user_code import agent_files
-from rl_tui_agents.user_code.host import Host
 from rl_tui_agents.user_code.textbook import Case
+from rl_tui_agents.user_code.users_agent import UsersAgent
 
 STATES, ACTIONS = 16, 4
 DRAWS = 4000
@@ -28,7 +28,7 @@ _EPSILONS = (0.0, 0.1, 0.5, 1.0)
 
 
 @contextmanager
-def probed(name: str, tracer: Any) -> Iterator[Host]:
+def probed(name: str, tracer: Any) -> Iterator[UsersAgent]:
     """Give an agent to be trained, and probe it afterwards. What comes of that, or of an error, is recorded."""
     found: dict[str, Any] = {"loads": False}
     # The agent's file is loaded as in the app, but compiled by the tracer.
@@ -46,12 +46,12 @@ def probed(name: str, tracer: Any) -> Iterator[Host]:
     tracer.describe("probes", found)
 
 
-def _new_agent(name: str, values: Floats, gamma: float = 0.9) -> Host:
-    agent = Host(name, (STATES, ACTIONS), gamma, np.random.default_rng(0))
+def _new_agent(name: str, values: Floats, gamma: float = 0.9) -> UsersAgent:
+    agent = UsersAgent(name, (STATES, ACTIONS), gamma, np.random.default_rng(0))
     agent.may_write = False  # these are not the steps of a real run
     agent.start()
     agent.set_values(values)
-    if np.asarray(agent.agent.q).dtype.kind == "f" and not np.allclose(agent.values(), values, atol=0.01):
+    if np.asarray(agent.instance.q).dtype.kind == "f" and not np.allclose(agent.values(), values, atol=0.01):
         raise InputError(f"{agent.name}: q must be the agent's own table, which can be written to, and not a copy")
     return agent
 
@@ -105,7 +105,7 @@ def _replays_exactly(name: str) -> bool:
     return outcomes == {_short_run(first)} and not first.has_own_randomness
 
 
-def _short_run(agent: Host) -> bytes:
+def _short_run(agent: UsersAgent) -> bytes:
     """Return the table that an agent has after some steps in a ring, where each action goes so many states on."""
     state = 0
     for _ in range(150):

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rl_tui_agents.basics import Floats, InputError, Ints
 from rl_tui_agents.parsing import checked, one_of
-from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.worlds.world import World

@@ -10,7 +10,7 @@ from rl_tui_agents.basics import Floats
 from rl_tui_agents.comparison.curves import KINDS, CurveChoice
 from rl_tui_agents.comparison.trial import Trial
 from rl_tui_agents.comparison.variants import Variant
-from rl_tui_agents.planning.value_iteration import Planner
+from rl_tui_agents.planning.optimum import Planner
 from rl_tui_agents.training.settings import Settings
 
 SPREAD = (10, 90)  # percentiles

@@ -11,8 +11,8 @@ from rl_tui_agents.comparison import curves
 from rl_tui_agents.comparison.curves import CurveChoice
 from rl_tui_agents.planning.bellman import best_actions
 from rl_tui_agents.planning.exact_scores import Score, discounted_returns, main_score
-from rl_tui_agents.planning.sweeps import Sweep
-from rl_tui_agents.planning.value_iteration import Planner, plan, solve
+from rl_tui_agents.planning.optimum import Planner, plan, solve
+from rl_tui_agents.planning.planners import Sweep
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.training.results import Scorer, curve_policies, greedy_scores, played_means, recent_mean
 from rl_tui_agents.training.run import Run

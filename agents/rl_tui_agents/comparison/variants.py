@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.parsing import checked, one_of
-from rl_tui_agents.planning.sweeps import PLANNERS
-from rl_tui_agents.planning.value_iteration import Planner, refuse_unbounded
+from rl_tui_agents.planning.optimum import Planner, refuse_unbounded
+from rl_tui_agents.planning.planners import PLANNERS
 from rl_tui_agents.training.feeding import OF_PLAY, with_the_same_experience
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import DEFINITIONS, HIDDEN, WORLD_SETTINGS, Settings, configure
@@ -234,7 +234,7 @@ def _variant(choices: Mapping[str, Any], algo: str, swept: dict[str, str]) -> Va
 def _refuse_if_it_cannot_start(settings: Settings) -> None:
     """Raise now the InputError that every seed would meet later. None of a user's agent is run."""
     run = Run(settings, asleep=True)  # refuses an algorithm that does not suit the world
-    if run.host:  # the agent is a user's own
+    if run.users_agent:  # the agent is a user's own
         read_source(settings.algo)  # refuses a file that cannot be opened
 
 

@@ -6,7 +6,7 @@ from rl_tui_agents.diagnosis.health import Symptom
 from rl_tui_agents.diagnosis.remedies import Trials
 from rl_tui_agents.diagnosis.sampled_symptoms import findings_without_tables
 from rl_tui_agents.diagnosis.symptoms import Symptoms
-from rl_tui_agents.planning.value_iteration import solve
+from rl_tui_agents.planning.optimum import solve
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.user_code.randomness import OWN_RANDOMNESS
 
@@ -16,7 +16,7 @@ _BEYOND_REMEDY = ("unreachable", "own-randomness")  # by any setting of the lear
 def observe(run: Run) -> list[Symptom]:
     """Return what can be seen in the run itself, with alarms first. There is always at least one finding."""
     found = Symptoms(run).findings() if run.world.has_model else findings_without_tables(run)
-    if run.host and run.host.has_own_randomness:
+    if run.users_agent and run.users_agent.has_own_randomness:
         detail = "Draw from the rng that __init__ is given, and keep no state in the module or in closures."
         found.append(Symptom("own-randomness", True, f"The agent {OWN_RANDOMNESS}", detail))
     return sorted(found, key=lambda finding: not finding.is_alarm)

@@ -9,7 +9,7 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.diagnosis.health import Symptom, healthy_from, spell_score
 from rl_tui_agents.diagnosis.seed_trials import FRESH_SEEDS, SEARCH_SEEDS, SEEDS, SeedTrials
 from rl_tui_agents.planning.exact_scores import main_score
-from rl_tui_agents.planning.value_iteration import solve
+from rl_tui_agents.planning.optimum import solve
 from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings, configure, spell_options
 
@@ -53,7 +53,7 @@ class Trials(SeedTrials[Changes]):
         if len(as_it_is) < SEEDS:
             detail = "Such runs are too long to repeat here. rl-tui compare --sweep tries other settings."
             return Symptom("untested", True, "No remedy was tried", detail)
-        if self._run.host:  # the user's own code is not run unasked, so Q-learning stands in for it
+        if self._run.users_agent:  # the user's own code is not run unasked, so Q-learning stands in for it
             detail = f"With the built-in Q-learning and these settings, {self._outcome(as_it_is)}. "
             detail += "rl-tui check compares your agent with a built-in rule."
             return Symptom("stand-in", True, "For comparison", detail)
@@ -169,4 +169,6 @@ class Trials(SeedTrials[Changes]):
 
 def trial_settings(run: Run) -> Settings:
     """Return a run's settings as they stand, with any pinned α or ε."""
-    return run.settings.changed({**run.pins, "fed_by": None, "algo": "q-learning" if run.host else run.settings.algo})
+    return run.settings.changed(
+        {**run.pins, "fed_by": None, "algo": "q-learning" if run.users_agent else run.settings.algo}
+    )

@@ -63,7 +63,7 @@ def early_decay(run: Run) -> Iterator[Symptom]:
 
 def one_way_ties(run: Run) -> Iterator[Symptom]:
     """Look for an agent that keeps taking one action in states where all values are equal."""
-    has_random_ties = run.settings.ties == "random" and not run.host
+    has_random_ties = run.settings.ties == "random" and not run.users_agent
     if has_random_ties or run.settings.explorer is not EPSILON_GREEDY or run.has_preferences:
         return
     visits = run.records.visits[run.q.min(axis=1) == run.q.max(axis=1)]
@@ -75,5 +75,5 @@ def one_way_ties(run: Run) -> Iterator[Symptom]:
             f"Where all values are equal the agent takes {run.world.symbols[shares.argmax()]}, "
             f"which was {shares.max():.0%} of its {visits.sum():,} moves in such states."
         )
-        how_often = "mostly" if run.host else "always"  # of a user's agent, only the counts are known
+        how_often = "mostly" if run.users_agent else "always"  # of a user's agent, only the counts are known
         yield Symptom("one-way-ties", True, f"Ties {how_often} break one way", detail)

@@ -9,7 +9,7 @@ import numpy as np
 
 from rl_tui_agents.explain.digits import Digits, enough_digits
 from rl_tui_agents.explain.terms import Explanation, Role, Term, sign
-from rl_tui_agents.planning.sweeps import EVALUATION, IMPROVEMENT, Sweep
+from rl_tui_agents.planning.planners import EVALUATION, IMPROVEMENT, Sweep
 from rl_tui_agents.worlds.world import World
 
 _LARGEST_DENOMINATOR = 20

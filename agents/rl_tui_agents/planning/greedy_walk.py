@@ -8,7 +8,7 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats, Ints, States
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.planning.exact_scores import Score, main_score
-from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.worlds.model import Model
 from rl_tui_agents.worlds.world import World
 

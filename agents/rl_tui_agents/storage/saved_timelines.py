@@ -82,12 +82,12 @@ def read_timeline(entry: dict[str, Any], folder: str, archive: Archive) -> Timel
     _check_by_restoring(timeline)
 
     present = {point.steps: point for point in timeline.checkpoints}[entry["step"]]
-    if not run.host:
+    if not run.users_agent:
         run.restore(present)
         return timeline
     # A user's agent is not plain data, so it starts again and has to replay.
     again = timeline.afresh(max(present.steps, read_count(entry["replay_to"])), asleep=True)
-    again.learner.agent.host.logged_steps = again.to_replay
+    again.learner.agent.users_agent.logged_steps = again.to_replay
     again.saved_q = present.arrays["agent.q"] if again.to_replay == present.steps > 0 else None
     return again
 

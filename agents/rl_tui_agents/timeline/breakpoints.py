@@ -33,7 +33,7 @@ class Condition(NamedTuple):
 def _differs(point: "Breakpoint", run: Playable, step: Step) -> bool:
     """Return whether a user's agent has just updated otherwise than the breakpoint's rule would."""
     assert isinstance(run, Run)
-    case = Case.of(run.agent.host, run.agent.before, step.transition, step.alpha, step.gamma)
+    case = Case.of(run.agent.users_agent, run.agent.before, step.transition, step.alpha, step.gamma)
     return bool(case.differences(point.rule))
 
 
@@ -197,7 +197,7 @@ def advance_to_breakpoint(
 ) -> list[Breakpoint]:
     """Take steps as `Timeline.advance` does, but stop on the first that meets any breakpoints, and return those."""
     run = timeline.run
-    armed = [point for point in breakpoints if point.fits(run.world) and (run.host or not point.rule)]
+    armed = [point for point in breakpoints if point.fits(run.world) and (run.users_agent or not point.rule)]
     if not any(point.rule for point in armed):
         return _advance(timeline, armed, steps, until_episode)
     # The loop cannot compare a user's agent with a rule, so each step is looked at here.

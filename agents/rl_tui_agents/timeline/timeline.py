@@ -92,7 +92,7 @@ class Timeline:
 
     def wake(self) -> None:
         """Make the user's agent of a run that was opened from a file."""
-        if self.run.host and self.learner.wake():
+        if self.run.users_agent and self.learner.wake():
             self.checkpoints = [self.run.checkpoint()]
 
     @property
@@ -113,7 +113,7 @@ class Timeline:
             is_fast = run.is_compiled or (not watch and self.learner.is_fast)
             next_checkpoint = run.steps + (_MAX_GAP if is_fast else _MIN_GAP)
             stop = min(goal, next_checkpoint, next_change)
-            for users_code in (run.host, run.live):
+            for users_code in (run.users_agent, run.live):
                 if users_code:
                     users_code.may_write = not self.in_past  # a replay leaves no mark on files
             if self.in_past:

@@ -74,8 +74,8 @@ class Workspace:
 
     def printed(self) -> list[tuple[int, str]]:
         """Return the lines that the user's code has printed, each with its step."""
-        host = self.timeline.run.host
-        return list(host.output) if host else []
+        users_agent = self.timeline.run.users_agent
+        return list(users_agent.output) if users_agent else []
 
     def sheet(self) -> Sheet:
         """Return what the agent on show keeps besides its Q-values."""

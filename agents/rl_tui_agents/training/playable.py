@@ -13,15 +13,15 @@ from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import Step, StepKind
 from rl_tui_agents.explain.terms import Explanation
 from rl_tui_agents.planning.exact_scores import Score, has_success_rate
+from rl_tui_agents.planning.optimum import Optimum, solve
 from rl_tui_agents.planning.sampled_scores import score_somehow
-from rl_tui_agents.planning.value_iteration import Optimum, solve
 from rl_tui_agents.training.recorder import Records
 from rl_tui_agents.training.schedules import Parameters
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import Checkpoint
 from rl_tui_agents.training.step_log import LOG_LENGTH
 from rl_tui_agents.training.watch import NEVER, Watch, make_watch
-from rl_tui_agents.user_code.host import Host
+from rl_tui_agents.user_code.users_agent import UsersAgent
 from rl_tui_agents.worlds.live import LiveEnv
 from rl_tui_agents.worlds.world import World
 
@@ -52,7 +52,7 @@ class Playable(Protocol):
     settings: Settings | None = None  # a recording has none
     step_kind: StepKind = StepKind.MOVE
     has_preferences: bool = False  # whether `q` holds a policy's preferences, and not values
-    host: Host | None = None  # it holds the agent, if that is a class of the user's own
+    users_agent: UsersAgent | None = None  # it holds the agent, if that is a class of the user's own
     live: LiveEnv | None = None  # the environment, if it has no model and so runs through its own `step`
 
     # Stepping and going back

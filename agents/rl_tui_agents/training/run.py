@@ -68,7 +68,7 @@ class Run(Playable):
         actor = make_learner(player, None, self.records, play_rng) if player else own
         self.agent: Any = own.agent
         self.q: Floats = self.agent.q
-        self.host = self.agent.host if isinstance(self.agent, OwnAgent) else None
+        self.users_agent = self.agent.users_agent if isinstance(self.agent, OwnAgent) else None
         self.touched: Cells | None = getattr(self.agent, "touched", None)
         self.schedules = own.schedules
         self.play = Play(
@@ -79,7 +79,8 @@ class Run(Playable):
             world_rng=np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0]),
             now=self.now,
             chooses_ahead=self.algorithm.needs_next_action or bool(settings.fed_by),
-            chooses_at_the_end=self.host is not None and not player,  # a user's `learn` is always given a next action
+            chooses_at_the_end=self.users_agent is not None
+            and not player,  # a user's `learn` is always given a next action
             actions=tuple(range(world.n_actions)),
             outcomes=tuple(range(world.most_outcomes)),
         )
@@ -300,7 +301,7 @@ class Run(Playable):
     def checkpoint(self) -> Checkpoint:
         arrays = {name: array.copy() for name, array in self._arrays.items()}
         generators = tuple(dict(rng.bit_generator.state) for rng in self._generators)
-        return Checkpoint(arrays, generators, self.host.snapshot() if self.host else None)
+        return Checkpoint(arrays, generators, self.users_agent.snapshot() if self.users_agent else None)
 
     def restore(self, checkpoint: Checkpoint) -> None:
         for name, array in self._arrays.items():
@@ -308,14 +309,14 @@ class Run(Playable):
         for rng, state in zip(self._generators, checkpoint.generators, strict=True):
             rng.bit_generator.state = state
         self._take_up_version()
-        if self.host and checkpoint.users_agent:
-            self.host.restore(checkpoint.users_agent)
+        if self.users_agent and checkpoint.users_agent:
+            self.users_agent.restore(checkpoint.users_agent)
         if self.live:
             self.live.is_stale = True
 
     def wake(self) -> bool:
         """Make the user's agent of a run that is asleep, and return whether there was one to make."""
-        if not self.host or self.host.agent is not None:
+        if not self.users_agent or self.users_agent.instance is not None:
             return False
         self.agent.start(keeps_own_values=self.given_values is None and self.settings.initial_q is None)
         self.records.curve.q[0] = self.q

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from rl_tui_agents.basics import Floats, InputError
-from rl_tui_agents.planning.value_iteration import refuse_unbounded
+from rl_tui_agents.planning.optimum import refuse_unbounded
 from rl_tui_agents.training.settings import Settings
-from rl_tui_agents.user_code.host import Snapshot
+from rl_tui_agents.user_code.users_agent import Snapshot
 from rl_tui_agents.worlds.world import World
 
 

@@ -15,7 +15,7 @@ from rl_tui_agents.explain.terms import Explanation, Facts, Role, Sheet, Term, s
 from rl_tui_agents.notation import plural
 from rl_tui_agents.policies.base import with_reason
 from rl_tui_agents.user_code.agent_files import short_name
-from rl_tui_agents.user_code.host import Host
+from rl_tui_agents.user_code.users_agent import UsersAgent
 
 _CELLS_SHOWN = 2
 
@@ -26,20 +26,20 @@ class OwnAgent(NamedTuple):
     q: Floats
     before: Floats  # the table before the last update
     touched: Cells
-    host: Host
+    users_agent: UsersAgent
 
     def start(self, keeps_own_values: bool) -> None:
-        self.host.start()
+        self.users_agent.start()
         if not keeps_own_values:
-            self.host.set_values(self.q)
-        self.q[:] = self.before[:] = self.host.values()
+            self.users_agent.set_values(self.q)
+        self.q[:] = self.before[:] = self.users_agent.values()
 
     def choose(self, q: Floats, state: int, epsilon: float, rng: Generator) -> Choice:
-        return with_reason(q, state, self.host.act(state, epsilon))
+        return with_reason(q, state, self.users_agent.act(state, epsilon))
 
     def learn(self, step: Transition, alpha: float, gamma: float) -> Update:
         # When it learns from another agent's steps, next_action is −1 at an episode's end, so pass 0 instead.
-        after = self.host.learn(step._replace(next_action=max(0, step.next_action)), alpha)
+        after = self.users_agent.learn(step._replace(next_action=max(0, step.next_action)), alpha)
         self.before[:] = self.q
         self.q[:] = after
         states, actions = (after != self.before).nonzero()
@@ -72,7 +72,9 @@ def explain(agent: OwnAgent, facts: Facts) -> Explanation:
 
 
 def sheet(agent: OwnAgent, symbols: str) -> Sheet:
-    return Sheet("What it has printed, newest first.", ("step", ""), list(reversed(agent.host.output)), is_text=True)
+    return Sheet(
+        "What it has printed, newest first.", ("step", ""), list(reversed(agent.users_agent.output)), is_text=True
+    )
 
 
 @cache
@@ -80,7 +82,7 @@ def own_algorithm(path: str) -> Algorithm:
     """Return the algorithm for a user's file, which does not run until `OwnAgent.start`."""
 
     def make(q: Floats, setup: Setup) -> OwnAgent:
-        return OwnAgent(q, q.copy(), no_cells(q.size), Host(path, (len(q), q.shape[1]), setup.gamma, setup.rng))
+        return OwnAgent(q, q.copy(), no_cells(q.size), UsersAgent(path, (len(q), q.shape[1]), setup.gamma, setup.rng))
 
     return Algorithm(
         name=short_name(path),

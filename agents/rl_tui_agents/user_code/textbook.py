@@ -8,7 +8,7 @@ from rl_tui_agents.algorithms.q_learning import QLearning
 from rl_tui_agents.algorithms.sarsa import Sarsa
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.experience.steps import Transition
-from rl_tui_agents.user_code.host import Host
+from rl_tui_agents.user_code.users_agent import UsersAgent
 
 RULES: dict[str, type[QLearning | Sarsa]] = {"q-learning": QLearning, "sarsa": Sarsa}
 
@@ -24,9 +24,9 @@ class Case(NamedTuple):
     precision: float  # of the numbers in the agent's own table
 
     @classmethod
-    def of(cls, host: Host, before: Floats, step: Transition, alpha: float, gamma: float) -> "Case":
-        precision = 1e-5 if np.asarray(host.agent.q).dtype == np.float32 else 1e-10
-        return cls(before, host.values(), step, alpha, gamma, precision)
+    def of(cls, users_agent: UsersAgent, before: Floats, step: Transition, alpha: float, gamma: float) -> "Case":
+        precision = 1e-5 if np.asarray(users_agent.instance.q).dtype == np.float32 else 1e-10
+        return cls(before, users_agent.values(), step, alpha, gamma, precision)
 
     def expected(self, rule: str) -> Floats:
         """Return the table after the built-in rule's update."""

@@ -24,7 +24,7 @@ from rl_tui_agents.comparison.trial import goes_by_discounted_return
 from rl_tui_agents.comparison.variants import Variant, plan_variants, split_list
 from rl_tui_agents.files import refuse_overwriting
 from rl_tui_agents.planning.exact_scores import has_success_rate
-from rl_tui_agents.planning.sweeps import TOLERANCE
+from rl_tui_agents.planning.planners import TOLERANCE
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.training.settings import DEFINITIONS
 

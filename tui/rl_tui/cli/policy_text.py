@@ -2,7 +2,7 @@
 
 from itertools import zip_longest
 
-from rl_tui.export.state_maps import ShownPolicy, StateMap, end_mark, maps_of
+from rl_tui.export.shown_policy import ShownPolicy, StateMap, end_mark, maps_of
 from rl_tui.text_width import ljust, text_width
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.notation import number, plural

@@ -12,7 +12,7 @@ from rl_tui.cli.options import given, json_option, setting_options
 from rl_tui.cli.policy_text import policy_text
 from rl_tui.cli.report import alerts, labelled, paragraphs, print_json, stray_output_to_stderr
 from rl_tui.cli.train_report import score_rows, scores
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui_agents import InputError, Run, configure
 from rl_tui_agents.diagnosis.health import describe_score, healthy_from
 from rl_tui_agents.notation import number

@@ -12,14 +12,14 @@ from rl_tui.cli.help import Command
 from rl_tui.cli.options import given, json_option, setting_options
 from rl_tui.cli.policy_text import policy_text
 from rl_tui.cli.report import export_option, labelled, paragraphs, print_json, stray_output_to_stderr, warn_about
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui.export.titles import with_conditions
 from rl_tui.results_table import spell_seconds
 from rl_tui_agents.files import refuse_overwriting
 from rl_tui_agents.notation import number, percent, plural
 from rl_tui_agents.planning.exact_scores import has_success_rate
-from rl_tui_agents.planning.sweeps import PLANNERS, TOLERANCE
-from rl_tui_agents.planning.value_iteration import Optimum, Planner
+from rl_tui_agents.planning.optimum import Optimum, Planner
+from rl_tui_agents.planning.planners import PLANNERS, TOLERANCE
 from rl_tui_agents.training.settings import WORLD_SETTINGS
 from rl_tui_agents.worlds.world import World
 

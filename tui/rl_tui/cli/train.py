@@ -18,7 +18,7 @@ from rl_tui.cli.report import export_option, stray_output_to_stderr, warn_about
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option, trust_options
 from rl_tui.cli.signals import DeferredSignals
 from rl_tui.cli.train_report import Sample, result, summary
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui.export.tables import strict_json
 from rl_tui.session.autosave_files import autosave, explain_failure, new_autosave_path
 from rl_tui.wording import REPLAY_DIFFERS
@@ -30,7 +30,7 @@ from rl_tui_agents.storage.saved_runs import save
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.user_code.agent_files import split_file_name
-from rl_tui_agents.user_code.host import Host
+from rl_tui_agents.user_code.users_agent import UsersAgent
 
 _CHUNK_SECONDS = 0.1  # how long Ctrl+C and the progress bar can be kept waiting
 
@@ -79,7 +79,7 @@ def train(
     **options: Any,
 ) -> int:
     """Train without a screen, and score the result exactly."""
-    Host.echoes = True
+    UsersAgent.echoes = True
     exports = _Exports(curves, tables, policies)
     with stray_output_to_stderr():
         workspace = open_workspace(resume, options)
@@ -110,7 +110,7 @@ def _check_before_training(workspace: Workspace, path: Path | None, exports: _Ex
     run = workspace.timeline.run
     exports.check()
     refuse_overwriting([*exports.curves, *exports.policies], [options["q_table"]])
-    inputs = [options["map"], options["env"], run.host and split_file_name(run.host.path)[0]]
+    inputs = [options["map"], options["env"], run.users_agent and split_file_name(run.users_agent.path)[0]]
     refuse_overwriting(filter(None, [*chain(*exports), path]), inputs)
     if path:
         workspace.require_saving()
@@ -121,8 +121,8 @@ def _check_before_training(workspace: Workspace, path: Path | None, exports: _Ex
         except OSError as error:
             raise InputError(explain_failure(path, error)) from None
     warn_about(run.world)
-    if run.host and run.host.choice_of_class:
-        click.echo(f"rl-tui: warning: {run.host.choice_of_class}, which runs now", err=True)
+    if run.users_agent and run.users_agent.choice_of_class:
+        click.echo(f"rl-tui: warning: {run.users_agent.choice_of_class}, which runs now", err=True)
 
 
 def _learn_until_stopped(timeline: Timeline, signals: DeferredSignals) -> float | None:

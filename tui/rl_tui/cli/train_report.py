@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from rl_tui.cli.policy_text import policy_text
 from rl_tui.cli.report import alerts, labelled, paragraphs, why_sampled
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui.wording import spell_score, verdict
 from rl_tui_agents import Run
 from rl_tui_agents.diagnosis.diagnose import warnings

@@ -110,7 +110,7 @@ def _add_agents(workspace: Workspace, others: tuple[str, ...], same_experience: 
 def _add_breakpoints(workspace: Workspace, conditions: tuple[str, ...]) -> None:
     run = workspace.timeline.run
     added = [parse_breakpoint(condition, run.world) for condition in conditions]
-    if any(point.rule for point in added) and not run.host:
+    if any(point.rule for point in added) and not run.users_agent:
         raise InputError("the breakpoint differs= is for an agent of your own, given as --algo FILE.py")
     workspace.breakpoints = list(dict.fromkeys([*workspace.breakpoints, *added]))
 

@@ -90,11 +90,11 @@ class Diagnosis(Message):
     def _diagnose(self) -> None:
         try:
             findings = observe(self._copy)
-            if host := self._copy.host:
+            if users_agent := self._copy.users_agent:
                 self._show(findings, "Checking its updates...")
                 self._faults = [
                     Symptom("fault", True, f"Fault, {fault.place}", fault.message)
-                    for fault in agent_findings(host.path).faults
+                    for fault in agent_findings(users_agent.path).faults
                 ]
             if needs_remedy(self._copy, findings):
                 self._show(findings, "Trying remedies, on up to 20 seeds each...")

@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from rl_tui.export import tables
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui_agents import PLANNERS, InputError, Settings
 from rl_tui_agents.comparison.curves import NO_PLAY, NO_VALUES, CurveChoice
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import measure, measure_planner
 from rl_tui_agents.comparison.variants import Variant
 from rl_tui_agents.files import check_writable, replacing
-from rl_tui_agents.planning.value_iteration import Planner
+from rl_tui_agents.planning.optimum import Planner
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.training.results import Scorer
 

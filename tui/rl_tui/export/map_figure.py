@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrow, Patch, Rectangle
 
 from rl_tui.export.figures import GREY, INK, action_colour, colour, literal, spell_value
-from rl_tui.export.state_maps import ShownPolicy, StateMap, end_mark
+from rl_tui.export.shown_policy import ShownPolicy, StateMap, end_mark
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.worlds.grids import DIRECTIONS, TileKind
 from rl_tui_agents.worlds.taxi import Town

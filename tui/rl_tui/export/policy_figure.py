@@ -6,7 +6,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from rl_tui.export import map_figure
 from rl_tui.export.figures import action_colour, colour, literal, spell_value
-from rl_tui.export.state_maps import ShownPolicy, maps_of
+from rl_tui.export.shown_policy import ShownPolicy, maps_of
 
 _ALL_TIE = "#d5d9de"
 _MOST_BARS = 30

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
 from rl_tui_agents.training.playable import BareSettings, Playable

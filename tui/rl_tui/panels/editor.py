@@ -10,7 +10,7 @@ from rl_tui.pictures.overlays import Overlay, blank_overlay, optimum_overlay
 from rl_tui.pictures.world_view import WorldView
 from rl_tui.session.edited_lake import EditedLake
 from rl_tui_agents.notation import number, percent
-from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.worlds.world import World
 
 _COLUMN_WIDTH = 18

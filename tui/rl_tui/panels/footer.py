@@ -43,7 +43,7 @@ def view_of(now: Snapshot) -> KeysView:
         is_finished=session.finished,
         is_inspecting=bool(now.cell),
         is_changeable=session.workspace.is_changeable,
-        can_reload=bool(run.host),
+        can_reload=bool(run.users_agent),
         has_map=picture_of(run.world).has_map,
         has_epsilon=not run.has_preferences,
         caption=caption.view_of(now),

@@ -12,7 +12,7 @@ from rl_tui.panels.snapshot import Snapshot
 from rl_tui.text_width import ljust, text_width
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import count, number, percent
-from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.world import World

@@ -18,7 +18,7 @@ from rl_tui.session.demonstration import TITLES, Demonstration, Phase
 from rl_tui.text_width import rjust, text_width
 from rl_tui_agents.notation import number, plural
 from rl_tui_agents.planning.backups import explain_backup
-from rl_tui_agents.planning.sweeps import EVALUATION, IMPROVEMENT, VALUE_ITERATION, Sweep
+from rl_tui_agents.planning.planners import EVALUATION, IMPROVEMENT, VALUE_ITERATION, Sweep
 from rl_tui_agents.worlds.world import World
 
 ACCOUNT_ROWS = 5

@@ -10,7 +10,7 @@ from rl_tui.pictures.world_view import WorldView
 from rl_tui.session.greedy_play import TRAIL_LENGTH
 from rl_tui.session.session import Session
 from rl_tui_agents.explain.terms import Explanation
-from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.worlds.rendering import Illustrator
 

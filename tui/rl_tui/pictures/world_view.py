@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.experience.steps import Step
-from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.worlds.world import World
 
 

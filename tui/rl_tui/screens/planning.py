@@ -17,7 +17,7 @@ from rl_tui import export
 from rl_tui.dialogs.exporting import export_prompt, in_background
 from rl_tui.drawing.canvas import Canvas
 from rl_tui.drawing.look import Look
-from rl_tui.export.state_maps import ShownPolicy
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui.lessons.captions import PLANNING_NAMES, Part
 from rl_tui.panels import caption, message, planning
 from rl_tui.panels.caption import ROOMY, CaptionView

@@ -13,11 +13,11 @@ from rl_tui_agents import InputError, Settings, solve
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import BY_VISITS, Step
-from rl_tui_agents.planning import sweeps
+from rl_tui_agents.planning import planners
+from rl_tui_agents.planning.optimum import policy_values
+from rl_tui_agents.planning.planners import Sweep
 from rl_tui_agents.planning.prediction import Correction, predict
 from rl_tui_agents.planning.reach import reachable
-from rl_tui_agents.planning.sweeps import Sweep
-from rl_tui_agents.planning.value_iteration import policy_values
 from rl_tui_agents.training.schedules import CONSTANT, VISITS
 from rl_tui_agents.worlds.world import World
 
@@ -62,9 +62,11 @@ def scenes(which: int, settings: Settings, q: Floats, alpha: float | None) -> It
     world = settings.world
     gamma = settings.gamma
     if (policy := _fixed_policy(which, world, q)) is None:
-        planner = partial(sweeps.policy_iteration, rough=_ROUGH) if which else sweeps.value_iteration
+        planner = partial(planners.policy_iteration, rough=_ROUGH) if which else planners.value_iteration
         for sweep in planner(world, gamma):
-            yield Scene(sweep.number, sweep.v, sweep.policy, sweep.is_last or sweep.phase == sweeps.IMPROVEMENT, sweep)
+            yield Scene(
+                sweep.number, sweep.v, sweep.policy, sweep.is_last or sweep.phase == planners.IMPROVEMENT, sweep
+            )
         return
     v: Floats = np.where(world.pairs.any(axis=1), settings.initial_q or 0.0, 0.0)
     monte_carlo = v.copy()
@@ -219,6 +221,6 @@ class Demonstration:
             return self.scene.trail[-1].transition.state if self.scene.trail else None
         if self.chosen_state is not None or not sweep.number:
             return self.chosen_state
-        new = sweep.q.max(axis=1) if sweep.phase == sweeps.IMPROVEMENT else sweep.v
+        new = sweep.q.max(axis=1) if sweep.phase == planners.IMPROVEMENT else sweep.v
         playable = self.world.playable
         return playable[int(abs(new - sweep.v_before)[playable].argmax())]

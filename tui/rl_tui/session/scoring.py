@@ -11,8 +11,8 @@ from rl_tui_agents import InputError
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.planning.exact_scores import Score
 from rl_tui_agents.planning.greedy_walk import is_optimal
+from rl_tui_agents.planning.optimum import Optimum, solve
 from rl_tui_agents.planning.reach import goal_trouble
-from rl_tui_agents.planning.value_iteration import Optimum, solve
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.training.results import Scorer, curve_policies, greedy_scores
 from rl_tui_agents.worlds.world import World

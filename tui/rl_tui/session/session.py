@@ -289,9 +289,9 @@ class Session:
         self.halt()
 
     def _warn_of_own_randomness(self) -> None:
-        host = self.run.host
-        if host and host.has_own_randomness and host is not self._warned_of:
-            self._warned_of = host
+        users_agent = self.run.users_agent
+        if users_agent and users_agent.has_own_randomness and users_agent is not self._warned_of:
+            self._warned_of = users_agent
             self.say(f"The agent {OWN_RANDOMNESS}.", lasting=True)
 
     def run_until(self, stop: Breakpoint, speed: float | None = None, then: Callable[[], object] | None = None) -> None:

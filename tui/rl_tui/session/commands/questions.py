@@ -68,5 +68,5 @@ def command_line(session: Session) -> tuple[str, bool]:
 def _follows_from_its_settings(timeline: Timeline) -> bool:
     run = timeline.learner
     is_longer = max(timeline.budget, timeline.end_episodes) > run.settings.episodes
-    has_own_chance = not run.world.is_replayable or (run.host and run.host.has_own_randomness)
+    has_own_chance = not run.world.is_replayable or (run.users_agent and run.users_agent.has_own_randomness)
     return not (timeline.is_steered or is_longer or has_own_chance)

@@ -48,7 +48,7 @@ def _go_to_step(session: Session, number: int) -> bool:
     """Go to a step, if it has been taken before and is quick to reach. Return whether that was so."""
     run = session.run
     # A user's agent may not repeat itself, so the step as it was first taken is kept to compare.
-    first_time = [step for step in run.recent_steps() if step.number == number] if run.host else []
+    first_time = [step for step in run.recent_steps() if step.number == number] if run.users_agent else []
     session.timeline.approach(number)
     if number > session.timeline.end or not _is_quick_to_replay(session, number):
         return False
@@ -74,25 +74,27 @@ def catch_up(session: Session) -> None:
     def arrived() -> None:
         run = session.run
         # An empty notice takes away the one that says "Running to step".
-        session.say(f"Replayed to step {run.steps:,}." if run.steps and run.host else "")
+        session.say(f"Replayed to step {run.steps:,}." if run.steps and run.users_agent else "")
         if session.timeline.left_the_saved_run:
             session.say(REPLAY_DIFFERS, lasting=True)
         session.timeline.saved_q = None  # those values belong to this step, so they are compared only once
-        if run.host and (request := run.host.choice_of_class):  # the file holds several agents, and none was named
+        if run.users_agent and (
+            request := run.users_agent.choice_of_class
+        ):  # the file holds several agents, and none was named
             session.say(f"{request}, which runs now.", lasting=True)
 
     if session.timeline.to_replay:
         jump(session, Breakpoint("step", session.timeline.to_replay), arrived)
-    elif session.run.host:
+    elif session.run.users_agent:
         arrived()
 
 
 def reload_agent(session: Session) -> None:
     timeline = session.timeline
-    if not (host := timeline.run.host):
+    if not (users_agent := timeline.run.users_agent):
         raise InputError("this is for an agent of your own; rl-tui new-agent writes one to start from")
     step = timeline.present_step
-    with reloading(host.path):
+    with reloading(users_agent.path):
         session.history.replace(timeline.afresh(step))
     session.halt()
     catch_up(session)

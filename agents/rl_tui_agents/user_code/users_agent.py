@@ -34,7 +34,7 @@ class Snapshot(NamedTuple):
     has_own_randomness: bool
 
 
-class Host:
+class UsersAgent:
     """The wrapper through which rl-tui calls one user's agent. None of the user's code runs until `start`."""
 
     echoes: ClassVar[bool] = False  # whether what agents print also goes to stderr
@@ -50,25 +50,25 @@ class Host:
         self.may_write = True  # not while it replays steps that it has taken before
         self.logged_steps = 0  # that it took before it was saved
         self.has_own_randomness = False
-        self.agent: Any = None
+        self.instance: Any = None
         self._calls = 0
 
     def start(self) -> None:
         """Make the agent, and refuse the usual mistakes in making its table."""
         make = agent_class(self.path, self._new_call())
-        self.agent = self._call(make, "__init__", *self.shape, self.gamma, self.rng)
-        q = getattr(self.agent, "q", None)
+        self.instance = self._call(make, "__init__", *self.shape, self.gamma, self.rng)
+        q = getattr(self.instance, "q", None)
         if isinstance(q, list) and len(q) > 1 and len(set(map(id, q))) < len(q):  # `[[0] * actions] * states`
             raise AgentError(f"{self.name}: the rows of q are one and the same list; make q with np.zeros")
-        if q is not None and q is getattr(type(self.agent), "q", None):
+        if q is not None and q is getattr(type(self.instance), "q", None):
             raise AgentError(f"{self.name}: q belongs to the class, so all runs would share it; make it in __init__")
         self.values()  # so that a faulty table is named before anything is written to it
 
     @property
     def choice_of_class(self) -> str:
         """A request to name one class, if the file holds several agents and none was named."""
-        chosen = type(self.agent).__name__
-        others = agents_inherited_from(type(self.agent))
+        chosen = type(self.instance).__name__
+        others = agents_inherited_from(type(self.instance))
         if not others or self.name.endswith(f":{chosen}"):
             return ""
         return f"{self.name} holds {chosen} and {' and '.join(others)}; name one, as in {self.name}:{chosen}"
@@ -110,7 +110,7 @@ class Host:
         return f"{method}({', '.join(pairs)})"
 
     def act(self, state: int, epsilon: float) -> int:
-        action = self._call(self.agent.act, "act", int(state), float(epsilon))
+        action = self._call(self.instance.act, "act", int(state), float(epsilon))
         is_integer = isinstance(action, int | np.integer) and not isinstance(action, bool)
         if not is_integer or not 0 <= action < self.shape[1]:
             call = self._spell("act", (state, epsilon))
@@ -123,7 +123,7 @@ class Host:
         """Let the agent learn from a step, given as plain Python values, and return its Q-values afterwards."""
         played = (int(step.state), int(step.action), float(step.reward), int(step.next_state), int(step.next_action))
         arguments = (*played, bool(step.terminated), bool(step.truncated), float(alpha))
-        self._call(self.agent.learn, "learn", *arguments)
+        self._call(self.instance.learn, "learn", *arguments)
         q = self.values(arguments)
         self.steps += 1
         return q
@@ -131,7 +131,7 @@ class Host:
     def values(self, after_learning: tuple[object, ...] = ()) -> Floats:
         """Return a copy of the agent's table, once it is checked. `after_learning` are the arguments to blame."""
         try:
-            q = np.array(self.agent.q, float)
+            q = np.array(self.instance.q, float)
         except Exception as error:
             raise AgentError(f"{self.name}: q must be an array of numbers, of shape {self.shape} ({error})") from error
         if q.shape == self.shape and not np.isnan(q).any():
@@ -145,26 +145,26 @@ class Host:
 
     def set_values(self, q: Floats) -> None:
         try:
-            if isinstance(self.agent.q, np.ndarray):
-                self.agent.q[...] = q
+            if isinstance(self.instance.q, np.ndarray):
+                self.instance.q[...] = q
             else:
-                self.agent.q[:] = q.tolist()
+                self.instance.q[:] = q.tolist()
         except Exception as error:
             raise AgentError(f"{self.name}: q must be an array that can be written to ({error})") from error
 
     def snapshot(self) -> Snapshot | None:
-        if self.agent is None:
+        if self.instance is None:
             return None
-        parts = getattr(self.agent, "__dict__", {}).values()
+        parts = getattr(self.instance, "__dict__", {}).values()
         size = sum(
             _BYTES_PER_ITEM * len(part) if isinstance(part, list | dict | deque | set) else getattr(part, "nbytes", 0)
             for part in parts
         )
-        agent = _copy(self.agent, self.rng, _THE_GENERATOR)
+        agent = _copy(self.instance, self.rng, _THE_GENERATOR)
         return Snapshot(agent, tuple(self.output), self.steps, size, self.has_own_randomness)
 
     def restore(self, snapshot: Snapshot) -> None:
-        self.agent = _copy(snapshot.agent, _THE_GENERATOR, self.rng)
+        self.instance = _copy(snapshot.agent, _THE_GENERATOR, self.rng)
         self.steps = snapshot.steps
         self.output = deque(snapshot.output, _LINES_KEPT)
         self.has_own_randomness |= snapshot.has_own_randomness

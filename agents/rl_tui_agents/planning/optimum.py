@@ -13,7 +13,7 @@ from rl_tui_agents.basics import Flags, Floats, InputError, Ints
 from rl_tui_agents.parsing import checked, one_of, real
 from rl_tui_agents.planning.bellman import TIED, LookAhead, best_actions, mean_under, refuse_endless
 from rl_tui_agents.planning.exact_scores import Score, main_score, score_policy
-from rl_tui_agents.planning.sweeps import EVALUATION, PLANNERS, TOLERANCE, Sweep
+from rl_tui_agents.planning.planners import EVALUATION, PLANNERS, TOLERANCE, Sweep
 from rl_tui_agents.worlds.model import Model
 from rl_tui_agents.worlds.world import USUAL_GAMMA, World
 

@@ -11,7 +11,7 @@ from rl_tui_agents import Run
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.notation import plural
 from rl_tui_agents.planning.bellman import LookAhead, best_actions
-from rl_tui_agents.planning.value_iteration import Optimum
+from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.worlds.bins import Binned
 from rl_tui_agents.worlds.blackjack import Hand, Hands
 from rl_tui_agents.worlds.taxi import SIDE, STANDS, Town, Trip
