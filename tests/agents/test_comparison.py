@@ -35,7 +35,7 @@ def test_the_confidence_interval():
     assert [t_quantile(freedom) for freedom in (2, 5, 10, 99)] == pytest.approx([4.303, 2.571, 2.228, 1.984], abs=2e-3)
     trial = measure(make_run(), Scorer())
     trials = [trial._replace(curves={"greedy": np.array([score])}) for score in (1.0, 2.0, 6.0)]
-    assert Result(Variant("", configure()), trials).margin("greedy") == pytest.approx(4.303 * (7 / 3) ** 0.5)
+    assert Result.of(Variant("", configure()), trials).margin("greedy") == pytest.approx(4.303 * (7 / 3) ** 0.5)
 
 
 def test_the_cliff_comes_out_as_in_the_textbook():
@@ -109,7 +109,7 @@ def test_a_planner_has_one_run_and_only_its_own_settings():
 
 
 def test_a_planners_trial_by_hand():
-    trial = measure_planner(configure(map="SFG", slippery=False, gamma=0.5), Planner("value-iteration", 0.1))
+    trial = measure_planner(configure(map="SFG", slippery=False).world, 0.5, Planner("value-iteration", 0.1))
     assert trial.episodes.tolist() == [0, 1, 2, 3]
     assert trial.residuals == (1, 0.5, 0)
     assert trial.curve("start_value").tolist() == [0, 0, 0.5, 0.5]

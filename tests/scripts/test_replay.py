@@ -21,6 +21,7 @@ from rl_tui_agents.recording import recording
 from rl_tui_agents.recording.script_process import Launch
 from rl_tui_agents.storage.saved_runs import load, save
 from rl_tui_agents.timeline.breakpoints import Breakpoint, advance_to_breakpoint
+from rl_tui_agents.training.watch import make_watch
 from tests.scripts.corpus import FOLDER
 from tests.terminal import Terminal
 from tests.tui.pilots import running
@@ -54,7 +55,7 @@ def test_it_ends_with_the_scripts_own_table_however_it_is_stepped(name, table):
     counters = ["steps", "episodes", "successes", "total_return", "first_reward_step", "episode_steps", "curve_points"]
     at_once = (run.q.copy(), run.now[counters].item(), run.records.visits.copy(), run.records.recent_episodes.copy())
     timeline.seek(0)
-    timeline.advance(10**9, watch=run.new_watch(events.NOT_FINITE))
+    timeline.advance(10**9, watch=make_watch(run.world, run.touched, events.NOT_FINITE))
     step_by_step = (run.q, run.now[counters].item(), run.records.visits, run.records.recent_episodes)
     assert all(np.array_equal(*pair) for pair in zip(at_once, step_by_step, strict=True))
 

@@ -141,7 +141,7 @@ async def test_the_page_has_the_presenters_cells(tmp_path):
 def test_viewers_take_home_a_wide_line_as_it_was_shown():
     shown = ShownOutput()
     shown.note([(3, "回\te\u0301")], ["3 回      é  "])
-    assert shown.of([(3, "回\te\u0301\n")]) == [(3, "回      é\n")]
+    assert shown.seen == {"回\te\u0301": "回      é"}
 
 
 def test_the_columns_of_check_go_by_width():

@@ -7,8 +7,6 @@ import pytest
 
 from rl_tui.lessons import Part, built_in, find_lesson, read_lesson
 from rl_tui.lessons.saving import as_data, from_data
-from rl_tui.screens.keys import COMMANDS
-from rl_tui.screens.main import REVEALING
 from rl_tui.session import background_compiler
 from rl_tui.session.background_compiler import BackgroundCompiler
 from rl_tui_agents import Run, configure
@@ -83,10 +81,6 @@ async def test_a_comparison_runs_while_its_scores_are_hidden(tmp_path):
         assert not re.search("SARSA|Seed|%", app.text)
         await app.press("enter")
         assert re.search(r"4 of 4 runs[\s\S]*SARSA[\s\S]*Seed \d scores", app.text)
-
-
-def test_the_commands_that_are_held_back_exist():
-    assert {command.name for command in COMMANDS} >= REVEALING
 
 
 async def test_line_breaks_a_slide_and_the_word_compiling(tmp_path):

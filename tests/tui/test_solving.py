@@ -4,6 +4,7 @@ import csv
 import json
 import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -52,7 +53,7 @@ def optimum_figure(**choices):
 
 def results_of(choices, algos, sweeps=()):
     variants = plan_variants(choices, algos, sweeps)
-    return [Result(each, [run_trial(each.settings.as_dict(), each.planner, False)]) for each in variants]
+    return [Result.of(each, [run_trial(each.settings.as_dict(), each.planner, False)]) for each in variants]
 
 
 def test_a_planner_gives_its_work(cli, two_exits):
@@ -207,7 +208,7 @@ def test_the_residual_for_each_gamma():
 def test_a_sweep_of_categories():
     first, second = results_of({"episodes": 2}, ["q-learning"], ["exploration=softmax,ucb"])
     trials = [first.trials[0]._replace(curves=first.trials[0].curves | {"greedy": np.array([x])}) for x in (0.1, 0.7)]
-    figure = drawn(comparison_figure.draw, [Result(first.variant, trials), second], None)
+    figure = drawn(comparison_figure.draw, [replace(first, trials=trials), second], None)
     assert len(figure.axes) == 3  # no seed has reached the optimum
     assert figure.axes[0].lines[-1].get_linestyle() == "None"
     assert figure.axes[0].collections[0].get_segments()[0][:, 1] == pytest.approx([0, 1])  # and not 0.4 ± 3.8
@@ -265,5 +266,5 @@ def test_a_score_above_the_optimum_is_explained(two_exits):
     far = best.trials[0]._replace(curves={"greedy": np.array([10.0])})
     assert _notes_on_discounting([best]) == []
     assert (
-        "above the optimum's 1.00. A score is undiscounted" in _notes_on_discounting([Result(best.variant, [far])])[1]
+        "above the optimum's 1.00. A score is undiscounted" in _notes_on_discounting([replace(best, trials=[far])])[1]
     )

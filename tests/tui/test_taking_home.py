@@ -13,7 +13,8 @@ from rl_tui.session.open_script import source_for
 from rl_tui.session.session import Session
 from rl_tui.sharing.shown_output import ShownOutput
 from rl_tui_agents import Run, configure
-from rl_tui_agents.storage.handouts import save_run_for_viewers, save_script_for_viewers, what_is_on_show
+from rl_tui_agents.playback.script_workspace import lines_of
+from rl_tui_agents.storage.handouts import save_handout
 from rl_tui_agents.storage.saved_runs import code_in, load, save
 from rl_tui_agents.timeline.timeline import Timeline
 from tests.audience import demo, fetch
@@ -52,11 +53,7 @@ def text_of(path):
 
 
 def taken_home(session, path):
-    workspace = what_is_on_show(session.workspace)
-    if not workspace.is_changeable:
-        save_script_for_viewers(workspace, path, [], True)
-    else:
-        save_run_for_viewers(workspace, path)
+    save_handout(session.workspace.as_shown(), path, {})
     assert "secret" not in text_of(path)
     assert str(path.parent) not in text_of(path)
     return path
@@ -115,14 +112,8 @@ def test_only_output_that_was_on_the_screen_is_kept():
     shown = ShownOutput()
     lines = [(0, "key: abc"), (5, "episode 1: return 0"), (1200, "episode 2: return 1, key abc")]
     shown.note(lines, ["lake  5 episode 1: return 0 ", "lake  1,200 episode 2: return 1"])
-    pieces = [
-        (0, "key: abc\n"),
-        (5, "\x1b[1mepisode 1:"),
-        (5, " return 0\n"),
-        (1200, f"{lines[2][1]}\n"),
-        (1300, "end"),
-    ]
-    assert shown.of(pieces) == [(5, "episode 1: return 0\n"), (1200, "episode 2: return 1\n")]
+    assert shown.seen == {lines[1][1]: "episode 1: return 0", lines[2][1]: "episode 2: return 1"}
+    assert lines_of([(0, "key: abc\n"), (4, "\x1b[1mepisode 1:"), (5, " return 0\n")]) == lines[:2]
 
 
 def test_viewers_of_a_script_get_no_module_no_path_and_no_unseen_output(folder, tmp_path):

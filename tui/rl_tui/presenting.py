@@ -7,7 +7,6 @@ from typing import Any
 
 from rl_tui.panels.frame import Frame
 from rl_tui.screens.for_phones import dialog_region, panels_for_phones
-from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.sharing.scene import Scene
 from rl_tui.sharing.screencast import Screencast
@@ -17,9 +16,7 @@ from rl_tui.terminal.display import TerminalApp
 from rl_tui.text_width import harmless
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
-from rl_tui_agents.playback.script_workspace import ScriptWorkspace
-from rl_tui_agents.storage.handouts import save_run_for_viewers, save_script_for_viewers, what_is_on_show
-from rl_tui_agents.timeline.workspace import Workspace
+from rl_tui_agents.storage.handouts import save_handout
 
 
 @dataclass
@@ -39,7 +36,7 @@ class Outlets:
             lesson = harmless(frame.caption.title)
         if self.share and self.share.view.is_on:
             lines = app.painter.copy_of_lines()
-            if not frame.keys.is_changeable and frame.output.lines:  # a script's
+            if frame.output.lines:
                 self.shown_output.note(frame.output.lines, ("".join(line.characters) for line in lines))
             panels, phone_lines = panels_for_phones(app.screen, len(lines))
             scene = Scene(lesson, caption, panels, dialog_region(app.screen), len(phone_lines))
@@ -57,17 +54,6 @@ class Outlets:
                 outlet.close()
 
 
-def _on_show(session: Session) -> tuple[Workspace, bool]:
-    """Return the run on show, and whether it is a script whose last step, and so whose ending, has been reached."""
-    workspace = session.workspace
-    has_reached_the_end = (
-        isinstance(workspace, ScriptWorkspace)
-        and bool(workspace.recording.ending)
-        and workspace.run.summary.span.start + workspace.timeline.last_step >= workspace.recording.steps
-    )
-    return what_is_on_show(workspace), has_reached_the_end
-
-
 def save_for_viewers(
     worker: Worker[Any], shown_output: ShownOutput, shows_no_run: Callable[[], bool], path: Path
 ) -> str:
@@ -75,12 +61,8 @@ def save_for_viewers(
     if shows_no_run():
         return "A comparison is not one run. Try again when the presenter has opened one of its seeds."
     try:
-        workspace, has_reached_the_end = worker.ask_quietly(_on_show).result()
-        if isinstance(workspace, ScriptWorkspace):
-            printed = shown_output.of(workspace.recording.printed.copy())
-            save_script_for_viewers(workspace, path, printed, has_reached_the_end)
-        else:
-            save_run_for_viewers(workspace, path)
+        workspace = worker.ask_quietly(lambda session: session.workspace.as_shown()).result()
+        save_handout(workspace, path, shown_output.seen)
     except InputError as error:
         return sentence(error)
     except OSError:

@@ -24,12 +24,12 @@ def _cell(value: float, spell: Callable[[float], str] = number) -> str:
 
 
 def _margin_width(result: Result) -> int:
-    return 5 if result.settings.world.counts_successes else 6
+    return 5 if result.world.counts_successes else 6
 
 
 def _score_cell(result: Result) -> str:
     """Write the mean score with its margin, padded so that the means stand below one another."""
-    world = result.settings.world
+    world = result.world
     score = _cell(result.mean("greedy"), lambda mean: spell_score(world, mean))
     margin = round(result.margin("greedy"), 12)
     spelled = f"±{100 * margin:.1f}" if world.counts_successes else f"±{number(margin, 5, 2)}"
@@ -42,7 +42,7 @@ def _cells(result: Result, shows_steps: bool) -> dict[str, str]:
     return {
         "seeds": _UNKNOWN if result.planner else count(len(result.trials), 5),
         "score": _score_cell(result),
-        "optimum": _cell(result.optimum, lambda best: spell_score(result.settings.world, best)),
+        "optimum": _cell(result.optimum, lambda best: spell_score(result.world, best)),
         "optimal": _cell(result.optimal_share, "{:.0%}".format),
         "iterations": _cell(result.iterations, count),
         "episodes": _UNKNOWN if result.planner else _cell(result.episodes_to_optimum, count),
@@ -77,7 +77,7 @@ class ResultsTable:
         self._cells = {result: _cells(result, shows_steps) for result in results}
         self.titles = {name: name for name in self._cells[results[0]]}
         self.titles["played"] = "steps" if shows_steps else "played"
-        self.titles["score"] = "success" if results[0].settings.world.counts_successes else "return"
+        self.titles["score"] = "success" if results[0].world.counts_successes else "return"
         self.common: dict[str, str] = {}  # the text of each column that is left out because every row has it
         self._choose_columns(results, keeps_score)
         self._widths = {name: max(len(title), *map(len, self._column(name))) for name, title in self.titles.items()}

@@ -30,7 +30,7 @@ def spell_score(world: World, value: float | None) -> str:
 
 
 def shared_title(results: list[Result]) -> str:
-    titles = {result.settings.world.title for result in results}
+    titles = {result.world.title for result in results}
     return titles.pop() if len(titles) == 1 else "Several worlds"
 
 

@@ -34,9 +34,9 @@ class CurveChoice(NamedTuple):
             return world.n_actions > max(1, self.action or 0)
         return world.has_model or self.kind not in ("error", "start")
 
-    def suits(self, settings: Settings) -> bool:
+    def suits(self, settings: Settings | None) -> bool:
         """Return whether this agent has such a curve."""
-        return self.kind not in ("error", "start") or not settings.algorithm.has_preferences
+        return self.kind not in ("error", "start") or not (settings and settings.algorithm.has_preferences)
 
     def next_kind(self, world: World) -> "CurveChoice":
         place = KINDS.index(self.kind) + 1

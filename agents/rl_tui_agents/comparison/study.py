@@ -86,9 +86,9 @@ class Study:
             if failures:
                 seed, cause = min(failures)
                 which = variant.label if variant.planner else f"{variant.label}, seed {seed}"
-                results.append(Result(variant, [], f"{which}: {cause}"))
+                results.append(Result.of(variant, [], f"{which}: {cause}"))
             else:
-                results.append(Result(variant, sorted(trials, key=lambda trial: trial.seed)))
+                results.append(Result.of(variant, sorted(trials, key=lambda trial: trial.seed)))
         return results
 
     def _work(self) -> None:

@@ -1,5 +1,6 @@
 """The trials of one variant, summed up."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import NormalDist, median
@@ -12,6 +13,7 @@ from rl_tui_agents.comparison.trial import Trial
 from rl_tui_agents.comparison.variants import Variant
 from rl_tui_agents.planning.optimum import Planner
 from rl_tui_agents.training.settings import Settings
+from rl_tui_agents.worlds.world import World
 
 SPREAD = (10, 90)  # percentiles
 _T_FOR_FEW = {1: 12.706, 2: 4.303, 3: 3.182, 4: 2.776, 5: 2.571, 6: 2.447}
@@ -26,27 +28,25 @@ def t_quantile(freedom: int) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    """One row of a comparison: a variant, its trials, and the figures over all their seeds."""
+    """One row of a comparison: its trials, and the figures over all their seeds."""
 
-    variant: Variant
+    label: str
+    world: World
+    gamma: float
     trials: list[Trial]  # by seed
+    planner: Planner | None = None
+    settings: Settings | None = None  # a script's recording has none
+    swept: Mapping[str, str] = field(default_factory=dict)
     failure: str = ""  # why it has no trials
 
     # The screen asks for the same figures at every frame, so they are kept, by metric.
     _summaries: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)
     _finals: dict[str, Floats] = field(default_factory=dict)
 
-    @property
-    def label(self) -> str:
-        return self.variant.label
-
-    @property
-    def settings(self) -> Settings:
-        return self.variant.settings
-
-    @property
-    def planner(self) -> Planner | None:
-        return self.variant.planner
+    @classmethod
+    def of(cls, variant: Variant, trials: list[Trial], failure: str = "") -> "Result":
+        label, settings, planner, swept = variant
+        return cls(label, settings.world, settings.gamma, trials, planner, settings, swept, failure)
 
     def _summary(self, metric: str) -> tuple[Floats, Floats]:
         """Return the mean curve and the spread. A point that some seeds lack goes by the others."""
@@ -84,7 +84,7 @@ class Result:
     @cached_property
     def optimal_share(self) -> float:
         """The share of seeds that end near the optimum's score."""
-        never_wins = self.settings.world.counts_successes and self.optimum == 0
+        never_wins = self.world.counts_successes and self.optimum == 0
         if never_wins or np.isnan(self.optimum):
             return np.nan
         return sum(trial.optimal_from is not None for trial in self.trials) / len(self.trials)

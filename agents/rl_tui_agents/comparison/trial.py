@@ -19,6 +19,7 @@ from rl_tui_agents.training.run import Run
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.watch import NEVER
 from rl_tui_agents.user_code.agent_files import forget_files
+from rl_tui_agents.worlds.world import World
 
 METRICS = {
     "greedy": "greedy score",
@@ -71,9 +72,10 @@ def run_trial(values: dict[str, Any], planner: Planner | None, compiles: bool) -
     """Return the trial of these settings, or why it failed. A helper process calls this."""
     forget_files()  # or what an agent keeps in its module would pass from seed to seed
     try:
+        settings = Settings.of(values)
         if planner:
-            return measure_planner(Settings.of(values), planner)
-        run = Run(Settings.of(values))
+            return measure_planner(settings.world, settings.gamma, planner)
+        run = Run(settings)
         if compiles:
             run.compile(watching=False)
         began = time.perf_counter()
@@ -89,7 +91,7 @@ def run_trial(values: dict[str, Any], planner: Planner | None, compiles: bool) -
 def measure(run: Playable, scorer: Scorer) -> Trial:
     """Sum up a run so far. Its curves have a point at each marked episode, and one for the present."""
     score = scorer.score(run.world, run.policy)
-    settings = run.settings_or_bare()
+    seed = run.settings.seed if run.settings else 0
     policies = curve_policies(run)
     recent = recent_mean(run, "return")
     own_curves = {
@@ -98,10 +100,10 @@ def measure(run: Playable, scorer: Scorer) -> Trial:
         "steps": curves.steps_an_episode(run),
     }
     shares = curves.shares(run).astype(np.float16)
-    trial = Trial(settings.seed, run.steps, score, curves.marked_episodes(run), own_curves, shares)
+    trial = Trial(seed, run.steps, score, curves.marked_episodes(run), own_curves, shares)
     if run.world.has_model:
         all_policies = np.array([*(policy for _, policy in policies), run.policy])
-        trial = _beside_the_optimum(trial, settings, curves.q_tables(run), all_policies)
+        trial = _beside_the_optimum(trial, run.world, run.gamma, curves.q_tables(run), all_policies)
     return _with_last_points_merged(trial) if trial.episodes[-2] == run.episodes else trial
 
 
@@ -112,9 +114,8 @@ def _with_last_points_merged(trial: Trial) -> Trial:
     return trial._replace(episodes=trial.episodes[:-1], curves=merged, shares=trial.shares[:-1])
 
 
-def measure_planner(settings: Settings, planner: Planner) -> Trial:
-    """Run a planner in the world of these settings, and sum up its work."""
-    world = settings.world
+def measure_planner(world: World, gamma: float, planner: Planner) -> Trial:
+    """Run a planner, and sum up its work."""
     # Scoring a policy takes far longer than an iteration, so the points grow apart, and faster in a large world.
     spacing = 1.03 if world.n_states <= 256 else 1.1 if world.n_states <= 2048 else 2
     tables = {0: world.masked(np.zeros(world.available.shape))}
@@ -123,7 +124,7 @@ def measure_planner(settings: Settings, planner: Planner) -> Trial:
         if sweep.is_last or iteration >= spacing * next(reversed(tables)):
             tables[iteration] = sweep.q
 
-    found = plan(world, settings.gamma, planner, keep_if_due)
+    found = plan(world, gamma, planner, keep_if_due)
     policies = np.array([best_actions(q).argmax(axis=1) for q in tables.values()])
     policies[-1] = found.policy
     iterations = np.array(list(tables))
@@ -133,22 +134,21 @@ def measure_planner(settings: Settings, planner: Planner) -> Trial:
     }
     no_shares = np.full((len(tables), world.n_actions), np.nan, np.float16)
     trial = Trial(0, 0, found.score, iterations, own_curves, no_shares, found.seconds, tuple(found.residuals))
-    return _beside_the_optimum(trial, settings, np.array(list(tables.values())), policies)
+    return _beside_the_optimum(trial, world, gamma, np.array(list(tables.values())), policies)
 
 
-def goes_by_discounted_return(settings: Settings) -> bool:
+def goes_by_discounted_return(world: World, gamma: float) -> bool:
     """Return whether being near the optimum is judged with γ. In a maze, only a discount shows a detour."""
-    return settings.world.gamma is not None and max(settings.world.gamma, settings.gamma) < 1
+    return world.gamma is not None and max(world.gamma, gamma) < 1
 
 
-def _beside_the_optimum(trial: Trial, settings: Settings, tables: Floats, policies: Ints) -> Trial:
+def _beside_the_optimum(trial: Trial, world: World, gamma: float, tables: Floats, policies: Ints) -> Trial:
     """Add what the exact optimum tells about the Q-table and the policy at each point."""
-    world = settings.world
-    optimum = solve(world, settings.gamma)
+    optimum = solve(world, gamma)
     best = main_score(world, optimum.score)
     scores = np.append(trial.curves["greedy"], best)
-    if goes_by_discounted_return(settings):
-        scores = discounted_returns(world.model, np.array([*policies, optimum.policy]), settings.gamma)
+    if goes_by_discounted_return(world, gamma):
+        scores = discounted_returns(world.model, np.array([*policies, optimum.policy]), gamma)
     falls_short = scores < scores[-1] - _NEAR_OPTIMAL * abs(scores[-1])
     first_good = np.flatnonzero(falls_short).max(initial=-1) + 1
     never_wins = world.counts_successes and best == 0

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from operator import itemgetter
 from typing import ClassVar
@@ -19,6 +20,18 @@ _PIECES_SHOWN = 400
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[a-zA-Z]")
 
 
+def lines_of(pieces: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Join the pieces that a script has printed into lines, each with the step of its last piece."""
+    lines = [(0, "")]
+    for step, text in pieces:
+        rest_of_line, *new_lines = _ESCAPES.sub("", text).split("\n")
+        if rest_of_line:
+            lines[-1] = (step, lines[-1][1] + rest_of_line)
+        lines += [(step, line) for line in new_lines]
+    # A progress bar writes over its line after each carriage return.
+    return [(step, line.rpartition("\r")[2]) for step, line in lines if line.strip()]
+
+
 @dataclass
 class ScriptWorkspace(Workspace):
     """The training runs of a script. Where a workspace has an algorithm's name, this has the run's number, from "1"."""
@@ -26,6 +39,7 @@ class ScriptWorkspace(Workspace):
     is_changeable: ClassVar[bool] = False
 
     summaries: list[RunSummary] = field(default_factory=list)
+    hides_ending: bool = False  # from viewers, until they have been shown the script's last step
 
     @classmethod
     def of(cls, summaries: list[RunSummary]) -> "ScriptWorkspace":
@@ -93,15 +107,7 @@ class ScriptWorkspace(Workspace):
         start = self.run.summary.span.start
         pieces = list(self.recording.printed.copy())
         pieces = pieces[: bisect_right(pieces, start + self.run.steps, key=itemgetter(0))][-_PIECES_SHOWN:]
-        lines = [(0, "")]
-        for step, text in pieces:
-            step = max(0, step - start)
-            rest_of_line, *new_lines = _ESCAPES.sub("", text).split("\n")
-            if rest_of_line:
-                lines[-1] = (step, lines[-1][1] + rest_of_line)
-            lines += [(step, line) for line in new_lines]
-        # A progress bar writes over its line after each carriage return.
-        return [(step, line.rpartition("\r")[2]) for step, line in lines if line.strip()]
+        return [(max(0, step - start), line) for step, line in lines_of(pieces)]
 
     @property
     def is_worth_saving(self) -> bool:
@@ -113,6 +119,11 @@ class ScriptWorkspace(Workspace):
 
     def savable(self) -> "ScriptWorkspace":
         return self
+
+    def as_shown(self) -> "ScriptWorkspace":
+        steps_shown = self.run.summary.span.start + self.timeline.last_step
+        hides_ending = not self.recording.ending or steps_shown < self.recording.steps
+        return replace(self.copy(), paused=True, breakpoints=[], hides_ending=hides_ending)
 
     def copy(self) -> "ScriptWorkspace":
         """Return a copy for saving. Of the timelines, it keeps only where the one on show stands."""

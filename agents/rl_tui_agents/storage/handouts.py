@@ -2,16 +2,16 @@
 
 import re
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping
+from functools import singledispatch
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
-from rl_tui_agents.playback.script_workspace import ScriptWorkspace
+from rl_tui_agents.playback.script_workspace import ScriptWorkspace, lines_of
 from rl_tui_agents.storage.archive import write_archive
 from rl_tui_agents.storage.saved_runs import contents_of
+from rl_tui_agents.storage.script_files import described_for_saving
 from rl_tui_agents.storage.trust import code_named, file_name_in, with_names_changed
-from rl_tui_agents.timeline.history import History
 from rl_tui_agents.timeline.workspace import Workspace
 from rl_tui_agents.user_code.agent_files import is_python_file
 from rl_tui_agents.worlds.files import is_world_file
@@ -25,15 +25,17 @@ _ROOT = r"(?<![\w.:/\\)\]}])(?:[A-Za-z]:[\\/]|~?/(?=[\w.]))"
 _FOLDERS = r"""(?:[\\/]*[^\s\\/'"(){}\[\]]+(?=[\\/]))"""  # one name that a slash follows
 
 
-def what_is_on_show(workspace: Workspace) -> Workspace:
-    """Return a copy without the presenter's other runs and breakpoints, paused so that it opens at this very step."""
-    if isinstance(workspace, ScriptWorkspace):
-        return replace(workspace.copy(), paused=True, breakpoints=[])
-    workspace.timeline.require_replay("saving")
-    shown = replace(workspace, histories={workspace.algo: History(workspace.timeline)}).copy()
-    # The first choices may name an agent or a world that has since been put away.
-    choices = workspace.choices | workspace.timeline.learner.settings.world_choices | {"algo": workspace.algo}
-    return replace(shown, choices=choices, lesson=_as_far_as_shown(workspace.lesson), paused=True, breakpoints=[])
+@singledispatch
+def save_handout(workspace: Workspace, path: Path, seen: Mapping[str, str]) -> None:
+    """Save what `Workspace.as_shown` gave, with the bare name of each file in place of its path.
+
+    `seen` has, for each printed line, as much of it as was on the screen. Only a script's output is ever saved.
+    """
+    manifest, arrays = contents_of(workspace)
+    manifest["lesson"] = _as_far_as_shown(workspace.lesson)
+    python_files = _bare_names(list(filter(is_python_file, code_named(manifest))))
+    manifest = with_names_changed(manifest, lambda name: python_files.get(name) or _without_folders(name))
+    write_archive(path, manifest, arrays)
 
 
 def _as_far_as_shown(lesson: dict[str, Any] | None) -> dict[str, Any] | None:
@@ -45,14 +47,6 @@ def _as_far_as_shown(lesson: dict[str, Any] | None) -> dict[str, Any] | None:
     shown = {None}.union(*files[: lesson["caption"] + 1])
     end = next((index for index, needed in enumerate(files) if not needed <= shown), len(captions))
     return lesson | {"captions": captions[:end]}
-
-
-def save_run_for_viewers(workspace: Workspace, path: Path) -> None:
-    """Save a run, with the bare name of each file in place of its path."""
-    manifest, arrays = contents_of(workspace)
-    python_files = _bare_names(list(filter(is_python_file, code_named(manifest))))
-    manifest = with_names_changed(manifest, lambda name: python_files.get(name) or _without_folders(name))
-    write_archive(path, manifest, arrays)
 
 
 def _bare_names(python_files: list[str]) -> dict[str, str]:
@@ -74,14 +68,15 @@ def _without_folders(text: str) -> str:
     return file_name_in(text) if is_a_path else text
 
 
-def save_script_for_viewers(
-    workspace: ScriptWorkspace, path: Path, printed: Sequence[tuple[int, str]], has_shown_ending: bool
-) -> None:
-    """Save a script's recording, with its folders masked and with only the `printed` lines that were on the screen."""
-    manifest, arrays = contents_of(workspace, is_for_viewers=True)
+@save_handout.register
+def _save_script(workspace: ScriptWorkspace, path: Path, seen: Mapping[str, str]) -> None:
+    """Save a script's recording, with its folders masked and with only the output that was on the screen."""
+    manifest, arrays = contents_of(workspace)
+    recording = workspace.recording
     script = manifest["script"]
-    script["printed"] = printed
-    if not has_shown_ending and script["ending"]["kind"] != "finished":
+    script["described"] = described_for_saving(recording, is_for_viewers=True)
+    script["printed"] = [(step, f"{seen[line]}\n") for step, line in lines_of(script["printed"]) if seen.get(line)]
+    if workspace.hides_ending and script["ending"]["kind"] != "finished":
         script["ending"] = {"kind": "stopped"}
     location = script["path"]
     script["path"] = file_name_in(location)

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Collection
 from contextlib import suppress
+from functools import singledispatch
 from pathlib import Path
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.parsing import real, switch
-from rl_tui_agents.playback.script_workspace import ScriptWorkspace
 from rl_tui_agents.storage.archive import Archive, Arrays, Manifest, open_archive, write_archive
 from rl_tui_agents.storage.older_runs import update_settings
 from rl_tui_agents.storage.saved_scripts import contents_of_script, load_script
@@ -26,13 +26,10 @@ def save(workspace: Workspace, path: Path) -> None:
     write_archive(path, *contents_of(workspace))
 
 
-def contents_of(workspace: Workspace, is_for_viewers: bool = False) -> tuple[Manifest, Arrays]:
+def contents_of(workspace: Workspace) -> tuple[Manifest, Arrays]:
     """Return the manifest and the arrays that a saved run holds."""
-    if isinstance(workspace, ScriptWorkspace):
-        manifest, arrays = contents_of_script(workspace, is_for_viewers)
-    else:
-        workspace = workspace.savable()
-        manifest, arrays = _contents_of_runs(workspace)
+    workspace = workspace.savable()
+    manifest, arrays = _contents_of_runs(workspace)
     manifest["breakpoints"] = [point.spell(workspace.timeline.run.world) for point in workspace.fitting_breakpoints]
     manifest["paused"] = workspace.paused
     manifest["speed"] = "max" if workspace.speed == math.inf else workspace.speed
@@ -40,6 +37,7 @@ def contents_of(workspace: Workspace, is_for_viewers: bool = False) -> tuple[Man
     return manifest, arrays
 
 
+@singledispatch
 def _contents_of_runs(workspace: Workspace) -> tuple[Manifest, Arrays]:
     arrays: Arrays = {}
     runs = {}
@@ -49,6 +47,9 @@ def _contents_of_runs(workspace: Workspace) -> tuple[Manifest, Arrays]:
     rivals = [write_timeline(each, f"rivals/{index}", arrays) for index, each in enumerate(workspace.other_agents)]
     manifest = {"choices": workspace.choices, "algo": workspace.algo, "lesson": workspace.lesson}
     return manifest | {"runs": runs, "rivals": rivals}, arrays
+
+
+_contents_of_runs.register(contents_of_script)
 
 
 def load(path: Path, trusted: Collection[str] = ()) -> Workspace:

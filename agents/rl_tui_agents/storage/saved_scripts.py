@@ -19,7 +19,7 @@ from rl_tui_agents.storage.script_files import described_for_saving
 _MOST_NUMBERS = 2**23  # in one batch
 
 
-def contents_of_script(workspace: ScriptWorkspace, is_for_viewers: bool) -> tuple[Manifest, Arrays]:
+def contents_of_script(workspace: ScriptWorkspace) -> tuple[Manifest, Arrays]:
     """Return the manifest and the arrays that a saved recording holds."""
     # The script may be running on meanwhile, so its batches are taken first: all that they name is known by then.
     recording = workspace.recording
@@ -38,7 +38,7 @@ def contents_of_script(workspace: ScriptWorkspace, is_for_viewers: bool) -> tupl
         "path": str(recording.script.path),
         "text": recording.script.text,
         "cells": recording.script.cells,
-        "described": described_for_saving(recording, is_for_viewers),
+        "described": described_for_saving(recording, is_for_viewers=False),
         "tables": tables,
         "observed": [[world, sorted(keys)] for world, keys in list(recording.observed.items())],
         "printed": list(recording.printed.copy()),

@@ -13,7 +13,7 @@ from rl_tui_agents.planning.greedy_walk import is_optimal, new_walk, plays_optim
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.training.run import Run
-from rl_tui_agents.training.watch import NEVER, Watch
+from rl_tui_agents.training.watch import NEVER, Watch, make_watch
 from rl_tui_agents.user_code.textbook import RULES, Case
 from rl_tui_agents.worlds.world import World
 
@@ -175,7 +175,7 @@ def _watch_for(breakpoints: list[Breakpoint], run: Playable) -> Watch | None:
     armed = sum({breakpoint.condition.event for breakpoint in breakpoints})  # each event is one bit
     if not armed:
         return None
-    watch = run.new_watch(armed)
+    watch = make_watch(run.world, run.touched, armed)
     for kind, value, action in breakpoints:
         if kind == "state":
             watch.states[int(value)] = True

@@ -7,6 +7,7 @@ from rl_tui_agents.experience import events
 from rl_tui_agents.experience.steps import Step
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.training.playable import Playable
+from rl_tui_agents.training.watch import make_watch
 
 _FIRST_SPAN_STEPS = 48
 
@@ -46,7 +47,7 @@ def recent_writes(timeline: Timeline, state: int, action: int, count: int) -> li
         return logged
     # The checkpoints count the visits, so each missing one is found by replaying from the checkpoint before it.
     replay = timeline.copy()
-    watch = timeline.run.new_watch(events.PAIR)
+    watch = make_watch(timeline.run.world, None, events.PAIR)
     found = list[Write]()
     for visit in missing:
         after = bisect_left(replay.checkpoints, visit, key=lambda point: point.arrays["visits"][state, action])
@@ -70,7 +71,7 @@ def _recent_changes(timeline: Timeline, cell: tuple[int, int], count: int) -> li
     length = _FIRST_SPAN_STEPS
     found = list[Write]()
     run = replay.run
-    watch = replay.run.new_watch(events.CELL_CHANGE)._replace(cell=cell)
+    watch = make_watch(run.world, run.touched, events.CELL_CHANGE)._replace(cell=cell)
     value_at_end = run.q[cell]
     while end and len(found) < count:
         earlier = [point for point in replay.checkpoints if point.steps < end]

@@ -153,6 +153,14 @@ class Workspace:
         else:
             self.histories[self.algo] = History(Timeline(run))
 
+    def as_shown(self) -> "Workspace":
+        """Return a copy for viewers, without other runs and breakpoints, and paused so that it opens at this step."""
+        self.timeline.require_replay("saving")
+        shown = replace(self, histories={self.algo: History(self.timeline)}, paused=True, breakpoints=[]).copy()
+        # The first choices may name an agent or a world that is no longer on show.
+        shown.choices |= self.timeline.learner.settings.world_choices | {"algo": self.algo}
+        return shown
+
     def copy(self) -> "Workspace":
         """Return a copy, which another thread can save while this one goes on."""
         histories = {

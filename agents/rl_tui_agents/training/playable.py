@@ -1,15 +1,13 @@
 """What the timeline and the screen need of a run, whether it learns now or is a script's recording."""
 
 import math
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.cells import Cells
 from rl_tui_agents.experience.steps import Step, StepKind
 from rl_tui_agents.explain.terms import Explanation
 from rl_tui_agents.planning.exact_scores import Score, has_success_rate
@@ -20,22 +18,10 @@ from rl_tui_agents.training.schedules import Parameters
 from rl_tui_agents.training.settings import Settings
 from rl_tui_agents.training.state import Checkpoint
 from rl_tui_agents.training.step_log import LOG_LENGTH
-from rl_tui_agents.training.watch import NEVER, Watch, make_watch
+from rl_tui_agents.training.watch import NEVER, Watch
 from rl_tui_agents.user_code.users_agent import UsersAgent
 from rl_tui_agents.worlds.live import LiveEnv
 from rl_tui_agents.worlds.world import World
-
-
-@dataclass(frozen=True)
-class BareSettings(Settings):
-    """A world and a γ alone, for planning in the world of a recording and for exporting its curves."""
-
-    given_world: World | None = None
-
-    @cached_property
-    def world(self) -> World:
-        assert self.given_world
-        return self.given_world
 
 
 class Playable(Protocol):
@@ -64,19 +50,15 @@ class Playable(Protocol):
 
     def advance(self, steps: int, until_episode: int = NEVER, watch: Watch | None = None) -> int:
         """Take up to `steps` steps. Return the watched events that stopped it, or 0."""
-        raise NotImplementedError
 
     def blank(self) -> Self:
         """Return another run like this one, at step 0."""
-        raise NotImplementedError
 
     def checkpoint(self) -> Checkpoint:
         """Return a copy of the run's state, to come back to."""
-        raise NotImplementedError
 
     def restore(self, checkpoint: Checkpoint) -> None:
         """Return to a checkpoint of this same run."""
-        raise NotImplementedError
 
     @property
     def is_compiled(self) -> bool:
@@ -88,19 +70,15 @@ class Playable(Protocol):
     @property
     def parameters(self) -> Parameters:
         """α, γ and ε as they stand. One that is not known is NaN."""
-        raise NotImplementedError
 
     def tables(self) -> dict[str, NDArray[Any]]:
         """Return the tables by name, with `q` first."""
-        raise NotImplementedError
 
     def recent_steps(self, count: int = LOG_LENGTH) -> list[Step]:
         """Return up to LOG_LENGTH of the latest steps, oldest first."""
-        raise NotImplementedError
 
     def explain(self) -> Explanation:
         """Return the last step's update as a formula with its numbers."""
-        raise NotImplementedError
 
     def overlays(self) -> dict[str, NDArray[Any]]:
         """Return what there is to show on the tiles besides the values."""
@@ -130,14 +108,7 @@ class Playable(Protocol):
     def optimum(self) -> Optimum:
         return solve(self.world, self.gamma)
 
-    def settings_or_bare(self) -> Settings:
-        return self.settings or BareSettings(gamma=self.gamma, given_world=self.world)
-
     def score(self) -> Score:
         """Return the score of the greedy policy. It is exact, unless the world has no model."""
         score = score_somehow(self.world, self.policy)
         return score if has_success_rate(self.world, score) else score._replace(success_rate=math.nan)
-
-    def new_watch(self, armed: int) -> Watch:
-        """Return a watch for the events whose bits are in `armed`."""
-        return make_watch(self.world, self.touched or no_cells(0), armed)

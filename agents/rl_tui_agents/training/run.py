@@ -25,7 +25,7 @@ from rl_tui_agents.training.schedules import Parameters
 from rl_tui_agents.training.settings import MAX_EPISODES, Settings
 from rl_tui_agents.training.state import Checkpoint, changing_arrays, checked_values
 from rl_tui_agents.training.step_log import LOG_LENGTH, read_step
-from rl_tui_agents.training.watch import NEVER, Unwatched, Watch
+from rl_tui_agents.training.watch import NEVER, Unwatched, Watch, make_watch
 from rl_tui_agents.user_code.own_agent import OwnAgent
 from rl_tui_agents.worlds.live import LiveEnv
 from rl_tui_agents.worlds.observations import first_action_of, state_of
@@ -95,7 +95,7 @@ class Run(Playable):
             self._generators.append(own_rng)
             compiled_parts.append(actor.agent)
         self.variant = Build.of(*map(type, compiled_parts), sizes=f"{world.n_actions}x{world.most_outcomes}")
-        self._idle_watch = self.new_watch(0)
+        self._idle_watch = make_watch(world, self.touched, 0)
         self.records.curve.add_point_if_due(self.now, self.q, self.records.visits)
         if not asleep:
             self.wake()

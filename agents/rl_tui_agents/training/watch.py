@@ -8,7 +8,7 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience import events
-from rl_tui_agents.experience.cells import Cells
+from rl_tui_agents.experience.cells import Cells, no_cells
 from rl_tui_agents.experience.steps import Transition, Update
 from rl_tui_agents.planning.greedy_walk import NO_WALK, GreedyWalk, best_action_bits
 from rl_tui_agents.worlds.world import World
@@ -109,7 +109,8 @@ class Watch(NamedTuple):
         return found
 
 
-def make_watch(world: World, touched: Cells, armed: int) -> Watch:
+def make_watch(world: World, touched: Cells | None, armed: int) -> Watch:
+    """Return a watch for the events whose bits are in `armed`."""
     n_states = world.n_states
     shape = (n_states, world.n_actions)
     return Watch(
@@ -119,7 +120,7 @@ def make_watch(world: World, touched: Cells, armed: int) -> Watch:
         cell=(0, 0),
         states=np.zeros(n_states, bool),
         pair_visits=np.full(shape, NEVER),
-        touched=touched,
+        touched=touched or no_cells(0),
         walk=NO_WALK,
         fired=np.zeros(1, np.int64),
         q_before=np.zeros(shape),

@@ -8,6 +8,7 @@ import numpy as np
 from gymnasium import spaces, wrappers
 
 from rl_tui_agents.basics import Floats, InputError
+from rl_tui_agents.worlds.naming import Axis, Naming, StateMap
 
 _SAMPLED_STEPS = 3000
 _NAMES = {
@@ -48,7 +49,7 @@ def in_bins(env: Any, bounds: spaces.Box, bins: int) -> Any:
 
 
 @dataclass(frozen=True, eq=False)
-class Binned:
+class Binned(Naming):
     """Names for the states: the number of each bin, or its range."""
 
     names: tuple[str, ...]
@@ -73,3 +74,11 @@ class Binned:
             side = "" if len(around) == 2 else "over " if place else "under "
             parts.append(f"{name} {side}{' to '.join(around)}")
         return ", ".join(parts)
+
+    def maps(self) -> list[StateMap]:
+        if len(self.names) != 2:
+            return []
+        bins = [str(place) for place in range(self.edges.shape[1] + 1)]
+        across, up = (f"bin of {name}" for name in self.names)
+        states = np.arange(len(bins) ** 2).reshape(len(bins), -1).T[::-1]
+        return [StateMap("", states, Axis(up, bins[::-1]), Axis(across, bins))]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rl_tui_agents.worlds.naming import Axis, Naming, StateMap
 from rl_tui_agents.worlds.possibilities import Possibility, model_of, offered_in
 from rl_tui_agents.worlds.world import World
 
@@ -37,7 +38,7 @@ _SOFT_21 = Hand(21, True)  # as the first two cards, this is a natural
 
 
 @dataclass(frozen=True)
-class Hands:
+class Hands(Naming):
     """Names for the states of Blackjack."""
 
     def name(self, state: int) -> str:
@@ -48,6 +49,16 @@ class Hands:
         total, shown, is_soft = np.unravel_index(state, SHAPE)
         ace = "a usable ace" if is_soft else "no usable ace"
         return f"the player has {total} with {ace}, and the dealer shows {'an ace' if shown == 1 else shown}"
+
+    def maps(self) -> list[StateMap]:
+        totals = range(21, 11, -1)  # below 12 no card can bust, so hitting is always right
+        axes = Axis("player's total", list(map(str, totals))), Axis("dealer's card", "A23456789T")
+        return [
+            StateMap(
+                title, np.array([[Hand(total, is_soft).against(card) for card in _CARDS] for total in totals]), *axes
+            )
+            for title, is_soft in (("Hard hands", False), ("Soft hands (a usable ace)", True))
+        ]
 
 
 @cache

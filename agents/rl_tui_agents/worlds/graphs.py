@@ -4,20 +4,19 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from rl_tui_agents.worlds.naming import Naming
+
 Place = tuple[float, float]  # across and down, from 0 to 1
 
 
 @dataclass(frozen=True)
-class Graph:
+class Graph(Naming):
     """The name and the place of each state."""
 
     names: tuple[str, ...]
     places: tuple[Place, ...]
 
     def name(self, state: int) -> str:
-        return self.names[state]
-
-    def describe(self, state: int) -> str:
         return self.names[state]
 
 

@@ -5,6 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from rl_tui_agents.basics import Ints
+from rl_tui_agents.worlds.naming import Naming, StateMap
+
 STANDS = "RGYB"
 IN_THE_TAXI = len(STANDS)
 SIDE = 5
@@ -28,8 +31,13 @@ class Trip(NamedTuple):
         return int(np.ravel_multi_index(self, _SHAPE))
 
 
+def town_states(passenger: int, destination: int) -> Ints:
+    """Return for each square the state in which the taxi is there, with this passenger and destination."""
+    return np.arange(np.prod(_SHAPE)).reshape(_SHAPE)[:, :, passenger, destination]
+
+
 @dataclass(frozen=True)
-class Town:
+class Town(Naming):
     """The stands and walls of the town, and names for the states."""
 
     stands: tuple[tuple[int, int], ...]  # the row and column of each
@@ -54,3 +62,12 @@ class Town:
         trip = Trip.of(state)
         passenger = "in the taxi" if trip.passenger == IN_THE_TAXI else f"at {STANDS[trip.passenger]}"
         return f"taxi at ({trip.row},{trip.column}), passenger {passenger}, bound for {STANDS[trip.destination]}"
+
+    def maps(self) -> list[StateMap]:
+        starts = [*(f"At {stand}" for stand in STANDS), "Aboard"]
+        return [
+            StateMap(f"{start}, for {stand}", town_states(passenger, destination), walls=self.walls)
+            for destination, stand in enumerate(STANDS)
+            for passenger, start in enumerate(starts)
+            if passenger != destination
+        ]

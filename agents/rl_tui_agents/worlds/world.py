@@ -12,7 +12,7 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats, InputError, Ints
 from rl_tui_agents.worlds.grids import ARROWS, DIAGONALS, Grid
 from rl_tui_agents.worlds.model import Model
-from rl_tui_agents.worlds.naming import Naming
+from rl_tui_agents.worlds.naming import Naming, StateMap
 
 MOST_PAIRS = 100_000
 MOST_STEPS = 10_000  # of an episode
@@ -155,6 +155,12 @@ class World:
         if tile.is_exit:
             return f"exit on tile {state}"  # exits are labelled with their rewards, and "exit 1" reads as one
         return f"{tile.name} {state}"
+
+    def maps(self) -> list[StateMap]:
+        """Return the maps on which a policy is printed or drawn, if the states have such an order."""
+        if self.grid:
+            return [StateMap("", np.arange(self.n_states).reshape(self.grid.height, self.grid.width))]
+        return self.naming.maps() if self.naming else []
 
     def checked_action(self, action: object) -> int:
         if not isinstance(action, int | np.integer) or action not in range(self.n_actions):

@@ -7,11 +7,11 @@ import click
 
 from rl_tui import export
 from rl_tui.cli.help import Command
-from rl_tui.cli.launch import Appearance, appearance_options, has_screen, run_app
+from rl_tui.cli.launch import has_screen, run_app
 from rl_tui.cli.options import comparing_options, given, json_option, setting_options
 from rl_tui.cli.progress import progress_bar
 from rl_tui.cli.report import export_option, paragraphs, print_json, stray_output_to_stderr, warn_about, why_sampled
-from rl_tui.cli.sharing import Presentation, sharing_options
+from rl_tui.cli.screen_options import ScreenOptions, screen_options
 from rl_tui.results_table import ResultsTable
 from rl_tui.session.session import Session
 from rl_tui.text_width import fill, harmless
@@ -64,8 +64,7 @@ _HUNG_UP = 129
 @export_option("--export", "paths", "Write curves (.csv, .json) or a figure (.png, .svg).")
 @setting_options(DEFINITIONS.keys() - {"algo", "seed", "tolerance"} | {"preset"})
 @comparing_options
-@appearance_options
-@sharing_options
+@screen_options
 @json_option
 def compare(
     algos: tuple[str, ...],
@@ -76,14 +75,12 @@ def compare(
     same_experience: bool,
     curve: str | None,
     as_json: bool,
-    theme: str,
-    ascii_only: bool,
-    presentation: Presentation,
+    screen: ScreenOptions,
     **options: Any,
 ) -> int:
     """Compare algorithms or settings over many seeds."""
     on_screen = has_screen() and not as_json
-    if any(presentation) and not on_screen:
+    if screen.has_an_audience and not on_screen:
         raise InputError("--share and --record need the screen, so they need a terminal and no --json")
     usual = "q-learning" if sweeps else "q-learning,sarsa,double-q"
     refuse_overwriting(paths, [options["map"], options["env"]])
@@ -95,7 +92,7 @@ def compare(
     warn_about(variants[0].settings.world)
     study = Study(variants, seeds, jobs).start()
     try:
-        code = _watch(study, choice, Appearance(theme, ascii_only), presentation) if on_screen else _wait_for(study)
+        code = _watch(study, choice, screen) if on_screen else _wait_for(study)
     except KeyboardInterrupt:
         code = _INTERRUPTED
     finally:
@@ -111,7 +108,7 @@ def _read_curve(text: str, variants: list[Variant]) -> CurveChoice:
     return choice
 
 
-def _watch(study: Study, choice: CurveChoice | None, appearance: Appearance, presentation: Presentation) -> int:
+def _watch(study: Study, choice: CurveChoice | None, screen: ScreenOptions) -> int:
     """Show the comparison's screen, with the first agent on the main screen behind it. Return the exit code."""
     choices = study.variants[0].settings.as_choices()
     if choices["algo"] not in ALGORITHMS:  # a user's agent runs in this process only when its seed is opened
@@ -121,7 +118,7 @@ def _watch(study: Study, choice: CurveChoice | None, appearance: Appearance, pre
     session = Session(workspace)
     if choice and choice.kind != "residual":  # only a figure has the logarithmic axis for that
         session.curve = choice
-    return run_app(session, appearance, presentation, study)
+    return run_app(session, screen, study)
 
 
 def _wait_for(study: Study) -> int:
@@ -143,7 +140,7 @@ def _finish(study: Study, paths: tuple[Path, ...], choice: CurveChoice | None, a
     if code == _HUNG_UP:  # there is nowhere to print
         return code
     if as_json:
-        print_json({"complete": study.done == study.total, "results": list(map(_as_json, results))})
+        print_json({"complete": study.done == study.total, "results": list(map(_as_json, study.variants, results))})
     else:
         click.echo(_as_text(study, results))
     for failure in failures:
@@ -153,43 +150,45 @@ def _finish(study: Study, paths: tuple[Path, ...], choice: CurveChoice | None, a
 
 def _as_text(study: Study, results: list[Result]) -> str:
     title = shared_title(results)
-    if not results[0].settings.world.has_model:
+    if not results[0].world.has_model:
         title += ", with sampled scores"
     table = ResultsTable(results, keeps_score=False)
     rows = [table.heading, *map(table.row, results)]
     stopped = f"Stopped after {study.done:,} of {study.total:,} runs." if study.is_cancelled else ""
     shown = table.heading + table.in_every_row
-    measure = "discounted return" if all(goes_by_discounted_return(each.settings) for each in results) else "score"
+    measure = (
+        "discounted return" if all(goes_by_discounted_return(each.world, each.gamma) for each in results) else "score"
+    )
     legend = [f"{column}: {text.format(measure=measure)}" for column, text in _LEGEND.items() if f" {column}" in shown]
     legend += _notes_on_discounting(results)
-    why = why_sampled(results[0].settings.world)
+    why = why_sampled(results[0].world)
     return paragraphs(title, why, "\n".join(rows), fill(table.in_every_row, 79), stopped, "\n".join(legend))
 
 
 def _notes_on_discounting(results: list[Result]) -> list[str]:
     """Return a footnote if some row scores above its optimum, which would otherwise look like a mistake."""
     for result in results:
-        world, score = result.settings.world, result.mean("greedy")
+        world, score = result.world, result.mean("greedy")
         if score > result.optimum and spell_score(world, score) != spell_score(world, result.optimum):
             note = (
                 f"{harmless(result.label)} scores above the optimum's {spell_score(world, result.optimum)}. "
                 "A score is undiscounted and ends at the step limit, but the optimum is the policy with the best "
-                f"return at γ {result.settings.gamma:g} and with no limit. Another policy can therefore score more."
+                f"return at γ {result.gamma:g} and with no limit. Another policy can therefore score more."
             )
             return ["", fill(note, 79)]
     return []
 
 
-def _as_json(result: Result) -> dict[str, Any]:
+def _as_json(variant: Variant, result: Result) -> dict[str, Any]:
     trials = result.trials
-    world = result.settings.world
+    world = result.world
     mean = result.mean("greedy")
     margin = result.margin("greedy")
     return {
-        "algo": result.variant.algo,
+        "algo": variant.algo,
         "label": result.label,
         "error": result.failure or None,
-        "settings": {name: value for name, value in result.variant.as_dict().items() if name != "seed"},
+        "settings": {name: value for name, value in variant.as_dict().items() if name != "seed"},
         "scores": "exact" if world.has_model else "sampled",
         "steps": sum(trial.steps for trial in trials),
         "seconds": result.seconds,

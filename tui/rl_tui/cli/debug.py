@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from rl_tui.cli.help import Command
-from rl_tui.cli.launch import Appearance, appearance_options, require_screen, run_app
+from rl_tui.cli.launch import require_screen, run_app
 from rl_tui.cli.options import pace_options, python_option
-from rl_tui.cli.sharing import Presentation, sharing_options
+from rl_tui.cli.screen_options import ScreenOptions, screen_options
 from rl_tui.session.open_script import OpenScript
 from rl_tui.session.pace import parse_speed
 from rl_tui.session.script_follower import ScriptFollower
@@ -28,8 +28,7 @@ _QUIET_SECONDS = 3.0
 @click.argument("arguments", nargs=-1, metavar="[-- ARGS]")
 @python_option
 @pace_options
-@appearance_options
-@sharing_options
+@screen_options
 def debug(
     file: str,
     arguments: tuple[str, ...],
@@ -37,9 +36,7 @@ def debug(
     speed: str | None,
     paused: bool,
     conditions: tuple[str, ...],
-    theme: str,
-    ascii_only: bool,
-    presentation: Presentation,
+    screen: ScreenOptions,
 ) -> int:
     """Watch and debug your own script or notebook, as it is."""
     steps_a_second = None if speed is None else parse_speed(speed)
@@ -54,7 +51,7 @@ def debug(
         workspace.speed = steps_a_second
         workspace.breakpoints = list(dict.fromkeys(parse_breakpoint(text, workspace.run.world) for text in conditions))
         session = Session(workspace, OpenScript(follower, workspace))
-        return run_app(session, Appearance(theme, ascii_only), presentation)
+        return run_app(session, screen)
     finally:
         follower.stop()
 

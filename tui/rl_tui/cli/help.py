@@ -2,7 +2,7 @@
 
 import click
 
-from rl_tui.cli.sharing import SHARING_OPTIONS
+from rl_tui.cli.screen_options import SHARING_OPTIONS
 from rl_tui_agents.training.settings import OWN, WORLD_SETTINGS
 
 _GROUPS = {

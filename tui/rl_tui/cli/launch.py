@@ -4,36 +4,18 @@ import gc
 import os
 import sys
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 import click
 
 from rl_tui.cli.resuming import trust_options
-from rl_tui.cli.sharing import Presentation
-from rl_tui.presenting import Outlets
+from rl_tui.cli.screen_options import ScreenOptions
 from rl_tui.session.autosave_files import explain_failure
 from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
-from rl_tui.sharing.screencast import Screencast
-from rl_tui.sharing.share import Share
 from rl_tui_agents import InputError
-from rl_tui_agents.basics import F
 from rl_tui_agents.comparison.study import Study
 from rl_tui_agents.recording.script_process import stop_all
-
-
-class Appearance(NamedTuple):
-    """How the user wants the app drawn."""
-
-    theme: str
-    ascii_only: bool
-
-
-def appearance_options(command: F) -> F:
-    theme = click.option(
-        "--theme", type=click.Choice(["dark", "light"]), default="dark", help="Light suits projectors."
-    )
-    return theme(click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters alone.")(command))
 
 
 def has_screen() -> bool:
@@ -46,17 +28,23 @@ def require_screen(instead: str) -> None:
         raise InputError(f"the app needs a terminal (over SSH, use ssh -t); without one, use {instead}")
 
 
-def run_app(session: Session, appearance: Appearance, presentation: Presentation, study: Study | None = None) -> int:
+def run_app(session: Session, screen: ScreenOptions, study: Study | None = None) -> int:
     """Run the app until it ends, autosave, and return the exit status."""
     require_screen("rl-tui train")
     _wait_for_the_foreground()
-    share = Share(presentation.wish) if presentation.wish else None
-    outlets = Outlets(share, Screencast(presentation.recording) if presentation.recording else None)
-    gc.disable()  # importing Textual makes many objects and no garbage
-    from rl_tui.app import RlTui
+    # Commands without a screen do without these imports, which take 20 MB. They make many objects and no garbage.
+    gc.disable()
+    from rl_tui.sharing.screencast import Screencast
+    from rl_tui.sharing.share import Share
 
-    ascii_only = appearance.ascii_only or sys.stdout.encoding.lower() != "utf-8"
-    app = RlTui(session, appearance.theme == "light", ascii_only, study, outlets)
+    share = Share(screen.share) if screen.share else None  # its server starts while Textual is imported
+    from rl_tui.app import RlTui
+    from rl_tui.presenting import Outlets
+
+    outlets = Outlets(share, Screencast(screen.recording) if screen.recording else None)
+    app = RlTui(session, screen.is_light, screen.ascii_only or sys.stdout.encoding.lower() != "utf-8", study, outlets)
+    if share:
+        share.wait_for_server()
     gc.freeze()  # what is loaded now stays, and searching it for garbage would stall frames
     gc.set_threshold(20_000, 50, 1000)
     gc.enable()

@@ -3,8 +3,8 @@
 import click
 
 from rl_tui.cli.help import Command
-from rl_tui.cli.launch import Appearance, appearance_options, run_app
-from rl_tui.cli.sharing import Presentation, sharing_options
+from rl_tui.cli.launch import run_app
+from rl_tui.cli.screen_options import ScreenOptions, screen_options
 from rl_tui.lessons import built_in, find_lesson, read_lesson, title_of
 from rl_tui.session.commands.lessons import open_lesson
 from rl_tui.session.session import Session
@@ -15,11 +15,10 @@ from rl_tui_agents.timeline.workspace import Workspace
 @click.command(cls=Command)
 @click.argument("name", required=False)
 @click.option("--caption", type=int, default=1, metavar="N", help="Start at this caption.")
-@appearance_options
-@sharing_options
-def lesson(name: str | None, caption: int, theme: str, ascii_only: bool, presentation: Presentation) -> int:
+@screen_options
+def lesson(name: str | None, caption: int, screen: ScreenOptions) -> int:
     """Open a prepared demonstration, or list them."""
-    if name is None and any(presentation):
+    if name is None and screen.has_an_audience:
         raise InputError("name the lesson first, as in rl-tui lesson cliff --share")
     if name is None:
         for number, (listed, path) in enumerate(built_in().items(), start=1):
@@ -29,4 +28,4 @@ def lesson(name: str | None, caption: int, theme: str, ascii_only: bool, present
     chosen = read_lesson(find_lesson(name))
     session = Session(Workspace.fresh(**chosen.captions[0].agents[0].as_choices()))
     open_lesson(session, chosen, caption - 1)
-    return run_app(session, Appearance(theme, ascii_only), presentation)
+    return run_app(session, screen)

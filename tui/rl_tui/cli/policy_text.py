@@ -2,10 +2,11 @@
 
 from itertools import zip_longest
 
-from rl_tui.export.shown_policy import ShownPolicy, StateMap, end_mark, maps_of
+from rl_tui.export.shown_policy import ShownPolicy, end_mark
 from rl_tui.text_width import ljust, text_width
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.notation import number, plural
+from rl_tui_agents.worlds.naming import StateMap
 
 _WIDTH = 78
 _MOST_LINES = 40
@@ -15,7 +16,7 @@ _WIDEST_WITH_GAPS = 40
 
 def policy_text(policy: ShownPolicy) -> str:
     world = policy.world
-    maps = maps_of(world)
+    maps = world.maps()
     if world.grid and world.grid.width <= _WIDEST_WITH_VALUES and policy.v is not None:
         lines = _with_values(policy, maps[0], policy.v)
     elif world.grid or (maps and len(maps[0].states) <= _MOST_LINES):

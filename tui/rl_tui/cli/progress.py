@@ -11,6 +11,9 @@ _PATIENCE_SECONDS = 0.5
 @contextmanager
 def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with the amount done so far."""
+    if not sys.stderr.isatty():
+        yield lambda done: None
+        return
     from rich.console import Console
     from rich.progress import Progress
 
@@ -22,7 +25,7 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[int], None]]:
 
         def report(done: int) -> None:
             bar.update(task, completed=done)
-            if not bar.live.is_started and time.monotonic() > show_at and sys.stderr.isatty():
+            if not bar.live.is_started and time.monotonic() > show_at:
                 stack.enter_context(bar)
 
         yield report

@@ -6,10 +6,10 @@ import click
 from click.core import ParameterSource
 
 from rl_tui.cli.help import Group
-from rl_tui.cli.launch import Appearance, appearance_options, run_app
+from rl_tui.cli.launch import run_app
 from rl_tui.cli.options import comparing_options, pace_options, setting_options
 from rl_tui.cli.resuming import open_workspace, q_table_option, resume_option
-from rl_tui.cli.sharing import Presentation, sharing_options
+from rl_tui.cli.screen_options import ScreenOptions, screen_options
 from rl_tui.session.autosave_files import autosaves
 from rl_tui.session.commands.lessons import resume_lesson
 from rl_tui.session.open_script import source_for
@@ -45,8 +45,7 @@ WELCOME = "New here? Press / and Enter for lesson 1, or ? for help."
     help="Another agent beside it, like 'sarsa alpha=0.1'. Up to three.",
 )
 @comparing_options
-@appearance_options
-@sharing_options
+@screen_options
 @click.version_option(package_name="rl-tui")
 @click.pass_context
 def watch(
@@ -59,9 +58,7 @@ def watch(
     others: tuple[str, ...],
     same_experience: bool,
     curve: str | None,
-    theme: str,
-    ascii_only: bool,
-    presentation: Presentation,
+    screen: ScreenOptions,
     **options: Any,
 ) -> int:
     """Watch and debug Q-learning and its family. Without a command, this opens the app."""
@@ -82,7 +79,7 @@ def watch(
         workspace.speed = parse_speed(speed)
     _add_breakpoints(workspace, conditions)
     session = _open_session(workspace, resume, curve)
-    return run_app(session, Appearance(theme, ascii_only), presentation)
+    return run_app(session, screen)
 
 
 def _open_session(workspace: Workspace, resume: str | None, curve: str | None) -> Session:

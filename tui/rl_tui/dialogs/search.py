@@ -18,15 +18,17 @@ _ANYTHING = "Type a command, a setting, a term, a lesson, a world or a file"
 _KIND_WIDTH = 10
 _NAME_WIDTH = 22
 _SUMMARY_WIDTH = 41
+_TALLEST = 34
+_ROWS_AROUND_THE_LIST = 9  # the frame, the typed line, and the description
 
 
 class Search(Dialog[Entry]):
     """A dialog that ends with the entry that the user has chosen."""
 
     DEFAULT_CSS = """
-    Search > Vertical { height: 100%; max-height: 34; }
+    Search { align-vertical: top; }
     Search Input, Search Input:focus { margin-bottom: 1; }
-    Search OptionList, Search OptionList:focus { height: 1fr; text-wrap: nowrap; text-overflow: clip; }
+    Search OptionList, Search OptionList:focus { text-wrap: nowrap; text-overflow: clip; }
     Search OptionList > .option-list--option-highlighted { color: $block-cursor-foreground; }
     Search #detail { height: auto; min-height: 4; margin-top: 1; }
     """
@@ -53,6 +55,12 @@ class Search(Dialog[Entry]):
     def contents(self) -> ComposeResult:
         self._fill()
         yield from (self._field, self._list, self._detail)
+
+    def on_resize(self) -> None:
+        """Keep the typed line in one place, while the list grows and shrinks under it."""
+        height = min(self.size.height, _TALLEST)
+        self.children[0].styles.margin = ((self.size.height - height) // 2, 0, 0, 0)
+        self._list.styles.max_height = height - _ROWS_AROUND_THE_LIST
 
     def _fill(self) -> None:
         self._entries = self._find(self._field.value)

@@ -1,6 +1,6 @@
 """Writing curves, Q-tables, policies and figures to files. A file's ending picks its format."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -16,6 +16,7 @@ from rl_tui_agents.files import check_writable, replacing
 from rl_tui_agents.planning.optimum import Planner
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.training.results import Scorer
+from rl_tui_agents.worlds.world import World
 
 FIGURES = (".png", ".svg")
 CURVES = (".csv", ".json", *FIGURES)
@@ -31,26 +32,28 @@ def check_path(path: Path, endings: Collection[str]) -> None:
         check_writable(path)
 
 
-def check_curve(curve: CurveChoice, variants: list[Variant]) -> None:
+def check_curve(curve: CurveChoice, rows: Sequence[Variant | Result]) -> None:
     """Refuse a curve that none of these rows has."""
-    if not any(curve.suits(variant.settings) for variant in variants):
+    if not any(curve.suits(row.settings) for row in rows):
         raise InputError(NO_VALUES)
-    if curve.is_of_play and all(variant.planner for variant in variants):
+    if curve.is_of_play and all(row.planner for row in rows):
         raise InputError(NO_PLAY)
-    if curve.kind == "residual" and not any(variant.planner for variant in variants):
+    if curve.kind == "residual" and not any(row.planner for row in rows):
         raise InputError(f"only a planner has a residual; add --algo {' or '.join(PLANNERS)}")
 
 
 def results_of(runs: list[Playable], labels: list[str]) -> list[Result]:
     """Make each run a row of a comparison, with a single seed."""
-    labelled = zip(runs, labels, strict=True)
-    return [Result(Variant(label, run.settings_or_bare()), [measure(run, Scorer())]) for run, label in labelled]
+    return [
+        Result(label, run.world, run.gamma, [measure(run, Scorer())], settings=run.settings)
+        for run, label in zip(runs, labels, strict=True)
+    ]
 
 
-def planners_results(settings: Settings) -> list[Result]:
-    """Run both planners to their end in the world of these settings, as the rows of a comparison."""
+def planners_results(world: World, gamma: float, settings: Settings | None) -> list[Result]:
+    """Run both planners to their end, as the rows of a comparison."""
     planners = map(Planner.of, PLANNERS)
-    return [Result(Variant(each.name, settings, each), [measure_planner(settings, each)]) for each in planners]
+    return [Result(each.name, world, gamma, [measure_planner(world, gamma, each)], each, settings) for each in planners]
 
 
 def write_curves(path: Path, results: list[Result], curve: CurveChoice | None = None) -> None:
@@ -63,7 +66,7 @@ def write_curves(path: Path, results: list[Result], curve: CurveChoice | None = 
         write(path, tables.curves_csv(finished) if ending == ".csv" else tables.curves_json(finished))
         return
     if curve:
-        check_curve(curve, [result.variant for result in finished])
+        check_curve(curve, finished)
     from rl_tui.export import comparison_figure, figures
 
     write(path, figures.render(partial(comparison_figure.draw, results=finished, curve=curve), ending))

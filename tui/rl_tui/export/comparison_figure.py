@@ -28,5 +28,5 @@ def draw(figure: Figure, results: list[Result], curve: CurveChoice | None) -> No
 
 def _title(results: list[Result]) -> str:
     """Return the words that the titles of all the worlds share, such as "FrozenLake slippery" for several sizes."""
-    first, *others = (result.settings.world.title.split() for result in results)
+    first, *others = (result.world.title.split() for result in results)
     return " ".join(word for word in first if all(word in other for other in others)) or "Several worlds"

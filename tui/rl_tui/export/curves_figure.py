@@ -26,7 +26,7 @@ def draw_curves(figure: Figure, results: list[Result], curve: CurveChoice | None
         if metric == "residual":
             axes.set_title("residual, max |V − max Q|")
         else:
-            title_panel(axes, shown[0].settings.world, metric)
+            title_panel(axes, shown[0].world, metric)
         # These shrink by a constant factor at each sweep, which makes a straight line on a logarithmic y axis.
         shrinks = bool(shown[0].planner) and metric in ("residual", "q_error")
         if shrinks:
@@ -49,7 +49,7 @@ def _panels_of(results: list[Result], curve: CurveChoice | None) -> list[tuple[s
         chosen = [results[0].trials[0].metric_for(curve)]
         for_planners = [] if curve.is_of_play else chosen
         for_learners = [] if curve.kind == "residual" else chosen
-    elif not results[0].settings.world.has_model:
+    elif not results[0].world.has_model:
         for_planners, for_learners = [], ["played_return"]
     elif planners and learners:  # a row for each, with like above like
         for_planners = ["residual", "greedy", "q_error"]
@@ -94,9 +94,9 @@ def _aim(results: list[Result], metric: str) -> float | None:
     """Return the level at which a perfect agent's curve would end, if that is the same for all these results."""
     first = results[0].trials[0]
     aims = {"q_error": 0.0, "start_bias": 0.0}
-    if len({(result.settings.world, result.settings.gamma) for result in results}) == 1:
+    if len({(result.world, result.gamma) for result in results}) == 1:
         aims |= {"greedy": first.optimum, "start_value": first.true_start}
-    return aims.get(metric) if results[0].settings.world.has_model else None
+    return aims.get(metric) if results[0].world.has_model else None
 
 
 def _with_its_work(result: Result) -> str:

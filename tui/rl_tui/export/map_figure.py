@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrow, Patch, Rectangle
 
 from rl_tui.export.figures import GREY, INK, action_colour, colour, literal, spell_value
-from rl_tui.export.shown_policy import ShownPolicy, StateMap, end_mark
+from rl_tui.export.shown_policy import ShownPolicy, end_mark
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.worlds.grids import DIRECTIONS, TileKind
-from rl_tui_agents.worlds.taxi import Town
+from rl_tui_agents.worlds.naming import StateMap
 from rl_tui_agents.worlds.world import World
 
 _RAMP = ListedColormap(colormaps["Blues"](np.linspace(0.03, 0.9, 256)))
@@ -62,7 +62,7 @@ def _draw_arrows_on_values(figure: Figure, policy: ShownPolicy, maps: list[State
                 _draw_best_actions(axes, policy, state, x, y - 0.12, ink, reach=0.23)
             else:
                 _draw_best_actions(axes, policy, state, x, y, ink, reach=0.34)
-        _draw_landmarks(axes, policy.world)
+        _draw_landmarks(axes, policy.world, state_map)
 
 
 def _draw_actions_beside_values(
@@ -186,11 +186,10 @@ def _draw_best_actions(axes: Axes, policy: ShownPolicy, state: int, x: float, y:
         axes.add_artist(FancyArrow(*((x, y) - behind * way), *((behind + reach) * way), color=ink, lw=0, **shape))
 
 
-def _draw_landmarks(axes: Axes, world: World) -> None:
-    """Add Taxi's walls, or a grid's starts and its wind."""
-    if isinstance(world.naming, Town):
-        for row, column in world.naming.walls:
-            axes.vlines(column + 0.5, row - 0.5, row + 0.5, INK, linewidth=2.5)
+def _draw_landmarks(axes: Axes, world: World, state_map: StateMap) -> None:
+    """Add a map's walls, and a grid's starts and its wind."""
+    for row, column in state_map.walls:
+        axes.vlines(column + 0.5, row - 0.5, row + 0.5, INK, linewidth=2.5)
     if grid := world.grid:
         for state in (state for state, tile in enumerate(grid.tiles) if tile.is_start):
             row, column = divmod(state, grid.width)

@@ -6,7 +6,7 @@ from matplotlib.patches import Patch, Rectangle
 
 from rl_tui.export import map_figure
 from rl_tui.export.figures import action_colour, colour, literal, spell_value
-from rl_tui.export.shown_policy import ShownPolicy, maps_of
+from rl_tui.export.shown_policy import ShownPolicy
 
 _ALL_TIE = "#d5d9de"
 _MOST_BARS = 30
@@ -15,7 +15,7 @@ _MOST_NAMED_STRETCHES = 5
 
 def draw(figure: Figure, policy: ShownPolicy) -> None:
     figure.suptitle(literal(policy.title))
-    if maps := maps_of(policy.world):
+    if maps := policy.world.maps():
         map_figure.draw(figure, policy, maps)
     elif len(policy.world.playable) <= _MOST_BARS:
         _draw_bars(figure, policy)

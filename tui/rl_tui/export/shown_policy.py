@@ -1,7 +1,6 @@
-"""A policy that is to be printed or drawn, and where each of its states goes on the page."""
+"""A policy that is to be printed or drawn."""
 
-from collections.abc import Sequence
-from itertools import groupby, product
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -12,9 +11,6 @@ from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.notation import plural
 from rl_tui_agents.planning.bellman import LookAhead, best_actions
 from rl_tui_agents.planning.optimum import Optimum
-from rl_tui_agents.worlds.bins import Binned
-from rl_tui_agents.worlds.blackjack import Hand, Hands
-from rl_tui_agents.worlds.taxi import SIDE, STANDS, Town, Trip
 from rl_tui_agents.worlds.world import World
 
 
@@ -30,7 +26,7 @@ class ShownPolicy(NamedTuple):
 
     @classmethod
     def of_run(cls, run: Run) -> "ShownPolicy":
-        where = with_conditions(run.world.title, run.settings_or_bare())
+        where = with_conditions(run.world.title, run.settings)
         title = f"{run.title} on {where}, after {plural(run.episodes, 'episode')}"
         v = None if run.has_preferences else run.q.max(axis=1)
         return cls(run.world, title, run.policy, best_actions(run.q), v, run.q)
@@ -59,51 +55,6 @@ class ShownPolicy(NamedTuple):
     def action_name(self, state: int) -> str:
         action = self.choice_in(state)
         return "any" if action is None else self.world.action_names[action]
-
-
-class Axis(NamedTuple):
-    """What the rows or the columns of a map stand for."""
-
-    name: str = ""
-    labels: Sequence[str] = ()
-
-
-class StateMap(NamedTuple):
-    """Some of a world's states, in rows and columns."""
-
-    title: str
-    states: Ints
-    rows: Axis = Axis()
-    columns: Axis = Axis()
-
-
-def maps_of(world: World) -> list[StateMap]:
-    """Return the maps on which a world's states lie, or none if they have no such order."""
-    if world.grid:
-        return [StateMap("", np.arange(world.n_states).reshape(world.grid.height, world.grid.width))]
-    if isinstance(world.naming, Hands):
-        return [_blackjack_map("Hard hands", is_soft=False), _blackjack_map("Soft hands (a usable ace)", is_soft=True)]
-    if isinstance(world.naming, Town):
-        trips = product(range(len(STANDS)), range(len(STANDS) + 1))
-        return [_taxi_map(passenger, destination) for destination, passenger in trips if passenger != destination]
-    if isinstance(world.naming, Binned) and len(world.naming.names) == 2:
-        bins = [str(place) for place in range(world.naming.edges.shape[1] + 1)]
-        across, up = (f"bin of {name}" for name in world.naming.names)
-        states = np.arange(world.n_states).reshape(len(bins), -1).T[::-1]
-        return [StateMap("", states, Axis(up, bins[::-1]), Axis(across, bins))]
-    return []
-
-
-def _blackjack_map(title: str, is_soft: bool) -> StateMap:
-    totals = range(21, 11, -1)  # below 12, another card can do no harm
-    states = np.array([[Hand(total, is_soft).against(card) for card in range(1, 11)] for total in totals])
-    return StateMap(title, states, Axis("player's total", list(map(str, totals))), Axis("dealer's card", "A23456789T"))
-
-
-def _taxi_map(passenger: int, destination: int) -> StateMap:
-    states = [[Trip(row, column, passenger, destination).state for column in range(SIDE)] for row in range(SIDE)]
-    start = f"At {STANDS[passenger]}" if passenger < len(STANDS) else "Aboard"
-    return StateMap(f"{start}, for {STANDS[destination]}", np.array(states))
 
 
 def end_mark(world: World, state: int) -> str:

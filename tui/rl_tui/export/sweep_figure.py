@@ -27,27 +27,27 @@ _LEAST_GAP = 0.08  # between two labels, as a share of the x axis
 
 def swept_setting(results: list[Result]) -> str | None:
     """Return the setting for the x axis: the first swept one that has several values."""
-    settings = max((result.variant.swept for result in results), key=len)
+    settings = max((result.swept for result in results), key=len)
     return next((setting for setting in settings if len(_values_of(results, setting)) > 1), None)
 
 
 def _values_of(results: list[Result], setting: str) -> list[str]:
-    return list(dict.fromkeys(result.variant.swept[setting] for result in results if setting in result.variant.swept))
+    return list(dict.fromkeys(result.swept[setting] for result in results if setting in result.swept))
 
 
 def draw_sweep(figure: Figure, results: list[Result], setting: str) -> dict[str, Any]:
     """Draw a line for each algorithm, with each value of any other sweep. Return those lines by their labels."""
     series = defaultdict(list)
     for result in results:
-        series[result.label.replace(f" {setting}={result.variant.swept.get(setting)}", "", 1)].append(result)
+        series[result.label.replace(f" {setting}={result.swept.get(setting)}", "", 1)].append(result)
     metrics = [metric for metric in _metrics_of(results) if not np.isnan(_finals(results, metric)).all()]
     values = _values_of(results, setting)
     lines = {}
     for axes, metric in zip(divide(figure, len(metrics)), metrics, strict=True):
         places = _set_x_axis(axes, setting, values)
         for index, (label, members) in enumerate(series.items()):
-            if setting in members[0].variant.swept:
-                points = [(places[each.variant.swept[setting]], *_with_interval(each, metric)) for each in members]
+            if setting in members[0].swept:
+                points = [(places[each.swept[setting]], *_with_interval(each, metric)) for each in members]
                 lines[label] = _draw_points(axes, sorted(points), index, is_joined=bool(_as_numbers(values)))
             else:  # this algorithm does not have the setting
                 lines[label] = axes.axhline(_final(members[0], metric), **line_style(index))
@@ -56,7 +56,7 @@ def draw_sweep(figure: Figure, results: list[Result], setting: str) -> dict[str,
 
 
 def _metrics_of(results: list[Result]) -> list[str]:
-    if not results[0].settings.world.has_model:
+    if not results[0].world.has_model:
         return ["greedy", "seconds"]
     if all(result.planner for result in results):
         return ["greedy", "start_value", "iterations", "seconds"]
@@ -77,7 +77,7 @@ def _with_interval(result: Result, metric: str) -> tuple[float, float, float]:
     """Return a final value and the ends of its confidence interval, which stop where the metric's range does."""
     value = _final(result, metric)
     margin = np.nan if metric in _WORK else result.margin(metric)
-    world = result.settings.world
+    world = result.world
     is_a_rate = metric == "greedy" and world.counts_successes
     only_gains = metric == "greedy" and world.has_model and world.model.reward.min() >= 0
     lowest = 0 if is_a_rate or only_gains or metric == "q_error" else -np.inf
@@ -124,7 +124,7 @@ def _set_y_axis(axes: Axes, results: list[Result], metric: str) -> None:
     if metric in _WORK:
         _set_work_axis(axes, metric, _finals(results, metric))
         return
-    title_panel(axes, results[0].settings.world, metric)
+    title_panel(axes, results[0].world, metric)
     if metric == "q_error" and any(result.planner for result in results):
         set_log_y(axes, _finals(results, metric))
 

@@ -13,7 +13,8 @@ import numpy as np
 from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import METRICS
-from rl_tui_agents.training.playable import BareSettings, Playable
+from rl_tui_agents.comparison.variants import Variant
+from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.worlds.bins import Binned
 from rl_tui_agents.worlds.observations import first_action_of, observations_of
 
@@ -66,7 +67,7 @@ def _metrics(result: Result) -> dict[str, str]:
     """Return the metrics of a result's curves, by the names that they have in a file."""
     if result.planner:
         return {metric: metric for metric in ("residual", "greedy", "q_error", "start_bias", "start_value")}
-    actions = enumerate(result.settings.world.action_names)
+    actions = enumerate(result.world.action_names)
     return {metric: metric for metric in METRICS} | {f"share_{name}": str(action) for action, name in actions}
 
 
@@ -76,7 +77,7 @@ def curves_json(results: list[Result]) -> bytes:
         trials = result.trials
         agent = {
             "agent": result.label,
-            "settings": None if isinstance(result.settings, BareSettings) else result.variant.as_dict(),
+            "settings": result.settings and Variant(result.label, result.settings, result.planner).as_dict(),
             "seeds": [trial.seed for trial in trials],
             "seconds": [trial.seconds for trial in trials],
             "iterations" if result.planner else "episodes": trials[0].episodes.tolist(),

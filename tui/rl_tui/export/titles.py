@@ -4,19 +4,18 @@ import json
 
 from rl_tui.text_width import shorten
 from rl_tui_agents import Settings
-from rl_tui_agents.training.playable import BareSettings
 
 _LONGEST = 40  # an argument may be a whole map
 
 
-def with_conditions(title: str, *all_settings: Settings) -> str:
+def with_conditions(title: str, *all_settings: Settings | None) -> str:
     """Add the world's numbers and the γ that all these settings share, as in "My grid, slip=0.1, γ 0.95"."""
     first, *others = map(_conditions, all_settings)
     return ", ".join([title, *(each for each in first if all(each in other for other in others))])
 
 
-def _conditions(settings: Settings) -> list[str]:
-    if isinstance(settings, BareSettings):  # a recorded script's
+def _conditions(settings: Settings | None) -> list[str]:
+    if not settings:
         return []
     options = {"success-rate": settings.success_rate, "rewards": settings.rewards, "max-steps": settings.max_steps}
     given = json.loads(settings.env_args or "{}") | {name: each for name, each in options.items() if each is not None}

@@ -103,7 +103,7 @@ def draw_title(canvas: Canvas, view: StudyView) -> None:
     right = [(f"{done:,} of {plural(study.total, 'run')} ", look.text), (f" {state} ", look.badge)]
     x = canvas.put(1, 0, "Comparison", look.strong)
     room = canvas.width - x - canvas.width_of(right) - 3
-    about = f" · {view.result.settings.world.title}"
+    about = f" · {view.result.world.title}"
     whole = f"{about} · {view.shared_settings}"
     fits = view.shared_settings and text_width(look.spell(whole)) <= room
     canvas.put(x, 0, whole if fits else shorten(about, room), look.dim)
@@ -127,7 +127,7 @@ def draw_curves(canvas: Canvas, view: StudyView) -> None:
             notes.append(f"{SPREAD[1] - SPREAD[0]}% of {view.row + 1}'s seeds lie in the shade")
     else:
         _draw_chart(canvas, view, rows)
-    title = metric_title(chosen.settings.world, view.metric)
+    title = metric_title(chosen.world, view.metric)
     canvas.heading([(title, look.strong)], [("; ".join(notes), look.dim)] if notes else None, x=1)
 
 
@@ -144,7 +144,7 @@ def _why_no_chart(view: StudyView, rows: list[int]) -> str:
 def _aim(view: StudyView, rows: list[int]) -> tuple[float | None, str]:
     """Return the value that all these rows' curves should come to, if there is one, and its name."""
     truths = {view.results[row].trials[0].true_start for row in rows}
-    if view.hides(Part.OPTIMAL) or not view.result.settings.world.has_model:
+    if view.hides(Part.OPTIMAL) or not view.result.world.has_model:
         return None, ""
     if view.metric == "start_value" and len(truths) == 1:
         return truths.pop(), "true"
@@ -152,7 +152,7 @@ def _aim(view: StudyView, rows: list[int]) -> tuple[float | None, str]:
 
 
 def _axes(view: StudyView, last: int, means: list[Floats], aim: float | None) -> Axes:
-    metric, world = view.metric, view.result.settings.world
+    metric, world = view.metric, view.result.world
     values = np.concatenate(means if metric == "steps" else [*means, *view.result.spread(metric)])
     if metric == "greedy" or (metric == "played_return" and not world.counts_successes):
         span = score_range(world, aim, values)
@@ -202,7 +202,7 @@ def message_of(view: StudyView) -> MessageView:
     result, trial = view.result, view.chosen
     if view.notice or not trial or view.hides(Part.SCORES):
         return MessageView(view.notice)
-    score = spell_score(result.settings.world, trial.final("greedy"))
+    score = spell_score(result.world, trial.final("greedy"))
     if result.planner:
         return MessageView("", f"The policy of {result.label} scores {score}.")
     total = len(result.trials)

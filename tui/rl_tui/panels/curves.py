@@ -86,8 +86,11 @@ def draw(canvas: Canvas, view: CurvesView) -> None:
         canvas.write(1, y, line)
     top = 1 + len(lines) + (1 if canvas.height >= 14 else 0)
     box = Region(0, top, canvas.width, canvas.height - top)
+    if box.height < _LEAST_CHART_ROWS:
+        canvas.heading([("Scores", look.strong)], x=1)
+        return
     title: list[Piece] = [(view.title, look.strong)]
-    if box.height >= _LEAST_CHART_ROWS and _draw_chart(canvas, box, view).is_smoothed:
+    if _draw_chart(canvas, box, view).is_smoothed:
         title.append((", smoothed", look.dim))
     canvas.heading(title, [("/next share  /next curve" if view.is_share else "/next curve", look.dim)], x=1)
 

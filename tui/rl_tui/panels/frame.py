@@ -28,7 +28,7 @@ class Frame:
 
         self.world = now.run.world
         self.settings = now.run.settings
-        self.planning_settings = now.run.settings_or_bare()
+        self.gamma = now.run.gamma
         self.curve = now.curve
         self.hidden = now.hidden
         self.is_complete = now.is_complete  # else a later frame will know more

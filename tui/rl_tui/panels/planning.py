@@ -132,7 +132,7 @@ def draw_account(canvas: Canvas, view: Demonstration) -> None:
     assert view.state is not None
     last = canvas.height - 1
     canvas.write(1, 1, _look_ahead(look, view.world, sweep, view.state))
-    draw_formula(canvas, explain_backup(view.world, view.settings.gamma, sweep, view.state), last - 2)
+    draw_formula(canvas, explain_backup(view.world, view.gamma, sweep, view.state), last - 2)
     if sweep.phase == IMPROVEMENT:
         outcome = f"The policy changed in {plural(int(sweep.change), 'state')}."
     else:

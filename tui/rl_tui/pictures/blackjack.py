@@ -11,19 +11,16 @@ from rl_tui.pictures.overlays import Overlay
 from rl_tui.pictures.picture import Heading, Picture
 from rl_tui.pictures.world_view import WorldView
 from rl_tui_agents.planning.routes import chosen_action
-from rl_tui_agents.worlds.blackjack import STICK, Hand, Hands
+from rl_tui_agents.worlds.blackjack import STICK, Hands
 from rl_tui_agents.worlds.world import World
 
-_SUMS = range(21, 11, -1)  # below 12 no card can bust, so hitting is always right
-_CARDS = "A23456789T"
+_HARD, _SOFT = Hands().maps()
+_SUMS = _HARD.rows.labels
+_CARDS = _HARD.columns.labels
+_STATES: dict[bool, list[list[int]]] = {False: _HARD.states.tolist(), True: _SOFT.states.tolist()}  # by `is_soft`
 _LEFT = 4  # columns, for the sums
 _TOP = 2
 _TABLE_WIDTH = 34
-# For hard and for soft hands, the state in each row and column of a chart.
-_STATES = {
-    is_soft: [[Hand(total, is_soft).against(card) for card in range(1, 11)] for total in _SUMS]
-    for is_soft in (False, True)
-}
 
 
 def _width_of(charts: int, cell_width: int) -> int:
@@ -89,7 +86,7 @@ class BlackjackPicture(Picture):
         look = canvas.look
         self._charts = _fitting(canvas, has_optimum=view.optimum is not None)
         for row, total in enumerate(_SUMS):
-            canvas.put(1, _TOP + row * self._charts[0].cell_height, str(total), look.dim)
+            canvas.put(1, _TOP + row * self._charts[0].cell_height, total, look.dim)
         differing = sum(_draw_chart(canvas, chart, view, overlay) for chart in self._charts)
         if overlay.cells is not view.q:
             return Heading("Stick or Hit")

@@ -14,7 +14,7 @@ from rl_tui.pictures.tiled_picture import TiledPicture
 from rl_tui.pictures.world_view import WorldView
 from rl_tui_agents.planning.routes import Hop, chosen_action
 from rl_tui_agents.worlds.grids import DIRECTIONS, Grid
-from rl_tui_agents.worlds.taxi import SIDE, STANDS, Town, Trip
+from rl_tui_agents.worlds.taxi import SIDE, STANDS, Town, Trip, town_states
 from rl_tui_agents.worlds.world import World
 
 _SQUARES = Grid("Town", ("F" * SIDE,) * SIDE)
@@ -110,7 +110,7 @@ class TaxiPicture(TiledPicture):
 @cache
 def _states_of(trip: Trip) -> list[int]:
     """Return for each square the state in which the taxi is there, with the trip's passenger and destination."""
-    return [Trip(*divmod(square, SIDE), trip.passenger, trip.destination).state for square in range(SIDE * SIDE)]
+    return list(town_states(trip.passenger, trip.destination).ravel().tolist())
 
 
 def _write_wall(canvas: Canvas, box: Region, has_gaps: bool) -> None:

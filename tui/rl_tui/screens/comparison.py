@@ -3,7 +3,6 @@
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from threading import Thread
 from typing import Any, ClassVar
@@ -12,7 +11,7 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Size
 
 from rl_tui import export
-from rl_tui.dialogs.exporting import export_prompt, in_background
+from rl_tui.dialogs.exporting import ask_and_export
 from rl_tui.drawing.look import Look
 from rl_tui.lessons import Part
 from rl_tui.panels import caption, comparison, message
@@ -138,7 +137,7 @@ class ComparisonScreen(Board):
 
     def _find_best(self) -> None:
         """Work out the optimum's score, if all variants share it."""
-        first, *others = (result.settings for result in self._view.results)
+        first, *others = (variant.settings for variant in self._view.study.variants)
         if all((other.world_choices, other.gamma) == (first.world_choices, first.gamma) for other in others):
             try:
                 self._view.best = main_score(first.world, solve(first.world, first.gamma).score)
@@ -182,7 +181,7 @@ class ComparisonScreen(Board):
     @property
     def world(self) -> World:
         """The world of the comparison. Where a sweep has several, it is the one with the fewest actions."""
-        return min((result.settings.world for result in self._view.results), key=lambda world: world.n_actions)
+        return min((result.world for result in self._view.results), key=lambda world: world.n_actions)
 
     def action_stop(self) -> None:
         self._view.study.cancel()
@@ -192,7 +191,8 @@ class ComparisonScreen(Board):
         if self._view.result.planner:
             self._say("A planner has no run to debug. Close this screen, and type /planning to watch it.")
         elif trial := self._view.chosen:
-            self._worker.send(open_trial, replace(self._view.result.settings, seed=trial.seed))
+            settings = self._view.study.variants[self._view.row].settings
+            self._worker.send(open_trial, replace(settings, seed=trial.seed))
             self.dismiss()
 
     def action_new(self) -> None:
@@ -210,5 +210,4 @@ class ComparisonScreen(Board):
             curve = self._view.curve
             export.write_curves(path, self._view.study.results(), None if curve.kind == "greedy" else curve)
 
-        prompt = export_prompt(self.look, "comparison", "Every seed's curves, or a figure", export.CURVES)
-        await self.app.push_screen(prompt, partial(in_background, self, write, self._say))
+        await ask_and_export(self, self.look, "comparison", write, self._say)

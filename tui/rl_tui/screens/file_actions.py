@@ -1,14 +1,14 @@
 """The commands of the main screen that write a file."""
 
-from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from rich.text import Text
 
 from rl_tui import export
-from rl_tui.dialogs import exporting, prompts
+from rl_tui.dialogs import prompts
 from rl_tui.dialogs.dialog import Message
+from rl_tui.dialogs.exporting import ask_and_export
 from rl_tui.screens.main import MainScreen
 from rl_tui.session.commands import questions
 from rl_tui_agents import InputError
@@ -32,16 +32,9 @@ async def save(screen: MainScreen) -> None:
     await screen.open(prompts.save_prompt(screen.look, screen.saved_as), write)
 
 
-async def _export(
-    screen: MainScreen, name: str, what: str, endings: Sequence[str], write: Callable[[Path], object]
-) -> None:
-    prompt = exporting.export_prompt(screen.look, name, what, endings)
-    await screen.open(prompt, partial(exporting.in_background, screen, write, screen.say))
-
-
 async def export_table(screen: MainScreen) -> None:
     run, *_ = await screen.ask(questions.copy_runs)
-    await _export(screen, "q-table", "The Q-table", export.Q_TABLES, lambda path: export.write_q(path, run))
+    await ask_and_export(screen, screen.look, "q-table", partial(export.write_q, run=run), screen.say)
 
 
 async def export_curves(screen: MainScreen) -> None:
@@ -55,9 +48,9 @@ async def export_curves(screen: MainScreen) -> None:
             raise InputError("the curves of a script can be exported only where its world has a table")
         export.write_curves(path, export.results_of(runs, labels), curve)
 
-    await _export(screen, "curves", "The learning curves, as numbers or as a figure", export.CURVES, write)
+    await ask_and_export(screen, screen.look, "curves", write, screen.say)
 
 
 async def export_screen(screen: MainScreen) -> None:
     picture = screen.app.export_screenshot(title="rl-tui").encode()
-    await _export(screen, "screen", "This screen", (".svg",), lambda path: export.write(path, picture))
+    await ask_and_export(screen, screen.look, "screen", partial(export.write, content=picture), screen.say)

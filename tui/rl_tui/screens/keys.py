@@ -83,11 +83,11 @@ COMMANDS = [
     Command("next bookmark", "Jump to the next marked step", sends(travelling.next_bookmark)),
     Command("breakpoints", "Pause when something happens", dialog_actions.breakpoints, "x"),
     Command("next change", "Run until a Q-value changes", sends(running.run_until_change)),
-    Command("log", "List the latest transitions", dialog_actions.log),
-    Command("diagnose", "Find why it is not learning", dialog_actions.diagnose, "d"),
+    Command("log", "List the latest transitions", dialog_actions.log, reveals=True),
+    Command("diagnose", "Find why it is not learning", dialog_actions.diagnose, "d", reveals=True),
     Command("inspect", "See one state in full", view_actions.toggle_inspector, "i"),
     Command("last write", "Jump to the inspected cell's update", view_actions.go_to_last_write),
-    Command("inside", "List traces, weights or printed output", dialog_actions.inside),
+    Command("inside", "List traces, weights or printed output", dialog_actions.inside, reveals=True),
     Command("source", "Read your script, with its values", dialog_actions.source),
     Command("reload", "Run your agent or script again", sends(scripts.reload), "ctrl+r"),
     # Learning
@@ -100,11 +100,11 @@ COMMANDS = [
     Command("lower alpha", "Take smaller steps, and pin α there", sends(parameters.adjust, Kind.ALPHA, -1)),
     Command("unpin alpha", "Return α to its schedule", sends(parameters.unpin, Kind.ALPHA)),
     Command("settings", "Change any of them, for a new run", dialog_actions.settings),
-    Command("edit lake", "Move its holes, walls and goals", other_screens.edit_lake),
+    Command("edit lake", "Move its holes, walls and goals", other_screens.edit_lake, reveals=True),
     Command("planning", "Watch planning and prediction", other_screens.planning),
     # Comparing
     Command("side by side", "Watch several agents at once", dialog_actions.side_by_side),
-    Command("compare", "Compare agents over many seeds", other_screens.compare),
+    Command("compare", "Compare agents over many seeds", other_screens.compare, reveals=True),
     Command("next curve", "Side by side, chart something else", sends(running.next_curve)),
     Command("next share", "Side by side, chart the next action", sends(running.next_share)),
     # The view

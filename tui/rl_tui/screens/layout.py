@@ -1,17 +1,19 @@
-"""Where each panel of the main screen goes."""
+"""Where each panel goes, on the main screen and in the planning view."""
 
 from math import ceil
 
 from textual.geometry import Region, Size
 
 from rl_tui.drawing.look import Look
-from rl_tui.panels import inspector, scores
-from rl_tui.panels.caption import ROOMY
+from rl_tui.panels import caption, inspector, message, planning, scores
+from rl_tui.panels.caption import ROOMY, CaptionView
 from rl_tui.panels.frame import Frame
+from rl_tui.panels.message import MessageView
 from rl_tui.panels.registry import PANELS, Place
-from rl_tui.pictures.picture import Fit
+from rl_tui.pictures.picture import TABLE_WIDTH, Fit
 from rl_tui.pictures.registry import picture_of
 from rl_tui.pictures.tiled_picture import FLAT
+from rl_tui.session.demonstration import Demonstration
 from rl_tui_agents.experience.steps import StepKind
 
 SMALLEST = Size(80, 20)
@@ -154,3 +156,28 @@ def _largest_pictures(area: Region, frame: Frame, splits: list[tuple[Region, Reg
             layout["curves"] = (curves if curves.x else area.split_horizontal(rows * height)[1]).shrink((0, 1, 0, 0))
             ways.append((fit, layout))
     return max(ways, key=lambda way: (way[0].is_whole, way[0].detail))
+
+
+def lay_out_planning(
+    size: Size, view: Demonstration, notice: MessageView, shown: CaptionView | None, look: Look
+) -> Layout:
+    gap = 1 if size.height >= ROOMY else 0
+    bottom = {
+        "account": planning.ACCOUNT_ROWS + gap,
+        "message": message.rows(notice, size, look) if notice.notice or gap else 0,
+        "caption": caption.rows(shown, size, look) if shown else 0,
+        "keys": 1,
+    }
+    layout, body = stack(size.region, {"title": 1}, bottom)
+    body = body.shrink((gap, 0, gap, 0))
+    side = body.shrink((0, 0, 0, 1))
+    picture = picture_of(view.world)
+    if picture.has_overlays:
+        layout["world"], side = picture.split(body, side_width=TABLE_WIDTH)
+    side = with_margin(side)
+    if side.x <= 1:  # under a wide picture
+        values, chart = in_halves(side)
+        return layout | {"values": values, "chart": chart}
+    most_rows = max(2, min(side.height - 5, max(9, side.height // 2)))
+    values, chart = side.split_horizontal(min(planning.values_rows(view, side.width), most_rows))
+    return layout | {"values": values, "chart": chart.shrink((gap, 0, 0, 0))}

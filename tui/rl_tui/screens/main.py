@@ -40,8 +40,6 @@ from rl_tui_agents.comparison.variants import MOST_AGENTS
 
 _PATIENCE_SECONDS = 2.0
 _BESIDE_A_NAME = 9  # the columns that an agent's heading needs for its number and its overlay
-# The commands whose screens or dialogs could show what a caption hides.
-REVEALING = {"diagnose", "inside", "log", "edit lake", "planning", "compare"}
 _WOULD_REVEAL = "That would show what this caption hides. Press Enter to go on, or type /leave lesson."
 _KEY_NAMES = {",": "comma"}  # a comma separates keys in a binding
 
@@ -55,6 +53,7 @@ class Command(NamedTuple):
     summary: str
     run: Callable[["MainScreen"], object]
     key: str = ""
+    reveals: bool = False  # whether it could show what a caption hides
 
 
 class MainScreen(Board):
@@ -163,12 +162,14 @@ class MainScreen(Board):
         return [Entry("command", each.name, each.summary, partial(self._run, each), key=each.key) for each in named]
 
     def _run(self, command: Command) -> object:
-        """Do a command, unless it would give away what a caption hides. Nothing else shows the formula."""
-        is_captions_own = command.name == "planning" and self.frame.caption and self.frame.caption.shown.planning
-        if command.name in REVEALING and self.frame.hidden - {Part.FORMULA} and not is_captions_own:
+        return None if command.reveals and self.refuses_to_reveal() else command.run(self)
+
+    def refuses_to_reveal(self) -> bool:
+        """Return whether a caption hides what a dialog or another screen could show, and say so if it does."""
+        hidden = self.frame.hidden - {Part.FORMULA}  # only this screen shows the formula
+        if hidden:
             self.say(_WOULD_REVEAL)
-            return None
-        return command.run(self)
+        return bool(hidden)
 
     async def action_run(self, index: int) -> None:
         if isawaitable(result := self._run(self._commands[index])):

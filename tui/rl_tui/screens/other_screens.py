@@ -21,6 +21,9 @@ def planning_screen(screen: MainScreen, start: Moment | None = None) -> Planning
 
 
 async def planning(screen: MainScreen) -> None:
+    is_captions_own = screen.frame.caption and screen.frame.caption.shown.planning  # then it hides the same parts
+    if not is_captions_own and screen.refuses_to_reveal():
+        return
     if not screen.frame.world.has_model:
         screen.say("Planning needs an exact model, and this world has none.")
         return

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,29 +11,26 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from textual.binding import Binding, BindingType
-from textual.geometry import Region, Size
+from textual.geometry import Size
 
 from rl_tui import export
-from rl_tui.dialogs.exporting import export_prompt, in_background
+from rl_tui.dialogs.exporting import ask_and_export
 from rl_tui.drawing.canvas import Canvas
 from rl_tui.drawing.look import Look
-from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui.lessons.captions import PLANNING_NAMES, Part
 from rl_tui.panels import caption, message, planning
-from rl_tui.panels.caption import ROOMY, CaptionView
+from rl_tui.panels.caption import CaptionView
 from rl_tui.panels.footer import SEARCH_AND_HELP, lesson_hints, write_hints
 from rl_tui.panels.frame import Frame
 from rl_tui.panels.message import MessageView
 from rl_tui.panels.panel import Panel
-from rl_tui.pictures.registry import WorldDrawing, picture_of
+from rl_tui.pictures.registry import WorldDrawing
 from rl_tui.pictures.world_view import WorldView
 from rl_tui.screens.board import Board
-from rl_tui.screens.layout import Layout, in_halves, stack, with_margin
+from rl_tui.screens.layout import Layout, lay_out_planning
 from rl_tui.search.ranking import Entry
 from rl_tui.session.demonstration import ALPHAS, TITLES, Demonstration, usual_alpha
-from rl_tui.session.pace import Pace
 
-_SIDE_WIDTH = 39
 _TICK_SECONDS = 1 / 20
 _WORK_SECONDS = 0.015  # for one key or tick, so that the next key is not kept waiting
 _METHODS = {  # in the order of the tabs
@@ -82,15 +79,11 @@ class PlanningScreen(Board):
     ) -> None:
         self._frame = frame
         self._turn_page = turn_page
-        self._pace = Pace()
-        self._runs_to: float | None = None  # the number of a scene
-        self._speed: float | None = None  # scenes a second; None starts slowly, and speeds up
         self._start = start
-        self._alpha = start.alpha if start else usual_alpha(frame.planning_settings)
+        self._alpha = start.alpha if start else usual_alpha(frame.settings)
         self._message = MessageView("")
         self._drawing = WorldDrawing(lambda view, look: planning.value_overlay(self.view, view, look))
-        self.view = Demonstration(0, frame.planning_settings, frame.table.q, self._alpha)
-        self.view.hides_exact = self._hides(Part.OPTIMAL)
+        self.view = self._demonstration(0)
         super().__init__(look, self._make_panels())
 
     def _make_panels(self) -> dict[str, Panel[Any]]:
@@ -113,7 +106,7 @@ class PlanningScreen(Board):
     def _caption_view(self) -> CaptionView | None:
         """Return the caption, which is ahead of the scene while its own sweeps are running."""
         view = self._frame.caption
-        return replace(view, is_ahead=True) if view and self._speed and self._runs_to is not None else view
+        return replace(view, is_ahead=True) if view and self.view.is_on_the_way else view
 
     def commands(self) -> list[Entry]:
         methods = [
@@ -141,32 +134,10 @@ class PlanningScreen(Board):
 
     @property
     def is_still(self) -> bool:
-        return self._runs_to is None and self.view.goal is None
+        return self.view.is_still
 
     def lay_out(self, size: Size) -> Layout:
-        gap = 1 if size.height >= ROOMY else 0
-        bottom = {
-            "account": planning.ACCOUNT_ROWS + gap,
-            "message": message.rows(self._message, size, self.look) if self._message.notice or gap else 0,
-            "caption": caption.rows(self._frame.caption, size, self.look) if self._frame.caption else 0,
-            "keys": 1,
-        }
-        layout, body = stack(size.region, {"title": 1}, bottom)
-        body = body.shrink((gap, 0, gap, 0))
-        side = body.shrink((0, 0, 0, 1))
-        picture = picture_of(self.view.world)
-        if picture.has_overlays:
-            layout["world"], side = picture.split(body, side_width=_SIDE_WIDTH)
-        layout["values"], layout["chart"] = self._share_out(with_margin(side), gap)
-        return layout
-
-    def _share_out(self, side: Region, gap: int) -> tuple[Region, Region]:
-        """Return the places of the values and of the chart: in halves under a wide picture, and else one above."""
-        if side.x <= 1:
-            return in_halves(side)
-        most_rows = max(2, min(side.height - 5, max(9, side.height // 2)))
-        values, chart = side.split_horizontal(min(planning.values_rows(self.view, side.width), most_rows))
-        return values, chart.shrink((gap, 0, 0, 0))
+        return lay_out_planning(size, self.view, self._message, self._frame.caption, self.look)
 
     def _draw_hints(self, canvas: Canvas, view: Demonstration) -> None:
         hints = [*lesson_hints(self._frame.caption), ("n", "sweep" if view.scene.sweep else "step"), ("b", "back")]
@@ -198,7 +169,7 @@ class PlanningScreen(Board):
         self._frame = frame
         self.view.hides_exact = self._hides(Part.OPTIMAL)
         if has_turned and (frame.settings, frame.title.steps) != (before.settings, before.title.steps):
-            self._alpha = usual_alpha(frame.planning_settings)
+            self._alpha = usual_alpha(frame.settings)
             self._begin(self.view.which)
         if has_turned:
             self._follow(frame.caption)
@@ -212,9 +183,10 @@ class PlanningScreen(Board):
                 self._begin(which)
             self.view.chosen_state = shown.inspected[0] if shown.inspected else None
             if shown.speed and shown.sweeps > self.view.scene.number:
-                self._run(shown.sweeps, shown.speed)
+                self.view.run(shown.sweeps, shown.speed)
             else:
-                self._go(shown.sweeps)
+                self.view.go(shown.sweeps)
+            self._set_off()
 
     def action_turn_page(self, pages: int) -> None:
         if self._frame.caption:
@@ -222,9 +194,14 @@ class PlanningScreen(Board):
 
     # Choosing
 
-    def _begin(self, which: int) -> None:
-        view = self.view = Demonstration(which, self._frame.planning_settings, self._frame.table.q, self._alpha)
+    def _demonstration(self, which: int) -> Demonstration:
+        frame = self._frame
+        view = Demonstration(which, frame.world, frame.gamma, frame.table.q, self._alpha, frame.settings)
         view.hides_exact = self._hides(Part.OPTIMAL)
+        return view
+
+    def _begin(self, which: int) -> None:
+        view = self.view = self._demonstration(which)
 
         def work_out_exact() -> None:
             view.work_out_exact()
@@ -264,25 +241,14 @@ class PlanningScreen(Board):
     # Exporting
 
     async def action_export_policy(self) -> None:
-        view, scene = self.view, self.view.scene
-        title = f"{TITLES[view.which]} on {view.world.title}, {'sweep' if scene.sweep else 'step'} {scene.number:,}"
-
-        def write(path: Path) -> None:
-            export.write_policy(
-                path, ShownPolicy.of_values(view.world, view.settings.gamma, scene.v, scene.policy, title)
-            )
-
-        await self._export("policy", "These values and their policy", export.POLICIES, write)
+        write = partial(export.write_policy, policy=self.view.shown_policy())
+        await ask_and_export(self, self.look, "policy", write, self._say)
 
     async def action_export_curves(self) -> None:
         def write(path: Path) -> None:
-            export.write_curves(path, export.planners_results(self.view.settings))
+            export.write_curves(path, export.planners_results(self.view.world, self.view.gamma, self._frame.settings))
 
-        await self._export("planners", "Both planners' curves, as numbers or as a figure", export.CURVES, write)
-
-    async def _export(self, name: str, what: str, endings: Sequence[str], write: Callable[[Path], None]) -> None:
-        prompt = export_prompt(self.look, name, what, endings)
-        await self.app.push_screen(prompt, partial(in_background, self, write, self._say))
+        await ask_and_export(self, self.look, "planners", write, self._say)
 
     def _say(self, notice: str) -> None:
         self._message = MessageView(notice)
@@ -291,10 +257,8 @@ class PlanningScreen(Board):
     # Moving
 
     def action_step(self, direction: int) -> None:
-        """Go one scene on or back. Presses add up while a replay is under way."""
-        view = self.view
-        heading_for = view.scene.number if view.goal is None else min(view.goal, view.scene.number)
-        self._go(heading_for + direction)
+        self.view.step(direction)
+        self._set_off()
 
     def action_finish_phase(self) -> None:
         self._go(math.inf, to_phase_end=True)
@@ -304,41 +268,26 @@ class PlanningScreen(Board):
 
     def action_run(self) -> None:
         if self.is_still:
-            self._run(math.inf, None)
+            self.view.run(math.inf, None)
+            self._work()
         else:
             self._go(self.view.scene.number)
 
     def _go(self, goal: float, to_phase_end: bool = False) -> None:
-        """Go to the scene with this number, as fast as possible."""
-        self._message = MessageView("")
-        self._runs_to = None
-        self.view.goal = goal
-        self.view.stops_at_phase_end = to_phase_end
-        self._work()
+        self.view.go(goal, to_phase_end)
+        self._set_off()
 
-    def _run(self, to: float, speed: float | None) -> None:
-        """Show one scene after another at this speed, up to the one with the number `to`."""
-        self._runs_to = to
-        self._speed = speed
-        self._pace.reset()
-        self.view.goal = None
-        self.view.stops_at_phase_end = False
+    def _set_off(self) -> None:
+        self._message = MessageView("")
         self._work()
 
     def _tick(self) -> None:
-        view = self.view
-        if self._runs_to is not None:
-            speed = self._speed or 20 * (1 + view.scene.number // 30)
-            due = self._pace.take(speed, _TICK_SECONDS, 10**9)
-            view.goal = min(self._runs_to, view.scene.number + due)
+        self.view.tick(_TICK_SECONDS)
         self._work()
 
     def _work(self) -> None:
-        view = self.view
         deadline = time.perf_counter() + _WORK_SECONDS
-        while view.goal is not None and time.perf_counter() < deadline:
-            view.work()
-        if self._runs_to is not None and view.scene.number >= min(self._runs_to, view.last):
-            self._runs_to = None
+        while self.view.goal is not None and time.perf_counter() < deadline:
+            self.view.work()
         (self._timer.pause if self.is_still else self._timer.resume)()
         self.redraw()

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rl_tui.export.shown_policy import ShownPolicy
 from rl_tui.session.greedy_play import TRAIL_LENGTH
+from rl_tui.session.pace import Pace
 from rl_tui_agents import InputError, Settings, solve
 from rl_tui_agents.basics import Flags, Floats, Ints
 from rl_tui_agents.experience import events
@@ -57,61 +59,37 @@ def _fixed_policy(which: int, world: World, q: Floats) -> Flags | None:
     return (None, None, world.available, np.eye(q.shape[1], dtype=bool)[q.argmax(axis=1)])[which]
 
 
-def scenes(which: int, settings: Settings, q: Floats, alpha: float | None) -> Iterator[Scene]:
-    """Yield the scenes of the demonstration with this place in TITLES."""
-    world = settings.world
-    gamma = settings.gamma
-    if (policy := _fixed_policy(which, world, q)) is None:
-        planner = partial(planners.policy_iteration, rough=_ROUGH) if which else planners.value_iteration
-        for sweep in planner(world, gamma):
-            yield Scene(
-                sweep.number, sweep.v, sweep.policy, sweep.is_last or sweep.phase == planners.IMPROVEMENT, sweep
-            )
-        return
-    v: Floats = np.where(world.pairs.any(axis=1), settings.initial_q or 0.0, 0.0)
-    monte_carlo = v.copy()
-    trail = deque[Step](maxlen=TRAIL_LENGTH)
-    yield Scene(0, v.copy(), policy, False, monte_carlo=v.copy())
-    for step, corrections in predict(world, gamma, policy, v, monte_carlo, settings.seed, alpha):
-        trail.append(step)
-        ends = bool(step.events & events.EPISODE_END)
-        yield Scene(
-            step.number,
-            v.copy(),
-            policy,
-            ends,
-            trail=tuple(trail),
-            monte_carlo=monte_carlo.copy(),
-            corrections=corrections,
-        )
-        if ends:
-            trail.clear()
-
-
 def _episodes(scene: Scene) -> int:
     return scene.trail[-1].episode if scene.trail else 0
 
 
-def usual_alpha(settings: Settings) -> float | None:
+def usual_alpha(settings: Settings | None) -> float | None:
     """Return the run's own α for prediction, or None if it follows a schedule of episodes."""
-    return {CONSTANT: settings.alpha.start, VISITS: BY_VISITS}.get(settings.alpha.kind)
+    return {CONSTANT: settings.alpha.start, VISITS: BY_VISITS}.get(settings.alpha.kind) if settings else None
 
 
 class Demonstration:
-    """One demonstration, which can go to any scene. Set a `goal`, and then call `work` until there is none."""
+    """One demonstration, which can go to any scene. Call `go` or `run`, and then `work` while there is a `goal`."""
 
-    def __init__(self, which: int, settings: Settings, q: Floats, alpha: float | None) -> None:
+    def __init__(
+        self, which: int, world: World, gamma: float, q: Floats, alpha: float | None, settings: Settings | None
+    ) -> None:
+        """`which` is a place in TITLES. Prediction takes its seed and first values from the `settings`, if any."""
         self.which = which
-        self.alpha = alpha
-        self.settings = settings
-        self.world = settings.world
+        self.world = world
+        self.gamma = gamma
         self.q = q
+        self.alpha = alpha
+        self._settings = settings
         self.hides_exact = False
         self._exact: Floats | None = None  # until it has been worked out
         self._why_not_exact = "working out"
         self.chosen_state: int | None = None
-        self.goal: float | None = None
-        self.stops_at_phase_end = False
+        self.goal: float | None = None  # the number of the scene to show next
+        self._stops_at_phase_end = False
+        self._runs_to: float | None = None  # the number of the scene at which `run` ends
+        self._speed: float | None = None
+        self._pace = Pace()
         self.last = math.inf  # the number of the last scene, once that is known
         self._start_values = [(0, 0.0)]
         self._phases: list[Phase] = []
@@ -124,7 +102,7 @@ class Demonstration:
     def work_out_exact(self) -> None:
         """Find the values that the demonstration aims at. This is slow in a large world, so call it on a thread."""
         policy = _fixed_policy(self.which, self.world, self.q)
-        gamma = self.settings.gamma
+        gamma = self.gamma
         try:
             self._exact = (
                 solve(self.world, gamma).v if policy is None else policy_values(self.world.model, gamma, policy)
@@ -140,8 +118,63 @@ class Demonstration:
     def why_not_exact(self) -> str:
         return "hidden for now" if self.hides_exact else self._why_not_exact
 
+    # Moving
+
+    def go(self, goal: float, to_phase_end: bool = False) -> None:
+        """Head for the scene with this number, as fast as possible."""
+        self.goal = goal
+        self._stops_at_phase_end = to_phase_end
+        self._runs_to = None
+
+    def step(self, direction: int) -> None:
+        """Head one scene on or back. Steps add up while a replay is under way."""
+        self.go(min(self.scene.number, math.inf if self.goal is None else self.goal) + direction)
+
+    def run(self, to: float, speed: float | None) -> None:
+        """Show so many scenes a second, up to the one numbered `to`. Without a speed, start slowly and speed up."""
+        self.go(self.scene.number)
+        self._runs_to = to
+        self._speed = speed
+        self._pace.reset()
+
+    def tick(self, seconds: float) -> None:
+        """Let time pass, and head for the scene that is then due."""
+        if self._runs_to is not None:
+            due = self._pace.take(self._speed or 20 * (1 + self.scene.number // 30), seconds, 10**9)
+            self.goal = min(self._runs_to, self.scene.number + due)
+
+    @property
+    def is_still(self) -> bool:
+        return self._runs_to is None and self.goal is None
+
+    @property
+    def is_on_the_way(self) -> bool:
+        """Whether it is running at a given speed, as it does to reach the scene of a caption."""
+        return bool(self._speed) and self._runs_to is not None
+
+    def _all_scenes(self) -> Iterator[Scene]:
+        world, gamma = self.world, self.gamma
+        if (policy := _fixed_policy(self.which, world, self.q)) is None:
+            planner = partial(planners.policy_iteration, rough=_ROUGH) if self.which else planners.value_iteration
+            for sweep in planner(world, gamma):
+                ends_phase = sweep.is_last or sweep.phase == planners.IMPROVEMENT
+                yield Scene(sweep.number, sweep.v, sweep.policy, ends_phase, sweep)
+            return
+
+        seed, first_value = (self._settings.seed, self._settings.initial_q) if self._settings else (0, None)
+        v: Floats = np.where(world.pairs.any(axis=1), first_value or 0.0, 0.0)
+        monte_carlo = v.copy()
+        trail = deque[Step](maxlen=TRAIL_LENGTH)
+        yield Scene(0, v.copy(), policy, False, monte_carlo=v.copy())
+        for step, corrections in predict(world, gamma, policy, v, monte_carlo, seed, self.alpha):
+            trail.append(step)
+            ends = bool(step.events & events.EPISODE_END)
+            yield Scene(step.number, v.copy(), policy, ends, None, tuple(trail), monte_carlo.copy(), corrections)
+            if ends:
+                trail.clear()
+
     def _begin_again(self) -> None:
-        self._scenes = scenes(self.which, self.settings, self.q, self.alpha)
+        self._scenes = self._all_scenes()
         self._kept = deque([next(self._scenes)], min(_MOST_SCENES_KEPT, max(2, _VALUES_KEPT // self.q.size)))
 
     def work(self) -> None:
@@ -151,19 +184,15 @@ class Demonstration:
         if wanted < self._kept[0].number:
             self._begin_again()
         elif wanted > self._kept[-1].number:
-            self._make_scene()
+            self._kept.append(next(self._scenes))
+            if wanted > self._furthest:
+                self._note(self._kept[-1])
         else:
             self.scene = self._kept[wanted - self._kept[0].number]
-            if wanted >= min(self.goal, self.last) or (self.stops_at_phase_end and self.scene.ends_phase):
+            if wanted >= min(self.goal, self.last) or (self._stops_at_phase_end and self.scene.ends_phase):
                 self.goal = None
-
-    def _make_scene(self) -> None:
-        if not (scene := next(self._scenes, None)):
-            self.last = self._kept[-1].number
-            return
-        self._kept.append(scene)
-        if scene.number > self._furthest:
-            self._note(scene)
+            if self._runs_to is not None and wanted >= min(self._runs_to, self.last):
+                self._runs_to = None
 
     def _note(self, scene: Scene) -> None:
         """Keep what the charts need of a new scene. Their points lie ever further apart."""
@@ -178,6 +207,15 @@ class Demonstration:
             goes_on = self._phases and self._phases[-1].kind == sweep.phase
             first = self._phases.pop().first if goes_on else sweep.number
             self._phases.append(Phase(sweep.phase, first, sweep.number, sweep.change))
+            if sweep.is_last:
+                self.last = scene.number
+
+    # What there is to show
+
+    def shown_policy(self) -> ShownPolicy:
+        scene = self.scene
+        title = f"{TITLES[self.which]} on {self.world.title}, {'sweep' if scene.sweep else 'step'} {scene.number:,}"
+        return ShownPolicy.of_values(self.world, self.gamma, scene.v, scene.policy, title)
 
     @property
     def last_phase_end(self) -> int:

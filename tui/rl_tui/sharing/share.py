@@ -39,7 +39,7 @@ class AudienceView(NamedTuple):
 
 
 class Share:
-    """The presenter's hold on the server, which listens at once, and is sent the screen after `start`."""
+    """The presenter's hold on the server, which is launched at once, and is sent the screen after `start`."""
 
     def __init__(self, wish: Wish) -> None:
         self._wish = wish
@@ -58,21 +58,27 @@ class Share:
         with listen(wish.host, wish.web_port, "web-port") as web, listen(wish.host, wish.ssh_port, "ssh-port") as ssh:
             addresses = [(listener.family, listener.getsockname()) for listener in (web, ssh)]
             invitation = Invitation(host_to_show(wish.host), web.getsockname()[1], ssh.getsockname()[1], code)
-            view = AudienceView(invitation, is_private(web))
+            self.view = AudienceView(invitation, is_private(web))
         self._folder = Path(tempfile.mkdtemp(prefix="rl-tui-"))
         server = Child([*OWN_PYTHON, "-m", "rl_tui.sharing.server"], temporary_folder=self._folder)
         # The code is no argument, since other users could read that.
         _tell(server, {"addresses": addresses, "code": code, "folder": str(self._folder)})
-        if not server.answers.readline():
-            server.answers.close()
-            raise InputError("the server for the viewers did not start; try again")
         self._server = server
-        self.view = view
         return server
+
+    def wait_for_server(self) -> None:
+        """Return once viewers can connect."""
+        assert self._server
+        if not self._server.answers.readline():
+            self._server.answers.close()
+            self.stop()
+            raise InputError("the server for the viewers did not start; try again")
 
     def start(self, on_change: Callable[[], object], save_run: Callable[[Path], str]) -> None:
         """Start sending the screen. The callbacks run on other threads; `save_run` returns why it failed, if so."""
-        server = self._server or self._launch()
+        if not (server := self._server):
+            server = self._launch()
+            self.wait_for_server()
         in_background(self._feed, server)
         in_background(self._hear, server, self._folder, on_change, save_run)
         self._has_news.set()

@@ -1,9 +1,7 @@
-"""The part of a script's output that its viewers have seen, which is all of it that they may take home."""
+"""The part of a program's output that its viewers have seen, which is all of it that they may take home."""
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-
-import click
 
 from rl_tui.text_width import cells_of
 
@@ -25,26 +23,15 @@ class ShownOutput:
     """The printed lines that were found on the screen itself, so none that was scrolled past or cut off."""
 
     def __init__(self) -> None:
-        self._seen: dict[str, str] = {}  # by a printed line: as much of it as there was room for
+        self.seen: dict[str, str] = {}  # by a printed line: as much of it as there was room for
 
     def note(self, lines: Sequence[tuple[int, str]], rows: Iterable[str]) -> None:
         """Look for printed lines in the rows of the screen. Each follows its step there, after one space or two."""
         screen = "\n".join(rows)
         for step, line in lines:
             text = "".join(cells_of(line))
-            if self._seen.get(line) == text:
+            if self.seen.get(line) == text:
                 continue
             for prefix in (f"{step:,} ", f"{step:,}  "):
                 for visible in _parts_shown(text, prefix, screen):
-                    self._seen[line] = max(visible, self._seen.get(line, ""), key=len)
-
-    def of(self, pieces: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
-        """Return the lines that were seen, out of all the pieces that a script has printed with their steps."""
-        lines = [(0, "")]
-        for step, text in pieces:
-            first, *others = click.unstyle(text).split("\n")
-            if first:
-                lines[-1] = (step, lines[-1][1] + first)
-            lines += [(step, line) for line in others]
-        seen = ((step, self._seen.get(line.rpartition("\r")[2])) for step, line in lines)
-        return [(step, f"{line}\n") for step, line in seen if line]
+                    self.seen[line] = max(visible, self.seen.get(line, ""), key=len)

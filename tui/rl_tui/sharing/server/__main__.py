@@ -13,9 +13,8 @@ def main() -> None:
     web, ssh = (
         socket.create_server(tuple(address), family=family, backlog=512) for family, address in order["addresses"]
     )
-    print("listening", flush=True)
-
-    # The app has waited for that line, so the slow imports come after it.
+    print("{}", flush=True)  # the app waits for this first message, and then draws its first frame
+    sys.stdin.buffer.peek()  # type: ignore[union-attr]  # the slow imports wait for that frame, so as not to delay it
     from rl_tui.sharing.server.serving import run
 
     run(order["code"], Path(order["folder"]), web, ssh)

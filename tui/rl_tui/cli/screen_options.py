@@ -1,4 +1,4 @@
-"""The options that let a room watch, and record the screen."""
+"""The options of every command that opens the app: how it is drawn, who may watch, and recording it."""
 
 from functools import wraps
 from pathlib import Path
@@ -22,6 +22,8 @@ def _checked_host(context: click.Context, option: click.Parameter, host: str | N
 
 
 _OPTIONS = (
+    click.option("--theme", type=click.Choice(["dark", "light"]), default="dark", help="Light suits projectors."),
+    click.option("--ascii", "ascii_only", is_flag=True, help="Draw with ASCII characters alone."),
     click.option(
         "--share",
         is_flag=False,
@@ -37,23 +39,29 @@ _OPTIONS = (
 )
 
 
-class Presentation(NamedTuple):
-    """Who is to see the screen, besides the presenter."""
+class ScreenOptions(NamedTuple):
+    """How the app is to be drawn, and who is to see it besides the presenter."""
 
-    wish: Wish | None = None
-    recording: Path | None = None
+    is_light: bool
+    ascii_only: bool
+    share: Wish | None
+    recording: Path | None
+
+    @property
+    def has_an_audience(self) -> bool:
+        return bool(self.share or self.recording)
 
 
-def sharing_options(command: F) -> F:
-    """Give a command the options for sharing and recording, as its one argument `presentation`."""
+def screen_options(command: F) -> F:
+    """Give a command all of these options, as its one argument `screen`."""
 
     @wraps(command)
-    def gathered(*arguments: Any, share: str | None, record: Path | None, **options: Any) -> Any:
+    def gathered(theme: str, ascii_only: bool, share: str | None, record: Path | None, **options: Any) -> Any:
         details = {name: value for name in ("web_port", "ssh_port", "code") if (value := options.pop(name)) is not None}
         if details and share is None:
             raise InputError(f"--{next(iter(details)).replace('_', '-')} needs --share")
         wish = None if share is None else Wish(share.strip("[] ") or THIS_MACHINE, **details)
-        return command(*arguments, presentation=Presentation(wish, record), **options)
+        return command(screen=ScreenOptions(theme == "light", ascii_only, wish, record), **options)
 
     decorated: Any = gathered
     for option in reversed(_OPTIONS):
