@@ -52,7 +52,11 @@ def rms(values):
 
 def walk_errors(seed, alpha):
     settings = configure(env="random-walk", initial_q=0.5, seed=seed)
-    ends = (scene for scene in scenes(2, settings, np.zeros((7, 1)), alpha) if scene.ends_phase)
+    ends = (
+        scene
+        for scene in scenes(2, settings.world, settings.gamma, np.zeros((7, 1)), alpha, settings)
+        if scene.ends_phase
+    )
     last = next(islice(ends, 99, None))
     return rms(last.v), rms(last.monte_carlo)
 

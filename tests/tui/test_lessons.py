@@ -114,9 +114,7 @@ def test_value_iteration():
     world = session.run.world
     sweeps = list(value_iteration(world, 1))
     assert [sweep.v[:4].tolist() for sweep in sweeps[1:]] == [[0, -1, -1, -1], [0, -1, -2, -2], *[[0, -1, -2, -3]] * 2]
-    evaluated, improved = [
-        scene.sweep for scene in islice(scenes(1, session.run.settings, session.run.q, None), 173, 175)
-    ]
+    evaluated, improved = [scene.sweep for scene in islice(scenes(1, world, 1, session.run.q, None, None), 173, 175)]
     assert evaluated.v[:4] == pytest.approx([0, -14, -20, -22], abs=0.005)
     assert (evaluated.phase, improved.phase) == ("evaluation", "improvement")
     assert solve(world, 1).optimal[improved.policy].all()
@@ -136,7 +134,7 @@ def test_bandits():
 
 def test_td_or_monte_carlo():
     session = opened("td-or-monte-carlo")
-    shown = list(islice(scenes(2, session.run.settings, session.run.q, 0.1), 915))
+    shown = list(islice(scenes(2, session.run.world, session.run.gamma, session.run.q, 0.1, session.run.settings), 915))
     assert shown[5].ends_phase
     assert shown[5].v[1:6].tolist() == [0.5, 0.5, 0.5, 0.5, 0.55]
     assert {each.state for each in shown[5].corrections} == set(np.flatnonzero(shown[5].monte_carlo > 0.5))

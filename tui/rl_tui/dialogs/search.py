@@ -19,7 +19,9 @@ _KIND_WIDTH = 10
 _NAME_WIDTH = 22
 _SUMMARY_WIDTH = 41
 _TALLEST = 34
-_ROWS_AROUND_THE_LIST = 9  # the frame, the typed line, and the description
+_DETAIL_WIDTH = 76
+_DETAIL_ROWS = 4  # at least, so that the list seldom moves
+_OTHER_ROWS = 5  # the frame, the typed line and two gaps
 
 
 class Search(Dialog[Entry]):
@@ -30,7 +32,7 @@ class Search(Dialog[Entry]):
     Search Input, Search Input:focus { margin-bottom: 1; }
     Search OptionList, Search OptionList:focus { text-wrap: nowrap; text-overflow: clip; }
     Search OptionList > .option-list--option-highlighted { color: $block-cursor-foreground; }
-    Search #detail { height: auto; min-height: 4; margin-top: 1; }
+    Search #detail { margin-top: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up", "move('cursor_up')", priority=True),
@@ -55,12 +57,6 @@ class Search(Dialog[Entry]):
     def contents(self) -> ComposeResult:
         self._fill()
         yield from (self._field, self._list, self._detail)
-
-    def on_resize(self) -> None:
-        """Keep the typed line in one place, while the list grows and shrinks under it."""
-        height = min(self.size.height, _TALLEST)
-        self.children[0].styles.margin = ((self.size.height - height) // 2, 0, 0, 0)
-        self._list.styles.max_height = height - _ROWS_AROUND_THE_LIST
 
     def _fill(self) -> None:
         self._entries = self._find(self._field.value)
@@ -91,7 +87,10 @@ class Search(Dialog[Entry]):
         text = Text("Nothing matches.")
         if entry := self._chosen:
             text = Text.assemble((f"{entry.name}: ", self.look.strong), entry.detail or f"{entry.summary}.")
-        self._detail.update(self.look.spell_text(text))
+        text = self.look.spell_text(text)
+        self._detail.update(text)
+        rows = max(_DETAIL_ROWS, len(text.wrap(self.app.console, _DETAIL_WIDTH)))
+        self._list.styles.max_height = max(1, min(self.app.size.height, _TALLEST) - _OTHER_ROWS - rows)
 
     def on_input_changed(self) -> None:
         self._fill()

@@ -59,6 +59,30 @@ def _fixed_policy(which: int, world: World, q: Floats) -> Flags | None:
     return (None, None, world.available, np.eye(q.shape[1], dtype=bool)[q.argmax(axis=1)])[which]
 
 
+def scenes(
+    which: int, world: World, gamma: float, q: Floats, alpha: float | None, settings: Settings | None
+) -> Iterator[Scene]:
+    """Yield the scenes of one of TITLES. Prediction takes its seed and first values from the `settings`, if any."""
+    if (policy := _fixed_policy(which, world, q)) is None:
+        planner = partial(planners.policy_iteration, rough=_ROUGH) if which else planners.value_iteration
+        for sweep in planner(world, gamma):
+            ends_phase = sweep.is_last or sweep.phase == planners.IMPROVEMENT
+            yield Scene(sweep.number, sweep.v, sweep.policy, ends_phase, sweep)
+        return
+
+    seed, first_value = (settings.seed, settings.initial_q) if settings else (0, None)
+    v: Floats = np.where(world.pairs.any(axis=1), first_value or 0.0, 0.0)
+    monte_carlo = v.copy()
+    trail = deque[Step](maxlen=TRAIL_LENGTH)
+    yield Scene(0, v.copy(), policy, False, monte_carlo=v.copy())
+    for step, corrections in predict(world, gamma, policy, v, monte_carlo, seed, alpha):
+        trail.append(step)
+        ends = bool(step.events & events.EPISODE_END)
+        yield Scene(step.number, v.copy(), policy, ends, None, tuple(trail), monte_carlo.copy(), corrections)
+        if ends:
+            trail.clear()
+
+
 def _episodes(scene: Scene) -> int:
     return scene.trail[-1].episode if scene.trail else 0
 
@@ -74,7 +98,6 @@ class Demonstration:
     def __init__(
         self, which: int, world: World, gamma: float, q: Floats, alpha: float | None, settings: Settings | None
     ) -> None:
-        """`which` is a place in TITLES. Prediction takes its seed and first values from the `settings`, if any."""
         self.which = which
         self.world = world
         self.gamma = gamma
@@ -152,29 +175,8 @@ class Demonstration:
         """Whether it is running at a given speed, as it does to reach the scene of a caption."""
         return bool(self._speed) and self._runs_to is not None
 
-    def _all_scenes(self) -> Iterator[Scene]:
-        world, gamma = self.world, self.gamma
-        if (policy := _fixed_policy(self.which, world, self.q)) is None:
-            planner = partial(planners.policy_iteration, rough=_ROUGH) if self.which else planners.value_iteration
-            for sweep in planner(world, gamma):
-                ends_phase = sweep.is_last or sweep.phase == planners.IMPROVEMENT
-                yield Scene(sweep.number, sweep.v, sweep.policy, ends_phase, sweep)
-            return
-
-        seed, first_value = (self._settings.seed, self._settings.initial_q) if self._settings else (0, None)
-        v: Floats = np.where(world.pairs.any(axis=1), first_value or 0.0, 0.0)
-        monte_carlo = v.copy()
-        trail = deque[Step](maxlen=TRAIL_LENGTH)
-        yield Scene(0, v.copy(), policy, False, monte_carlo=v.copy())
-        for step, corrections in predict(world, gamma, policy, v, monte_carlo, seed, self.alpha):
-            trail.append(step)
-            ends = bool(step.events & events.EPISODE_END)
-            yield Scene(step.number, v.copy(), policy, ends, None, tuple(trail), monte_carlo.copy(), corrections)
-            if ends:
-                trail.clear()
-
     def _begin_again(self) -> None:
-        self._scenes = self._all_scenes()
+        self._scenes = scenes(self.which, self.world, self.gamma, self.q, self.alpha, self._settings)
         self._kept = deque([next(self._scenes)], min(_MOST_SCENES_KEPT, max(2, _VALUES_KEPT // self.q.size)))
 
     def work(self) -> None:
