@@ -40,8 +40,8 @@ class Result:
     failure: str = ""  # why it has no trials
 
     # The screen asks for the same figures at every frame, so they are kept, by metric.
-    _summaries: dict[str, tuple[Floats, Floats]] = field(default_factory=dict)
-    _finals: dict[str, Floats] = field(default_factory=dict)
+    _summaries: dict[str, tuple[Floats, Floats]] = field(default_factory=dict, init=False)
+    _finals: dict[str, Floats] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, variant: Variant, trials: list[Trial], failure: str = "") -> "Result":
