@@ -179,9 +179,7 @@ def test_a_table_leaves_out_what_every_row_shares():
 
 
 def test_the_figure_of_planners_has_their_residuals(two_exits):
-    residuals = drawn(comparison_figure.draw, planners_results(configure(env=two_exits).world, 0.99, None), None).axes[
-        0
-    ]
+    residuals = drawn(comparison_figure.draw, planners_results(configure(env=two_exits).world, 0.5, None), None).axes[0]
     assert residuals.lines[0].get_xydata().tolist() == [[1, 10], [2, 5], [3, 1.5], [4, 0]]
     assert (residuals.get_xlabel(), residuals.get_ylim()[0]) == ("iteration", 0)
 
