@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rl_tui_agents.basics import InputError
 from rl_tui_agents.files import expand
-from rl_tui_agents.storage.archive import is_saved_run
+from rl_tui_agents.storage.archive import refuse_other_file
 from rl_tui_agents.timeline.history import History
 from rl_tui_agents.timeline.timeline import Change, Kind, Timeline
 from rl_tui_agents.timeline.workspace import Workspace
@@ -31,8 +31,7 @@ def save(run: Run, path: str | Path) -> None:
     algo = run.settings.algo
     workspace = Workspace(run.settings.as_choices(), algo, {algo: History(timeline)}, paused=True)
     try:
-        if file.is_file() and file.stat().st_size and not is_saved_run(file):
-            raise InputError(f"{file} is not a saved run, so it will not be replaced")
+        refuse_other_file(file)
         saved_runs.save(workspace, file)
     except OSError as error:
         raise InputError(f"cannot write {file}: {error.strerror or error}") from None

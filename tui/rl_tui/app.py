@@ -19,7 +19,7 @@ from rl_tui.screens.keys import COMMANDS
 from rl_tui.screens.main import MainScreen
 from rl_tui.screens.other_screens import show_study
 from rl_tui.search.ranking import Entry
-from rl_tui.session.commands import running, scripts, travelling
+from rl_tui.session.commands import scripts, travelling
 from rl_tui.session.session import Session
 from rl_tui.session.worker import Worker
 from rl_tui.terminal.display import TerminalApp
@@ -77,7 +77,7 @@ class RlTui(TerminalApp, inherit_bindings=False):
         if session.timeline.to_replay or session.run.users_agent:
             self.worker.send(travelling.catch_up)
         if notice := sharing_notice(self.outlets) or session.notice:  # any command would clear it
-            self.worker.send(running.say, notice, lasting=True)
+            self.worker.send(Session.say, notice, lasting=True)
 
     def get_default_screen(self) -> Screen[None]:
         self.main = MainScreen(self.look, self.worker, COMMANDS)

@@ -60,6 +60,7 @@ class Reinforce(NamedTuple):
         for time in range(length - 2, -1, -1):
             self.returns[time] += gamma * self.returns[time + 1]
         discount = 1.0
+        first_advantage = 0.0
         for time in range(length):
             state, action = self.episode.at(time)
             error = self.returns[time] - self.v[state]
@@ -72,9 +73,10 @@ class Reinforce(NamedTuple):
             self.actor.climb(state, action, alpha * discount * advantage, self.touched)
             discount *= gamma
             if time == 0:
+                first_advantage = advantage
                 _note(self.opening, (old, self.q[state, action], advantage, chance))
                 _note(self.opening_parts, (error, scale, bonus))
-        return report(self.opening[2], 0.0, read=NO_CELL)
+        return report(first_advantage, 0.0, read=NO_CELL)
 
     def updated_scale(self, state: int, error: float) -> float:
         """Take in an error, and return the root mean square of the state's recent ones, but at least 1."""

@@ -70,10 +70,7 @@ def parse_curve(text: str, world: World, kinds: tuple[str, ...] = KINDS) -> Curv
     if action and choice.kind != "share":
         raise InputError(f"only a share is of an action, not {choice.kind}")
     if action:
-        names = [name.lower() for name in (*world.action_names, *world.symbols)]
-        if action.lower() not in names:
-            raise InputError(f"the action of a share must be one of {', '.join(world.action_names)}, not {action!r}")
-        choice = choice._replace(action=names.index(action.lower()) % world.n_actions)
+        choice = choice._replace(action=checked("the action of a share", world.action_named, action))
     if not choice.fits(world):
         lack = "only one action" if choice.kind == "share" else "no model, and so no true values"
         raise InputError(f"there is no {choice.kind} curve, since {world.title} has {lack}")

@@ -13,11 +13,10 @@ from rl_tui_agents.basics import InputError
 from rl_tui_agents.comparison.summary import Result
 from rl_tui_agents.comparison.trial import Trial, run_trial
 from rl_tui_agents.comparison.variants import Variant
-from rl_tui_agents.user_code.isolation import Helper, HelperEnded
+from rl_tui_agents.user_code.isolation import HANG_SECONDS, Helper, HelperEnded
 from rl_tui_agents.worlds.environments import is_module_id, is_own_world
 
 MOST_RUNS = 20_000
-HANG_SECONDS = 10.0  # for one call to a user's agent or world
 _WORTH_COMPILING = 150_000  # steps, if every episode were to last as long as it may
 
 

@@ -1,6 +1,6 @@
 """What has to be known of a training run before it can be shown: its world, its table's layout, and its rule."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -41,9 +41,6 @@ class RunSummary:
     def solving_gamma(self) -> float:
         """Return the γ for the optimum. That of an endless world needs one below 1."""
         return _USUAL_GAMMA if self.gamma is None or (self.gamma == 1 and not self.seen.world.grid) else self.gamma
-
-    def extended_to(self, span: Span) -> "RunSummary":
-        return replace(self, span=span)
 
     def looks_like(self, other: "RunSummary") -> bool:
         """Return whether the two differ in nothing but the number of steps."""

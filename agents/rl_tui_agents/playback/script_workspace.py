@@ -88,7 +88,7 @@ class ScriptWorkspace(Workspace):
         self.algo = algo
         old = self.timeline if algo in self.histories else None
         if old and summary.looks_like(self.run.summary) and self.run.steps <= summary.span.stop - summary.span.start:
-            self.run.summary = self.run.summary.extended_to(summary.span)
+            self.run.summary = replace(self.run.summary, span=summary.span)
             return
         timeline = Timeline(RecordedRun(summary, self.recording.script.path.name))
         if old:

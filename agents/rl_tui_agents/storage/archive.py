@@ -38,21 +38,22 @@ def write_archive(path: Path, manifest: Manifest, arrays: Arrays) -> None:
     with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr(_MANIFEST, json.dumps({"format": FORMAT, "version": VERSION, **manifest}))
         for name, array in arrays.items():
-            entry = (
-                zipfile.ZipInfo(f"{name}.npy") if is_compressed_already else f"{name}.npy"
-            )  # a ZipInfo is stored as it is
-            with archive.open(entry, "w") as member:
+            entry = f"{name}.npy"  # given as a ZipInfo, it is stored as it is
+            with archive.open(zipfile.ZipInfo(entry) if is_compressed_already else entry, "w") as member:
                 # numpy's own writer copies the numbers first, which holds up the other threads.
                 in_order = np.ascontiguousarray(array)
                 np.lib.format.write_array_header_1_0(member, np.lib.format.header_data_from_array_1_0(in_order))
                 member.write(in_order.ravel().view(np.uint8).data)
 
 
-def is_saved_run(path: Path) -> bool:
-    """Return whether a file begins as a saved run does, even if it is damaged or of another version."""
+def refuse_other_file(path: Path) -> None:
+    """Refuse to save over a file that does not begin as a saved run does. A damaged run may be replaced."""
+    if not path.is_file():
+        return
     with path.open("rb") as file:
         start = file.read(64)
-    return start.startswith(_ZIP_SIGNATURE) and _MANIFEST.encode() in start
+    if start and not (start.startswith(_ZIP_SIGNATURE) and _MANIFEST.encode() in start):
+        raise InputError(f"{path} is not a saved run, so it will not be replaced")
 
 
 def unpack(archive: zipfile.ZipFile, name: str) -> bytes:

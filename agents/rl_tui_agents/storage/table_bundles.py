@@ -1,4 +1,4 @@
-"""Finding the Q-table in a bundle: a dictionary or tuple that also holds settings, rewards or the table's labels."""
+"""Finding the Q-table in a *bundle*, such as {"q": Q, "actions": ["up", "down"], "alpha": 0.1} or (Q, rewards)."""
 
 import re
 from collections.abc import Sequence

@@ -90,8 +90,7 @@ def _from_npy(content: bytes, allowance: Allowance) -> Any:
     shape, is_by_column, kind = read_header(file)
     if kind.hasobject:
         return read_pickle(file.read(), allowance)
-    array = array_from(file.read(), kind, shape, is_by_column)
-    return {name: array[name] for name in kind.names} if kind.names else array
+    return array_from(file.read(), kind, shape, is_by_column)
 
 
 def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -1,4 +1,9 @@
-"""Finding the titles of a Q-table's columns in the text around its rows, and telling them from a mere heading."""
+"""Finding the titles of a Q-table's columns in the text around its rows.
+
+My results              a heading, which is not read
+# up down left right    a note, which may list the actions in their order
+state,a0,a1,a2,a3       the header, with a title for each column
+"""
 
 import csv
 import re
@@ -63,7 +68,7 @@ def header_above(above: Lines, width: int, world: World) -> Lines:
             break
         header = {number: above[number]} | header
         titles = _filled(above[number])
-        if len(set(titles)) == len(titles):  # titles that repeat are told apart by the line above
+        if len(set(titles)) == len(titles):  # else, as with columns 0,1,0,1 under rows 0,0,1,1, it needs the line above
             break
     return header
 
@@ -71,10 +76,11 @@ def header_above(above: Lines, width: int, world: World) -> Lines:
 def header_in_notes(notes: list[str], width: int) -> list[list[str]]:
     """Return a note that has titles for the columns. np.savetxt writes its header as a comment, with any delimiter."""
     for note in notes:
-        text = re.split(r":| \(", note.lstrip("# "))[-1]
+        text = re.split(r":| \(", note.lstrip("# "))[-1]  # what follows "# actions:"
         if re.search(r"\d\.\d|=\s*\d", text):  # settings, such as "alpha=0.1"
             continue
         splits = [split_line(text, delimiter) for delimiter in ";\t,"]
+        # "haut;bas" has too few titles, but is taken for a header so that its unknown words are refused.
         too_short = [titles for titles in splits if _are_words(titles) and ", " not in text]
         for titles in (*splits, _words(text), *padded(too_short, width)):
             if len(titles) == width > 1 and not _is_a_heading(titles):

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.worlds.graphs import Graph
-from rl_tui_agents.worlds.spaces import Numbering
+from rl_tui_agents.worlds.observations import numbering_of
 from rl_tui_agents.worlds.world import World
 
 Label = tuple[str, ...]  # in parts, such as a row and a column
@@ -43,7 +42,7 @@ def quoted(labels: Sequence[Any]) -> str:
 
 
 def named_actions(labels: Sequence[str], world: World) -> dict[str, int]:
-    """Return the action of each label that is its name, its symbol or its direction."""
+    """Return the action of each label that is its name, its symbol or its direction, as `left`, `←` or `west`."""
     spellings = [list(world.action_names), list(world.symbols)]
     for directions in _DIRECTIONS:
         of_arrow = dict(zip(_ARROWS, directions.split(), strict=True))
@@ -52,7 +51,10 @@ def named_actions(labels: Sequence[str], world: World) -> dict[str, int]:
 
 
 def actions_of(labels: Sequence[str], world: World, order: Sequence[str] = ()) -> dict[str, int]:
-    """Return the action of each label that names or numbers one. With `order`, a number is a place in that list."""
+    """Return the action of each label that names or numbers one.
+
+    With `order`, a number is a place in that list. So with ["up", "down", ...], the label `0` is up.
+    """
     named = named_actions(labels, world)
     numbered = _best_fit(labels, action_numbers(world))
     if count_actions(named) >= count_actions(numbered):
@@ -82,17 +84,14 @@ def unknown_actions(labels: Sequence[Any], world: World) -> InputError:
 
 
 def _best_fit(labels: Sequence[str], spellings: list[list[str]]) -> dict[str, int]:
-    """Return the labels' actions in the spelling that finds the most. A spelling has a word for each action."""
+    """Return the labels' actions in the spelling that finds the most, such as ["l", "d", "r", "u"]."""
     key_words = {label: _key_word(label) for label in set(labels)}
     fits = []
     for words in spellings:
-        known = {word.lower(): action for action, word in enumerate(words)}
-        known |= {word: action for action, word in enumerate(words)}
-        fit = {}
-        for label, key_word in key_words.items():
-            for form in filter(known.__contains__, (key_word, label.lower(), label)):  # the most exact comes last
-                fit[label] = known[form]
-        fits.append(fit)
+        known = {form: action for change in (str.lower, str) for action, form in enumerate(map(change, words))}
+        # A label counts as it is written, or else in small letters, or else by its key word.
+        forms = {label: [label, label.lower(), key_word] for label, key_word in key_words.items()}
+        fits.append({label: known[form] for label in forms for form in reversed(forms[label]) if form in known})
     return max(fits, key=count_actions)
 
 
@@ -104,12 +103,6 @@ def _key_word(label: str) -> str:
 
 
 # States
-
-
-@lru_cache(maxsize=4)
-def numbering_of(world: World) -> Numbering | None:
-    """Return how a Gymnasium world's observations are numbered, or None for another world."""
-    return Numbering(world.open_env().observation_space) if world.open_env else None
 
 
 def states_of(labels: list[Label], world: World) -> list[int]:
@@ -156,7 +149,7 @@ def _state(label: Label, first: int, world: World) -> int | None:
     numbering = numbering_of(world)
     with suppress(ValueError, TypeError):
         numbers = [_whole_number(part) - first for part in label if part.lower() != "s"]
-        if numbering and len(numbers) == len(numbering.shape):
+        if len(numbers) == len(numbering.shape):
             return numbering.state_of_values(numbers)
         if len(numbers) == 1 and numbers[0] in range(world.n_states):
             return numbers[0]

@@ -12,11 +12,11 @@ from rl_tui_agents.storage.table_labels import (
     are_states,
     count_actions,
     named_actions,
-    numbering_of,
     quoted,
     refuse_swapped_axes,
 )
 from rl_tui_agents.storage.table_sheets import Spreadsheet, action_titles, check_size, wrong_shape
+from rl_tui_agents.worlds.observations import numbering_of
 from rl_tui_agents.worlds.world import World
 
 MOST_NAMES = 200  # a dictionary with more keys has states for keys
@@ -31,7 +31,7 @@ def sheet_of_data(data: Any, world: World, order: Sequence[str], states: Sequenc
     elif isinstance(data, dict):
         sheet = _of_dictionary(data, world)
     elif isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
-        sheet = _sheet(*_lined_up(data, missing=None))
+        sheet = _sheet(*_lined_up(data, missing=None))  # [{"state": 0, "left": 0.1, ...}, ...]
     else:
         rows = _rows_of(data, world, bool(order), len(states))
         if states and len(states) == len(rows):
@@ -47,7 +47,7 @@ def is_split(data: Any) -> bool:
 
 
 def has_titles_for_keys(data: dict[Any, Any], world: World) -> bool:
-    """Return whether a dictionary holds columns, and not rows."""
+    """Return whether a dictionary holds columns, as {"left": [...], "up": [...]} does, and not rows."""
     keys = list(map(str, data))
     if len(keys) > MOST_NAMES or not all(isinstance(value, _CONTAINERS) for value in data.values()):
         return False
@@ -178,6 +178,6 @@ def _with_one_axis_of_states(q: Floats, world: World) -> Floats:
     if world.grid and q.shape[:-1] == (world.grid.height, world.grid.width):
         q = q.reshape(world.n_states, -1)
         refuse_swapped_axes(q, world)
-    elif q.ndim > 2 and (numbering := numbering_of(world)) and q.shape[:-1] == numbering.shape:
+    elif q.ndim > 2 and q.shape[:-1] == numbering_of(world).shape:
         q = q.reshape(world.n_states, -1)
     return q

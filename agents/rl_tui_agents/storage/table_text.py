@@ -110,7 +110,7 @@ def _refuse_thousands(lines: Lines) -> None:
 def _body(lines: Lines, typical: list[str], world: World) -> Lines:
     """Return the lines from the first row of values to the last. A damaged row is kept, so that it is reported."""
     usual = _number_columns(typical)
-    enough = 1 if world.lacks_actions else len(usual) // 2 + 1
+    enough = 1 if world.lacks_actions else len(usual) // 2 + 1  # numbers for a row, which "alpha,0.1" is not
     rows = []
     last = 0
     after_header = 0
@@ -124,15 +124,9 @@ def _body(lines: Lines, typical: list[str], world: World) -> Lines:
             last = number
         if is_full and not _number_columns(cells):
             after_header = number + 1
-    first = _first_row(lines, rows, world)
-    return {number: cells for number, cells in lines.items() if first <= number <= last}
-
-
-def _first_row(lines: Lines, rows: list[int], world: World) -> int:
-    """Return the first of these lines of numbers that is no header."""
     while rows[1:] and _is_a_header_of_numbers(lines[rows[0]], lines[rows[1]], len(rows), world):
         rows.pop(0)
-    return rows[0]
+    return {number: cells for number, cells in lines.items() if rows[0] <= number <= last}
 
 
 def _is_a_header_of_numbers(cells: list[str], below: list[str], n_rows: int, world: World) -> bool:

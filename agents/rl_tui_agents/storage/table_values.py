@@ -19,7 +19,6 @@ from rl_tui_agents.storage.table_labels import (
     actions_of,
     count_actions,
     named_actions,
-    numbering_of,
     quoted,
     refuse_swapped_axes,
     states_of,
@@ -27,6 +26,7 @@ from rl_tui_agents.storage.table_labels import (
     words_of,
 )
 from rl_tui_agents.storage.table_sheets import Holds, Spreadsheet, action_titles, number_in, wrong_shape
+from rl_tui_agents.worlds.observations import numbering_of
 from rl_tui_agents.worlds.world import World
 
 Columns = dict[Holds, list[int]]  # the numbers of a sheet's columns, by what they hold
@@ -92,7 +92,7 @@ def _usual_titles(sheet: Spreadsheet, world: World) -> list[str]:
 
 
 def _looks_like_pairs(sheet: Spreadsheet, world: World) -> bool:
-    """Return whether each row of a sheet without titles is a state, an action and a value."""
+    """Return whether each row of a sheet without titles is a state, an action and a value, as in `3,left,0.5`."""
     *state_columns, action_column, _ = range(len(sheet.rows[0]))
     labels = sheet.texts(action_column)
     could_be_values = len(sheet.rows) == world.n_states and len(sheet.rows[0]) >= world.n_actions
@@ -152,8 +152,7 @@ def _states_of_rows(sheet: Spreadsheet, labels: list[Label], columns: Columns, w
 
 def _check_rows(sheet: Spreadsheet, states: list[int], world: World) -> None:
     """Refuse a sheet that lacks a state in which an agent acts."""
-    numbering = numbering_of(world)
-    has_parts = numbering and len(numbering.shape) > 1  # many of their combinations never occur
+    has_parts = len(numbering_of(world).shape) > 1  # as in Blackjack, where many combinations never occur
     missing = set(world.playable) - set(states)
     if missing and not sheet.is_sparse and not has_parts:
         shape = wrong_shape((len(states), world.n_actions), world)
@@ -205,7 +204,7 @@ def _states_and_actions(sheet: Spreadsheet, columns: Columns, world: World) -> t
         if columns[Holds.STATE]:
             columns[Holds.UNKNOWN] = []
         return _state_labels(sheet, columns, world) or [()], sheet.texts(columns[Holds.ACTION][0])
-    # The action is a part of each label: the last, unless the first is known by name.
+    # The action is a part of each label: the last, as in (3, 0), unless the first is a name, as in ("left", 3).
     labels = _state_labels(sheet, columns, world, n_action_parts=1) or [()]
     firsts = ["".join(label[:1]) for label in labels]
     lasts = ["".join(label[-1:]) for label in labels]
@@ -218,7 +217,7 @@ def _states_and_actions(sheet: Spreadsheet, columns: Columns, world: World) -> t
 
 
 def _state_labels(sheet: Spreadsheet, columns: Columns, world: World, n_action_parts: int = 0) -> list[Label]:
-    """Return the label of each row from the columns that best name a state, or nothing if no column can."""
+    """Return each row's label: from `state`, or `row` and `col`, or columns with other titles, or pandas' index."""
     titled = columns[Holds.STATE] or columns[Holds.ROW] + columns[Holds.COLUMN]
     unknown = columns[Holds.UNKNOWN]
     if titled:  # then an unknown column of words does no harm, but one of numbers could be an action's values

@@ -1,5 +1,6 @@
 """A run that can go backwards: restore the checkpoint before the goal, and replay from there."""
 
+import copy
 from bisect import bisect_left, bisect_right
 from contextlib import suppress
 from enum import StrEnum
@@ -159,7 +160,7 @@ class Timeline:
         return self.checkpoints[after].steps if after < len(self.checkpoints) else self.end
 
     def adopt(self, changes: list[Change]) -> None:
-        """Replace the recorded changes. The run may go back to before the first change that differs."""
+        """Take the changes of the agent beside this one. The run goes back to before the first that differs."""
         if changes == self.changes:
             return
         first = min((change.step for change in {*changes} ^ {*self.changes}), default=NEVER)
@@ -236,12 +237,11 @@ class Timeline:
 
     def copy(self) -> "Timeline":
         """Return an independent timeline at the same step. Checkpoints never change, so they are shared."""
-        copied = Timeline(self.run.blank())
-        copied.__dict__ |= {name: value for name, value in vars(self).items() if isinstance(value, int)}
+        copied = copy.copy(self)
+        copied.run = self.run.blank()
         copied.checkpoints = list(self.checkpoints)
         copied.changes = list(self.changes)
         copied.bookmarks = list(self.bookmarks)
-        copied.saved_q = self.saved_q
         copied.run.restore(self.run.checkpoint())
         # Checkpoints leave out the learning curve. Its first array, the episodes, is the same in both.
         for mine, theirs in zip(self.run.records.curve[1:], copied.run.records.curve[1:], strict=True):

@@ -1,7 +1,7 @@
 """A bare loop for copies of a user's learner, whose α and ε may follow any course."""
 
-import json
 import math
+from contextlib import closing, suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +15,9 @@ from rl_tui_agents.engine.cache import awaits_caching
 from rl_tui_agents.engine.compilation import Build, Loop, compile_loop, compiled_loop
 from rl_tui_agents.experience.steps import BY_VISITS, NO_ACTION, Transition
 from rl_tui_agents.policies.epsilon_greedy import EpsilonGreedy
-from rl_tui_agents.processes.child import OWN_PYTHON, Child
 from rl_tui_agents.training.settings import configure
+from rl_tui_agents.user_code.isolation import Helper, HelperEnded
 from rl_tui_agents.worlds.model import Model
-
-_FILL_CACHE = f"import json, {__name__} as copies; copies.compile_rule(json.loads(input()))"
 
 # A learner may explore by adding noise to its values. Gumbel noise gives just the choices of softmax.
 NO_NOISE, NORMAL, UNIFORM, GUMBEL = range(4)
@@ -156,9 +154,11 @@ def compile_rule(rule: str, elsewhere: bool = False) -> Loop | None:
     )
     variant = Build.of(type(sample[0]), EpsilonGreedy, Model, Course, sizes="copy")
     if elsewhere and awaits_caching(variant.name):
-        helper = Child([*OWN_PYTHON, "-c", _FILL_CACHE])
-        helper.send(json.dumps(rule).encode() + b"\n")
-        helper.wait()
-        helper.answers.close()
+        with closing(Helper()) as helper, suppress(HelperEnded):
+            helper.call(_fill_cache, rule)
     compile_loop(variant, train_copy, (*sample, 0))
     return compiled_loop(variant)
+
+
+def _fill_cache(rule: str) -> None:
+    compile_rule(rule)  # machine code cannot be sent back through a pipe

@@ -126,12 +126,7 @@ class Settings:
 
     def changed(self, changes: Mapping[str, Any]) -> "Settings":
         """Return these settings with some plain values replaced, checked again."""
-        if changes.keys() & {
-            "exploration",
-            "env",
-            "env_args",
-            "live",
-        }:  # what was left at its default takes the new default
+        if changes.keys() & {"exploration", "env", "env_args", "live"}:  # these bring other defaults
             return configure(**{**self.as_choices(), "fed_by": self.fed_by, **changes})
         return Settings.of({**self.as_dict(), **changes})
 

@@ -1,4 +1,4 @@
-"""Loading a user's agent from FILE.py or FILE.py:Class."""
+"""Loading a user's agent or world from FILE.py or FILE.py:Class."""
 
 import builtins
 import inspect
@@ -71,10 +71,8 @@ def agent_class(name: str, call: Call) -> type:
         assert isinstance(chosen, type)
         _check_signatures(chosen, chosen.__name__)
     else:
-        path, class_name = split_file_name(name)
-        module = execute(name, call, AgentError)
-        chosen = _class_named(class_name, module, path.name) if class_name else _only_agent(module, path.name)
-        _check_signatures(chosen, path.name)
+        chosen = class_in_file(name, ("act", "learn"), call, AgentError)
+        _check_signatures(chosen, split_file_name(name)[0].name)
     _classes[name] = chosen
     return chosen
 
@@ -84,7 +82,10 @@ def agents_inherited_from(agent: type) -> list[str]:
     return [
         base.__name__
         for base in agent.__mro__[1:]
-        if base.__module__ == agent.__module__ and _has_both_methods(base) and not _is_abstract(base)
+        if base.__module__ == agent.__module__
+        and hasattr(base, "act")
+        and hasattr(base, "learn")
+        and not _is_abstract(base)
     ]
 
 
@@ -116,7 +117,28 @@ def _print(*values: object, **options: Any) -> None:
         call.on_print(text.getvalue())
 
 
-def execute(name: str, call: Call, fault: type[UserCodeError]) -> ModuleType:
+def class_in_file(name: str, methods: tuple[str, str], call: Call, fault: type[UserCodeError]) -> type:
+    """Run FILE.py or FILE.py:Class. Return the class that is named, or else its one class with these methods."""
+    path, wanted = split_file_name(name)
+    module = _execute(name, call, fault)
+    if wanted:
+        if not isinstance(named := vars(module).get(wanted), type):
+            raise fault(f"{path.name} has no class {wanted}")
+        return named
+
+    own = {each for each in vars(module).values() if isinstance(each, type) and each.__module__ == module.__name__}
+    complete = {each for each in own if all(hasattr(each, method) for method in methods)}
+    # A class that lacks one of the two is taken too, so that the caller can say which is missing.
+    candidates = complete or {each for each in own if any(hasattr(each, method) for method in methods)}
+    candidates -= {base for each in candidates for base in each.__mro__[1:]}
+    if len(candidates) != 1:
+        names = sorted(each.__name__ for each in candidates)
+        found = f"{' and '.join(names)}; name one, as in {path.name}:{names[0]}" if names else "none"
+        raise fault(f"{path.name} must hold one class with the methods {' and '.join(methods)}, and it has {found}")
+    return candidates.pop()
+
+
+def _execute(name: str, call: Call, fault: type[UserCodeError]) -> ModuleType:
     """Run a user's file as a new module. An error in it is raised as `fault`, with its line."""
     path, _ = split_file_name(name)
     source = read_source(name)
@@ -135,37 +157,12 @@ def execute(name: str, call: Call, fault: type[UserCodeError]) -> ModuleType:
     return module
 
 
-def _has_both_methods(candidate: type) -> bool:
-    return hasattr(candidate, "act") and hasattr(candidate, "learn")
-
-
 def _is_abstract(candidate: Any) -> bool:
     """Return whether a class leaves `act` or `learn` to its subclasses, with an empty method or an abstract one."""
     methods = [method for method in (candidate.act, candidate.learn) if inspect.isfunction(method)]
     # A body of `pass` or `raise NotImplementedError` uses no other name.
     is_empty = any(set(method.__code__.co_names) <= {"NotImplementedError"} for method in methods)
     return is_empty or inspect.isabstract(candidate)
-
-
-def _class_named(name: str, module: ModuleType, file: str) -> type:
-    named = vars(module).get(name)
-    if not isinstance(named, type):
-        raise AgentError(f"{file} has no class {name}")
-    return named
-
-
-def _only_agent(module: ModuleType, file: str) -> type:
-    """Return the one agent that a file defines, not counting those that others inherit from."""
-    classes = {each for _, each in inspect.getmembers(module, inspect.isclass) if each.__module__ == module.__name__}
-    half_agents = [each for each in classes if hasattr(each, "act") or hasattr(each, "learn")]
-    agents = list(filter(_has_both_methods, half_agents)) or half_agents
-    bases = {base for agent in agents for base in agent.__mro__[1:]}
-    leaves = set(agents) - bases
-    if len(leaves) != 1:
-        names = sorted(leaf.__name__ for leaf in leaves)
-        found = f"{' and '.join(names)}; name one, as in {file}:{names[0]}" if names else "none"
-        raise AgentError(f"{file} must hold one class with the methods act and learn, and it has {found}")
-    return leaves.pop()
 
 
 def _check_signatures(agent: type, file: str) -> None:

@@ -15,6 +15,7 @@ from rl_tui_agents.user_code.calls import describe_hang
 
 Answer = TypeVar("Answer")
 
+HANG_SECONDS = 10.0  # for one call to a user's agent or world
 _WATCH_SECONDS = 0.1
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # there is a helper for each core already
 
@@ -29,7 +30,7 @@ class Helper:
     Python's process pools will not do: they wait for ever on a process that ends halfway through its answer.
     """
 
-    def __init__(self, patience: float, runs_user_code: bool = True) -> None:
+    def __init__(self, patience: float = HANG_SECONDS, runs_user_code: bool = True) -> None:
         """Start a process that ends after `patience` seconds in one call to a user's code. Its prints are dropped."""
         self._is_stopped = False
         self._child = Child(

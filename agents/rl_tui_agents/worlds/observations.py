@@ -18,6 +18,12 @@ def _env_of(world: World) -> Any:
     return world.open_env and world.open_env()
 
 
+@lru_cache(maxsize=4)
+def numbering_of(world: World) -> Numbering:
+    """Return how a world's observations are numbered. Without an environment, each is its state's number."""
+    return Numbering(_env_of(world).observation_space if world.open_env else Discrete(world.n_states))
+
+
 def state_of(world: World, observation: Any) -> int:
     """Return the state for an observation as the environment itself gives it."""
     env = _env_of(world)
@@ -25,7 +31,7 @@ def state_of(world: World, observation: Any) -> int:
         if isinstance(world.naming, Graph) and observation in world.naming.names:
             return world.naming.names.index(observation)
         seen = env.observation(observation) if isinstance(world.naming, Binned) else observation
-        return Numbering(env.observation_space if env else Discrete(world.n_states)).state_of(seen)
+        return numbering_of(world).state_of(seen)
     except (ValueError, TypeError, LookupError) as error:
         raise InputError(f"{observation!r} is not an observation of {world.title}") from error
 
@@ -37,9 +43,7 @@ def first_action_of(world: World) -> int:
 
 def observations_of(world: World) -> list[Any]:
     """Return the observation of each state, as a number or a flat list."""
-    rows: list[Any] = [[state] for state in range(world.n_states)]
+    rows: list[Any] = list(map(numbering_of(world).values_of, range(world.n_states)))
     if isinstance(world.naming, Listed):
         rows = list(map(list, world.naming.keys))
-    elif world.open_env:
-        rows = list(map(Numbering(_env_of(world).observation_space).values_of, range(world.n_states)))
     return [row[0] if len(row) == 1 else row for row in rows]

@@ -6,7 +6,6 @@ import random
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from types import ModuleType
 from typing import Any
 
 import gymnasium
@@ -14,7 +13,7 @@ import numpy as np
 from gymnasium import spaces
 
 from rl_tui_agents.basics import InputError
-from rl_tui_agents.user_code.agent_files import execute, split_file_name
+from rl_tui_agents.user_code.agent_files import class_in_file, short_name
 from rl_tui_agents.user_code.blame import UserCodeError
 from rl_tui_agents.user_code.calls import Call
 from rl_tui_agents.user_code.objects import is_object_name, object_named
@@ -24,28 +23,7 @@ from rl_tui_agents.user_code.randomness import GLOBAL_GENERATORS
 @cache
 def _class_in_file(name: str) -> type:
     """Return the class that FILE.py or FILE.py:Class names. The file runs only once."""
-    path, wanted = split_file_name(name)
-    module = execute(name, Call(path.name, may_write=True), UserCodeError)
-    if wanted:
-        if not isinstance(named := vars(module).get(wanted), type):
-            raise InputError(f"it has no class {wanted}")
-        return named
-    candidates = _world_classes(module)
-    if len(candidates) == 1:
-        return candidates[0]
-    needs = "it must hold one class with the methods reset and step"
-    if not candidates:
-        raise InputError(f"{needs}, and it has none")
-    names = [each.__name__ for each in candidates]
-    raise InputError(f"{needs}, and it has {' and '.join(names)}; name one, as in {path.name}:{names[0]}")
-
-
-def _world_classes(module: ModuleType) -> list[type]:
-    """Return the module's own classes that have `reset` and `step`, but not those that another of them extends."""
-    own = {each for _, each in inspect.getmembers(module, inspect.isclass) if each.__module__ == module.__name__}
-    worlds = {each for each in own if hasattr(each, "reset") and hasattr(each, "step")}
-    bases = {base for each in worlds for base in each.__mro__[1:]}
-    return sorted(worlds - bases, key=lambda each: each.__name__)
+    return class_in_file(name, ("reset", "step"), Call(short_name(name), may_write=True), UserCodeError)
 
 
 def class_or_object(name: str) -> Any:

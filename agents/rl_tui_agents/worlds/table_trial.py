@@ -45,10 +45,11 @@ class Trial:
         self._rng = np.random.default_rng(0)
         self._state = live.reset(self._rng)
         self._length = 0  # of the episode so far
-        self._promise = dict.fromkeys(table, 1.0)  # 1 for an untried pair, and less the further it is from one
+        # Play is drawn to untried pairs by a value of its own: 1 for such a pair, and less the further it is from one.
+        self._promise = dict.fromkeys(table, 1.0)
 
     def run(self, starts: list[int]) -> tuple[str, ...]:
-        """Run the test. Return the attributes through which the environment can be put into a state, if any."""
+        """Run the test. Return any attributes that put the environment into a state, as `env.s = 14` does."""
         pairs = self._reachable_pairs(starts)
         attributes = self._play(_FIRST_STEPS)
         if attributes and self._can_be_placed(attributes):
@@ -142,21 +143,15 @@ class Trial:
 
     def _check_frequencies(self) -> None:
         """Test each outcome alone, and then pooled with like outcomes of other pairs, to show smaller faults."""
-        rows = [
-            (pair, result, (place, round(chance, 1)), seen[result], seen.total(), chance)
-            for pair, seen in self._seen.items()
-            for place, (result, chance) in enumerate(self._chances[pair].items())
-        ]
-        pairs, results, pools, counts, tries, chances = zip(*rows, strict=True)
-        for row in np.flatnonzero(is_beyond_luck(counts, tries, chances)):
-            state, action = pairs[row]
-            claim = f"P[{state}][{action}] gives {_describe(results[row])} a chance of {chances[row]:.3g}"
-            raise UnusableTable(f"{claim}, but step gave it {counts[row]:,} times in {tries[row]:,}")
-
-        totals: dict[Any, Any] = defaultdict(lambda: np.zeros(3))
-        for pool, count, tried, chance in zip(pools, counts, tries, chances, strict=True):
-            totals[pool] += (count, tried, tried * chance)
-        for count, tried, expected in totals.values():
+        pools: dict[Any, Any] = defaultdict(lambda: np.zeros(3))  # by an outcome's place in its list, and its chance
+        for (state, action), seen in self._seen.items():
+            tries = seen.total()
+            for place, (result, chance) in enumerate(self._chances[state, action].items()):
+                if is_beyond_luck(seen[result], tries, chance):
+                    claim = f"P[{state}][{action}] gives {_describe(result)} a chance of {chance:.3g}"
+                    raise UnusableTable(f"{claim}, but step gave it {seen[result]:,} times in {tries:,}")
+                pools[place, round(chance, 1)] += (seen[result], tries, tries * chance)
+        for count, tried, expected in pools.values():
             if is_beyond_luck(count, tried, expected / tried):
                 claim = f"P gives some outcomes a chance of {expected / tried:.2g}"
                 raise UnusableTable(f"{claim}, but step gave them {count:,.0f} times in {tried:,.0f}")

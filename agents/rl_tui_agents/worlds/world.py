@@ -167,6 +167,13 @@ class World:
             raise InputError(f"the action must be from 0 to {self.n_actions - 1}, not {action!r}")
         return int(action)
 
+    def action_named(self, text: str) -> int:
+        """Read an action's name or symbol, such as `left` or `←`."""
+        names = [name.lower() for name in (*self.action_names, *self.symbols)]
+        if text.lower() not in names:
+            raise InputError(f"must be one of {', '.join(self.action_names)}, not {text!r}")
+        return names.index(text.lower()) % self.n_actions
+
     def highest_return(self, gamma: float) -> float:
         """Return a bound on any discounted return: the better of ending at once and never ending."""
         model = self.model

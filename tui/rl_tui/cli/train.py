@@ -25,7 +25,7 @@ from rl_tui.wording import REPLAY_DIFFERS
 from rl_tui_agents import InputError, Run
 from rl_tui_agents.files import check_writable, refuse_overwriting
 from rl_tui_agents.planning.sampled_scores import running_scores
-from rl_tui_agents.storage.archive import is_saved_run
+from rl_tui_agents.storage.archive import refuse_other_file
 from rl_tui_agents.storage.saved_runs import save
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.timeline.workspace import Workspace
@@ -116,8 +116,7 @@ def _check_before_training(workspace: Workspace, path: Path | None, exports: _Ex
         workspace.require_saving()
         try:
             check_writable(path)
-            if path.exists() and path.stat().st_size and not is_saved_run(path):
-                raise InputError(f"{path} is not a saved run, so --save will not replace it")
+            refuse_other_file(path)
         except OSError as error:
             raise InputError(explain_failure(path, error)) from None
     warn_about(run.world)
@@ -176,8 +175,8 @@ def _save(workspace: Workspace, path: Path) -> bool:
 
 def _sample(run: Run, episodes: int) -> Sample:
     with progress_bar("Playing", episodes) as report:
-        for done, (_, score) in enumerate(running_scores(run.world, run.policy), start=1):
+        scores = running_scores(run.world, run.policy)
+        for done in range(1, episodes + 1):
+            _, score = next(scores)
             report(done)
-            if done == episodes:
-                return Sample(episodes, score)
-    raise AssertionError("play is endless")
+    return Sample(episodes, score)

@@ -86,7 +86,7 @@ class Chart:
             mask = _between(high, low, 2 * area.height)
             self._is_shaded[:, : len(low)] = mask[::2] & mask[1::2]
             bitmap = Bitmap(self._canvas)
-            bitmap.stencil(area.x, 2 * area.y, mask, self._canvas.look.paints.band)
+            bitmap.stencil(area.x, 2 * area.y, mask, self._canvas.look.paints.faint_grey)
             bitmap.paint()
 
     def level(self, value: float, name: str = "") -> None:
@@ -164,7 +164,7 @@ class Chart:
         ranks = (dots > 0).cumsum(axis=0)
         owners = (ranks > (rows + columns // _DASH) % ranks[-1]).argmax(axis=0)
         canvas, area = self._canvas, self._area
-        papers = (canvas.look.paper, canvas.look.paints.band)
+        papers = (canvas.look.paper, canvas.look.paints.faint_grey)
         styles = [[pen(paint, paper) for paper in papers] for _, paint in self._curves]
         cells = [
             area.x + columns,
@@ -179,7 +179,7 @@ class Chart:
 
     def _draw_levels(self) -> None:
         look, area = self._canvas.look, self._area
-        plain, shaded = (pen(look.paints.level, paper) for paper in (look.paper, look.paints.band))
+        plain, shaded = (pen(look.paints.level, paper) for paper in (look.paper, look.paints.faint_grey))
         for level in self._levels:
             row, dot_row = divmod(int(self._rows(np.array(level))), 4)
             dot = chr(_NO_DOTS + _DOT_BITS[dot_row, 0]) if self._has_braille else "·"

@@ -53,8 +53,8 @@ class Paints(NamedTuple):
     hazard: str  # a cliff, or an exit that is no goal
     wall: str
     level: str  # a line that marks the optimum
-    played: str  # the curve of the score as it was played
-    band: str  # the spread over seeds, around a curve
+    grey: str  # a line or a bar that matters less, such as the score as it was played
+    faint_grey: str  # a surface, such as the spread over seeds around a curve
     card: str  # a faint surface behind text
     series: tuple[str, ...]  # each agent's curve and route
 
@@ -71,8 +71,8 @@ PAINTS = {
     "hazard": ("#875f5f", "#d78787", "red", "bright_red", "default"),
     "wall": ("#626262", "#626262", "white", "bright_black", "white"),
     "level": ("#5f875f", "#87af87", "green", "green", "white"),
-    "played": ("#808080", "#9e9e9e", "white", "bright_black", "white"),
-    "band": ("#303030", "#e4e4e4", "blue", "white", "default"),
+    "grey": ("#808080", "#9e9e9e", "white", "bright_black", "white"),
+    "faint_grey": ("#303030", "#e4e4e4", "blue", "white", "default"),
     "card": ("#262626", "#eeeeee", "black", "bright_white", "default"),
 }
 

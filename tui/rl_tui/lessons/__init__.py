@@ -196,9 +196,8 @@ def _cell(text: str, world: World) -> tuple[int, int]:
     number = named[state] if state in named else checked("the state to inspect", whole(0, world.n_states - 1), state)
     if not world.can_act_in(number):
         raise InputError(f"the agent never acts in {world.describe(number)}, so there is nothing to inspect")
-    names = [name.lower() for name in (*world.action_names, *world.symbols)]
-    chosen = checked("the action to inspect", one_of(names), action.lower() or names[world.available[number].argmax()])
-    return number, names.index(chosen) % world.n_actions
+    first = int(world.available[number].argmax())
+    return number, checked("the action to inspect", world.action_named, action) if action else first
 
 
 def _planning(entry: dict[str, Any], world: World) -> tuple[str, int]:

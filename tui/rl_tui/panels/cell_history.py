@@ -1,6 +1,5 @@
 """The past of the inspected cell: a chart of its value, and its latest updates."""
 
-from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,7 +10,6 @@ from rl_tui.drawing.chart import Axes, Chart
 from rl_tui.panels.inspector import table_letter
 from rl_tui.panels.snapshot import Snapshot
 from rl_tui.text_width import text_width
-from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.explain.digits import digits_apart
 from rl_tui_agents.timeline.cell_history import Write, logged_writes, recent_writes
 from rl_tui_agents.timeline.timeline import Timeline
@@ -25,43 +23,29 @@ _WIDTH_FOR_WORDS = 38
 _last_found = WeakKeyDictionary[Timeline, tuple[object, list[Write]]]()
 
 
-class CellView(NamedTuple):
+class CellView:
     """One cell of the table, over time."""
 
-    letter: str
-    name: str  # such as Q(4,←)
-    series: int  # the number of the agent's colour
-    episodes: Ints
-    values: Floats  # after those episodes
-    optimal: float | None
-    updates: list[Write]  # newest first
-    tables: tuple[str, ...]
-    has_actions: bool
-    is_complete: bool  # older updates are not searched for while the run is racing
+    def __init__(self, now: Snapshot, state: int, action: int) -> None:
+        session, run, optimum = now.session, now.run, now.agent.world.optimum
+        points = slice(run.now["curve_points"])
+        self.has_actions = run.world.has_actions
+        self.letter = table_letter(run)
+        symbol = f",{run.world.symbols[action]}" if self.has_actions else ""
+        self.name = f"{self.letter}({run.world.state_name(state)}{symbol})"  # such as Q(4,←)
+        self.series = now.agent.series
+        self.episodes = np.append(run.records.curve.episodes[points], run.episodes)
+        self.values = np.append(run.records.curve.q[points, state, action], run.q[state, action])
+        self.optimal = optimum.q[state, action] if optimum and not run.has_preferences else None
+        self.tables = tuple(run.tables())
+        # Older updates are not searched for while the run is racing.
+        is_slow = session.speed <= _REPLAY_UP_TO_SPEED and (run.is_compiled or session.learner.variant.is_compilable)
+        self.is_complete = session.paused or bool(session.playback) or is_slow
+        self.updates = _updates(session.timeline, state, action, self.is_complete)[::-1]  # newest first
 
 
 def view_of(now: Snapshot) -> CellView | None:
-    if not now.cell:
-        return None
-    session, run, optimum = now.session, now.run, now.agent.world.optimum
-    state, action = now.cell
-    is_slow = session.speed <= _REPLAY_UP_TO_SPEED and (run.is_compiled or session.learner.variant.is_compilable)
-    may_replay = session.paused or bool(session.playback) or is_slow
-    points = slice(run.now["curve_points"])
-    letter = table_letter(run)
-    symbol = f",{run.world.symbols[action]}" if run.world.has_actions else ""
-    return CellView(
-        letter=letter,
-        name=f"{letter}({run.world.state_name(state)}{symbol})",
-        series=now.agent.series,
-        episodes=np.append(run.records.curve.episodes[points], run.episodes),
-        values=np.append(run.records.curve.q[points, state, action], run.q[state, action]),
-        optimal=optimum.q[state, action] if optimum and not run.has_preferences else None,
-        updates=_updates(session.timeline, state, action, may_replay)[::-1],
-        tables=tuple(run.tables()),
-        has_actions=run.world.has_actions,
-        is_complete=may_replay,
-    )
+    return CellView(now, *now.cell) if now.cell else None
 
 
 def _updates(timeline: Timeline, state: int, action: int, may_replay: bool) -> list[Write]:

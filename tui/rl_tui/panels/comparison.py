@@ -41,7 +41,6 @@ class StudyView:
 
     study: Study
     results: list[Result]
-    best: float | None = None  # the optimum's score, where all variants share it
     curve: CurveChoice = CurveChoice()
     row: int = 0
     rank: int = 0  # of the chosen seed, from the worst
@@ -143,12 +142,11 @@ def _why_no_chart(view: StudyView, rows: list[int]) -> str:
 
 def _aim(view: StudyView, rows: list[int]) -> tuple[float | None, str]:
     """Return the value that all these rows' curves should come to, if there is one, and its name."""
-    truths = {view.results[row].trials[0].true_start for row in rows}
-    if view.hides(Part.OPTIMAL) or not view.result.world.has_model:
+    if view.hides(Part.OPTIMAL) or not view.result.world.has_model or view.metric not in ("greedy", "start_value"):
         return None, ""
-    if view.metric == "start_value" and len(truths) == 1:
-        return truths.pop(), "true"
-    return (view.best, "optimal") if view.metric == "greedy" else (None, "")
+    trials = [view.results[row].trials[0] for row in rows]
+    aims = {trial.optimum if view.metric == "greedy" else trial.true_start for trial in trials}
+    return (aims.pop(), "optimal" if view.metric == "greedy" else "true") if len(aims) == 1 else (None, "")
 
 
 def _axes(view: StudyView, last: int, means: list[Floats], aim: float | None) -> Axes:

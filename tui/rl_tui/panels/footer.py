@@ -1,7 +1,5 @@
 """The last line of every screen: the few keys that matter now."""
 
-from typing import NamedTuple
-
 from rl_tui.drawing.canvas import Canvas, Piece
 from rl_tui.drawing.look import Look
 from rl_tui.panels import caption
@@ -17,38 +15,25 @@ _RUNNING = [("space", "pause"), ("a", "algorithm"), ("+/-", "ε"), ("]", "faster
 _WHERE_THERE_IS_ROOM = [("[", "slower"), ("o", "overlay"), ("d", "diagnose"), ("g", "greedy play"), ("r", "restart")]
 
 
-class KeysView(NamedTuple):
+class KeysView:
     """What decides which keys of the main screen matter now."""
 
-    is_paused: bool
-    is_playing: bool
-    is_finished: bool
-    is_inspecting: bool
-    is_changeable: bool  # a script's recording is not
-    can_reload: bool
-    has_map: bool
-    has_epsilon: bool
-    caption: CaptionView | None
-    own_hints: tuple[Hint, ...]  # of the source of steps
-    # These two are known only to the screen.
-    is_on_table: bool = False
-    has_scrolled: bool = False
+    # These two are known only to the screen, which sets them.
+    is_on_table = False
+    has_scrolled = False
 
-
-def view_of(now: Snapshot) -> KeysView:
-    session, run = now.session, now.run
-    return KeysView(
-        is_paused=session.paused,
-        is_playing=bool(session.playback),
-        is_finished=session.finished,
-        is_inspecting=bool(now.cell),
-        is_changeable=session.workspace.is_changeable,
-        can_reload=bool(run.users_agent),
-        has_map=picture_of(run.world).has_map,
-        has_epsilon=not run.has_preferences,
-        caption=caption.view_of(now),
-        own_hints=session.source.hints,
-    )
+    def __init__(self, now: Snapshot) -> None:
+        session, run = now.session, now.run
+        self.is_paused = session.paused
+        self.is_playing = bool(session.playback)
+        self.is_finished = session.finished
+        self.is_inspecting = bool(now.cell)
+        self.is_changeable = session.workspace.is_changeable
+        self.can_reload = bool(run.users_agent)
+        self.has_map = picture_of(run.world).has_map
+        self.has_epsilon = not run.has_preferences
+        self.caption = caption.view_of(now)
+        self.own_hints = session.source.hints
 
 
 def _spell_hints(hints: list[Hint], look: Look) -> list[Piece]:

@@ -23,8 +23,8 @@ class Frame:
         self.views: dict[str, Any] = {name: kind.view_of(now) for name, kind in PANELS.items()}
         # The screen draws these three itself, since they depend on how it is scrolled and zoomed.
         self.agents = now.agents
-        self.table = q_table.view_of(now)
-        self.keys = footer.view_of(now)
+        self.table = q_table.TableView(now)
+        self.keys = footer.KeysView(now)
 
         self.world = now.run.world
         self.settings = now.run.settings

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections import Counter
-from typing import NamedTuple
 
 import numpy as np
 
@@ -10,9 +9,7 @@ from rl_tui.drawing.canvas import Canvas
 from rl_tui.lessons import Part
 from rl_tui.panels.snapshot import Snapshot
 from rl_tui.text_width import ljust, text_width
-from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.notation import count, number, percent
-from rl_tui_agents.planning.optimum import Optimum
 from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.worlds.blackjack import Hands
 from rl_tui_agents.worlds.world import World
@@ -22,17 +19,20 @@ _MOST_ACTIONS = 6
 _UNKNOWN = f"{'?':>8} "
 
 
-class InspectorView(NamedTuple):
+class InspectorView:
     """One state, and the action that is chosen in it."""
 
-    world: World
-    state: int
-    action: int
-    letter: str  # the name of what the table holds
-    q: Floats | None  # this state's row, unless a caption hides it
-    visits: Ints
-    optimum: Optimum | None
-    shows_rewards: bool  # where one step ends the episode, its reward is the optimal value
+    def __init__(self, now: Snapshot, state: int, action: int) -> None:
+        scene = now.agent.world
+        self.world = scene.world
+        self.state = state
+        self.action = action
+        self.letter = table_letter(now.run)
+        self.q = None if Part.TABLE in now.hidden else scene.q[state]
+        self.visits = scene.visits[state]
+        self.optimum = scene.optimum
+        # Where one step ends the episode, its reward is the optimal value.
+        self.shows_rewards = Part.OPTIMAL not in now.hidden
 
 
 def table_letter(run: Playable) -> str:
@@ -43,20 +43,7 @@ def table_letter(run: Playable) -> str:
 
 
 def view_of(now: Snapshot) -> InspectorView | None:
-    if not now.cell:
-        return None
-    state, action = now.cell
-    scene = now.agent.world
-    return InspectorView(
-        world=scene.world,
-        state=state,
-        action=action,
-        letter=table_letter(now.run),
-        q=None if Part.TABLE in now.hidden else scene.q[state],
-        visits=scene.visits[state],
-        optimum=scene.optimum,
-        shows_rewards=Part.OPTIMAL not in now.hidden,
-    )
+    return InspectorView(now, *now.cell) if now.cell else None
 
 
 def rows_wanted(world: World) -> int:

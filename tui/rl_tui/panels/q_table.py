@@ -3,9 +3,8 @@
 from bisect import bisect_left
 from functools import lru_cache
 from itertools import compress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from numpy.typing import NDArray
 from rich.style import Style
 
 from rl_tui.drawing.canvas import Canvas, Piece
@@ -13,9 +12,7 @@ from rl_tui.drawing.look import Look
 from rl_tui.panels.narration import action_name
 from rl_tui.panels.snapshot import Snapshot
 from rl_tui.text_width import rjust, shorten, text_width
-from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.experience.steps import Q_TABLE, Cell, Step
-from rl_tui_agents.explain.terms import Explanation
+from rl_tui_agents.experience.steps import Q_TABLE, Cell
 from rl_tui_agents.notation import count, number
 from rl_tui_agents.worlds.world import World
 
@@ -27,46 +24,23 @@ _ROWS_FOR_A_LEGEND = 13
 _ROUNDING = 1e-14  # so small a share of its row's largest value is all that rounding leaves of a 0
 
 
-class TableView(NamedTuple):
+class TableView:
     """The agent's tables, with the cells of the last update."""
 
-    world: World
-    tables: dict[str, NDArray[Any]]  # the one that is acted on comes first
-    q: Floats  # the values that the agent acts on
-    visits: Ints
-    explanation: Explanation | None
-    last_step: Step | None
-    agent: int  # its state
-    inspected: tuple[int, int] | None
-
-    @property
-    def labels(self) -> list[str]:
-        """The tables' names in the order of a state's rows, where the one that is acted on comes last."""
-        first, *others = self.tables
-        return [*others, first]
-
-    @property
-    def focus(self) -> tuple[int, int]:
-        """The state and action that must be in view."""
-        if self.inspected:
-            return self.inspected
-        return (
-            (self.last_step.transition.state, self.last_step.transition.action) if self.last_step else (self.agent, 0)
-        )
-
-
-def view_of(now: Snapshot) -> TableView:
-    run, scene = now.run, now.agent.world
-    return TableView(
-        world=run.world,
-        tables={label: table.copy() for label, table in run.tables().items()},
-        q=run.q.copy(),
-        visits=scene.visits,
-        explanation=now.explanation,
-        last_step=scene.last_step,
-        agent=scene.agent,
-        inspected=now.cell,
-    )
+    def __init__(self, now: Snapshot) -> None:
+        run, scene = now.run, now.agent.world
+        self.world = run.world
+        self.tables = {label: table.copy() for label, table in run.tables().items()}
+        acted_on, *others = self.tables
+        self.labels = [*others, acted_on]  # in the order of a state's rows
+        self.q = run.q.copy()
+        self.visits = scene.visits
+        self.explanation = now.explanation
+        self.last_step = step = scene.last_step
+        self.agent = scene.agent  # its state
+        self.inspected = now.cell
+        # The state and action that must be in view.
+        self.focus = now.cell or ((step.transition.state, step.transition.action) if step else (self.agent, 0))
 
 
 def visible_rows(top: int, height: int, total: int, wanted: list[range]) -> list[int]:

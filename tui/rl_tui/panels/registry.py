@@ -49,15 +49,15 @@ class PanelKind(Generic[View]):
 
 
 PANELS: dict[str, PanelKind[Any]] = {
-    "title": PanelKind(title.view_of, title.draw, Place.TOP),
+    "title": PanelKind(title.TitleView, title.draw, Place.TOP),
     "where": PanelKind(lambda now: now.agent.world, world.draw_state_line, hidden_with=Part.WORLD),
     "scores": PanelKind(lambda now: now.agent.scores, scores.draw, hidden_with=Part.SCORES),
     "curves": PanelKind(curves.view_of, curves.draw, hidden_with=Part.SCORES),
     "state": PanelKind(inspector.view_of, inspector.draw),
     "cell": PanelKind(cell_history.view_of, cell_history.draw, hidden_with=Part.TABLE),
     "output": PanelKind(output.view_of, output.draw, Place.SIDE, output.rows),
-    "update": PanelKind(update.view_of, update.draw, Place.BOTTOM, update.rows),
+    "update": PanelKind(update.UpdateView, update.draw, Place.BOTTOM, update.rows),
     "message": PanelKind(message.view_of, message.draw, Place.BOTTOM, message.rows),
     "caption": PanelKind(caption.view_of, caption.draw, Place.BOTTOM, caption.rows),
-    "status": PanelKind(status.view_of, status.draw, Place.BOTTOM),
+    "status": PanelKind(status.StatusView, status.draw, Place.BOTTOM),
 }

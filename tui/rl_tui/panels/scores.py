@@ -1,7 +1,5 @@
 """How good the policy is, beside the optimum, and the learning curve."""
 
-from typing import NamedTuple
-
 import numpy as np
 from textual.geometry import Region
 
@@ -14,7 +12,6 @@ from rl_tui.wording import spell_score, verdict
 from rl_tui_agents.planning.exact_scores import main_score
 from rl_tui_agents.timeline.timeline import Timeline
 from rl_tui_agents.training.results import LearningCurve, played_means, recent_mean
-from rl_tui_agents.worlds.world import World
 
 CHART_ROWS = 5  # the least in which the panel has a chart
 _ROWS_FOR_A_LINE_OF_FIGURES = 7  # with fewer, the figures stand beside the chart
@@ -22,45 +19,29 @@ _FIGURE_WIDTH = 14
 _WIDTH_FOR_NAMES = 50  # in a narrower panel, the colours of the figures are the chart's legend
 
 
-class ScoreView(NamedTuple):
+class ScoreView:
     """One agent's scores. What is None is not known, or not yet."""
 
-    world: World
-    series: int  # the number of the agent's colour
-    greedy: float | None
-    best: float | None
-    played: float | None
-    is_optimal: bool
-    is_best_hidden: bool
-    trouble: str
-    curve: LearningCurve
-    episodes: int
-    axis_end: int  # a round number of episodes, so that the axis holds still while the curve grows
+    def __init__(self, timeline: Timeline, scores: Scores, series: int, is_best_hidden: bool) -> None:
+        run = timeline.run
+        self.world = world = run.world
+        self.series = series  # the number of the agent's colour
+        self.greedy = main_score(world, scores.greedy) if scores.greedy else None
+        self.best = main_score(world, scores.optimum.score) if scores.optimum else None
+        self.played = recent_mean(run, "success" if world.counts_successes else "return")
+        self.is_optimal = scores.is_optimal
+        self.is_best_hidden = is_best_hidden
+        self.trouble = scores.trouble
+        self.episodes = run.episodes
+        self.axis_end = max(run.episodes, min(timeline.budget, round_up(run.episodes)))  # so that the axis holds still
 
-
-def score_view(timeline: Timeline, scores: Scores, series: int, is_best_hidden: bool) -> ScoreView:
-    run = timeline.run
-    world = run.world
-    greedy = main_score(world, scores.greedy) if scores.greedy else None
-    episodes, played = played_means(run, world.counts_successes)
-    greedy_curve = np.full(len(episodes) + 1, np.nan)
-    scored = scores.curve[: len(episodes)]
-    greedy_curve[: len(scored)] = scored
-    if greedy is not None and world.has_model:
-        greedy_curve[-1] = greedy
-    return ScoreView(
-        world=world,
-        series=series,
-        greedy=greedy,
-        best=main_score(world, scores.optimum.score) if scores.optimum else None,
-        played=recent_mean(run, "success" if world.counts_successes else "return"),
-        is_optimal=scores.is_optimal,
-        is_best_hidden=is_best_hidden,
-        trouble=scores.trouble,
-        curve=LearningCurve(np.append(episodes, run.episodes), greedy_curve, np.append(played, played[-1])),
-        episodes=run.episodes,
-        axis_end=max(run.episodes, min(timeline.budget, round_up(run.episodes))),
-    )
+        episodes, played = played_means(run, world.counts_successes)
+        greedy = np.full(len(episodes) + 1, np.nan)  # the last point is the present
+        scored = scores.curve[: len(episodes)]
+        greedy[: len(scored)] = scored
+        if self.greedy is not None and world.has_model:
+            greedy[-1] = self.greedy
+        self.curve = LearningCurve(np.append(episodes, run.episodes), greedy, np.append(played, played[-1]))
 
 
 def draw(canvas: Canvas, view: ScoreView) -> None:
@@ -125,6 +106,6 @@ def _draw_chart(canvas: Canvas, box: Region, view: ScoreView) -> Chart:
         chart.level(view.best, "optimal")
     if world.has_model:
         chart.curve(curve.episodes, curve.greedy, look.series_paint(view.series), "greedy")
-    chart.curve(curve.episodes, curve.played, look.paints.played, "played")
+    chart.curve(curve.episodes, curve.played, look.paints.grey, "played")
     chart.draw()
     return chart

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from rl_tui.lessons import Part
-from rl_tui.panels.scores import ScoreView, score_view
+from rl_tui.panels.scores import ScoreView
 from rl_tui.panels.world import with_marks, without_values, world_view
 from rl_tui.pictures.world_view import WorldView
 from rl_tui.session.scoring import Scores
@@ -76,7 +76,7 @@ class Snapshot:
                 label=labels[index],
                 series=series[index],
                 world=worlds[index],
-                scores=score_view(timelines[index], self.scores[index], series[index], Part.OPTIMAL in self.hidden),
+                scores=ScoreView(timelines[index], self.scores[index], series[index], Part.OPTIMAL in self.hidden),
                 epsilon=run.parameters.epsilon,
             )
             for index, run in enumerate(runs)

@@ -1,7 +1,6 @@
 """The status line: ε, α, γ and the speed, and a timeline with the present and the bookmarks."""
 
 import math
-from typing import NamedTuple
 
 from rl_tui.drawing.canvas import Canvas, Piece
 from rl_tui.drawing.look import Look
@@ -9,57 +8,36 @@ from rl_tui.panels.snapshot import Snapshot
 from rl_tui.session.pace import FLAT_OUT
 from rl_tui.session.session import Session
 from rl_tui.text_width import text_width
-from rl_tui_agents import Settings
 from rl_tui_agents.experience.steps import BY_VISITS
 from rl_tui_agents.explain.digits import Digits
 from rl_tui_agents.notation import count, plural, rate
-from rl_tui_agents.timeline.breakpoints import Breakpoint
 from rl_tui_agents.timeline.timeline import Kind
-from rl_tui_agents.training.schedules import CONSTANT, GLIE, Parameters, Schedule
+from rl_tui_agents.training.schedules import CONSTANT, GLIE, Schedule
 
 _EASY_SPEED = 300  # steps a second; so few are seldom out of reach
 _ALPHA_WIDTH = 6  # while α changes, so that the rest of the line holds still
 _SHORTEST_TIMELINE = 5
 
 
-class StatusView(NamedTuple):
+class StatusView:
     """The parameters, the speed and the timeline."""
 
-    settings: Settings | None
-    parameters: Parameters
-    alpha: str  # as the formula has it
-    pinned: frozenset[str]
-    speed: str
-    is_automatic: bool
-    is_compiling: bool
-    breakpoints: list[Breakpoint]
-    faults: int  # that have been found in a script
-    steps: int
-    end: int
-    bookmarks: list[int]
-
-    @property
-    def last_step(self) -> int:
-        """The step at the timeline's right end. A bookmark lies beyond `end` while a user's agent replays."""
-        return max([self.end, *self.bookmarks])
-
-
-def view_of(now: Snapshot) -> StatusView:
-    session, run = now.session, now.run
-    return StatusView(
-        settings=run.settings,
-        parameters=run.parameters,
-        alpha=_alpha(now),
-        pinned=frozenset(session.learner.pins if run.settings else ()),
-        speed=_speed(session),
-        is_automatic=session.is_automatic,
-        is_compiling=session.is_compiling and not session.lesson,  # a lesson's caption says so itself
-        breakpoints=session.workspace.fitting_breakpoints,
-        faults=session.source.faults,
-        steps=run.steps,
-        end=session.workspace.furthest_step,
-        bookmarks=list(session.timeline.bookmarks),
-    )
+    def __init__(self, now: Snapshot) -> None:
+        session, run = now.session, now.run
+        self.settings = run.settings
+        self.parameters = run.parameters
+        self.alpha = _alpha(now)
+        self.pinned = frozenset(session.learner.pins if run.settings else ())
+        self.speed = _speed(session)
+        self.is_automatic = session.is_automatic
+        self.is_compiling = session.is_compiling and not session.lesson  # a lesson's caption says so itself
+        self.breakpoints = session.workspace.fitting_breakpoints
+        self.faults = session.source.faults
+        self.steps = run.steps
+        self.end = session.workspace.furthest_step
+        self.bookmarks = list(session.timeline.bookmarks)
+        # The timeline's right end. A bookmark lies beyond `end` while a user's agent replays.
+        self.last_step = max([self.end, *self.bookmarks])
 
 
 def _alpha(now: Snapshot) -> str:

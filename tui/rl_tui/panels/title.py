@@ -1,7 +1,5 @@
 """The top line: who learns where, and how far it has got."""
 
-from typing import NamedTuple
-
 from rl_tui.drawing.canvas import Canvas, Piece
 from rl_tui.panels.card import put_on_card
 from rl_tui.panels.snapshot import Snapshot
@@ -13,38 +11,22 @@ _LONGEST_AGENT = 28
 _SHORTEST_WORLD = 16
 
 
-class TitleView(NamedTuple):
+class TitleView:
     """The names and the counters."""
 
-    agent: str
-    world: str
-    is_paused: bool
-    is_playing: bool
-    episodes: int
-    steps: int
-    end: int  # the latest step that the timeline has reached
-    step_kind: StepKind
-
-
-def view_of(now: Snapshot) -> TitleView:
-    session, run = now.session, now.run
-    agent = session.workspace.title
-    if now.is_side_by_side:
-        agent = (
-            "Same experience"
-            if share_their_experience([each.settings for each in now.agents if each.settings])
-            else "Side by side"
-        )
-    return TitleView(
-        agent=agent,
-        world=run.world.title,
-        is_paused=session.paused,
-        is_playing=bool(session.playback),
-        episodes=run.episodes,
-        steps=run.steps,
-        end=session.workspace.furthest_step,
-        step_kind=run.step_kind,
-    )
+    def __init__(self, now: Snapshot) -> None:
+        session, run = now.session, now.run
+        self.agent = session.workspace.title
+        if now.is_side_by_side:
+            is_fed = share_their_experience([each.settings for each in now.agents if each.settings])
+            self.agent = "Same experience" if is_fed else "Side by side"
+        self.world = run.world.title
+        self.is_paused = session.paused
+        self.is_playing = bool(session.playback)
+        self.episodes = run.episodes
+        self.steps = run.steps
+        self.end = session.workspace.furthest_step
+        self.step_kind = run.step_kind
 
 
 def draw(canvas: Canvas, view: TitleView) -> None:

@@ -1,7 +1,5 @@
 """The last step in words, above its update as a formula, or above the results of greedy play."""
 
-from typing import NamedTuple
-
 from textual.geometry import Size
 
 from rl_tui.drawing.canvas import Canvas, Piece
@@ -13,49 +11,31 @@ from rl_tui.panels.narration import narrate, narrate_choice
 from rl_tui.panels.snapshot import Snapshot
 from rl_tui.session.greedy_play import Playback
 from rl_tui_agents.experience.steps import BY_HAND, DRAWN, REASONS, UNTOLD, Step, StepKind
-from rl_tui_agents.explain.terms import Explanation
 from rl_tui_agents.notation import number, percent, plural
 from rl_tui_agents.planning.exact_scores import has_success_rate
-from rl_tui_agents.worlds.world import World
 
 
-class UpdateView(NamedTuple):
+class UpdateView:
     """The last step, and what was learned from it."""
 
-    world: World
-    step: Step | None
-    step_kind: StepKind
-    reason: str  # why its action was chosen
-    explanation: Explanation | None
-    introduction: str  # of the algorithm
-    words: str  # what stands in the place of the formula while there is none; empty if it is hidden
-    is_playing: bool
-    steps: int
-    formula_width: int  # of a script's own line
-    is_wanted: bool  # agents side by side have no such panel
-
-
-def view_of(now: Snapshot) -> UpdateView:
-    session, run, explanation = now.session, now.run, now.explanation
-    step = now.agent.world.last_step
-    introduction = words = f"{run.title}: {run.summary_line}"
-    if session.playback:
-        words = f"{_results(now, session.playback)}\n{_ways_on(now)}"
-    elif Part.FORMULA in now.hidden:
-        words = ""
-    return UpdateView(
-        world=run.world,
-        step=step,
-        step_kind=run.step_kind,
-        reason=_reason(now, step) if step else "",
-        explanation=without_values(explanation) if explanation and Part.TABLE in now.hidden else explanation,
-        introduction=introduction,
-        words=words,
-        is_playing=bool(session.playback),
-        steps=run.steps,
-        formula_width=session.workspace.formula_width,
-        is_wanted=not now.is_side_by_side,
-    )
+    def __init__(self, now: Snapshot) -> None:
+        session, run = now.session, now.run
+        self.world = run.world
+        self.steps = run.steps
+        self.step = now.agent.world.last_step
+        self.step_kind = run.step_kind
+        self.reason = _reason(now, self.step) if self.step else ""  # why its action was chosen
+        self.explanation = now.explanation
+        if now.explanation and Part.TABLE in now.hidden:
+            self.explanation = without_values(now.explanation)
+        self.introduction = f"{run.title}: {run.summary_line}"
+        # These stand in the place of the formula while there is none.
+        self.words = "" if Part.FORMULA in now.hidden else self.introduction
+        if session.playback:
+            self.words = f"{_results(now, session.playback)}\n{_ways_on(now)}"
+        self.is_playing = bool(session.playback)
+        self.formula_width = session.workspace.formula_width
+        self.is_wanted = not now.is_side_by_side  # agents side by side have no such panel
 
 
 def _reason(now: Snapshot, step: Step) -> str:

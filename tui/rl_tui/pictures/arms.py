@@ -61,7 +61,7 @@ class Bars:
             return 2 * bars.y + round(share * (2 * bars.height - 1))
 
         bitmap = Bitmap(self._canvas)
-        bitmap.fill(bars.x, row_of(0), self._pitch * len(self._actions) - 1, 1, look.paints.band)
+        bitmap.fill(bars.x, row_of(0), self._pitch * len(self._actions) - 1, 1, look.paints.faint_grey)
         marked = self._overlay.marked[self._state, self._actions]
         margin = 1 if self._width > 4 else 0
         line_width = self._width if margin else self._pitch  # a line as narrow as its bar would look like a bar
@@ -69,7 +69,7 @@ class Bars:
             x = bars.x + place * self._pitch
             if self._values[action]:
                 top, bottom = sorted((row_of(0), row_of(self._values[action])))
-                paint = best_paint if marked[place] and not marked.all() else look.paints.played
+                paint = best_paint if marked[place] and not marked.all() else look.paints.grey
                 bitmap.fill(x + margin, top, self._width - 2 * margin, bottom - top + 1, paint)
             if self._truth is not None:
                 bitmap.fill(x, row_of(self._truth[action]), line_width, 1, look.paints.won)

@@ -23,7 +23,7 @@ def paint_spokes(bitmap: Bitmap, pixels: Region, chances: dict[str, float], pain
         length = min(longest, round(chance / SURE * (longest + 1)))
         dx, dy = DIRECTIONS[arrow]
         bitmap.line((x, y), (x + dx * length, y + dy * length), paints.faint_ink)
-    bitmap.fill(x, y, 1, 1, paints.played)
+    bitmap.fill(x, y, 1, 1, paints.grey)
 
 
 def has_room_for_numbers(box: Region) -> bool:

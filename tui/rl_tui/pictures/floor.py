@@ -38,7 +38,7 @@ class Floor:
         paint = look.series_paint(series)
         if self._has_pixels_for_route and (hops := self._in_view(route)):
             for state, next_state, is_slip in hops:
-                self.bitmap.line(self._stop(state), self._stop(next_state), look.paints.played if is_slip else paint)
+                self.bitmap.line(self._stop(state), self._stop(next_state), look.paints.grey if is_slip else paint)
             for tile, shade in self.shades.items():
                 self.bitmap.fill(*self._clear_part(self.boxes[tile]), shade)
 

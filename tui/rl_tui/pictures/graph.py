@@ -111,7 +111,7 @@ def _write_state(canvas: Canvas, box: Region, view: WorldView, overlay: Overlay,
     """Write a state's box. Its name lights up where the agent is, and its value where the formula names it."""
     look = canvas.look
     can_act = view.world.can_act_in(state)
-    shade = overlay.shade(state) if can_act else look.paints.band
+    shade = overlay.shade(state) if can_act else look.paints.faint_grey
     name, name_style = view.world.state_name(state), look.on(shade, bold=can_act)
     if view.shows_agent and state == view.agent:
         name, name_style = f"@{name}", look.agent

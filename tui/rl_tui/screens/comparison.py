@@ -24,9 +24,7 @@ from rl_tui.screens.layout import Layout, stack
 from rl_tui.session.commands.lessons import turn_page
 from rl_tui.session.commands.starting import open_trial
 from rl_tui.session.worker import Worker
-from rl_tui_agents import InputError, solve
 from rl_tui_agents.comparison.summary import Result
-from rl_tui_agents.planning.exact_scores import main_score
 from rl_tui_agents.worlds.world import World
 
 _LOOK_SECONDS = 0.3
@@ -133,17 +131,6 @@ class ComparisonScreen(Board):
 
     def on_mount(self) -> None:
         Thread(target=self._keep_looking, daemon=True).start()
-        Thread(target=self._find_best, daemon=True).start()
-
-    def _find_best(self) -> None:
-        """Work out the optimum's score, if all variants share it."""
-        first, *others = (variant.settings for variant in self._view.study.variants)
-        if all((other.world_choices, other.gamma) == (first.world_choices, first.gamma) for other in others):
-            try:
-                self._view.best = main_score(first.world, solve(first.world, first.gamma).score)
-            except InputError:
-                return
-            self.call_later(self._say, "")
 
     def _keep_looking(self) -> None:
         """Fetch the study's results until it ends: on a thread, and the less often the longer that takes."""

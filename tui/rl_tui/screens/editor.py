@@ -9,6 +9,7 @@ import numpy as np
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
 
+from rl_tui import export
 from rl_tui.dialogs.prompts import path_prompt
 from rl_tui.drawing.look import Look
 from rl_tui.panels import editor, message
@@ -21,11 +22,9 @@ from rl_tui.pictures.tiled_picture import beside
 from rl_tui.pictures.world_view import WorldView
 from rl_tui.screens.board import Board
 from rl_tui.screens.layout import Layout, stack, with_margin
-from rl_tui.session.autosave_files import explain_failure
 from rl_tui.session.edited_lake import EditedLake
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError, Settings, solve
-from rl_tui_agents.files import replacing
 from rl_tui_agents.planning.reach import goal_trouble
 from rl_tui_agents.worlds.frozen_lake import outline
 from rl_tui_agents.worlds.grids import ARROWS
@@ -165,10 +164,9 @@ class EditorScreen(Board):
         if not path:
             return
         try:
-            with replacing(path) as file:
-                file.write(self.lake.as_file().encode())
-        except OSError as error:
-            self._say(explain_failure(path, error))
+            export.write(path, self.lake.as_file().encode())
+        except InputError as error:
+            self._say(sentence(error))
         else:
             self._may_drop = self.lake
             self._say(f"Written. To open it: {self.lake.command(str(path))}")

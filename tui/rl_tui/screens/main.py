@@ -125,7 +125,10 @@ class MainScreen(Board):
         return bool(self.cursor and self.cursor.on_table)
 
     def _keys_view(self) -> footer.KeysView:
-        return self.frame.keys._replace(is_on_table=self._is_on_table, has_scrolled=not self.table.follows_agent)
+        keys = self.frame.keys
+        keys.is_on_table = self._is_on_table
+        keys.has_scrolled = not self.table.follows_agent
+        return keys
 
     @property
     def is_still(self) -> bool:
@@ -202,7 +205,7 @@ class MainScreen(Board):
     # Talking to the worker
 
     def say(self, notice: str) -> None:
-        self.worker.send(running.say, notice)
+        self.worker.send(Session.say, notice)
 
     async def ask(self, question: Callable[[Session], Answer]) -> Answer:
         """Return the worker's answer. Later keys wait for it, so that they reach the dialog that it leads to."""

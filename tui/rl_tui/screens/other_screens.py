@@ -9,7 +9,8 @@ from rl_tui.screens.comparison import ComparisonScreen
 from rl_tui.screens.editor import EditorScreen
 from rl_tui.screens.main import MainScreen
 from rl_tui.screens.planning import Moment, PlanningScreen
-from rl_tui.session.commands import lessons, questions, running, starting
+from rl_tui.session.commands import lessons, questions, starting
+from rl_tui.session.session import Session
 from rl_tui.wording import sentence
 from rl_tui_agents import InputError
 from rl_tui_agents.comparison.curves import CurveChoice
@@ -27,7 +28,7 @@ async def planning(screen: MainScreen) -> None:
     if not screen.frame.world.has_model:
         screen.say("Planning needs an exact model, and this world has none.")
         return
-    screen.worker.send(running.halt)
+    screen.worker.send(Session.halt)
     await screen.app.push_screen(planning_screen(screen))
 
 
@@ -38,7 +39,7 @@ async def edit_lake(screen: MainScreen) -> None:
     except InputError as error:
         screen.say(sentence(error))
         return
-    screen.worker.send(running.halt)
+    screen.worker.send(Session.halt)
     await screen.app.push_screen(editor)
 
 
@@ -69,7 +70,7 @@ async def show_study(
         screen.study = StudyView(new, new.results())
     assert screen.study
     screen.study.curve = curve or screen.study.curve
-    screen.worker.send(running.halt)
+    screen.worker.send(Session.halt)
     await screen.app.push_screen(comparison_screen(screen, screen.study, None, q_quits))
 
 

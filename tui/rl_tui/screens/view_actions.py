@@ -37,7 +37,7 @@ def toggle_inspector(screen: MainScreen) -> None:
     if screen.cursor:
         screen.inspect(None)
     elif table.last_step:
-        screen.inspect(Cursor(table.last_step.transition.state, table.last_step.transition.action))
+        screen.inspect(Cursor(*table.focus))
     else:
         screen.inspect(Cursor(table.agent, int(table.world.available[table.agent].argmax())))
 

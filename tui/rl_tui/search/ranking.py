@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 # An entry whose name or kind holds one of these phrases is also found by the others on its line.
 _SYNONYMS = (
@@ -62,6 +62,12 @@ def _words(text: str) -> list[str]:
     return re.findall(r"[^\W\d_]+\*?|\d+", text.casefold().replace("×", "x"))
 
 
+@cache
+def _spaced(text: str) -> str:
+    """Return a text's words with a space on each side, so that `in` finds only whole words."""
+    return f" {' '.join(_words(text))} "
+
+
 @dataclass(frozen=True)
 class Entry:
     """One thing that the search can find."""
@@ -80,8 +86,8 @@ class Entry:
     @cached_property
     def synonyms(self) -> list[str]:
         """The other words that people use for this entry, and for its kind."""
-        name = f" {' '.join(self.name_words)} {self.kind} "
-        groups = [group for group in _SYNONYMS if any(f" {' '.join(_words(phrase))} " in name for phrase in group)]
+        name = _spaced(f"{self.name} {self.kind}")
+        groups = [group for group in _SYNONYMS if any(_spaced(phrase) in name for phrase in group)]
         return _words(" ".join([f"{self.kind}s", *(phrase for group in groups for phrase in group)]))
 
     @cached_property

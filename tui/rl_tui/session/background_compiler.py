@@ -1,18 +1,21 @@
 """Getting the step loop compiled while the app stays quick."""
 
-import json
 import threading
 from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any
 
 from rl_tui.lessons import Lesson
-from rl_tui_agents import InputError, Run
+from rl_tui_agents import InputError, Run, Settings
 from rl_tui_agents.comparison.study import usable_cores
 from rl_tui_agents.engine.cache import awaits_caching
-from rl_tui_agents.processes.child import OWN_PYTHON, Child
+from rl_tui_agents.user_code.isolation import Helper
 
 INTERPRETED_SPEED = 1_000  # steps a second that plain Python takes in its stride
 
-_FILL_CACHE = "import json; from rl_tui_agents import *; Run(Settings.of(json.loads(input()))).compile({watching})"
+
+def _compile_in_helper(settings: dict[str, Any], watching: bool) -> None:
+    Run(Settings.of(settings)).compile(watching)
 
 
 class BackgroundCompiler:
@@ -26,7 +29,7 @@ class BackgroundCompiler:
         self._lesson: Lesson | None = None
         self._under_way: list[str] = []  # the names of the loops
         self._free_cores = threading.Semaphore(usable_cores())
-        self._helpers: list[Child] = []
+        self._helpers: list[Helper] = []
         self._is_stopped = False
 
     @property
@@ -56,7 +59,7 @@ class BackgroundCompiler:
     def stop(self) -> None:
         self._is_stopped = True
         for helper in self._helpers:
-            helper.kill()
+            helper.stop()
 
     def compile(self, run: Run, watching: bool = True) -> None:
         """Compile the run's loop, and return when that is done."""
@@ -64,7 +67,8 @@ class BackgroundCompiler:
         if not build.is_compilable:
             return
         is_to_be_cached = build.is_built_in and awaits_caching(build.name)
-        if is_to_be_cached or not build.is_built_in:
+        is_slow = is_to_be_cached or not build.is_built_in
+        if is_slow:
             self._under_way.append(build.name)
             self._on_change()
         try:
@@ -74,7 +78,7 @@ class BackgroundCompiler:
                 raise InputError(trouble)
         except Exception as error:
             self._on_error(error)
-        if is_to_be_cached or not build.is_built_in:
+        if is_slow:
             self._under_way.remove(build.name)
             self._on_change()
 
@@ -83,8 +87,6 @@ class BackgroundCompiler:
         with self._free_cores:
             if self._is_stopped:
                 return
-            helper = Child([*OWN_PYTHON, "-c", _FILL_CACHE.format(watching=watching)])
-            self._helpers.append(helper)
-            helper.send(json.dumps(run.settings.as_dict()).encode() + b"\n")
-            helper.wait()
-            helper.answers.close()
+            with closing(Helper()) as helper, suppress(Exception):
+                self._helpers.append(helper)
+                helper.call(_compile_in_helper, run.settings.as_dict(), watching)

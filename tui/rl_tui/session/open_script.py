@@ -1,9 +1,8 @@
 """A user's script as the source of a session's steps: taking up what is new, and saying what has come of it."""
 
-from collections.abc import Callable
-
 from rl_tui.session.script_follower import Progress, ScriptFollower
-from rl_tui.session.session import Session, StepSource
+from rl_tui.session.session import Session
+from rl_tui.session.step_source import StepSource
 from rl_tui_agents.checking.endings import NOTHING_SEEN, ending_finding
 from rl_tui_agents.checking.findings import Finding
 from rl_tui_agents.playback.script_workspace import ScriptWorkspace
@@ -67,6 +66,7 @@ class OpenScript(StepSource):
     """A script whose recording is on show, and may still be growing."""
 
     finished_notice = "That was its last step."
+    plays_when_finished = False
     hints = (("d", "diagnose"), ("ctrl+r", "run again"))
 
     def __init__(self, follower: ScriptFollower, workspace: ScriptWorkspace) -> None:
@@ -124,18 +124,22 @@ class OpenScript(StepSource):
         workspace.take(self.follower.summaries)
         if finding := ending_finding(workspace.recording, 0, 0):
             workspace.select(str(len(workspace.summaries)))
-            session.playback = None
-            session.run_until(Breakpoint("step", workspace.run.horizon), then=_raiser(ScriptStopped(finding)))
 
-    def finish(self, session: Session) -> None:
-        session.halt()
+            def show_error() -> None:
+                raise ScriptStopped(finding)
+
+            session.playback = None
+            session.run_until(Breakpoint("step", workspace.run.horizon), then=show_error)
+
+    def last_words(self, workspace: Workspace) -> str:
+        if int(workspace.algo) < len(self.workspace.summaries):
+            return "This training run is over. Press a for the script's next one."
+        if not workspace.is_finished:
+            return ""
         verdict = verdict_of(self.follower.progress)
-        if int(self.workspace.algo) < len(self.workspace.summaries):
-            session.say("This training run is over. Press a for the script's next one.")
-        elif session.finished:
-            was_cut_short = self.workspace.recording.ending["kind"] == "stopped"
-            ending = "The recording ends here." if was_cut_short else "The script has ended."
-            session.say(verdict if self.faults else f"{ending} {verdict}")
+        was_cut_short = self.workspace.recording.ending["kind"] == "stopped"
+        ending = "The recording ends here." if was_cut_short else "The script has ended."
+        return verdict if self.faults else f"{ending} {verdict}"
 
     def stop(self) -> None:
         self.follower.stop()
@@ -146,10 +150,3 @@ def source_for(workspace: Workspace) -> StepSource:
     if isinstance(workspace, ScriptWorkspace):
         return OpenScript(ScriptFollower(workspace.recording, workspace.summaries), workspace)
     return StepSource()
-
-
-def _raiser(error: Exception) -> Callable[[], None]:
-    def fail() -> None:
-        raise error
-
-    return fail

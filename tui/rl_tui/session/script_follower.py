@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -94,6 +95,7 @@ class ScriptFollower:
                 began = time.perf_counter()
                 if self._process and steps and (has_ended or self.recording.tables or steps > _STEPS_FOR_A_TABLE):
                     self.summaries = [self._summary(span, has_ended) for span in training_runs(self.recording)]
+                # The check is done again each time that the recording is four times as long, and at its end.
                 has_grown = steps > max(_STEPS_FOR_A_VERDICT, 4 * examined) and examined < STEPS_KEPT_WHOLE
                 if has_ended or has_grown:
                     examined = steps
@@ -119,6 +121,6 @@ class ScriptFollower:
             old is None or steps_then < _STEPS_FOR_A_VERDICT or (known > known_then and not old.seen.world.has_model)
         )
         if old and not (is_due and has_news):
-            return old if old.span == span else old.extended_to(span)
+            return old if old.span == span else replace(old, span=span)
         self._summed_up[span.start] = (steps, known)
         return summary_of(self.recording, span)

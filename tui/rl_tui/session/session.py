@@ -9,9 +9,9 @@ from rl_tui.lessons import Caption, Lesson
 from rl_tui.session.followers import Followers
 from rl_tui.session.greedy_play import Playback
 from rl_tui.session.pace import FLAT_OUT, PLAYBACK_SPEED, Pace, auto_speed
+from rl_tui.session.step_source import StepSource
 from rl_tui_agents import Run, Settings
 from rl_tui_agents.comparison.curves import CurveChoice
-from rl_tui_agents.diagnosis.diagnose import observe
 from rl_tui_agents.experience import events
 from rl_tui_agents.timeline.breakpoints import Breakpoint, advance_to_breakpoint
 from rl_tui_agents.timeline.history import History
@@ -51,46 +51,6 @@ class OpenLesson:
     @property
     def caption(self) -> Caption:
         return self.lesson.captions[self.index]
-
-
-class StepSource:
-    """Where the steps on show come from. This one is ordinary training; a user's script has its own."""
-
-    finished_notice = "Finished. Press g to watch the policy play, or type /train further."
-    hints: tuple[tuple[str, str], ...] = ()  # keys of its own for the last line, each with what it does
-
-    @property
-    def has_news(self) -> bool:
-        """Whether something may change without a key or a step."""
-        return False
-
-    @property
-    def faults(self) -> int:
-        """How many faults have been found in the user's code."""
-        return 0
-
-    def take_news(self, session: "Session") -> bool:
-        """Pass on to the session what has happened elsewhere. Return whether there is anything new to show."""
-        return False
-
-    def finish(self, session: "Session") -> None:
-        """Let the greedy policy play, or pause, now that the run is over. Say so if it has not learned well."""
-        if session.is_automatic and not session.paused:
-            session.playback = Playback(session.run)
-            session.pace.reset()
-        else:
-            session.halt()
-            session.say(self.finished_notice)
-        if not session.run.world.is_quick or session.workspace.other_agents:
-            return
-        alarms = {symptom.kind for symptom in observe(session.learner) if symptom.is_alarm}
-        if alarms & {"falling-short", "diverging"}:
-            session.say("Finished, but it has not learned well. Press d to see why.", lasting=True)
-        elif alarms:
-            session.say("Finished, with a warning. Press d to see it.", lasting=True)
-
-    def stop(self) -> None:
-        """End any work in the background, because other runs have been opened."""
 
 
 class Session:
@@ -194,6 +154,11 @@ class Session:
         self.playback = None
         self.set_paused(True)
 
+    def stop_greedy_play(self) -> None:
+        """Put the run itself on show, paused or running as it was, and with no journey."""
+        self.playback = None
+        self.set_paused(self.paused)
+
     # Time
 
     def seconds_until_due(self) -> float | None:
@@ -236,9 +201,19 @@ class Session:
         journey = self.journey
         has_arrived = journey is not None and journey.stop == Breakpoint("step", self.run.steps)
         if self.finished or has_arrived:
-            self.source.finish(self)
+            self._finish()
             if journey and journey.then:
                 journey.then()
+
+    def _finish(self) -> None:
+        """Let the greedy policy play, or pause, now that the run is over."""
+        if self.source.plays_when_finished and self.is_automatic and not self.paused:
+            self.playback = Playback(self.run)
+            self.pace.reset()
+        else:
+            self.halt()
+        if words := self.source.last_words(self.workspace):
+            self.say(words, lasting=True)
 
     def _play(self, playback: Playback, steps: int) -> None:
         playback.advance(steps)
@@ -268,7 +243,7 @@ class Session:
         if hits := [point for point in stops if point in met]:
             self._stop_at(hits)
         elif self.finished and not looks_beyond:
-            self.source.finish(self)
+            self._finish()
         elif met:
             episode = self.run.now["first_reward_episode"]
             self.say(f"The first reward, in episode {episode:,}. Now values can spread.")

@@ -1,4 +1,8 @@
-"""Going through a lesson. Each caption shows the same moment, whatever the user has done in between."""
+"""Going through a lesson. Each caption shows the same moment, whatever the user has done in between.
+
+A caption's *route* is the stops from step 0 to its moment, such as `first-reward` and then `episode=50`. The step of
+each stop is noted when it is reached, so turning a page seeks the last known stop and runs on from there.
+"""
 
 from rl_tui.lessons import Lesson
 from rl_tui.lessons.saving import as_data, from_data

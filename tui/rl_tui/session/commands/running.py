@@ -9,14 +9,6 @@ from rl_tui_agents.timeline.breakpoints import Breakpoint
 from rl_tui_agents.timeline.timeline import Kind
 
 
-def say(session: Session, notice: str, lasting: bool = False) -> None:
-    session.say(notice, lasting)
-
-
-def halt(session: Session) -> None:
-    session.halt()
-
-
 def toggle_pause(session: Session) -> None:
     journey = session.journey if session.lesson else None  # a caption still has to get where it is going
     session.set_paused(not session.paused)

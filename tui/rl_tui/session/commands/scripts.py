@@ -61,8 +61,7 @@ def what_to_diagnose(session: Session) -> ScriptFollower | Run:
 
 def _select(session: Session, index: int) -> None:
     workspace = _script(session).workspace
-    session.playback = None
-    session.set_paused(session.paused)
+    session.stop_greedy_play()
     workspace.select(str(index + 1))
     session.say(f"Training run {index + 1} of {len(workspace.summaries)}.")
 

@@ -20,8 +20,7 @@ def _start(session: Session, run: Run, notice: str, others: list[Run] | None = N
     session.workspace.start(run)
     if others is not None:
         session.workspace.other_agents = [Timeline(other) for other in others]
-    session.playback = None
-    session.set_paused(session.paused)
+    session.stop_greedy_play()
     if idle := [point for point in session.workspace.breakpoints if not point.fits(run.world)]:
         notice = f"{plural(len(idle), 'breakpoint')} cannot fire in this world."
     session.say(notice + (" Press u for the run before." if session.history.shelved else ""))
@@ -56,8 +55,7 @@ def switch(session: Session, algo: str) -> None:
     """Show an algorithm's own run, or start one."""
     session.require_changeable()
     session.workspace.select(algo)
-    session.playback = None
-    session.set_paused(session.paused)
+    session.stop_greedy_play()
     which = "its own run, as it was left" if session.timeline.has_steps else "a new run"
     session.say(f"{session.run.title}: {which}.")
     if session.timeline.to_replay:
