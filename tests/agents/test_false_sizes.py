@@ -104,7 +104,7 @@ def files():
         yield f"{number}.pkl", b"\x80\x05" + opcodes + b".", cause
     yield "shape.npy", npy((CLAIM, 4)), CUT
     yield "empty.npy", npy((CLAIM, 0)), "not (0,)"
-    yield "field.npy", npy((1,), [("0", "<f8", (CLAIM, 0)), ("1", "<f8")], bytes(8)), TOO_MUCH
+    yield "field.npy", npy((1,), [("0", "<f8", (CLAIM, 0)), ("1", "<f8")], bytes(8)), "not real numbers"
     yield "axes.npz", zipped("0.npy", npy((10**6, *[1] * 15), "|i1", bytes(10**6))), TOO_MUCH
     yield "sets.npz", zipped("q.npy", npy((), "|O", b"\x80\x04" + b"\x8f" * 10**7)), TOO_MUCH
     yield "lists.rltui", zipped("manifest.json", b"[" + b"[]," * 10**7 + b"[]]"), TOO_MUCH
