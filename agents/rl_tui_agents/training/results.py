@@ -12,7 +12,8 @@ from rl_tui_agents.training.playable import Playable
 from rl_tui_agents.training.recorder import RECENT_EPISODES
 from rl_tui_agents.worlds.world import World
 
-_CACHE_BYTES = 20e6
+_MOST_POLICIES = 16_000  # in the cache
+_MOST_BYTES = 20e6  # of those policies, at one for each state
 _STATES_AT_ONCE = 16_384
 
 
@@ -37,7 +38,7 @@ class Scorer:
 
     def score_some(self, world: World, policies: Ints, limit: int | None) -> list[Score | None]:
         """Return each policy's score. At most `limit` are worked out anew, to spread the cost; the rest are None."""
-        if len(self._scores) * (world.n_states + 300) > _CACHE_BYTES:
+        if len(self._scores) > min(_MOST_POLICIES, _MOST_BYTES / world.n_states):
             self._scores = {}
         scored = self._scores
         keys = [(world, policy.tobytes()) for policy in policies.astype(np.uint8)]
