@@ -26,7 +26,11 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 # As the app does, look for garbage less often: numba and Textual load many objects that stay.
-gc.set_threshold(50_000, 20, 20)
+gc.set_threshold(200_000, 50, 50)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -4,7 +4,10 @@ import numpy as np
 
 from rl_tui.session.session import Session
 from rl_tui_agents import Run, configure
+from rl_tui_agents.engine import compilation
 from rl_tui_agents.timeline.workspace import Workspace
+from rl_tui_agents.training.loop import run_episodes
+from rl_tui_agents.training.watch import Unwatched
 
 LEFT, DOWN, RIGHT, UP = range(4)
 
@@ -22,6 +25,12 @@ def make_session(speed=None, paused=False, **settings):
 def plain_python():
     """Inside, no run finds its machine code."""
     return mock.patch("rl_tui_agents.training.run.compiled_loop", return_value=None)
+
+
+def cache_lean_loop(run):
+    """Fill the cache for the processes that a test starts. Each would first compile what this one has done already."""
+    with mock.patch.dict(compilation._compiled, clear=True):
+        compilation.compile_loop(run.variant.lean, run_episodes, run._arguments(Unwatched(), 0, 0))
 
 
 def fingerprint(run):

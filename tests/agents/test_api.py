@@ -11,6 +11,7 @@ import pytest
 from rl_tui_agents import InputError, Run, configure, learning_curve, score_policy, solve
 from rl_tui_agents.comparison.variants import parse_agent
 from rl_tui_agents.engine import cache
+from tests.helpers import cache_lean_loop
 
 WORLD = configure().world
 OPTIMAL = [0, 3, 3, 3, 0, 0, 0, 0, 3, 1, 0, 0, 0, 2, 1, 0]
@@ -61,20 +62,20 @@ def test_an_agents_path_keeps_its_backslashes():
     assert parse_agent(r"runs\#1\mine.py alpha=0.1") == {"algo": r"runs\#1\mine.py", "alpha": "0.1"}
 
 
-def steps_of_the_classic_run(**environment):
-    script = "from rl_tui_agents import *; print(Run(configure('classic-4x4')).train().steps)"
-    return int(subprocess.check_output([sys.executable, "-c", script], env=os.environ | environment))
-
-
-def test_a_damaged_cache_is_repaired(tmp_path):
-    steps_of_the_classic_run()
+def test_a_damaged_cache_is_repaired(tmp_path, monkeypatch):
+    cache_lean_loop(Run(configure()))
     [built] = cache._version_folder().glob("QLearning-EpsilonGreedy-Model-4x3-lean")
-    shutil.copytree(built, tmp_path / "rl-tui" / built.parent.name / built.name)
+    own_folder = tmp_path / "rl-tui" / built.parent.name
+    shutil.copytree(built, own_folder / built.name)
     [code] = tmp_path.rglob("*.nbc")
     size = code.stat().st_size
     code.write_bytes(code.read_bytes()[: size // 2])
-    assert steps_of_the_classic_run(XDG_CACHE_HOME=str(tmp_path)) == 439_021
+    monkeypatch.setattr(cache, "_version_folder", lambda: own_folder)
+    cache_lean_loop(Run(configure()))
     assert code.stat().st_size > 0.9 * size
+    script = "from rl_tui_agents import *; print(Run(configure('classic-4x4')).train().steps)"
+    steps = subprocess.check_output([sys.executable, "-c", script], env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)})
+    assert int(steps) == 439_021
 
 
 def test_it_runs_with_numba_turned_off():

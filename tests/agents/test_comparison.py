@@ -11,11 +11,13 @@ from rl_tui_agents.comparison.trial import measure, measure_planner
 from rl_tui_agents.comparison.variants import Variant, labels_for, parse_agent, plan_variants, spell_agent
 from rl_tui_agents.planning.optimum import Planner
 from rl_tui_agents.training.results import Scorer
-from tests.helpers import DOWN, RIGHT, make_run, write_agent
+from tests.helpers import DOWN, RIGHT, cache_lean_loop, make_run, write_agent
 
 
 def results_of(algos, seeds, sweeps=(), **choices):
-    return Study(plan_variants(choices, algos, sweeps), seeds).start().wait().results()
+    for algo in algos:
+        cache_lean_loop(make_run(algo=algo, **choices))
+    return Study(plan_variants(choices, algos, sweeps), seeds, jobs=1).start().wait().results()
 
 
 def test_a_trial_by_hand():

@@ -31,6 +31,7 @@ with open("in with", "w") as file:
         open("caught", "w").write("kept")
 """
 STEPPING = "[(env.step(0), print('x' * 100)) and None for _ in iter(int, 1)]"
+FOR_EVER = "while True: __import__('threading').Event().wait(0.05)"
 SAVED = dict.fromkeys(("left open", "at exit", "in with", "caught"), "kept")
 
 # One child has no variables, and another is an orphan in a session of its own.
@@ -80,7 +81,7 @@ def test_a_stopped_script_saves_its_work(tmp_path, work, is_read):
 
 
 def test_a_script_that_will_not_go_is_killed_with_its_descendants(tmp_path):
-    process = start(tmp_path, f"{PARENT}import signal; signal.signal(2, signal.SIG_IGN)\nwhile True: pass")
+    process = start(tmp_path, f"{PARENT}import signal; signal.signal(2, signal.SIG_IGN)\n{FOR_EVER}")
     wait_until_ready(tmp_path)
     family = family_in(tmp_path)
     process.stop()

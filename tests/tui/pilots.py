@@ -2,14 +2,16 @@
 
 import asyncio
 import re
-import threading
 import time
 from contextlib import asynccontextmanager
+from itertools import count
 
 from textual import events
 from textual.keys import _character_to_key
+from textual.widgets import Input
 
 from rl_tui.app import RlTui
+from rl_tui.terminal.input_queue import _is_idle
 from tests.helpers import make_session
 
 
@@ -26,12 +28,17 @@ class Driver:
         return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
 
     async def press(self, *keys):
-        """A word after a slash, such as "/settings", is typed into the search and accepted."""
-        for key in keys:
+        """A word after a slash, such as "/settings", is put into the search and accepted."""
+        for key, after in zip(keys, (*keys[1:], ""), strict=True):
             if key.startswith("/") and key != "/":
-                await self.search(key[1:])
+                assert "slash" in self.app.screen.active_bindings
+                self.app.call_later(self.app.action_search, key[1:])  # which spares it listing everything first
+                await self.settle()
                 key = "enter"
-            await self.burst(key).settle()
+            self.burst(key)
+            is_typing_on = isinstance(self.app.focused, Input) and len(key) == len(after) == 1
+            if not is_typing_on:
+                await self.settle()
 
     async def search(self, text):
         await self.burst("/").settle()
@@ -59,15 +66,24 @@ class Driver:
     async def settle(self):
         """Wait until the worker has done all that it was sent, and the screen shows it."""
         self.burst("f20")  # it does nothing, but gets its turn only when the keys before have had their whole effect
-        await self.pilot.pause(0)
+        await self._until_idle()
         while not self.app.input_queue.is_empty or self.app.is_busy:
             await asyncio.sleep(0.002)
-        await self.pilot.pause(0)
         for _ in range(2):
-            done = threading.Event()
-            self.app.worker._jobs.put(done.set)
-            assert await asyncio.to_thread(done.wait, 60)
-            await self.pilot.pause(0)
+            await self._until_idle()
+            await asyncio.wait_for(asyncio.wrap_future(self.app.worker.ask_quietly(bool)), 60)
+        for _ in range(2):  # laying out can leave more to do
+            await self._until_idle()
+            self.app.screen._on_timer_update()
+
+    async def _until_idle(self):
+        """Pilot's `pause` would send a message to every widget, and draw each half-finished state."""
+        deadline = time.monotonic() + 60
+        for polls in count():
+            await asyncio.sleep(0 if polls < 10 else 0.002)
+            if all(map(_is_idle, [self.app, *self.app.screen.walk_children(with_self=True)])):
+                return
+            assert time.monotonic() < deadline
 
     async def wait_for(self, pattern, seconds=40):
         deadline = time.monotonic() + seconds

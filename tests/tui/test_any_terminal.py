@@ -80,7 +80,7 @@ def test_what_matters_stays_distinct(depth):
 
 
 def test_ascii_on_every_screen():
-    with Terminal("--ascii", "--speed", "max", "--episodes", "150", "--algo", "double-q") as terminal:
+    with Terminal("--ascii", "--speed", "1000", "--episodes", "150", "--algo", "double-q") as terminal:
         terminal.wait_for(r"Finished")
         assert re.search(r"eps 0\.10.*alpha.*gamma", terminal.text)
         assert ":=" in terminal.text
@@ -97,7 +97,7 @@ def test_ascii_on_every_screen():
 
 def test_the_linux_console_gets_only_characters_of_its_font():
     font = set(bytes(range(256)).decode("cp437") + "←↑→↓◄▲►▼○◙")
-    with Terminal("--speed", "max", "--episodes", "150", env={"TERM": "linux", "COLORTERM": None}) as terminal:
+    with Terminal("--speed", "1000", "--episodes", "150", env={"TERM": "linux", "COLORTERM": None}) as terminal:
         terminal.wait_for("Finished")
         terminal.send("/large chart\ri")
         terminal.wait_for("over time")

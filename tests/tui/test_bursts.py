@@ -18,7 +18,7 @@ from rl_tui_agents import InputError
 from rl_tui_agents.storage.saved_runs import load, save
 from rl_tui_agents.timeline.workspace import Workspace
 from tests.helpers import write_agent
-from tests.terminal import COMMAND, Terminal
+from tests.terminal import Terminal
 from tests.tui.pilots import running
 from tests.tui.test_lessons import opened
 
@@ -26,6 +26,11 @@ OPENERS = ["?", "x", "j", "s", "d", "i", "/", "/settings", "/log", "/inside", "/
 KEYS = [*"nNbBuargo+-,h12", *OPENERS, "/bookmark", "/theme", "/zoom", "/next change", "/side by side"]
 KEYS += ["tab", "up", "down", "left", "right"] + ["enter"] * 8 + ["escape"] * 6 + ["space"] * 2
 SIZES = [(80, 24), (140, 45), (80, 20), (40, 10), (81, 37), (200, 21)]
+
+
+@pytest.fixture
+def fewer_frames():
+    """Here Textual draws as often as in a terminal, since that decides what a key can come between."""
 
 
 def make_screens_late(driver, monkeypatch):
@@ -112,25 +117,6 @@ async def test_a_bookmark_survives_a_reload_and_a_resume(tmp_path):
         await app.wait_for("Replayed to step 3,000")
         await app.burst("ctrl+r", "b", "/next bookmark").settle()
         assert re.search(r"step 3,000[\s\S]*Bookmark 1 of 1", app.text)
-
-
-def test_started_in_the_background_it_waits_for_fg():
-    with Terminal("--norc", "-b", command="/bin/bash") as shell:
-        shell.send(f"{COMMAND} --paused &\r")
-        shell.read(2.5)
-        shell.send("fg\r")
-        shell.wait_for("PAUSED")
-        shell.send("nn")
-        shell.wait_for("step 2")
-        shell.send("\x1a")
-        shell.read(0.7)
-        shell.send("bg\r")
-        shell.read(0.7)
-        shell.time_until("PAUSED", "fg\r")
-        shell.send("n")
-        shell.wait_for("step 3")
-        shell.send("q")
-        shell.wait_for("Autosaved")
 
 
 async def test_timers_and_messages_may_arrive_after_the_screens_have_gone():

@@ -25,13 +25,6 @@ ODD_WAYS = [(UPDATE, OTHER_FORM), (FUTURE, "(1 - terminated) * max(self.q[next_s
 
 
 @pytest.mark.parametrize(
-    ("rule", "edits"), [("q-learning", ODD_WAYS), ("sarsa", [SARSA, ("n_actions))", "n_actions), np.float32)")])]
-)
-def test_right_agents_pass(cli, tmp_path, rule, edits):
-    assert checked(cli, write_agent(tmp_path, *edits), rule)["passed"]
-
-
-@pytest.mark.parametrize(
     ("rule", "edits", "mistake"),
     [
         ("q-learning", [("0 if terminated else ", "")], "bootstrapping through termination"),
@@ -66,27 +59,33 @@ OWN_RANDOMNESS = "randomness other than its rng, or shared state"
 
 
 @pytest.mark.parametrize(
-    ("edits", "warnings"),
+    ("rule", "learning", "acting", "warning"),
     [
         (
+            "q-learning",
+            ODD_WAYS,
             [("< epsilon", "< max(epsilon, 0.05)"), ("self.rng.random()", "np.random.random()")],
-            ["of its actions are not the best, where 0% should be", OWN_RANDOMNESS],
+            "of its actions are not the best, where 0% should be",
         ),
         (
+            "sarsa",
+            [SARSA, ("n_actions))", "n_actions), np.float32)")],
             [("self.q[state].", "self.row(state)."), ("self.q = ", "self.row = lambda s: self.q[s]; self.q = ")],
-            ["Ties always break one way, to action 0", OWN_RANDOMNESS],
+            "Ties always break one way, to action 0",
         ),
-        ([("self.rng.integers(4)", "np.random.default_rng().integers(3)")], ["never plays action 3", OWN_RANDOMNESS]),
     ],
 )
-def test_acting_is_measured(cli, tmp_path, edits, warnings):
-    report = checked(cli, write_agent(tmp_path, *edits))
+def test_right_agents_pass_and_their_acting_is_measured(cli, tmp_path, rule, learning, acting, warning):
+    report = checked(cli, write_agent(tmp_path, *learning, *acting), rule)
     assert report["passed"]
-    assert [each for each in warnings if each not in " ".join(report["warnings"])] == []
+    assert [each for each in (warning, OWN_RANDOMNESS) if each not in " ".join(report["warnings"])] == []
 
 
 def test_a_warning_fails_a_strict_check(cli, tmp_path):
-    assert checked(cli, write_agent(tmp_path), "q-learning", "--strict")["faults"][0]["kind"] == "odd-acting"
+    path = write_agent(tmp_path, ("self.rng.integers(4)", "np.random.default_rng().integers(3)"))
+    report = checked(cli, path, "q-learning", "--strict")
+    assert {fault["kind"] for fault in report["faults"]} == {"odd-acting"}
+    assert [each for each in ("never plays action 3", OWN_RANDOMNESS) if each not in " ".join(report["warnings"])] == []
 
 
 @pytest.mark.parametrize(
@@ -125,7 +124,7 @@ def test_a_file_that_does_not_load_still_gets_its_json(cli, tmp_path):
 
 def test_a_crash_or_a_hang_fails(cli, tmp_path):
     assert "line 18: KeyError" in checked(cli, write_agent(tmp_path, ("pass", "{}[state]")))["error"]
-    slow = write_agent(tmp_path, ("pass", "while True: pass"), name="slow.py")
+    slow = write_agent(tmp_path, ("pass", "while True: __import__('time').sleep(0.05)"), name="slow.py")
     assert "in learn, line 18" in checked(cli, slow, "sarsa", "--timeout", 4)["error"]
 
 

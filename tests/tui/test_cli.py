@@ -23,18 +23,12 @@ def test_the_summary_draws_the_policy(cli):
     assert "over 1,000 greedy episodes" in out
 
 
-@pytest.fixture
-def no_remedies(monkeypatch):
-    """A short run of `train` would spend seconds on trials of other settings."""
-    monkeypatch.setattr("rl_tui.cli.train_report.warnings", lambda run: [])
-
-
-def test_options_override_a_preset(cli, no_remedies):
+def test_options_override_a_preset(cli):
     settings = cli("train --preset noisy-8x8 --episodes 3 --no-slippery --algo SARSA --json").json["settings"]
     assert [settings[name] for name in ("episodes", "slippery", "algo", "alpha")] == [3, False, "sarsa", "0.628"]
 
 
-def test_settings_spell_the_options_that_give_them(cli, no_remedies):
+def test_settings_spell_the_options_that_give_them(cli):
     settings = configure("noisy-8x8", slippery=False, initial_q=-0.25, episodes=2)
     assert cli(f"train --json {settings.as_options()}").json["settings"] == settings.as_dict()
 

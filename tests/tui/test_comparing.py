@@ -22,12 +22,6 @@ from tests.terminal import Terminal
 from tests.tui.pilots import running
 
 
-@pytest.fixture(autouse=True)
-def no_remedies(monkeypatch):
-    """A short run of `train` would spend seconds on trials of other settings."""
-    monkeypatch.setattr("rl_tui.cli.train_report.warnings", lambda run: [])
-
-
 def test_rivals_follow_every_move_of_the_first(tmp_path):
     def follow():
         while session.tick(0, 100):

@@ -14,7 +14,6 @@ from rl_tui.search.ranking import best_matches
 from rl_tui.session.autosave_files import autosaves
 from rl_tui_agents.storage.saved_runs import load, save
 from tests.helpers import RIGHT, make_session, write_agent
-from tests.terminal import Terminal
 from tests.tui.pilots import running
 
 TO_THE_GOAL = ("down", "down", "right", "down", "right", "right")
@@ -209,18 +208,6 @@ async def test_a_saved_run_asks_before_it_runs_code(tmp_path):
         await open_by_name(app, tmp_path / "other.rltui")
         await app.press(*"yes", "enter")
         await app.wait_for("mine.py.*step 7")
-
-
-def test_only_a_first_launch_points_to_lesson_1():
-    for is_first in (True, False):
-        with Terminal("--paused") as terminal:
-            terminal.wait_for("New here" if is_first else "No step yet")
-            terminal.read(0.2)
-            assert ("lesson 1" in terminal.text) == is_first
-            terminal.send("n")
-            terminal.wait_for(r"step 1[\s\S]*No reward yet")
-            terminal.send("q")
-            terminal.wait_for_exit()
 
 
 def test_the_command_lines_help_leads_with_examples_and_has_groups(cli):

@@ -61,13 +61,17 @@ def test_after_a_kill_the_periodic_autosave_opens(state_folder):
     assert load(latest_autosave()).timeline.run.steps == 3
 
 
-def test_suspending_and_fg():
-    with Terminal("--norc", "-i", command="bash", env={"PS1": "ready> ", "HISTFILE": ""}) as terminal:
-        terminal.send(f"{COMMAND} --paused\r")
+def test_it_waits_in_the_background_and_can_be_suspended():
+    with Terminal("--norc", "-i", "-b", command="bash", env={"PS1": "ready> ", "HISTFILE": ""}) as terminal:
+        terminal.send(f"{COMMAND} --paused &\r")
+        terminal.wait_for("Stopped")
+        terminal.send("fg\r")
         terminal.wait_for("PAUSED")
         terminal.send("n\x1a")
         terminal.wait_for("Stopped")
         assert terminal.output.rfind(b"\x1b[?1049l") > 0
+        terminal.send("bg\r")
+        terminal.read(0.7)
         terminal.send("clear; fg\r")
         terminal.wait_for(r"step 1[\s\S]*TD error[\s\S]*q quit")
         terminal.send("n")

@@ -180,10 +180,10 @@ def test_going_back_leaves_a_checkpoint_file_alone(tmp_path, monkeypatch):
     assert (session.run.steps, (tmp_path / "sum.txt").read_text()) == (200, latest)
 
 
-def test_quitting_flushes_an_agents_log(tmp_path):
+def test_it_stops_at_a_breakpoint_and_quitting_flushes_an_agents_log(tmp_path):
     path = write_agent(tmp_path, ("self.q = ", "self.log = open('log', 'w'); self.q = "), KEEPS_A_LOG[1])
     with Terminal("--algo", path, "--speed", "max", "--break", "step=600", cwd=tmp_path) as terminal:
-        terminal.wait_for("step 600 is taken")
+        terminal.wait_for(r"PAUSED.*step 600[\s\S]*Breakpoint: step 600 is taken")
         terminal.send("q")
         terminal.wait_for_exit()
     assert len((tmp_path / "log").read_text().splitlines()) == 600

@@ -61,7 +61,7 @@ def run(*arguments):
 @pytest.mark.usefixtures("without_posix")
 def test_train_and_compare(tmp_path):
     agent = write_agent(tmp_path)
-    assert run("train", "--algo", agent, "--episodes", "20")["episodes"] == 20
+    assert run("train", "--map", "SG", "--algo", agent, "--episodes", "20")["episodes"] == 20
     compared = run("compare", "--algo", agent, "--seeds", "2", "--episodes", "20", "--jobs", "1")
     [result] = compared["results"]
     assert (result["error"], len(result["episodes_to_optimum"])) == (None, 2)

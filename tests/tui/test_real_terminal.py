@@ -31,11 +31,15 @@ def test_a_whole_visit():
         assert termios.tcgetattr(terminal.child.child_fd)[3] & termios.ECHO
 
 
-def test_what_was_sent_piecemeal_equals_a_full_redraw():
+def test_it_needs_no_slow_import_and_what_was_sent_piecemeal_equals_a_full_redraw():
     def cells(terminal):
         return [[terminal.screen.buffer[y][x] for x in range(80)] for y in range(24)]
 
-    with Terminal("--speed", "60", "--initial-q", "1") as terminal:
+    script = (
+        "import sys; sys.modules.update(dict.fromkeys(['numba', 'aiohttp', 'asyncssh', 'segno', 'psutil']));"
+        "import rl_tui.cli; rl_tui.cli.main()"
+    )
+    with Terminal("-c", script, "--speed", "60", "--initial-q", "1", command=sys.executable) as terminal:
         terminal.wait_for(r"step \d\d")
         terminal.send("oa")
         terminal.wait_for(r"SARSA.*step \d\d")
@@ -44,12 +48,4 @@ def test_what_was_sent_piecemeal_equals_a_full_redraw():
         assert terminal.read(0.5) == 0
         terminal.skip_output()
         assert cells(terminal) == piecemeal
-
-
-def test_numba_is_not_imported_for_the_first_frame():
-    script = "import sys, rl_tui.cli; sys.modules['numba'] = None; rl_tui.cli.main(['--paused'])"
-    with Terminal("-c", script, command=sys.executable) as terminal:
-        terminal.wait_for("PAUSED")
-        terminal.send("N")
-        terminal.wait_for("episode 1")
         assert "Error" not in terminal.text

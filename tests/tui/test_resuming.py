@@ -26,13 +26,19 @@ def test_an_interrupted_training_carries_on_exactly(cli, tmp_path):
 
 
 def test_the_app_autosaves_on_exit_and_no_launch_destroys_another(cli, state_folder):
-    with Terminal("--paused") as first, Terminal("--paused", "--algo", "sarsa") as second:
-        for terminal, keys in ((second, "n"), (first, "nnn")):
-            terminal.wait_for("PAUSED")
-            terminal.send(keys + "q")
-            assert terminal.wait_for_exit() == 0
+    with Terminal("--paused") as first:
+        first.wait_for("New here.*lesson 1")
+        first.send("n")
+        first.wait_for(r"step 1[\s\S]*No reward yet")
+        with Terminal("--paused", "--algo", "sarsa") as second:
+            for terminal, keys in ((second, "n"), (first, "nn")):
+                terminal.wait_for("PAUSED")
+                terminal.send(keys + "q")
+                assert terminal.wait_for_exit() == 0
     with Terminal("--paused") as idle:
-        idle.wait_for("PAUSED")
+        idle.wait_for("No step yet")
+        idle.read(0.2)
+        assert "lesson 1" not in idle.text  # only a first launch points to it
         idle.send("q")
         idle.wait_for_exit()
     assert sorted(load(path).timeline.end for path in state_folder.rglob("*.rltui")) == [1, 3]
@@ -40,11 +46,6 @@ def test_the_app_autosaves_on_exit_and_no_launch_destroys_another(cli, state_fol
         terminal.wait_for("Q-learning.*PAUSED.*step 3")
         terminal.send("j1\r")
         terminal.wait_for("step 1 of 3")
-
-
-def test_a_breakpoint_from_the_command_line():
-    with Terminal("--speed", "max", "--break", "step=1234") as terminal:
-        terminal.wait_for(r"PAUSED.*step 1,234[\s\S]*Breakpoint: step 1,234 is taken")
 
 
 def test_refusals(cli, tmp_path):

@@ -200,13 +200,6 @@ def test_the_room_is_shown_an_address_that_it_can_reach(monkeypatch):
     assert (host_to_show("0.0.0.0"), host_to_show("10.0.0.3")) == ("192.168.1.20", "10.0.0.3")
 
 
-def test_nothing_for_sharing_is_imported_without_it():
-    script = (
-        "import sys, rl_tui.app, rl_tui.cli.watch; print({'aiohttp', 'asyncssh', 'segno', 'psutil'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
-
-
 async def test_guessing_is_slowed_and_locks_nobody_out(monkeypatch):
     waits = []
 

@@ -246,7 +246,6 @@ def test_the_assignment_from_start_to_finish(cli, tmp_path, monkeypatch):
     page = (DOCS / "assignment.md").read_text(encoding="utf-8")
     monkeypatch.chdir(shutil.copytree(DOCS / "examples", tmp_path / "work"))
     monkeypatch.setattr(Figure, "savefig", lambda figure, file, **_: file.write(b"figure"))  # other tests lay them out
-    monkeypatch.setattr("rl_tui.cli.train_report.warnings", lambda run: [])
     monkeypatch.setattr("rl_tui_agents.comparison.study.usable_cores", lambda: 1)
     for kind, text in re.findall(r"```(sh|text)\n(.*?)```", page, re.S):
         for line in text.splitlines():

@@ -19,8 +19,7 @@ from tests.helpers import make_run, make_session
 @pytest.mark.parametrize(
     "options", ["--gamma 1", "--gamma 1 --no-slippery", "--gamma 0", "--env Taxi-v4 --gamma 0.1 --episodes 3000", ""]
 )
-def test_a_tick_stands_only_beside_equal_figures(cli, options, monkeypatch):
-    monkeypatch.setattr("rl_tui_agents.diagnosis.remedies.STEP_BUDGET", 0)
+def test_a_tick_stands_only_beside_equal_figures(cli, options):
     text = cli(f"train {options}").out
     own, best = re.search(r"(\S+), exact.*\n +Optimal +(\S+)", text).groups()
     assert own == best or "✓" not in text
