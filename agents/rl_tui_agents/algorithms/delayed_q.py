@@ -139,7 +139,7 @@ def explain(agent: DelayedQ, facts: Facts) -> Explanation:
 
 
 def sheet(agent: DelayedQ, symbols: str) -> Sheet:
-    rows: list[tuple[str | float, ...]] = []
+    rows = []
     for s, a in np.argwhere(agent.gathered + agent.attempted_at).tolist():
         count = int(agent.gathered[s, a])
         mean = agent.total[s, a] / count if count else ""

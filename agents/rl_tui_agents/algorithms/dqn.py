@@ -139,7 +139,7 @@ def explain(agent: DeepQ, facts: Facts) -> Explanation:
 
 
 def sheet(agent: DeepQ, symbols: str) -> Sheet:
-    rows: list[tuple[str | float, ...]] = [
+    rows = [
         (state, symbols[action], reward, next_state, "yes" if ended else "", value, target, target - value)
         for (state, action, reward, next_state, ended), (value, _, _, target) in zip(
             agent.batch.tolist(), agent.targets.tolist(), strict=True

@@ -121,7 +121,7 @@ def explain(agent: DynaQ, facts: Facts) -> Explanation:
 
 
 def sheet(agent: DynaQ, symbols: str) -> Sheet:
-    rows: list[tuple[str | float, ...]] = []
+    rows = []
     for at in map(tuple, np.argwhere(agent.counts).tolist()):
         outcome = (int(agent.next_state[at]), agent.reward[at], "yes" if agent.terminated[at] else "")
         seen = int(agent.counts[at])

@@ -100,7 +100,7 @@ def explain(agent: GreedyGQ, facts: Facts) -> Explanation:
 
 
 def sheet(agent: GreedyGQ, symbols: str) -> Sheet:
-    rows: list[tuple[str | float, ...]] = []
+    rows = []
     for feature, (theta, w) in enumerate(zip(agent.theta, agent.w, strict=True)):
         members = agent.features.members[feature, : agent.features.n_members[feature]]
         rows += [(" ".join(map(str, members)), "θ", *theta), ("", "w", *w)]

@@ -106,7 +106,7 @@ def explain(agent: MonteCarlo, facts: Facts) -> Explanation:
 def sheet(agent: MonteCarlo, symbols: str) -> Sheet:
     steps = enumerate(agent.episode.listed())
     rows = [(time + 1, s, symbols[a], agent.rewards[time], agent.q[s, a]) for time, (s, a) in steps]
-    return Sheet("The episode as it is remembered.", ("step", "s", "a", "r", "Q"), list(rows))
+    return Sheet("The episode as it is remembered.", ("step", "s", "a", "r", "Q"), rows)
 
 
 MONTE_CARLO = Algorithm(

@@ -102,7 +102,7 @@ def explain(agent: NStepSarsa, facts: Facts) -> Explanation:
 
 def sheet(agent: NStepSarsa, symbols: str) -> Sheet:
     moves = zip(agent.episode.listed()[-agent.n :], agent.latest_rewards(), strict=True)
-    rows: list[tuple[str | float, ...]] = [(state, symbols[action], reward) for (state, action), reward in moves]
+    rows = [(state, symbols[action], reward) for (state, action), reward in moves]
     return Sheet("The latest moves, oldest first.", ("s", "a", "r"), rows)
 
 

@@ -80,7 +80,7 @@ def overlays(agent: Any, has_values: bool = True) -> dict[str, NDArray[Any]]:
 def sheet(agent: Any, symbols: str) -> Sheet:
     states = np.flatnonzero(agent.v.astype(bool) | agent.actor.preferences.clip(0).any(axis=1)).tolist()
     rows = [(state, agent.v[state], *agent.actor.chances[state]) for state in states]
-    return Sheet("The state values and the policy.", ("s", "V", *(f"π {symbol}" for symbol in symbols)), list(rows))
+    return Sheet("The state values and the policy.", ("s", "V", *(f"π {symbol}" for symbol in symbols)), rows)
 
 
 def explain_climb(facts: Facts, update: Update, discount: float, error: Term, chance: float) -> Explanation:

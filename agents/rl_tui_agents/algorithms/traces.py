@@ -55,4 +55,4 @@ def with_traces(one_step: Explanation, agent: Traces, remark: str = "") -> Expla
 
 def sheet(agent: Traces, symbols: str) -> Sheet:
     rows = [(s, symbols[a], agent.traces[s, a], agent.q[s, a]) for s, a in reversed(agent.touched.listed())]
-    return Sheet("The traces, newest first.", ("s", "a", "trace", "Q"), list(rows))
+    return Sheet("The traces, newest first.", ("s", "a", "trace", "Q"), rows)

@@ -1,4 +1,7 @@
-"""Choosing the digits of a formula, so that a reader sees the change and can redo the sum by hand."""
+"""Choosing the digits of a formula, so that a reader sees the change and can redo the sum by hand.
+
+With three places, an update from 0.5421 to 0.5424 would read 0.542 ← 0.542 + …, so it is given four.
+"""
 
 import math
 from collections.abc import Callable

@@ -72,7 +72,7 @@ class ScriptWorkspace(Workspace):
         return widest_line(self.recording)
 
     def sheet(self) -> Sheet:
-        return Sheet("What it has printed so far, newest first.", ("step", ""), [*self.printed()[::-1]], is_text=True)
+        return Sheet("What it has printed so far, newest first.", ("step", ""), self.printed()[::-1], is_text=True)
 
     @property
     def is_finished(self) -> bool:

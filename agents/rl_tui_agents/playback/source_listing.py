@@ -56,7 +56,7 @@ def _listing(recording: Recording, where: Where, values: dict[int, list[str]], s
     shown: set[int] = set()
     for line in (*values, where["line"]):
         shown.update(range(max(1, line - _LINES_BEFORE), min(len(lines), line + _LINES_AFTER) + 1))
-    rows: list[tuple[str | float, ...]] = []
+    rows = []
     for number in sorted(shown):
         mark = "›" if number == where["line"] else ""
         rows.append((f"{mark}{recording.place(where, number).line}", lines[number - 1]))

@@ -17,17 +17,16 @@ class OutputView(NamedTuple):
 
     lines: list[tuple[int, str]]  # each with its step
     steps: int
-    is_from_script: bool
+    is_from_agent: bool  # a class of the user's own, which prints only to be read
 
 
 def view_of(now: Snapshot) -> OutputView:
-    workspace = now.session.workspace
-    return OutputView(workspace.printed(), now.run.steps, is_from_script=not workspace.is_changeable)
+    return OutputView(now.session.workspace.printed(), now.run.steps, bool(now.run.users_agent))
 
 
 def rows(view: OutputView, room: Size, look: Look) -> int:
     """Return the rows to take. Nearly every script prints, so its lines are shown only where there is room to spare."""
-    if not view.lines or (view.is_from_script and room.height < _TALL):
+    if not view.lines or (room.height < _TALL and not view.is_from_agent):
         return 0
     return max(_LEAST_ROWS, room.height // 4)
 
