@@ -29,6 +29,14 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 gc.set_threshold(200_000, 50, 50)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes the tests that compile new loops, since a process's first loop costs as much as four more."""
+    for item in items:
+        if item.path.parent.name == "agents" or item.path.name == "test_lessons.py":
+            item.add_marker(pytest.mark.xdist_group("compiling"))
+
+
 def pytest_collection_finish():
     gc.freeze()
 

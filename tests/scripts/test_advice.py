@@ -22,7 +22,7 @@ from tests.scripts.advised import HOPELESS, LAKE, MAZE, advised, changed, edited
 from tests.scripts.corpus import FOLDER
 from tests.scripts.runs import write
 
-POLE = (FOLDER / "cart_pole.py").read_text(encoding="utf-8")
+POLE = re.sub(r"range\(\d+\)", "range(60)", (FOLDER / "cart_pole.py").read_text(encoding="utf-8"))
 EVALUATION = """
 maze = Maze()
 for _ in range(10):
@@ -207,7 +207,6 @@ def test_a_copy_that_is_unlike_the_recording_gives_no_advice(tmp_path):
             POLE,
             [
                 ("(6, 6, 2)", "(300, 300, 2)"),
-                ("range(120)", "range(60)"),
                 ("(0.07, 0.6) + 3", "(0.0015, 0.015) + 150"),
                 ("0, 5)", "0, 299)"),
             ],

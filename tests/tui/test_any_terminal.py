@@ -80,7 +80,8 @@ def test_what_matters_stays_distinct(depth):
 
 
 def test_ascii_on_every_screen():
-    with Terminal("--ascii", "--speed", "1000", "--episodes", "150", "--algo", "double-q") as terminal:
+    env = {"NUMBA_DISABLE_JIT": "1"}  # or the diagnosis would compile a loop for its trials
+    with Terminal("--ascii", "--speed", "max", "--episodes", "250", "--algo", "double-q", env=env) as terminal:
         terminal.wait_for(r"Finished")
         assert re.search(r"eps 0\.10.*alpha.*gamma", terminal.text)
         assert ":=" in terminal.text

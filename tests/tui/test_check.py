@@ -5,6 +5,8 @@ import json
 import pytest
 
 from rl_tui.cli.check_text import summary
+from rl_tui_agents.checking import probes
+from rl_tui_agents.checking.probe_results import AgentReport, judge_choices
 from tests.helpers import write_agent
 from tests.scripts.corpus import check
 
@@ -97,10 +99,16 @@ def test_a_warning_fails_a_strict_check(cli, tmp_path):
         (("< epsilon", "< 0"), "never explores"),
     ],
 )
-def test_wrong_acting_fails(cli, tmp_path, edit, fault):
-    report = checked(cli, write_agent(tmp_path, edit))
+def test_wrong_acting_is_named(tmp_path, edit, fault):
+    report = AgentReport()
+    judge_choices(report, probes._choices(write_agent(tmp_path, edit)) | {"replays_exactly": True})
+    assert fault in report.acting_faults[0]
+
+
+def test_wrong_acting_fails(cli, tmp_path):
+    report = checked(cli, write_agent(tmp_path, (".argmax()", ".clip(0).argmax()")))  # it shows in the probes alone
     assert not report["passed"]
-    assert fault in report["acting_faults"][0]
+    assert "where 0% should be" in report["acting_faults"][0]
 
 
 def test_an_agent_that_exits_fails(cli, tmp_path):

@@ -179,7 +179,7 @@ async def test_exporting_from_the_app(tmp_path):
 
 
 def test_on_a_terminal_it_is_a_screen_that_can_be_stopped():
-    with Terminal("compare", "--algo", "q-learning", "--seeds", "9000", "--ascii") as terminal:
+    with Terminal("compare", "--algo", "q-learning", "--seeds", "9000", "--jobs", "1", "--ascii") as terminal:
         terminal.wait_for(r"\d\d of 9,000 runs[\s\S]*Seed", timeout=90)
         terminal.send(" ")
         terminal.wait_for("stopped")

@@ -81,7 +81,7 @@ def test_check(tmp_path):
 def test_debug_and_share(tmp_path):
     (tmp_path / "logs.py").write_text(f"log = open('results.csv', 'w')\nlog.write('kept')\n{SCRIPT.read_text()}")
     with (tmp_path / "logs.py").open("a") as file:
-        file.write("open('ready', 'w').close()\nwhile True: pass\n")
+        file.write("open('ready', 'w').close()\nwhile True: __import__('threading').Event().wait(0.05)\n")
     with demo("debug", str(tmp_path / "logs.py")) as room:
         room.presenter._wait(lambda: (tmp_path / "ready").exists(), "the script's last line", 60)
         with fetch(room.url()) as page:

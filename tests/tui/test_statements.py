@@ -54,7 +54,7 @@ async def test_a_script_is_cleared_only_when_the_check_is_over(monkeypatch):
         return examine(recording, *more)
 
     monkeypatch.setattr(script_follower, "examine", examine_slowly)
-    follower = script_follower.ScriptFollower((FOLDER / "plain.py", Launch(sys.executable)))
+    follower = script_follower.ScriptFollower((FOLDER / "own_grid.py", Launch(sys.executable)))
     while not (
         follower.summaries
         and follower.recording.ending

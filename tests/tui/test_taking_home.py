@@ -96,7 +96,7 @@ def test_a_module_that_only_holds_settings_stays_behind(folder, tmp_path):
 
 
 def test_a_module_that_learns_is_in_ones_own_save_but_is_not_handed_out(folder, tmp_path):
-    (folder / "learner.py").write_text((FOLDER / "plain.py").read_text() + CONFIG)
+    (folder / "learner.py").write_text((FOLDER / "own_grid.py").read_text() + CONFIG)
     (folder / "main.py").write_text("import learner")
     session = recorded(folder / "main.py")
     save(session.workspace, tmp_path / "own")
@@ -119,7 +119,7 @@ def test_only_output_that_was_on_the_screen_is_kept():
 def test_viewers_of_a_script_get_no_module_no_path_and_no_unseen_output(folder, tmp_path):
     (folder / "config.py").write_text(CONFIG)
     ending = "print(config.PRIVATE)\nfor line in range(60): print('row', line)\nopen(config.__file__ + '.gone')"
-    (folder / "train.py").write_text(f"import config\n{(FOLDER / 'plain.py').read_text()}\n{ending}")
+    (folder / "train.py").write_text(f"import config\n{(FOLDER / 'own_grid.py').read_text()}\n{ending}")
     with demo("debug", str(folder / "train.py")) as room:
         room.presenter.wait_for("esc close")
         room.presenter.send("\x1b")
