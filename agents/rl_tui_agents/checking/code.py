@@ -14,6 +14,8 @@ Node = TypeVar("Node")
 Loop = ast.For | ast.While
 Variable = ast.Name | ast.Attribute
 
+_INDEXERS = ("loc", "iloc", "at", "iat")
+
 
 def nodes_in(node: ast.AST | None, kind: type[Node]) -> list[Node]:
     """Return the nodes of one kind in a piece of code, the outermost first."""
@@ -49,7 +51,9 @@ def targets_of(node: ast.AST) -> list[ast.expr]:
 
 def containers_written(node: ast.AST) -> set[str]:
     """Return the names of the containers into which a statement writes, such as `Q` for `Q[s][a] = 0`."""
-    return {last_name(split_index(each)[0]) for each in targets_of(node) if isinstance(each, ast.Subscript)}
+    containers = [split_index(each)[0] for each in targets_of(node) if isinstance(each, ast.Subscript)]
+    # A data frame is written as `Q.loc[s, a]`.
+    return {last_name(value_of(each) if last_name(each) in _INDEXERS else each) for each in containers}
 
 
 def copies_in(statement: ast.AST) -> dict[str, str]:
@@ -178,6 +182,12 @@ class Code:
         files = sorted(Code.files_of(self.recording), key=lambda each: each.file != self.file)
         calls = [file.at(call) for file in files for call in nodes_in(file.tree, ast.Call) if self.is_called_by(call)]
         return sorted(calls, key=lambda call: (not call.was_running(), -len(call.around(Loop))))
+
+    def function_of(self, call: ast.Call) -> "Code | None":
+        """Return the script's own function that a call names, if there is one."""
+        files = sorted(Code.files_of(self.recording), key=lambda each: each.file != self.file)
+        functions = (file.at(each) for file in files for each in nodes_in(file.tree, ast.FunctionDef))
+        return next((function for function in functions if function.is_called_by(call)), None)
 
     def is_called_by(self, call: ast.Call) -> bool:
         """Tell whether a call has the name of this code's function, and a fitting number of arguments."""

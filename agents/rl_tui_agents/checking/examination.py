@@ -14,7 +14,7 @@ from rl_tui_agents.checking.endings import ending_finding
 from rl_tui_agents.checking.findings import Finding, Fit, steady
 from rl_tui_agents.checking.seen_worlds import SeenWorld
 from rl_tui_agents.checking.training_run import TrainingRun
-from rl_tui_agents.diagnosis.health import describe_score, healthy_from
+from rl_tui_agents.diagnosis.health import describe_score
 from rl_tui_agents.planning.exact_scores import main_score, score_policy
 from rl_tui_agents.planning.optimum import solve
 from rl_tui_agents.recording.excerpts import Span, training_runs
@@ -31,7 +31,6 @@ _WORKERS = {"Parallel", "Pool", "Process", "ProcessPoolExecutor"}
 _FULLY_EXAMINED_RUNS = 8  # later ones mostly repeat these with other settings, so fewer of their steps are examined
 _STEPS_OF_LATER_RUNS = 10_000
 _FAR_SIGHTED = 0.99  # the γ of the optimum that a script is compared with
-_SHORTEST_SOUND_SIGHT = 0.8  # a γ from here on is no sign of a bug, though it may lower the score
 
 
 @dataclass
@@ -152,8 +151,8 @@ def _examine_run(run: TrainingRun, wanted: str | None, is_alone: bool) -> RunRep
     if not len(run.excerpt.writes):
         return RunReport(run.span, doubt=_NO_TABLE, is_bookkeeping=True)
     report = RunReport(run.span)
-    is_poor = _score(run, report)
-    learner = LearnerCheck(run, is_poor, is_alone)
+    _score(run, report)
+    learner = LearnerCheck(run, is_alone)
     report.findings = _up_to_first_fault(learner.check())
     if not report.has_fault:
         report.fit, report.doubt = learner.fit, learner.doubt
@@ -208,17 +207,12 @@ def discount_of(run: TrainingRun) -> float | None:
     return gamma if gamma is not None and 0 < gamma <= 1 else None
 
 
-def _score(run: TrainingRun, report: RunReport) -> bool:
-    """Put the greedy policy's score into a report, where the world's chances are known. Tell whether it is poor."""
+def _score(run: TrainingRun, report: RunReport) -> None:
+    """Put the greedy policy's score into a report, where the world's chances are known."""
     if "P" not in run.world or not run.layout.has_actions:
-        return False
+        return
     seen = SeenWorld(run)
-    if not seen.world.has_model:
-        return False
-    world = report.world = seen.world
-    gamma = discount_of(run)
-    report.score = main_score(world, score_policy(world.model, seen.table(run.last_values).argmax(axis=1)))
-    within_reach = report.best = main_score(world, solve(world, _FAR_SIGHTED).score)
-    if gamma and _SHORTEST_SOUND_SIGHT <= gamma < _FAR_SIGHTED:
-        within_reach = main_score(world, solve(world, gamma).score)
-    return report.score < min(healthy_from(world, within_reach), report.best / 2)
+    if seen.world.has_model:
+        world = report.world = seen.world
+        report.score = main_score(world, score_policy(world.model, seen.table(run.last_values).argmax(axis=1)))
+        report.best = main_score(world, solve(world, _FAR_SIGHTED).score)

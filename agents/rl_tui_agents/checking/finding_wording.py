@@ -62,6 +62,14 @@ WORDING = {
     "steps-skipped": (
         "A step is not learned from when it {when}. {story}, and no value was written. Update after every step."
     ),
+    "no-end-learned": (
+        "The last step of an episode is never learned from. The episode of step {step} ended, but its last update "
+        "looked ahead to a state from which play goes on. Update first, and only then leave the loop."
+    ),
+    "steps-in-one-branch": (
+        "The step stands inside one branch of the test against ε. All {count} steps came after that branch, so what "
+        "the other one chooses is never played. Move the step out of the `if`."
+    ),
     # The cell that is written
     "reset-dropped": (
         "It does not start from what reset returns. {story}, but the update wrote the row of state {written}. Keep "
@@ -102,6 +110,7 @@ WORDING = {
         f"{_SUM} Check γ, and the brackets."
     ),
     "gamma-left-out": "γ is left out: `{name}` is never used, so the future counts in full. Multiply the future by it.",
+    "gamma-differs": "γ is left out here: the future counts in full, where its other update has a γ of {gamma}.",
     "gamma-added": f"γ is added where it should multiply the future. {_SUM} {_RIGHT_FORM}",
     "misplaced-bracket": f"A bracket is out of place: the reward was {{reward}}. {_SUM} {_RIGHT_FORM}",
     "wrong-brackets": f"A bracket is out of place, for an α of {{alpha}} and a γ of {{gamma}}. {_SUM} {_RIGHT_FORM}",
@@ -138,6 +147,14 @@ WORDING = {
     "weights-not-one": (
         f"The wrong value is read. {_READ}, which is no mean of them. Weigh each by its chance, and add them up. The "
         "chances must come to 1."
+    ),
+    "chances-not-one": (
+        "The chances of the next actions come to {total} at step {step}, where they must come to 1. Under ε-greedy, "
+        "each of n actions has ε / n, and the best one has 1 − ε on top of that."
+    ),
+    "second-table-unused": (
+        f"The other table is never updated. {_READ}, from a table whose values never change. In Double Q, each of the "
+        "two is updated half of the time, so this test must come out both ways."
     ),
     "same-action": (
         f"The wrong value is read. {_READ}: that of the action just played. Read the best action's, or for SARSA the "
@@ -200,8 +217,8 @@ WORDING = {
         "{action} in state {state}, which never ends an episode, and left out the future. Use the stored flag."
     ),
     "summed-forwards": (
-        "The target is not the return that followed: the rewards are summed forwards. After step {step}, the episode's "
-        "first pair got only its own reward. Go through the episode from its end."
+        "The target is not the return that followed: the rewards are summed forwards. So the first pair of an episode "
+        "gets only its own reward, as after step {step}. Go through the episode from its end."
     ),
     "other-rewards": (
         "It sums backwards through each episode, as it should, but not the world's own rewards. If it is not meant to "
@@ -262,6 +279,10 @@ WORDING = {
     "backup-one-outcome": (
         "The backup of state {state} counts only one of an action's outcomes. Add up all of them, each times its "
         "probability."
+    ),
+    "backup-end-reversed": (
+        "The test for the end is the wrong way round. The next state's value is left out where no outcome ends the "
+        "episode. Leave it out only where one does."
     ),
     "backup-too-light": (
         "The next states count only {number} times in all, where γ is {gamma}. Add up all of an action's outcomes, "

@@ -27,6 +27,11 @@ def true_returns(rewards: Floats, gamma: float) -> Floats:
     return returns
 
 
+def later_returns(rewards: Floats, gamma: float) -> Floats:
+    """Return, for each step of an episode, the return of the step after it."""
+    return np.append(true_returns(rewards, gamma)[1:], 0)
+
+
 class Returns:
     """The targets of updates that do not look ahead, to be compared with different ways of summing rewards."""
 
@@ -83,6 +88,10 @@ class Returns:
         nonzero = self.target != 0 if np.count_nonzero(self.target) >= 5 else slice(None)
         fits = {gamma: self.matches(gamma, summing, states) for gamma in self.gammas}
         return [gamma for gamma, found in fits.items() if min(found.mean(), found[nonzero].mean()) > _NEARLY_ALL]
+
+    def gammas_from_arrival(self) -> list[float]:
+        """Return each γ with which a state's value is rightly learned from the rewards after it was reached."""
+        return [] if self.run.layout.has_actions else self.gammas_that_fit(later_returns, self.run.next_state)
 
     # A script may shape its rewards. Then only the order in which it sums them can be seen.
 

@@ -50,6 +50,16 @@ class NextRows:
         row = self._row(self.updates.slot, states)
         return np.asarray(self.is_one_cell & self._is_best_in(row[np.arange(len(row)), self.column], row, states))
 
+    def rows_picked_in(self) -> Ints:
+        """Return the state of the last argmax between each update's step and its write, if there is one."""
+        run, updates = self.run, self.updates
+        picks = run.reads[run.reads["pick"] > 0]
+        if not len(picks):
+            return np.full(updates.size, UNKNOWN)
+        last = picks[np.searchsorted(picks["tick"], run.excerpt.writes["tick"][updates.write]) - 1]
+        _, rows, _ = run.layout.cells(last["table"], last["key"], False)
+        return np.where(run.excerpt.step_of(last) == updates.step, rows, UNKNOWN)
+
     def is_mean(self) -> Flags:
         return np.asarray(~self.is_one_cell & are_close(self.value, self.row.mean(axis=1)))
 
@@ -70,7 +80,14 @@ def q_learning(rows: NextRows) -> Flags:
     """Tell where the future is `max(Q[s2])`."""
     # Expected SARSA may be written as a blend of the row's highest value and its mean.
     is_blend = (rows.updates.terms > 1) & ~rows.is_one_cell & (len(rows.run.layout.slots) == 1)
-    return np.asarray(~rows.reads_other_table & (rows.is_highest() | ((rows.updates.pick > 0) & ~is_blend)))
+    is_best = np.where(rows.updates.pick < 0, False, rows.is_highest() | ((rows.updates.pick > 0) & ~is_blend))
+    return np.asarray(~rows.reads_other_table & is_best)
+
+
+def _explores_in_its_target(rows: NextRows) -> bool:
+    """Tell whether a target is now and then a poor action's value, as in a SARSA with a tiny ε, unlike Q-learning."""
+    is_poor = rows.is_one_cell & ~q_learning(rows) & (rows.value < rows.row.mean(axis=1))
+    return bool((is_poor & ~rows.reads_other_table).sum() >= 3)
 
 
 def _double_q(rows: NextRows) -> Flags:
@@ -94,7 +111,8 @@ def _number_of_best_action(rows: NextRows) -> Flags:
 def _no_mean_at_all(rows: NextRows) -> Flags:
     """Weights that do not add up to 1 give a value outside the row, at least where the row is nearly level."""
     is_weighed = not (rows.is_one_cell.any() or rows.updates.pick.any())
-    return np.full(len(rows.row), is_weighed and rows.is_outside(rows.lowest, 0.001)[rows.values_differ].mean() > 0.2)
+    is_outside = mostly(rows.is_outside(rows.lowest, 0.001), rows.values_differ, share=0.2)
+    return np.full(len(rows.row), is_weighed and is_outside)
 
 
 Target = Callable[[NextRows], Flags]  # it tells for each update whether its future is what this target would read
@@ -143,6 +161,8 @@ def rules_that_fit(rows: NextRows) -> list[str]:
     among = rows.values_differ if rows.values_differ.sum() >= 20 else None
     fits = {rule: target(rows) for rule, target in RULES.items()}
     fitting = [rule for rule in RULES if mostly(fits[rule], among, NEARLY_ALL, min_cases=3)]
+    if "q-learning" in fitting and _explores_in_its_target(rows):
+        fitting.remove("q-learning")
     return sorted(fitting, key=lambda rule: -fits[rule].sum())  # with a small ε, SARSA and Q-learning seldom differ
 
 

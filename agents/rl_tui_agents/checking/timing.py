@@ -29,6 +29,8 @@ AT_ONCE = Timing(delay=0, steps=1)
 
 def own_updates(run: TrainingRun, updates: Updates) -> Updates:
     """Return the updates that look ahead and belong to their step. The others replay old steps, or follow traces."""
+    if run.writes_whole_table:  # only the write of the cell just played is taken apart
+        return updates.where(updates.looks_ahead)
     # After `Q += α * error * E`, an earlier pair keeps all of its old value, and takes in another cell's old value.
     keeps_all = (updates.old_weight == 1) & (updates.terms > 0)
     is_spread = (updates.stray_weight != 0) & (run.writes[updates.step] > 1)

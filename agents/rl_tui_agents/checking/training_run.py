@@ -186,8 +186,9 @@ class TrainingRun(Experience):
 
     @property
     def writes_whole_table(self) -> bool:
-        """Tell whether the update is like `Q += …`, with no index."""
-        return "[" not in self.sites[self.update_site]["target"]
+        """Tell whether the update is like `Q += …`, with no index, or does that to one row after another."""
+        site = self.sites[self.update_site]
+        return "[" not in site["target"] or "writes_rows" in site
 
     @cached_property
     def step_site(self) -> int:

@@ -4,10 +4,9 @@ Scripts write `Q[s, a]`, `Q[a][s]`, `Q[x, y, "left"]` or, for Double Q-learning,
 state gets a *row*, each action a *column*, and each of a run's tables a *slot*.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from itertools import pairwise
-from statistics import mode
 from typing import Any
 
 import numpy as np
@@ -69,6 +68,10 @@ class Layout:
         """Tell whether the table has the actions of its world. A helper that returns two numbers can look like one."""
         worlds = excerpt.recording.described["worlds"]
         actions = excerpt.whole("action")[steps]
+        goes_on = ~excerpt.flags("is_first")[1:]
+        states, reached = excerpt.steps["state"][1:][goes_on], excerpt.steps["next_state"][:-1][goes_on]
+        if len(states) > 20 and (states == reached).mean() < 0.2:  # its answer was misread, as `reward, state` can be
+            return False
         has_ends = excerpt.flags("terminated").any() or any(world["is_gymnasium"] for world in worlds)
         if has_ends or not self.has_actions or (actions == UNKNOWN).all():
             return True
@@ -103,11 +106,12 @@ class Layout:
         length = len(cells[0])
         compared, is_picked_from = self._rows_compared(excerpt)
         rows = [row for row in compared if 0 < len(_without_open_axes(row)) < length]
-        known_states = set(self._all_parts(np.unique(excerpt.steps["state"])))
+        known_states = set(self._all_parts(np.union1d(excerpt.steps["state"], excerpt.steps["next_state"])))
         is_a_state = _is_usual([cell in known_states for cell in cells], _NEARLY_ALL)
         if rows and (is_picked_from or not is_a_state):  # `max(Q[s])` or `max(Q[:, s])` leaves out the action
             self._is_action_first = _is_usual([row[0] == WHOLE_AXIS for row in rows])
-            self._action_size = length - mode(map(len, map(_without_open_axes, rows)))
+            lengths = Counter(len(_without_open_axes(row)) for row in rows)  # a bug may take `max(Q[x])` for `Q[x, y]`
+            self._action_size = length - max(size for size, count in lengths.items() if count > len(rows) / 20)
         elif length == 1 or is_a_state or _is_a_planner(excerpt):  # V[s]
             self._action_size = 0
         elif actions[0]:  # the action that was played is at one end of the key

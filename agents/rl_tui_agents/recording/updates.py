@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.basics import Flags, Floats, Ints, RecordArray
 from rl_tui_agents.recording.played_steps import Experience
 from rl_tui_agents.tracer.log import UNKNOWN
 
@@ -39,6 +39,7 @@ class Updates(NamedTuple):
     pick: Ints  # 1 if it rests on the highest of several values, and −1 if on the lowest
     terms: Ints  # the number of other values from the table
     stray_weight: Floats  # of those that are no part of the future
+    stray_at: Ints  # the site at which one of those was read
     future_weight: Floats
     future: Floats
     future_slot: Ints
@@ -91,9 +92,7 @@ def updates_of(played: Experience) -> Updates:
     update = np.searchsorted(rows["tick"], terms["tick"])  # that each term belongs to
     weight = terms["weight"]
     slot, row, column = played.layout.cells(terms["table"], terms["key"], terms["is_cell"] > 0)
-    is_old = (
-        (terms["is_cell"] > 0) & (terms["key"] == writes["cell"][update]) & (terms["table"] == writes["table"][update])
-    )
+    is_old = _is_old_value(played, terms, writes[update])
 
     def total(amounts: Any) -> Floats:  # over the terms of each update
         return np.asarray(np.bincount(update, amounts, minlength=len(rows)), float)
@@ -110,6 +109,9 @@ def updates_of(played: Experience) -> Updates:
     # The future is the terms from the main term's state, as in Expected SARSA, without any that is subtracted from it.
     is_future = ~is_old & (row == of_main_term(row)[update]) & ((weight >= 0) | (weight[main_term[update]] <= 0))
     future_weight = total(weight * is_future)
+    is_stray = ~is_old & ~is_future
+    stray_at = np.full(len(rows), UNKNOWN)
+    stray_at[update[is_stray]] = terms["named_at"][is_stray]
     main_value = np.append(terms["value"], np.nan)[main_term]
     future = np.where(future_weight != 0, total(weight * terms["value"] * is_future) / future_weight, main_value)
     found = Updates(
@@ -130,7 +132,8 @@ def updates_of(played: Experience) -> Updates:
         sample=rows["sample"],
         pick=rows["pick"].astype(np.int64),
         terms=total(~is_old).astype(np.int64),
-        stray_weight=total(weight * (~is_old & ~is_future)),
+        stray_weight=total(weight * is_stray),
+        stray_at=stray_at,
         future_weight=future_weight,
         future=future,
         future_slot=of_main_term(slot),
@@ -143,6 +146,20 @@ def updates_of(played: Experience) -> Updates:
     )
     finite = found.where(np.isfinite(found.value) & np.isfinite(found.rest))
     return _with_endings_as_rewards(played, _with_halves_joined(finite))
+
+
+def _is_old_value(played: Experience, terms: RecordArray, writes: RecordArray) -> Flags:
+    """Tell which terms are the old value of their write.
+
+    Where a step stays in place, the future is read from that same cell. The place in the text tells the two apart.
+    """
+    is_same_cell = (terms["is_cell"] > 0) & (terms["key"] == writes["cell"]) & (terms["table"] == writes["table"])
+    is_added = terms["weight"] > 0
+    future_sites = terms["named_at"][is_added & ~is_same_cell]
+    if not len(future_sites) and (played.state != UNKNOWN).any():  # as in `V[s] += α * (r + γ * V[s] - V[s])`
+        added = terms[is_added]
+        future_sites = added["named_at"][1:][np.diff(added["tick"]) == 0]  # the second that an update adds
+    return np.asarray(is_same_cell & ~(is_added & np.isin(terms["named_at"], future_sites)))
 
 
 def _with_endings_as_rewards(played: Experience, updates: Updates) -> Updates:

@@ -9,10 +9,10 @@ import math
 from typing import Any
 
 from .call_stack import loops_around
-from .containers import MOST_CELLS
+from .containers import MOST_CELLS, changed_cells, does_arithmetic, is_array
 from .discovery import Discovery
 from .log import Log
-from .origins import Origin, Origins, Read, TableSlice
+from .origins import Origins
 from .sites import SHORT_SPELL_EVENTS, Site, Sites
 from .vectors import Shifted
 from .world_watching import Worlds
@@ -20,17 +20,6 @@ from .writes import Writes
 
 _BACKUPS_WATCHED = 20_000
 _MOST_BACKUPS = 250_000  # recording more would slow a planner down too much
-
-
-def _cell_played(origin: Origin, table: Any) -> Read | None:
-    """Return the read of Q[s, a] in `delta = r + gamma * Q[s2, a2] - Q[s, a]`.
-
-    Its weight, −1, is larger in size than γ. Where γ is 1, it is the negative one of the two.
-    """
-    weights = {
-        read: weight for read, weight in origin.terms.items() if read.container is table and read.is_cell and weight
-    }
-    return max(weights, key=lambda read: (abs(weights[read]), -weights[read]), default=None)
 
 
 class ArrayWrites:
@@ -51,7 +40,7 @@ class ArrayWrites:
         """Return the new value for `variable += values[0]`, or for `variable = variable + …`."""
         site = self._sites.all[site_index]
         site.note(self._log.tick(), values)
-        is_table = not isinstance(old, (float, int)) and hasattr(old, "strides") and 1 < old.size <= MOST_CELLS
+        is_table = not isinstance(old, (float, int)) and does_arithmetic(old) and 1 < old.size <= MOST_CELLS
         before = old.copy() if is_table else None
         new = site.operator(old, values[0]) if site.operator else values[0]
         if site.operator and self._sites.is_watching:
@@ -67,20 +56,17 @@ class ArrayWrites:
 
     def _follow_change(self, site: Site, container: Any, before: Any, after: Any) -> None:
         """Log each cell that `Q += alpha * delta * traces` has changed. The cell just played comes first."""
-        origin = self._origins.take(after)
-        played = origin and _cell_played(origin, container)
-        if origin and played:  # the origin is that of the change alone, so add the cell's old value
-            old = self._origins.origin_of_read(site, TableSlice(container, played.keys, True), played.value, None)
-            origin = origin.with_terms({**origin.terms, **old.terms}, origin.value + played.value)
+        played, origin = self._origins.cell_played(site, container, after) or (None, None)
         table = self._discovery.table_for_array_update(site, container, before, bool(played))
         if table is None or getattr(after, "shape", None) != before.shape:
             return
         self._tables.move(table, after)
-        changed = list(zip(*(axis.tolist() for axis in (before != after).nonzero())))
-        for keys in dict.fromkeys([played.keys, *changed] if played else changed):
-            cell = self._log.flat_key_number(keys)
-            own_origin = origin if played and keys == played.keys else None
-            self._writes.log_update(table, site, cell, before[keys], after[keys], own_origin)
+        changed = changed_cells(before, after)
+        if played:
+            old, new = changed.pop(played.keys, (played.value, played.value))
+            self._writes.log_update(table, site, self._log.flat_key_number(played.keys), old, new, origin)
+        for keys, (old, new) in changed.items():
+            self._writes.log_update(table, site, self._log.flat_key_number(keys), old, new, None)
 
     def assigned(self, site_index: int, value: Any, attribute: str = "") -> None:
         """Look at what `V = …` has just assigned. For `self.V = …`, `value` is self and `attribute` is "V"."""
@@ -102,12 +88,16 @@ class ArrayWrites:
         """
         sweeps = self._origins.sweeps
         loops = loops_around(self._sites)
-        if not site.table and sweeps.is_sweep(site, values) and not self._worlds.steps_within(loops):
-            site.table = self._tables.begin(site, sweeps.latest(site), first_step=self._log.steps)
+        before = None if site.table or self._worlds.steps_within(loops) else self._values_swept(site, values)
+        if before is not None:
+            site.table = self._tables.begin(site, before, first_step=self._log.steps)
             site.table.loops = loops
             self._tables.mark_as_swept(site.table)
             self._tables.add_updater(site.table, site)
-            self._log_sweep(site, sweeps.latest(site))
+            if before is sweeps.latest(site):  # those were a sweep too
+                self._log_sweep(site, before)
+            else:
+                self._tables.list_cells(site.table)
         if table := site.table:
             if getattr(values, "shape", None) != table.container.shape:
                 return
@@ -115,9 +105,20 @@ class ArrayWrites:
                 self._log.note(f"Only the first {_MOST_BACKUPS:,} backups of line {site.entry['line']} were recorded.")
                 return
             self._log_sweep(site, values)
+            if before is not None:
+                self._worlds.watch_planners_loops(loops)
         sweeps.begin_sweep(site, values)
         if not table or self._log.steps < table.first_step + _BACKUPS_WATCHED:
             self._sites.watch_closely(steps=len(values) + 1, events=SHORT_SPELL_EVENTS)  # for one more sweep
+
+    def _values_swept(self, site: Site, values: Any) -> Any:
+        """Return the values from which these were backed up, or None if these are no sweep."""
+        if self._origins.sweeps.is_sweep(site, values):
+            return self._origins.sweeps.latest(site)
+        # After `V = Q.max(axis=1)`, each value has the origin of the backup that a loop had put into Q.
+        backups = [self._origins.stored(values, (state,)) for state in range(len(values))]
+        sources = (read.container for backup in backups if backup and backup.max_or_min for read in backup.terms)
+        return next((each for each in sources if is_array(each) and each.shape == values.shape), None)
 
     def _log_sweep(self, site: Site, values: Any) -> None:
         """Log a backup of each state, with its γ where that was found."""
@@ -126,7 +127,7 @@ class ArrayWrites:
         self._tables.move(table, values)
         for state, new in enumerate(values.tolist()):
             cell = self._log.flat_key_number((state,))
-            origin = None
+            origin = self._origins.stored(values, (state,))
             if shifted:
                 of_state = Shifted(values, shifted.value[state])
                 origin = self._origins.origin_of_shifted(site, new, of_state, shifted.max_or_min)

@@ -19,8 +19,13 @@ def is_array(thing: Any) -> bool:
     return hasattr(type(thing), "nonzero") and thing.ndim > 0
 
 
+def does_arithmetic(thing: Any) -> bool:
+    """Tell whether something is an array or a data frame, all of whose numbers can be added to at once."""
+    return is_array(thing) or hasattr(type(thing), "iloc")
+
+
 def is_container(thing: Any) -> bool:
-    return isinstance(thing, (dict, list)) or is_array(thing) or hasattr(type(thing), "iloc")
+    return isinstance(thing, (dict, list)) or does_arithmetic(thing)
 
 
 def children(container: Any) -> list[tuple[Any, Any]]:
@@ -47,6 +52,21 @@ def _cells(thing: Any, keys: Keys) -> Iterator[tuple[Keys, float]]:
             yield from _cells(child, (*keys, *flatten(key)))
     else:
         yield keys, as_number(thing)
+
+
+def changed_cells(before: Any, after: Any) -> dict[Keys, tuple[float, float]]:
+    """Return the old and the new value of each cell in which two arrays, or two data frames, differ."""
+    if is_array(after):
+        changed = zip(*(axis.tolist() for axis in (before != after).nonzero()))
+        return {keys: (before[keys], after[keys]) for keys in changed}
+    old = cells_of(before)
+    return {keys: (old[keys], new) for keys, new in cells_of(after).items() if old.get(keys, new) != new}
+
+
+def shares_rows(container: Any) -> bool:
+    """Tell whether all of a container's rows are one object, as in `[[0] * 4] * 16`, or all those of its first row."""
+    rows = [child for _, child in children(container) if is_container(child)]
+    return len(rows) > 1 and (len(set(map(id, rows))) == 1 or shares_rows(rows[0]))
 
 
 def flat_list(values: list[Any]) -> list[Any]:
@@ -102,9 +122,9 @@ def place_in(view: Any, array: Any) -> Keys | None:
     return tuple(offset // stride % size for stride, size in zip(array.strides[: -view.ndim], array.shape))
 
 
-def is_copy(other: Any, container: Any, written: Keys, old: float) -> bool:
-    """Tell whether two containers held the same numbers, before one cell was written."""
+def is_copy(other: Any, container: Any, before: dict[Keys, float] | None = None) -> bool:
+    """Tell whether two containers hold the same numbers. `before` has the old value of a cell just written."""
     is_alike = type(other) is type(container) or (isinstance(other, dict) and isinstance(container, dict))
     if not is_alike or len(other) != len(container):
         return False
-    return cells_of(other) == {**cells_of(container), written: old}
+    return cells_of(other) == {**cells_of(container), **(before or {})}

@@ -23,7 +23,7 @@ _MOST_HELD_BACK = 20_000  # a planner's first sweep must fit
 _SPELLS_ON_TRIAL = 3
 _EARLY_WRITES = 10  # after each of a site's first writes, the batch waits for its trial to end
 _STEPS_WAITED = 50
-_FEWEST_CELLS_SWEPT = 5
+_FEWEST_CELLS_SWEPT = 4
 _SUMS_ON_TRIAL = 50  # if nothing else is written beside so many sums and counts, they are the table
 
 
@@ -54,7 +54,7 @@ class Discovery:
             self._sites.dismiss(site)
 
     def looks_like_update(self, site: Site) -> bool:
-        return self._trials[site].kind in (BLENDS, BACKS_UP)
+        return self._trials[site].kind in (BLENDS, BACKS_UP) and not self._trials[site].is_scratch
 
     def _watch_trial(self, site: Site) -> Trial:
         """Return a site's trial, and begin a spell of close watching if that needs one."""
@@ -77,6 +77,8 @@ class Discovery:
         if trial.only_counts:
             self._last_counted = write.keys
         self.count(site)
+        if origin and origin.max_or_min and origin.stored_by and origin.stored_by is not site:
+            self._trials[origin.stored_by].note_best_stored_in(write.container)
         if trial.kind == BLENDS:
             self._worlds.updates += 1  # so that an agent's `step` is not taken for a world's
         if _is_worked_out(site, is_whole_number) and (origin or not trial.only_counts):
@@ -121,7 +123,7 @@ class Discovery:
             return None
         # While a table is blank, so are the sums of returns from which it is worked out.
         is_added_to = table.sweep is None and any(each.container is container for each in self._held_back)
-        if is_added_to or not is_copy(container, table.container, self._log.described["keys"][cell], old):
+        if is_added_to or not is_copy(container, table.container, {self._log.described["keys"][cell]: old}):
             remember(self._unrelated, id(container), container)
             return None
         remember(self._tables.copies, id(container), (container, table))
@@ -130,7 +132,8 @@ class Discovery:
     def finish(self) -> None:
         """At the script's end, take a single sweep of backups for a planner that has stopped too soon."""
         for site, trial in self._trials.items():
-            is_plausible = (trial.picks_the_best and site not in self._tables.latest_at) or not self._tables.latest_at
+            is_new = site not in self._tables.latest_at and not trial.is_scratch
+            is_plausible = is_new and (len(trial.loops) > 1 or not self._tables.latest_at)
             if is_plausible and trial.kind == BACKS_UP and trial.last and len(trial.cells) >= _FEWEST_CELLS_SWEPT:
                 self._first_update(trial.last, BACKS_UP, None)
 
@@ -157,6 +160,8 @@ class Discovery:
             self._tables.mark_as_swept(table)
         self._tables.add_updater(table, site)
         self._catch_up(table, held, write)
+        if is_planner:
+            self._worlds.watch_planners_loops(loops)
         return table
 
     def _held_writes(self, write: Assignment, is_planner: bool, has_steps: bool) -> list[Assignment]:

@@ -143,7 +143,9 @@ class Calls:
             self._origins.vectors.note_copy(inputs[0], result)
             self._tables.note_copy(inputs[0], result)
         self._follow_sweeps(site, name, call, inputs, result)
-        row = self._row_among(inputs)
+        if name == "dot" and len(inputs) == 2 and self._origins.products(site, *inputs):
+            return self._origins.dot_product(site, inputs[0], inputs[1], result, None)
+        row = None if self._origins.stored(inputs[0], (0,)) and is_array(inputs[0]) else self._row_among(inputs)
         if shifted := self._shifted_result(name, call, inputs, row, result):
             if not is_number(result):
                 return result
@@ -170,7 +172,19 @@ class Calls:
             for backup in sweeps.shifts_of(inputs[0]):
                 if backup.table:
                     self._tables.log_read(site, backup.table.container, None, _PICKS[name])
+            self._follow_best_backups(site, name, inputs[0], result)
         sweeps.follow("" if "out" in call.keywords else name, call, inputs, result)
+
+    def _follow_best_backups(self, site: Site, name: str, backups: Any, result: Any) -> None:
+        """Follow `V = Q.max(axis=1)` or `Q.argmax(axis=1)`, where a loop has filled Q with a backup for each action."""
+        if not (is_array(backups) and backups.shape[:-1] == result.shape and result.ndim == 1):
+            return
+        for state, action in enumerate((_PICKS[name] * backups).argmax(axis=1).tolist()):
+            if origin := self._origins.stored(backups, (state, action)):
+                self._log_pick(site, None, [(origin.value, origin)], _PICKS[name])
+                if name in _MAX_OR_MIN:
+                    origin.max_or_min = _PICKS[name]
+                    self._origins.store(result, (state,), origin)
 
     def _follow_number(
         self, site: Site, name: str, given: Any, row: TableSlice | None, items: Items, result: Any
@@ -272,7 +286,7 @@ class Calls:
         An int such as 0 is the same object wherever it comes from. So it counts only if it was drawn just now, and is
         compared with a probability.
         """
-        is_fresh = self._events_at_draw == self._sites.events_left and 0 < other < 1
+        is_fresh = self._events_at_draw == self._sites.events_left and 0 < as_number(other) < 1
         return any(side is draw for draw in self._draws) and (is_fresh or not isinstance(side, int))
 
     def _follow_comparison(self, site: Site, left: Any, right: Any) -> None:

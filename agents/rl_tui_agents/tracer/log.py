@@ -26,7 +26,7 @@ COLUMNS = {
         *("is_first", "choice", "threshold", "outcome", "is_last"),
     ),
     "writes": ("tick", "site", "table", "cell", "old", "new"),
-    "resets": ("tick", "site"),
+    "resets": ("tick", "site"),  # a world's reset, or the start of one of a planner's loops
     "seeds": ("tick", "site", "seed"),
     "renewals": ("tick", "site", "is_loss"),  # a table has been replaced; is_loss is UNKNOWN if it had learned nothing
     "first_values": ("tick", "table", "cell", "value"),
@@ -152,7 +152,8 @@ class Log:
                 shapes[name] = (count, self._widths[name])
                 numbers += _doubles(rows[: count * self._widths[name]])
             rows.clear()
-        header = json.dumps({"new": news, "shapes": shapes, "printed": self._printed, "ending": ending}).encode()
+        contents = {"new": news, "shapes": shapes, "printed": self._printed, "ending": ending}
+        header = json.dumps(contents, default=as_number).encode()  # a description may hold one of numpy's numbers
         self._printed = []
         if self._channel:
             self._channel.write(LENGTHS.pack(len(header), len(numbers)) + header + numbers)

@@ -13,7 +13,7 @@ import operator
 from typing import Any, NamedTuple
 
 from .array_sweeps import ArraySweeps
-from .containers import Keys, flat_list, is_array, is_container, locate
+from .containers import Keys, does_arithmetic, flat_list, is_array, is_container, locate
 from .log import WHOLE_AXIS, Log, as_number
 from .sites import Site, Sites
 from .tables import Tables
@@ -55,6 +55,7 @@ class Origin:
         self.has_addend = False  # something that is not from a table has been added, as a reward is
         self.is_sum = False  # `sum(returns[s])`
         self.is_mean = False  # `np.mean(returns[s])`
+        self.stored_by: Site | None = None  # the statement that put it into a list such as `action_values`
         self.last_added = math.nan  # to such a sum or mean: in Monte Carlo, the latest return
 
     def with_terms(self, terms: Terms, value: float) -> Origin:
@@ -273,7 +274,7 @@ class Origins:
                 self.sweeps.follow(site.operator.__name__, site.operator, (left, right), result)
                 shifted = None if result is left else self.vectors.follow(site.operator, (left, right), result)
             if site.operator is operator.matmul:
-                return self._product(site, left, right, result, shifted)
+                return self.dot_product(site, left, right, result, shifted)
             if is_number(result):
                 if isinstance(result, int) and not (self.of(left) or self.of(right)):
                     return result
@@ -286,9 +287,12 @@ class Origins:
             self._sites.count_event()
         return result
 
-    def _product(self, site: Site, left: Any, right: Any, result: Any, shifted: Shifted | None) -> Any:
+    def dot_product(self, site: Site, left: Any, right: Any, result: Any, shifted: Shifted | None) -> Any:
         if not is_number(result):
             return result
+        if items := self.products(site, left, right):
+            terms = weighed(*((item, 1.0) for item in items))
+            return self.tag(result, Origin(float(result), terms, items[0].sites))
         rows = [row for row in (self.row_of(left), self.row_of(right)) if row and self.tables.may_hold(row.container)]
         if rows and rows[0].keys != (WHOLE_AXIS,):  # as in `Q[s2] @ policy`
             return self.tag(result, self.origin_of_read(site, rows[0]._replace(is_exact=False), float(result), None))
@@ -300,16 +304,44 @@ class Origins:
         if rows:
             row = max(rows, key=lambda each: self.tables.may_hold(each.container))
             self.note_row(result, row._replace(is_exact=False))
-        elif is_array(result):  # such as α · δ · traces
+        if site.operator is operator.mul:
+            for place, origin in enumerate(self.products(site, left, right)):
+                self.store(result, (place,), origin)
+        if does_arithmetic(result):  # such as α · δ · traces
             origin = self.combine(site, left, right)
             others = [entry for entry in self._arrays[-_MOST_ARRAYS:] if entry[0] is not result]
             self._arrays = [*others, (result, origin)]
 
-    def take(self, array: Any) -> Origin | None:
-        """Return the origin of an array that a variable is about to keep, and forget it."""
-        origin = self.of(array)
-        self._arrays = [entry for entry in self._arrays if entry[0] is not array]
-        return origin
+    def products(self, site: Site, left: Any, right: Any) -> list[Origin]:
+        """Return the origin of each item of `chances * backups`, where a loop has filled one of the two arrays."""
+        for backups, chances in ((left, right), (right, left)):
+            if (
+                is_array(backups)
+                and is_array(chances)
+                and self.stored(backups, (0,))
+                and backups.shape == chances.shape
+            ):
+                origins = [self.stored(backups, (place,)) for place in range(len(backups))]
+                return [
+                    Origin(chance * value, weighed((origin, chance)), sites_of([origin], site))
+                    for origin, value, chance in zip(origins, backups.tolist(), chances.tolist())
+                ]
+        return []
+
+    def cell_played(self, site: Site, table: Any, array: Any) -> tuple[Read, Origin] | None:
+        """Return the read of Q[s, a] in the δ of `Q += α * δ * traces`, and the origin of that cell's new value.
+
+        `array` is the statement's result. The read's weight in δ, −1, is larger in size than that of the future, γ.
+        """
+        change = self.of(array)
+        self._arrays = [entry for entry in self._arrays if entry[0] is not array]  # the table has no origin
+        terms = change.terms if change else {}
+        cells = [read for read, weight in terms.items() if read.container is table and read.is_cell and weight]
+        if not (change and cells):
+            return None
+        played = max(cells, key=lambda read: (abs(terms[read]), -terms[read]))  # where γ is 1, the negative one
+        old = self.origin_of_read(site, TableSlice(table, played.keys, True), played.value, None)
+        return played, change.with_terms({**terms, **old.terms}, change.value + played.value)
 
     def combine(self, site: Site, left: Any, right: Any) -> Origin:
         """Return the origin of a site's result. An array of traces counts as the 1 of the cell just played."""
@@ -344,7 +376,7 @@ class Origins:
 
 def _value_of(operand: Any, origin: Origin | None, neutral: float) -> float:
     """Return an operand as one number. An array of unknown origin counts as `neutral`: 0 in a sum, and else 1."""
-    if is_array(operand) and operand.size > 1:
+    if does_arithmetic(operand) and operand.size > 1:
         return origin.value if origin else neutral
     return origin.value if origin else as_number(operand)
 

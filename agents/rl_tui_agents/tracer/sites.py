@@ -36,6 +36,7 @@ class Site:
         self.latest: tuple[Any, ...] = ()  # until then, its last row
         self.is_step = False  # a call that steps a world, or a loop over the steps of one episode
         self.is_choice = False  # a test such as `random() < epsilon`
+        self.starts = 0  # of a loop, as far as they were seen
         self.table: Any = None  # that it has last written to
         self.step_format: Any = ()  # a StepFormat; () until that is known, and None if the call is no step
         self.step_code: Any = None  # of the script's own function, where that is the world

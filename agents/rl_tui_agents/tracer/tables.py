@@ -6,7 +6,7 @@ import math
 from typing import Any
 
 from .call_stack import loops_around, running_lines
-from .containers import Keys, cells_of, children, is_array, place_in
+from .containers import Keys, cells_of, children, is_array, place_in, shares_rows
 from .log import COLUMNS, UNKNOWN, Log
 from .sites import LONG_SPELL_EVENTS, LONG_SPELL_STEPS, Site, Sites
 from .world_watching import Worlds
@@ -110,12 +110,11 @@ class Tables:
 
     def begin(self, site: Site, container: Any, like: Table | None = None, first_step: int | None = None) -> Table:
         """Return a new table in this container. It is learned in the same way as the one that it is `like`."""
-        rows = [child for _, child in children(container) if hasattr(child, "__len__")]
         entry = {
             "name": site.entry["table"],
             "site": self._sites.number_of(site),
             "first_step": self._log.episode_start if first_step is None else first_step,
-            "shares_rows": len(rows) > 1 and len({id(row) for row in rows}) == 1,  # the bug in `[[0] * 4] * 16`
+            "shares_rows": shares_rows(container),
         }
         if like and not like.has_steps:
             entry["first_step"] = self._log.steps
@@ -133,7 +132,6 @@ class Tables:
         table.has_steps = False
         table.sweep = set()
         self._log.described["tables"][table.number]["world"] = self._worlds.planned_world(len(table.container))
-        self._worlds.watch_other_loops(table.loops)
 
     def move(self, table: Table, container: Any) -> None:
         if self.by_id.pop(id(table.container), None) is table and container is not table.container:

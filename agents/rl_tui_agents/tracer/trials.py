@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .containers import Keys, is_copy
-from .origins import Origin, Read
+from .origins import Origin, Terms
 from .sites import Site
 from .tables import remember
 
@@ -43,7 +43,7 @@ class Trial:
         self.loops: list[Site] = []
         self.steps_at_first = 0
         self.comes_back = False  # to a cell that it had left
-        self.picks_the_best = False
+        self.is_scratch = False  # it only fills a list of the actions' values, from which a planner picks
         self.builds_up = False  # as `new_V[s] += p * (r + gamma * V[s2])` does, one outcome at a time
         self.only_counts = True  # as `visits[s] += 1` does
         self.only_whole_numbers = True
@@ -51,6 +51,7 @@ class Trial:
         self._first_keys: Keys = ()
         self._steps_at_last = -1
         self._blends = 0  # since the last backup
+        self._reads_other_cells = False
         self._copy: Any = None  # of the container that it writes
         self._unrelated: dict[int, Any] = {}  # containers read that are no copies of its own
 
@@ -67,15 +68,20 @@ class Trial:
             asks_a_model = is_told_state and is_same_cell and self.last is not None and self.last.old == 0
             may_build_up = asks_a_model or (steps == self._steps_at_last and write.old == 0)
             self._revise_kind(self._kind_of(write, origin, may_build_up))
-            self.picks_the_best |= origin.max_or_min > 0
         self.last = write
         self._steps_at_last = steps
+
+    def note_best_stored_in(self, container: Any) -> None:
+        """Take in a `V[s] = max(values)`, where this site has written `values`. It is scratch if it has read V."""
+        self.is_scratch |= container is self._copy
 
     def is_update(self) -> bool:
         """Tell whether the site has proved to be an update. A loop that fills a list never comes back to a cell."""
         if self.kind == BLENDS:
-            return self._blends >= _BLENDS_NEEDED
-        return bool(self.kind) and self.comes_back and len(self.cells) > 2
+            # Before any step, these may be a planner's first backups, of moves into a wall.
+            has_stepped = self._steps_at_last > self.steps_at_first
+            return self._blends >= _BLENDS_NEEDED and (has_stepped or self.comes_back or self._reads_other_cells)
+        return bool(self.kind) and self.comes_back and len(self.cells) > 2 and not self.is_scratch
 
     def has_swept(self, write: Assignment) -> bool:
         """Tell whether it has backed up each of its cells once, and is back at the first."""
@@ -92,17 +98,20 @@ class Trial:
 
     def _kind_of(self, write: Assignment, origin: Origin, may_build_up: bool) -> str:
         old_weights = []
-        other_cells = []
+        other_cells: Terms = {}
         for read, weight in origin.terms.items():
             if read.container is write.container and read.is_cell and read.keys == write.keys:
                 old_weights.append(weight)
+            elif origin.is_mean and read.keys == write.keys:  # `total[s] / count[s]`, even if all are still 0
+                continue
             elif self._is_same_table(write, read.container):
-                other_cells.append(read)
+                other_cells[read] = weight
         if not other_cells:
             return self._kind_alone(write, origin, old_weights)
+        self._reads_other_cells = True
         if not old_weights:  # `totals[i] = totals[i - 1] + r` reads only the cell written last, and is no backup
             reads_only_last = self.last and [read.keys for read in other_cells] == [self.last.keys]
-            return "" if reads_only_last and not origin.max_or_min else BACKS_UP
+            return "" if reads_only_last and not (origin.max_or_min or self.kind) else BACKS_UP
         return self._kind_with_both(write, old_weights, other_cells, may_build_up)
 
     def _kind_alone(self, write: Assignment, origin: Origin, old_weights: list[float]) -> str:
@@ -116,7 +125,7 @@ class Trial:
         return ADDS_UP if old_weights == [1] and not self.only_counts else ""
 
     def _kind_with_both(
-        self, write: Assignment, old_weights: list[float], other_cells: list[Read], may_build_up: bool
+        self, write: Assignment, old_weights: list[float], other_cells: Terms, may_build_up: bool
     ) -> str:
         """Return the kind of a write that reads both its old value and other cells."""
         if old_weights == [1] and all(read.container is not write.container for read in other_cells):
@@ -125,7 +134,8 @@ class Trial:
             self.builds_up |= may_build_up
             if self.builds_up:
                 return BACKS_UP
-        if len({read.keys for read in other_cells}) > 1 and min(old_weights) >= 0:  # one of the outcomes is s itself
+        subtracts = min(*old_weights, *other_cells.values()) < 0  # as a learner's error does, and no backup
+        if len({read.keys for read in other_cells}) > 1 and not subtracts:  # one of the outcomes is s itself
             return BACKS_UP
         if not self.only_whole_numbers:
             return BLENDS
@@ -137,7 +147,10 @@ class Trial:
             self._copy = self.last.container
         if other is write.container or other is self._copy:
             return True
-        if id(other) in self._unrelated or not is_copy(other, write.container, write.keys, write.old):
+        if id(other) in self._unrelated:
+            return False
+        is_earlier_copy = self._copy is not None and is_copy(other, self._copy)  # after `history.append(V.copy())`
+        if not (is_earlier_copy or is_copy(other, write.container, {write.keys: write.old})):
             remember(self._unrelated, id(other), other)
             return False
         self._copy = other

@@ -73,6 +73,7 @@ class Worlds:
         self._last_site: Site | None = None
         self._updates_at_last_step = 0
         self._awaited_loops: set[Site] = set()
+        self._planners_loops: set[Site] = set()
 
     @property
     def steps(self) -> int:
@@ -113,14 +114,25 @@ class Worlds:
             loop.is_step = True
             self._sites.keep(loop, WATCHING)
 
-    def watch_other_loops(self, running: list[Site]) -> None:
-        """Watch the next start of every other loop. A planner improves its policy in one, after many sweeps."""
-        self._awaited_loops = {loop for _, loop in self._sites.loops if loop not in running}
+    def watch_planners_loops(self, own: list[Site]) -> None:
+        """Log each start of a planner's own loops, and watch the next start of every other, which may improve it."""
+        self._awaited_loops = {loop for _, loop in self._sites.loops if loop not in own}
         for loop in self._awaited_loops:
             self._sites.keep(loop, NOTING)
+        for loop in set(own) - self._planners_loops:
+            self._planners_loops.add(loop)
+            self._sites.keep(loop, WATCHING)
+            for _ in range(max(1, loop.starts)):
+                self._log_reset(loop)
+
+    def _log_reset(self, site: Site) -> None:
+        self._log.rows["resets"] += (self._log.tick(), self._sites.number_of(site))
 
     def begin_loop(self, site_index: int) -> None:
         loop = self._sites.all[site_index]
+        loop.starts += 1
+        if loop in self._planners_loops:
+            self._log_reset(loop)
         if loop.is_step and not self._calls_into_world:
             self._is_new_episode = True
         if loop in self._awaited_loops:
@@ -181,7 +193,7 @@ class Worlds:
             site.entry["seeds_a_world"] = True
             if position.seed is not None:
                 self._log_seed(site, position.seed, seeds_a_world=True)
-            self._log.rows["resets"] += (self._log.tick(), self._sites.number_of(site))
+            self._log_reset(site)
         return answer
 
     def _state_number(self, observation: Any) -> int:

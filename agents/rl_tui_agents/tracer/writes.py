@@ -14,7 +14,7 @@ from numbers import Integral
 from threading import get_ident
 from typing import Any
 
-from .containers import Keys, is_array, is_container, locate
+from .containers import Keys, cells_of, is_array, is_container, locate
 from .discovery import Discovery
 from .log import WHOLE_AXIS, Log, as_number
 from .origins import Origin, Origins, Terms, is_number, joined, plain
@@ -126,7 +126,7 @@ class Writes:
             self._discovery.count(site)
             return
         if WHOLE_AXIS in keys or not is_number(value) or (math.isnan(new) and not table):
-            self._follow_rows(site, table, keys, value)
+            self._follow_rows(site, container, keys, value)
             return
         write = Assignment(self._log.tick(), site, container, keys, old, new, site.latest)
         table = self._follow_cell(write, value)
@@ -148,7 +148,10 @@ class Writes:
         # After `action_values[a] = r + gamma * V[s2]`, a read of that cell must still lead back to V[s2].
         # A read of a table's cell leads no further back than that cell.
         is_temporary = table is None and not self._discovery.looks_like_update(site)
-        self._origins.store(write.container, write.keys, origin if is_temporary else None)
+        stored = origin if is_temporary else Origin(new, {})
+        if stored:
+            stored.stored_by = site
+        self._origins.store(write.container, write.keys, stored)
         if origin and not is_temporary:
             self._origins.drop(value)
         if table:
@@ -171,8 +174,16 @@ class Writes:
             return table.container, (*locate(table.container, row_keys)[1], *keys)
         return container, keys
 
-    def _follow_rows(self, site: Site, table: Table | None, keys: Keys, value: Any) -> None:
-        """Follow an assignment of more than one number, such as `Q[:, a] = 0` or `Q[s] = [0, 0]`."""
+    def _follow_rows(self, site: Site, container: Any, keys: Keys, value: Any) -> None:
+        """Follow an assignment of several numbers: `Q[:, a] = 0`, `Q[s] = [0, 0]` or `Q[s] += α * δ * traces[s]`."""
+        table = self._tables.by_id.get(id(container))
+        played, origin = self._origins.cell_played(site, container, value) or (None, None)
+        if played and played.keys[: len(keys)] == keys and is_array(value):
+            site.entry["writes_rows"] = True
+            table = self._discovery.table_for_array_update(site, container, container, is_update=True)
+            assert table
+            new = cells_of(value, keys)[played.keys]
+            self.log_update(table, site, self._log.flat_key_number(played.keys), played.value, new, origin)
         if table is None:
             self._discovery.count(site)
         elif WHOLE_AXIS in keys:

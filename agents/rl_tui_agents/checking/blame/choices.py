@@ -39,14 +39,16 @@ def _is_a_change(code: Code) -> bool:
 
 
 def random_action(acting: Acting) -> Code:
-    """Return the first call in the branch that explores, such as `rng.integers(4)`."""
+    """Return the first call in the branch that explores, such as `rng.integers(4)`, or a helper's last line."""
     test = acting.test
     for choice in test.around(ast.If | ast.IfExp):
         branch = choice.body if acting.explores_if else choice.orelse
         if not branch:  # the other branch has returned
             branch = [each for each in test.after(test.scope) if each.lineno > choice.end_lineno]
         nodes = branch if isinstance(branch, list) else [branch]
-        return test.at_first_of(call for node in nodes for call in nodes_in(node, ast.Call))
+        calls = [call for node in nodes for call in nodes_in(node, ast.Call)]
+        helper = test.function_of(calls[0]) if calls and "action_space" not in names_in(calls[0]) else None
+        return helper.at(helper.scope.body[-1]) if helper else test.at_first_of(calls)
     return test
 
 

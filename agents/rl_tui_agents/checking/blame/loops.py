@@ -77,6 +77,16 @@ def last_exit(step: Code) -> Code:
     return step.at(step.loop).at_first_of(filter(_is_an_exit, reversed(statements_in(step.loop))))
 
 
+def only_exit(update: Code) -> Code | None:
+    """Return an `if done: break` between the move and the update, if it is the only way in which the loop is left."""
+    exits = [each for each in statements_in(update.loop) if isinstance(each, ast.If) and nodes_in(each, ast.Break)]
+    if len(exits) != 1 or exits[0].end_lineno >= update.line:  # type: ignore[operator]
+        return None
+    test = update.at(exits[0])
+    moved = names_in(*(target for each in test.before(update.loop) for target in targets_of(each)))
+    return test if moved & names_in(exits[0].test) else None
+
+
 def guard_of_update(run: TrainingRun) -> Code:
     """Return the last `if` that can keep the update from running, or else the update."""
     update = run.update_code
@@ -130,7 +140,8 @@ def second_choice(run: TrainingRun, read: Code) -> Code:
         played = parts_of(split_index(played)[1][-1])[-1]
     name = last_name(played)
     afresh = [each for each in step.assignments(name, step.loop) if step.loop and name not in copies_in(each)]
-    return step.at(afresh[0]) if afresh else mixed_up_call(read) or where_chosen(read)
+    afresh.sort(key=lambda each: each.lineno < step.line)  # one before the step may be another rule's
+    return mixed_up_call(read) or (step.at(afresh[0]) if afresh else where_chosen(read))
 
 
 def where_steps_are_logged(step: Code) -> Code:
@@ -142,8 +153,16 @@ def where_steps_are_logged(step: Code) -> Code:
 def list_of_steps(step: Code) -> Code:
     """Return the line `steps = []`, which makes the list that an episode's steps are appended to."""
     logged = where_steps_are_logged(step)
+    if logged is step:  # a method may do the appending
+        logged = next((each for each in _called_after(step) if "append" in names_in(each.node)), step)
     owners = (each.value for each in nodes_in(logged.node, ast.Attribute) if each.attr == "append")
     return first_value(logged, last_name(next(owners, None)))
+
+
+def _called_after(step: Code) -> list[Code]:
+    """Return the statements of the script's functions that the loop calls after a step."""
+    calls = [call for each in step.after(step.loop) for call in nodes_in(each, ast.Call)]
+    return [function.at(each) for call in calls if (function := step.function_of(call)) for each in function.scope.body]
 
 
 def replaying_call(run: TrainingRun, update: Code) -> Code:

@@ -70,6 +70,12 @@ def first_factor(code: Code) -> Code:
     return first_value(code, last_name(factors[0])) if factors else code
 
 
+def use_of_list(code: Code) -> Code:
+    """Return the next statement that uses the list in `outcomes.append(…)`. Any other code is returned as it is."""
+    lists = names_in(*(each.value for each in nodes_in(code.statement, ast.Attribute) if each.attr == "append"))
+    return code.at_first_of(each for each in code.after(code.scope) if lists & names_in(each) - {"self"})
+
+
 def test_around(code: Code) -> Code:
     """Return the nearest `if` around some code, such as `if not done`."""
     return code.at_first_of(each for each in code.around(ast.If | ast.IfExp) if names_in(each.test))

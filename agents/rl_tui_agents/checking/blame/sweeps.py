@@ -26,8 +26,17 @@ def wrong_stopping_line(test: Code, loop: Code, setters: list[ast.stmt], is_smal
     return test.at_first_of(set_back_too_often + worked_out)
 
 
-def test_of_policies(loop: Code) -> Code | None:
-    """Return the test `old == policy` in a loop or a function that it calls, or an `old = policy` that spoils it."""
+def test_of_policies(loop: Code) -> Code:
+    """Return the line that ends a loop over policies too soon.
+
+    That is a `stable = True` in an inner loop, else an `old = policy` with no copy, else the test of the two policies.
+    """
+    exits = [each for each in nodes_in(loop.node, ast.If) if _ends_the_loop(each) and loop.at(each).loop is loop.node]
+    flags = names_in(*(each.test for each in exits), getattr(loop.node, "test", None))
+    setters = [each for name in flags for each in loop.assignments(name, loop.node)]
+    for setter in setters:
+        if loop.at(setter).loop is not loop.node and _is_unconditional(loop.at(setter)):
+            return loop.at(setter)
     called = names_in(*(each.func for each in nodes_in(loop.node, ast.Call)))
     functions = [each for each in nodes_in(loop.tree, ast.FunctionDef) if each.name in called]
     for part in (loop.node, *reversed(functions)):
@@ -35,9 +44,13 @@ def test_of_policies(loop: Code) -> Code | None:
             sides = _sides_of_equality(node)
             if len(sides) == 2 and all(map(names_in, sides)):
                 test = loop.at(node)
-                setters = filter(None, map(test.latest_assignment, map(last_name, sides)))
-                return next(filter(_gives_a_second_name, setters), test)
-    return None
+                sources = filter(None, map(test.latest_assignment, map(last_name, sides)))
+                return next(filter(_gives_a_second_name, sources), test)
+    return loop.at_first_of(exits)
+
+
+def _is_unconditional(code: Code) -> bool:
+    return isinstance(value_of(code.statement), ast.Constant) and code.statement in getattr(code.loop, "body", ())
 
 
 def _sides_of_equality(node: ast.AST) -> list[ast.expr]:

@@ -46,7 +46,7 @@ def where_traces_are_made(update: Code) -> Code:
 def where_traces_decay(update: Code) -> Code:
     """Return the statement that multiplies the traces, or the update if there is none."""
     name = _name_of_traces(update)
-    for statement in statements_in(update.scope):
+    for statement in [*statements_in(update.scope), *statements_in(update.tree)]:
         written = {last_name(split_index(target)[0]) for target in targets_of(statement)}
         if name in written and nodes_in(statement, ast.Mult):
             return update.at(statement)
@@ -55,10 +55,11 @@ def where_traces_decay(update: Code) -> Code:
 
 def _name_of_traces(update: Code) -> str:
     """Return the name `E`, for an update that uses it in a script with `E[s, a] = 1`, `+= 1` or `= E[s, a] + 1`."""
+    factors = names_in(update.statement) - names_in(*targets_of(update.statement))
     for statement in statements_in(update.tree):
-        value = value_of(statement)
-        last_term = getattr(value, "right", value)  # of `E[s, a] + 1`, or else the whole value
-        if value_of(last_term) == 1:
-            for name in containers_written(statement) & names_in(update.statement):
+        is_a_product = isinstance(statement, ast.AugAssign) and isinstance(statement.op, ast.Mult)  # `E *= γ * λ`
+        last_term = getattr(value_of(statement), "right", value_of(statement))  # of `E[s, a] + 1`, or the whole value
+        if is_a_product or value_of(last_term) == 1:
+            for name in containers_written(statement) & factors:
                 return name
     return ""

@@ -122,6 +122,21 @@ def _kinds_of_step(run: TrainingRun, share_skipped: float) -> Iterator[tuple[str
         yield "takes this branch of its test against ε", is_tested & branch
 
 
+def check_an_end_is_learned(run: TrainingRun) -> Iterator[Finding]:
+    """Look for `if done: break` between the move and the update, where no world is seen that could tell an end.
+
+    Then episodes do end, and yet every update looks ahead to a state from which play goes on.
+    """
+    lengths = np.bincount(run.episode)
+    last = run.updates.where(run.is_last[run.updates.step])
+    goes_on = np.isin(last.future_row, run.write_row) & (last.future_weight != 0)
+    are_cut_by_a_limit = (lengths == lengths.max()).mean() > 0.5
+    has_one_writer = (run.excerpt.writes["site"] == run.update_site).all()
+    exit_line = loops.only_exit(run.update_code.in_its_loop)
+    if exit_line and has_one_writer and not are_cut_by_a_limit and mostly(goes_on, share=1, min_cases=20):
+        yield fault("no-end-learned", exit_line, last.step[0])
+
+
 def check_late_updates_catch_up(run: TrainingRun, delay: int) -> Iterator[Finding]:
     """Look for an n-step loop that stops when the episode does, with its last `delay` steps not yet learned from."""
     lengths = np.bincount(run.episode)[run.episode]  # for each step, that of its episode

@@ -24,6 +24,7 @@ _RARE_REWARD = 0.2  # as a share of the steps
 def check_exploring(acting: Acting) -> Iterator[Finding]:
     if acting.is_tested.any():
         yield from _reversed_or_growing(acting)
+        yield from _steps_in_one_branch(acting)
     if acting.exploring_test:
         for check in (_uneven_draw, _range_of_actions, _explores_too_often):
             yield from check(acting)
@@ -46,6 +47,16 @@ def _reversed_or_growing(acting: Acting) -> Iterator[Finding]:
     grows_gradually = len(np.unique(threshold)) > 5 and (np.diff(threshold) >= 0).all()
     if is_too_high and grows_gradually:
         yield fault("epsilon-grows", choices.change_of_epsilon(acting), step, start=start, end=end)
+
+
+def _steps_in_one_branch(acting: Acting) -> Iterator[Finding]:
+    """Look for a step that is indented into one branch of the test against ε, so that the other is never played."""
+    step = acting.run.step_code
+    threshold = acting.threshold[acting.is_tested]
+    could_go_either_way = mostly((threshold > 0.1) & (threshold < 0.9), share=0.05, min_cases=500)
+    has_one_outcome = len(np.unique(acting.outcome[acting.is_tested])) == 1
+    if could_go_either_way and has_one_outcome and acting.test.statement in step.around(ast.If):
+        yield fault("steps-in-one-branch", step, first(acting.is_tested), count=len(threshold))
 
 
 def _uneven_draw(acting: Acting) -> Iterator[Finding]:

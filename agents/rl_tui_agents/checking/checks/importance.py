@@ -25,7 +25,7 @@ def check_importance_weights(run: TrainingRun, updates: Updates) -> Iterator[Fin
     """Find W and C in `Q[s][a] += W / C[s][a] * (G - Q[s][a])`, as the parts whose quotient is α, and check both."""
     for weight, total in permutations(all_parts(run, updates), 2):
         is_a_variable = weight.name.isidentifier() and np.ptp(weight.values) > 0
-        if is_a_variable and "[" in total.text and are_close(weight.values / total.values, updates.alpha).all():
+        if is_a_variable and "[" in total.text and mostly(are_close(weight.values / total.values, updates.alpha)):
             yield from _total(run, updates, weight, total)
             yield from _ratios(run, updates, weight) if run.has_steps else ()
             return

@@ -131,6 +131,17 @@ def check_named_settings(run: TrainingRun, updates: Updates) -> Iterator[Finding
             yield fault_in_update(kind, blamed, run, updates, shows, alpha=alpha[at], gamma=gamma[at])
 
 
+def check_chances_add_up(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
+    """Look for an Expected SARSA whose chances do not come to 1. Its future then has another weight than γ."""
+    named = part_named(run, updates, GAMMA)
+    if named is None or updates.pick.any() or not mostly(updates.terms > 1):
+        return
+    total = updates.gamma / named.values
+    is_wrong = abs(total - 1) > 1e-4
+    if mostly(is_wrong, share=0.5):
+        yield fault_in_update("chances-not-one", named.code, run, updates, is_wrong, total=total[first(is_wrong)])
+
+
 def check_unused_settings(run: TrainingRun, updates: Updates, fit: Fit) -> Iterator[Finding]:
     """Look for `r + max(Q[s2])` in a script that sets `gamma = 0.9` and never uses it, and likewise for α."""
     made, target = sums.last_sum(run, updates), sums.target_line(run, updates)

@@ -51,13 +51,12 @@ _OTHER_REWARDS = "it sums other rewards than those of its steps"
 class LearnerCheck:
     """All checks of one learner's updates. Once they have passed, it holds either a `fit` or a `doubt`."""
 
-    def __init__(self, run: TrainingRun, is_poor: bool, is_alone: bool) -> None:
+    def __init__(self, run: TrainingRun, is_alone: bool) -> None:
         self.fit: Fit | None = None
         self.fitting: list[str] = []  # every rule that it may be called
         self.doubt = ""
         self.next_rows: rules.NextRows | None = None  # of the statement that does most of the learning
         self._run = run
-        self._is_poor = is_poor  # its policy scores badly
         self._is_alone = is_alone  # the script has no other learner
 
     def check(self) -> Iterator[Finding]:
@@ -97,7 +96,7 @@ class LearnerCheck:
         yield from planners.check_backups(run)
         self.fit = planners.fit_planner(run)
         yield from planners.check_best_is_taken(run, self.fit)
-        yield from stopping.check_stopping(run, self.fit.rule)
+        yield from stopping.check_stopping(run)
         yield from planners.check_improvement(run)
         looking = run.updates.where(run.updates.terms > 0)
         if looking.size:  # γ may as well come after the sum over outcomes, so its place is in the last statement
@@ -122,6 +121,8 @@ class LearnerCheck:
         elif run.has_steps:
             yield from self._check_returns(Returns(run, updates), fit)
         else:
+            yield from monte_carlo.check_sum_starts_afresh(run, updates)
+            yield from monte_carlo.check_sum_runs_backwards(run, updates)
             self.fit = fit
             yield note("returns-not-seen")
 
@@ -131,11 +132,15 @@ class LearnerCheck:
             yield from monte_carlo.check_visits(returns, gammas[0])
             yield from intent.check_unused_settings(self._run, returns.updates, self.fit._replace(alpha=None))
             return
+        if gammas := returns.gammas_from_arrival():
+            self.fit = fit._replace(gamma=gammas[0] if len(gammas) == 1 else None)
+            return
         yield from monte_carlo.check_targets(returns)
         if returns.sums_backwards():
             self.fit = fit
             yield note("other-rewards")
         else:
+            yield from monte_carlo.check_sum_runs_backwards(self._run, returns.updates)
             self.doubt = _NO_RETURNS
 
     def _check_looking_ahead(self) -> Iterator[Finding]:
@@ -161,7 +166,7 @@ class LearnerCheck:
         if not (run.has_steps or has_traces):
             yield from weights.check_updates_without_future(run, self.fit.alpha)
         if timing == AT_ONCE:
-            yield from last_steps.check_last_steps(run, one_per_step, self._is_poor)
+            yield from last_steps.check_last_steps(run, one_per_step)
 
     def _check_statements(self, own: list[Updates], replayed: Updates, timing: Timing | None) -> Iterator[Finding]:
         """Check each statement. The verdict is that on the busiest one, unless another leaves a doubt."""
@@ -170,8 +175,9 @@ class LearnerCheck:
             yield from self._check_statement(updates, timing)
             verdicts.append((self.fit, self.fitting, self.doubt))
         if timing:
-            for site in set(replayed.site) - {updates.site[0] for updates in own}:
+            for site in np.unique(replayed.site):
                 yield from self._check_statement(replayed.where(replayed.site == site), None, is_replayed=True)
+        yield from weights.check_one_gamma(self._run, [*own, replayed])
         doubtful = [(fit, fitting, doubt) for fit, fitting, doubt in verdicts if doubt]
         self.fit, self.fitting, self.doubt = (doubtful or verdicts or [(None, [], _TOO_FEW)])[0]
 
@@ -185,6 +191,7 @@ class LearnerCheck:
         if updates.size < _FEWEST_UPDATES or (updates.stray_weight != 0).mean() > 0.5:
             return
         rows = rules.NextRows(run, updates, next_actions(run, updates, timing))
+        yield from targets.check_table_read_learns(rows)
         fitting = rules.rules_that_fit(rows)
         if not fitting:  # a sum of the row would also look like a γ above 1
             yield from (each for each in targets.check_future(rows) if each.kind == "sum-of-values")
@@ -243,6 +250,8 @@ def _check_steps(
         yield from episodes.check_late_updates_catch_up(run, timing.delay)
     elif timing:
         yield from episodes.check_every_step_is_learned(run)
+    elif not run.has_steps:
+        yield from episodes.check_an_end_is_learned(run)
 
 
 def _check_sum(rows: rules.NextRows, timing: Timing | None) -> Iterator[Finding]:
@@ -260,6 +269,7 @@ def _check_sum(rows: rules.NextRows, timing: Timing | None) -> Iterator[Finding]
         if named := part_named(run, updates, intent.REWARD):
             yield from rewards.check_reward_weight(run, updates, named.values)
     yield from intent.check_named_settings(run, updates)
+    yield from intent.check_chances_add_up(run, updates)
 
 
 def _by_statement(run: TrainingRun, own: Updates, timing: Timing | None) -> list[Updates]:

@@ -9,15 +9,16 @@ from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.checking.blame import loops, sums
 from rl_tui_agents.checking.blame.variables import first_value
 from rl_tui_agents.checking.checks.intent import GAMMA
-from rl_tui_agents.checking.code import targets_of
+from rl_tui_agents.checking.code import Code, Loop, names_in, nodes_in, targets_of
 from rl_tui_agents.checking.evidence import fault, fault_at_step, fault_in_update
 from rl_tui_agents.checking.findings import Finding, first, mostly, steady
 from rl_tui_agents.checking.formulas import formulas_of
-from rl_tui_agents.checking.returns import Returns, Summing, true_returns
+from rl_tui_agents.checking.returns import Returns, Summing, later_returns, true_returns
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.updates import Updates, are_close
 from rl_tui_agents.tracer.log import UNKNOWN
-from rl_tui_agents.tracer.rewriting import last_name
+
+_REVERSING = {"reversed", "reverse", "flip", "flipud", "insert", "appendleft", "pop"}
 
 
 def _powers(rewards: Floats, gamma: float) -> Floats:
@@ -29,7 +30,7 @@ _MISTAKES: dict[str, Summing] = {
     "the rewards are summed forwards": lambda rewards, gamma: true_returns(rewards[::-1], gamma)[::-1],
     "γ discounts the rewards, not the later return": lambda rewards, gamma: gamma * true_returns(rewards, 1),
     "γ discounts the step's own reward too": lambda rewards, gamma: gamma * true_returns(rewards, gamma),
-    "the step's own reward is left out": lambda rewards, gamma: np.append(true_returns(rewards, gamma)[1:], 0),
+    "the step's own reward is left out": later_returns,
     "that is the step's own reward alone": lambda rewards, gamma: rewards,
     "that is the whole episode's return": lambda rewards, gamma: true_returns(rewards, gamma)[:1],
     "that is the sum of the rewards so far": lambda rewards, gamma: np.cumsum(rewards * _powers(rewards, gamma)),
@@ -72,25 +73,37 @@ def _left_over(returns: Returns) -> Iterator[Finding]:
     if mostly(has_too_many, counts > 0, share=0.3) and run.is_training[: updates.step[-1]].mean() > 0.9:
         step = updates.step[first(has_too_many[returns.episode])]
         yield fault("episode-not-cleared", loops.list_of_steps(run.step_code), step)
-    for gamma in returns.gammas:
-        is_wrong = ~returns.matches(gamma)
-        if mostly(is_wrong & returns.matches(gamma, _carrying_over()), returns.target != 0, share=0.5):
-            summed = sums.first_sum(run, updates)
-            name = last_name(next(iter(targets_of(summed.statement)), None))
-            yield fault("return-not-cleared", first_value(summed, name), updates.step[first(is_wrong)])
+    yield from check_sum_starts_afresh(run, updates)
 
 
-def _carrying_over() -> Summing:
-    """Return a way of summing that starts each episode from where the episode before has ended."""
-    left_over = 0.0
+def _running_sum(run: TrainingRun, updates: Updates) -> tuple[Code, str] | None:
+    """Return a statement such as `G = γ * G + r` or `G += r` in the update's own loop, and the name G."""
+    summed = sums.first_sum(run, updates)
+    target = next(iter(targets_of(summed.statement)), None)
+    if not (isinstance(target, ast.Name) and summed.loop and summed.loop is run.update_code.loop):
+        return None
+    adds_to_itself = isinstance(summed.statement, ast.AugAssign) or target.id in names_in(summed.statement.value)
+    return (summed, target.id) if adds_to_itself else None
 
-    def summing(rewards: Floats, gamma: float) -> Floats:
-        nonlocal left_over
-        returns = true_returns(np.append(rewards, left_over), gamma)[:-1]
-        left_over = returns[0]
-        return returns
 
-    return summing
+def check_sum_starts_afresh(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
+    """Look for `G = 0` outside the loop of episodes, so that nothing but the sum ever sets G."""
+    if found := _running_sum(run, updates):
+        summed, name = found
+        outer_loops = summed.around(Loop)[1:]
+        if outer_loops and summed.assignments(name, outer_loops[0]) == [summed.statement]:
+            yield fault("return-not-cleared", first_value(summed, name), updates.step[0])
+
+
+def check_sum_runs_backwards(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
+    """Look for `for s, a, r in episode` around the sum, in a script that reverses nothing. This needs no world."""
+    if found := _running_sum(run, updates):
+        summed, _ = found
+        takes_steps_in_order = isinstance(summed.loop, ast.For) and isinstance(summed.loop.target, ast.Tuple)
+        trees = [file.tree for file in Code.files_of(run.recording)]
+        has_a_stride = any(each.step for tree in trees for each in nodes_in(tree, ast.Slice))  # as in `[::-1]`
+        if takes_steps_in_order and not (has_a_stride or names_in(*trees) & _REVERSING):
+            yield fault("summed-forwards", summed, updates.step[0])
 
 
 def check_visits(returns: Returns, gamma: float) -> Iterator[Finding]:

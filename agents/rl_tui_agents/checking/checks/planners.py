@@ -9,8 +9,8 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats
 from rl_tui_agents.checking.blame import sums
 from rl_tui_agents.checking.checks.intent import GAMMA
-from rl_tui_agents.checking.checks.stopping import count_policies, loops_that_test
-from rl_tui_agents.checking.code import Code, names_in, nodes_in
+from rl_tui_agents.checking.checks.stopping import count_evaluations, loops_that_test
+from rl_tui_agents.checking.code import Code, names_in, nodes_in, value_of
 from rl_tui_agents.checking.definitions import Definitions
 from rl_tui_agents.checking.evidence import fault, fault_in_update
 from rl_tui_agents.checking.findings import Finding, Fit, first, mostly, steady
@@ -72,9 +72,7 @@ def _improves(run: TrainingRun) -> bool:
     if (picks < run.excerpt.writes["tick"][-1]).any():
         return True
     testing = loops_that_test(run)
-    if testing and testing[0].node is run.loops[-1].node:  # no loop stands around that of the sweeps
-        return False
-    return count_policies(run) > 1 or (len(picks) > 0 and len(testing) > 1)
+    return len(testing) > 1 and (count_evaluations(run) > 1 or len(picks) > 0)
 
 
 def check_backups(run: TrainingRun) -> Iterator[Finding]:
@@ -95,9 +93,9 @@ def check_backups(run: TrainingRun) -> Iterator[Finding]:
     yield from _worst_action(run, updates)
     if "P" in run.world and not run.layout.has_actions and (looking.future_row != UNKNOWN).any():
         yield from _against_the_world(run, looking.where(slice(_MOST_BACKUPS)), backup)
-    gamma = _named_gamma(run, looking, backup)
-    if 0 < discounts.max() < 0.9 * gamma:
-        yield fault("backup-too-light", backup, updates.step[0], number=discounts.max(), gamma=gamma)
+    gamma, discounting = _named_gamma(run, looking, backup)
+    if 0 < discounts.max() < 0.95 * gamma:
+        yield fault("backup-too-light", discounting, updates.step[0], number=discounts.max(), gamma=gamma)
 
 
 def _worst_action(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
@@ -110,14 +108,15 @@ def _worst_action(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
             yield fault("picks-the-worst", pick, updates.step[0])
 
 
-def _named_gamma(run: TrainingRun, updates: Updates, backup: Code) -> float:
-    """Return the number that a backup calls γ, or 0 if that is not known."""
+def _named_gamma(run: TrainingRun, updates: Updates, backup: Code) -> tuple[float, Code]:
+    """Return the number that a backup calls γ, or 0 if that is not known, and the statement that uses it."""
     if named := part_named(run, updates, GAMMA):
-        return float(named.values.min())
-    for node in ast.walk(backup.statement):
-        if GAMMA.fullmatch(last_name(node)):
-            return min(values_of(Definitions(run.recording), backup, node), default=0.0)
-    return 0.0
+        return float(named.values.min()), backup
+    for statement in [backup.statement, *backup.before(backup.loop)]:
+        for node in nodes_in(value_of(statement), ast.expr):
+            if GAMMA.fullmatch(last_name(node)):
+                return min(values_of(Definitions(run.recording), backup, node), default=0.0), backup.at(statement)
+    return 0.0, backup
 
 
 def _against_the_world(run: TrainingRun, updates: Updates, backup: Code) -> Iterator[Finding]:
@@ -129,9 +128,12 @@ def _against_the_world(run: TrainingRun, updates: Updates, backup: Code) -> Iter
         return
     outcomes = [[np.array(each).T for each in actions] for actions in states]
     is_uncertain = np.array([all(np.ptp(reached) for _, reached, _, _ in each) for each in outcomes])
+    cannot_end = np.array([not any(ends.any() for *_, ends in each) for each in outcomes])
+    if mostly(_discounts(updates) == 0, cannot_end, share=1, min_cases=3) and _discounts(updates).any():
+        yield fault("backup-end-reversed", backup, updates.step[first(cannot_end)])
     reads_one_value = updates.terms + updates.reads_old == 1
     if mostly(reads_one_value, is_uncertain):
-        yield fault_in_update("backup-one-outcome", backup, run, updates, is_uncertain)
+        yield fault_in_update("backup-one-outcome", sums.use_of_list(backup), run, updates, is_uncertain)
     totals = np.array([[(chances @ paid, paid.sum()) for chances, _, paid, _ in each] for each in outcomes])
     yield from _expected_rewards(run, updates, backup, expected=totals[..., 0], unweighed=totals[..., 1])
 
@@ -158,7 +160,8 @@ def _expected_rewards(
 def check_best_is_taken(run: TrainingRun, fit: Fit) -> Iterator[Finding]:
     """Look for a mean over the actions, in a function that is named for value iteration."""
     update = run.update_code
-    is_named_so = re.search("value.?iter", getattr(update.scope, "name", ""), re.IGNORECASE)
+    functions = " ".join(getattr(code.scope, "name", "") for code in (update, *run.loops))
+    is_named_so = re.search("val(ue)?.?iter", functions, re.IGNORECASE)
     if is_named_so and fit.rule != "value-iteration" and {"mean", "average"} & names_in(update.statement):
         yield fault("backup-averages", update, 0)
 

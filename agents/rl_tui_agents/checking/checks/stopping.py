@@ -17,7 +17,6 @@ from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.tracer.rewriting import last_name, split_index
 
 _LARGEST_TOLERANCE = 0.5  # a larger bound is on something else, such as a count
-_JUMP = 1.5  # a sweep that changes so many times more than the one before has a new policy
 _FEWEST_STATES = 9  # in a smaller world, the first policy may well be the best
 
 
@@ -32,10 +31,11 @@ def _changes_by_sweep(run: TrainingRun) -> list[Floats]:
     return np.split(abs(writes["new"] - before), starts)
 
 
-def count_policies(run: TrainingRun) -> int:
-    """Return how many policies were evaluated. Under one policy, each sweep changes less than the one before."""
-    largest = np.array([changes.max(initial=0) for changes in _changes_by_sweep(run)])
-    return 1 + int((largest[2:] > _JUMP * largest[1:-1] + 1e-9).sum())
+def count_evaluations(run: TrainingRun) -> int:
+    """Return how often the loop of sweeps has begun, which is once for each policy. It is 0 if that is not known."""
+    starts = run.excerpt.rows("resets")["site"]
+    sweeping = [loop.node for loop in loops_that_test(run)[:1]]
+    return sum(int((starts == site).sum()) for site in np.unique(starts) if run.code(site).node in sweeping)
 
 
 def loops_that_test(run: TrainingRun) -> list[Code]:
@@ -63,11 +63,12 @@ def check_old_values_are_kept(run: TrainingRun) -> Iterator[Finding]:
                 yield fault("old-values-not-copied", update.at(statement), 0)
 
 
-def check_stopping(run: TrainingRun, rule: str = "") -> Iterator[Finding]:
+def check_stopping(run: TrainingRun) -> Iterator[Finding]:
     """Look for sweeps that stop too soon, and for `old = policy` with no copy, which ends after one improvement."""
     changes = _changes_by_sweep(run)
     loops = loops_that_test(run)
-    ran_to_its_end = run.is_seen_to_its_end and run.recording.ending.get("kind") == "finished"
+    has_gone_on = run.recording.ending.get("kind") == "finished" or run.span.stop < run.recording.steps
+    ran_to_its_end = run.is_seen_to_its_end and has_gone_on
     # After an update of a whole array, other statements may set some of its values back before they are compared.
     is_changed_afterwards = run.writes_whole_table and (run.excerpt.writes["site"] != run.update_site).any()
     if not (loops and ran_to_its_end) or is_changed_afterwards or len(changes[-1]) != len(changes[0]):
@@ -75,9 +76,9 @@ def check_stopping(run: TrainingRun, rule: str = "") -> Iterator[Finding]:
     definitions = Definitions(run.recording)
     if len(changes) < _most_rounds(definitions, loops[0]) - 1:
         yield from _stops_too_soon(run, definitions, loops[0], changes[-1].max())
-    has_one_round = count_policies(run) == 1 and len(changes) > 5 and len(changes[0]) >= _FEWEST_STATES
-    if rule == "policy-iteration" and has_one_round and len(loops) > 1 and (test := sweeps.test_of_policies(loops[1])):
-        yield fault("stops-after-one-policy", test, run.updated[-1])
+    is_improved_once = len(loops) > 1 and count_evaluations(run) == 1 and not run.updates.pick.any()
+    if is_improved_once and len(changes[0]) >= _FEWEST_STATES and _most_rounds(definitions, loops[1]) > 1:
+        yield fault("stops-after-one-policy", sweeps.test_of_policies(loops[1]), run.updated[-1])
 
 
 def _most_rounds(definitions: Definitions, loop: Code) -> float:
@@ -106,7 +107,10 @@ def _stops_too_soon(run: TrainingRun, definitions: Definitions, loop: Code, chan
         )
         is_a_change = (setters or ast.Sub in operators) and not is_scaled
         # Of several arrays that are worked out from one another, the test may be on another one than the table.
-        is_of_the_table = not run.writes_whole_table or table_name(run.recording, run.update_site) in names
+        differences = [each for each in (measure, *setters) if nodes_in(each, ast.Sub)]
+        is_measured_after = any(each.lineno >= run.update_code.line for each in differences)
+        is_named = table_name(run.recording, run.update_site) in names
+        is_of_the_table = not run.writes_whole_table or (is_named and is_measured_after)
         if is_a_change and is_of_the_table and 0 < tolerance < min(_LARGEST_TOLERANCE, change / 2):
             blamed = sweeps.wrong_stopping_line(loop.at(measure), loop, setters, is_smaller)
             yield fault("stops-too-soon", blamed, run.updated[-1], change=change, tolerance=tolerance)

@@ -25,7 +25,9 @@ def check_table_is_kept(recording: Recording) -> Iterator[Finding]:
     episodes = int(excerpt.flags("is_first").sum())
     is_each_episode = max(5, episodes / 2) <= len(renewals) <= episodes
     is_always_lost = (renewals["is_loss"] > 0).any() and not (renewals["is_loss"] == 0).any()
-    has_ends = excerpt.flags("terminated").any() or excerpt.flags("truncated").any()
+    # Runs that are each one long loop also get a new table each time. Those have one length, unlike episodes.
+    lengths = np.diff(np.flatnonzero(excerpt.flags("is_first")))
+    has_ends = excerpt.flags("terminated").any() or excerpt.flags("truncated").any() or len(np.unique(lengths)) > 5
     if is_each_episode and is_always_lost and has_ends:
         made = tables.where_table_is_remade(recording, int(renewals["site"][0]))
         yield fault("table-made-anew", made, excerpt.step_of(renewals)[0], times=len(renewals), episodes=episodes)

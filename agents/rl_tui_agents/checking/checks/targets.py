@@ -1,15 +1,16 @@
 """An update reads its future from the row of the next state, as some rule would: `max(Q[s2])`, or `Q[s2, a2]`."""
 
+import ast
 from collections.abc import Iterator
 
 import numpy as np
 
-from rl_tui_agents.checking.blame import loops
+from rl_tui_agents.checking.blame import loops, sums
 from rl_tui_agents.checking.blame.variables import mixed_up_call, where_chosen
 from rl_tui_agents.checking.code import names_in
 from rl_tui_agents.checking.evidence import clearest, fault_in_update
 from rl_tui_agents.checking.findings import Finding, first, mostly
-from rl_tui_agents.checking.rules import MISTAKES, NEARLY_ALL, NextRows, q_learning
+from rl_tui_agents.checking.rules import MISTAKES, NEARLY_ALL, NextRows, counts_costs, q_learning
 from rl_tui_agents.recording.updates import are_close
 from rl_tui_agents.tracer.log import UNKNOWN
 
@@ -41,6 +42,11 @@ def check_future(rows: NextRows) -> Iterator[Finding]:
     # The argmax of equal values is 0, so the numbers show nothing, and the text must tell.
     if all_values_equal and "argmax" in names_in(run.code(updates.picked_at[0]).node):
         yield _fault("argmax-for-max", rows)
+    if (updates.pick < 0).all() and not counts_costs(run):  # the lowest of equal values is also the highest
+        yield _fault("lowest-value", rows)
+    moves = rows.is_one_cell & (updates.future_row != updates.row)
+    if run.has_steps and mostly(rows.rows_picked_in() == updates.row, moves, NEARLY_ALL, min_cases=_FEWEST_CASES):
+        yield _fault("best-of-wrong-row", rows)
     for kind, fits in MISTAKES.items():
         if mostly(fits(rows), rows.values_differ, NEARLY_ALL, min_cases=_FEWEST_CASES):
             yield _fault(kind, rows)
@@ -69,10 +75,22 @@ def check_next_action(rows: NextRows) -> Iterator[Finding]:
         yield _fault("same-action", rows)
 
 
+def check_table_read_learns(rows: NextRows) -> Iterator[Finding]:
+    """Look for a Double Q whose coin always falls one way, so that it reads a second table that is never updated."""
+    updates = rows.updates
+    own_value = rows.row[np.arange(updates.size), rows.column]
+    is_from_elsewhere = rows.is_one_cell & (rows.value != own_value) & np.isfinite(own_value)
+    is_a_branch = bool(rows.run.code(updates.site[0]).around(ast.If))
+    if is_a_branch and is_from_elsewhere.sum() >= _FEWEST_CASES and not np.ptp(rows.value):
+        blamed = sums.test_around(rows.run.code(updates.site[0]))
+        yield fault_in_update("second-table-unused", blamed, rows.run, updates, is_from_elsewhere)
+
+
 def check_both_tables_count(rows: NextRows) -> Iterator[Finding]:
     """Look for a Double Q that updates Q1 from `Q1[s2, best]`, while its other update rightly reads the other table."""
     run, updates = rows.run, rows.updates
     others = run.updates.where((run.updates.site != updates.site[0]) & (run.updates.terms > 0))
+    others = others.where(np.isin(run.episode[others.step], run.episode[updates.step]))  # not a later learner's
     if len(run.layout.slots) == 2 and mostly(others.future_slot != others.slot, share=0.9, min_cases=1):
         yield _fault("one-table-does-both", rows)
 

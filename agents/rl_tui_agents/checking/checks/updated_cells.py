@@ -1,11 +1,13 @@
 """An update writes the pair that was played, and looks ahead to the state that this led to."""
 
+import ast
 from collections.abc import Iterator
 
 import numpy as np
 
-from rl_tui_agents.checking.blame import loops, sums
-from rl_tui_agents.checking.blame.variables import mixed_up_call
+from rl_tui_agents.checking.blame import loops
+from rl_tui_agents.checking.blame.variables import mixed_up_call, where_given
+from rl_tui_agents.checking.code import Code, names_in, nodes_in
 from rl_tui_agents.checking.evidence import clearest, fault_at_step, fault_in_update
 from rl_tui_agents.checking.findings import Finding, first, mostly
 from rl_tui_agents.checking.timing import AT_ONCE, Timing, goes_in_order
@@ -28,8 +30,10 @@ def check_cells(run: TrainingRun, updates: Updates, timing: Timing | None) -> It
         yield from _cell_written(run, updates)
     is_only_write = (run.writes[updates.step] == 1) & (updates.terms <= 3)
     reads_other_cell = (updates.stray_weight != 0) & (~updates.reads_old | (updates.old_weight == 1))
-    if is_only_write.mean() > 0.9 and mostly(reads_other_cell, is_only_write, share=0.2):
-        yield fault_in_update("other-old-value", sums.last_sum(run, updates), run, updates, reads_other_cell)
+    if is_only_write.mean() > 0.9 and mostly(reads_other_cell, is_only_write, share=0.02, min_cases=20):
+        is_write_wrong = (updates.row == updates.future_row).all() or (run.rows_are_states and not timing)
+        blamed = run.code(updates.site[0] if is_write_wrong else updates.stray_at[first(reads_other_cell)])
+        yield fault_in_update("other-old-value", blamed, run, updates, reads_other_cell)
     yield from _row_read(run, updates, timing)
 
 
@@ -68,7 +72,9 @@ def _cell_written(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     writes_next_state = mostly(updates.row == run.next_state[step], is_only_write)
     writes_next_action = mostly((updates.row == run.state[step]) & (updates.column == next_action), is_only_write)
     is_wrong = (updates.row != run.state[step]) | (updates.column != run.action[step])
-    if not (writes_next_state or writes_next_action) or is_wrong.sum() < 5:
+    # As after `step(argmax(Q[s]))`. A script's own world may rightly be given an action that has slipped.
+    writes_other_action = mostly(updates.row == run.state[step], is_only_write) and "P" in run.world
+    if not (writes_next_state or writes_next_action or writes_other_action) or is_wrong.sum() < 5:
         return
     at = first(is_wrong)
     update = run.code(updates.site[0])
@@ -78,6 +84,13 @@ def _cell_written(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     blamed = mixed_up_call(update) or (update.in_its_loop if are_swapped else update)
     pair = f"action {run.action_name(updates.column[at])} in " if run.layout.has_actions else ""
     yield fault_in_update("wrong-cell", blamed, run, updates, is_wrong, pair=pair)
+
+
+def _giver_of_state(run: TrainingRun, read: Code) -> Code:
+    """Return the call `expected(s)` for a read of `Q[state]` in a helper that has no other state, or else the read."""
+    keys = names_in(*(each.slice for each in nodes_in(read.node, ast.Subscript)))
+    given = [name for name in read.parameters if name in keys]
+    return where_given(read, given[0], hops=1) if given and read.scope is not run.update_code.scope else read
 
 
 def _row_read(run: TrainingRun, updates: Updates, timing: Timing | None) -> Iterator[Finding]:
@@ -97,7 +110,7 @@ def _row_read(run: TrainingRun, updates: Updates, timing: Timing | None) -> Iter
     if (updates.future_row == updates.row).all() and is_wrong.sum() >= 5:
         if not knows_right_row and (early := loops.early_advance(run.code(updates.site[0]), read)):
             yield fault_in_update("advanced-too-early", early, run, updates, shows)
-        yield fault_in_update("wrong-row", mixed_up_call(read) or read, run, updates, shows)
+        yield fault_in_update("wrong-row", mixed_up_call(read) or _giver_of_state(run, read), run, updates, shows)
     reads_a_third_row = is_wrong & (updates.future_row != run.row[run.later(updates.step, 1)])
     goes_on = ~run.terminated[updates.step]  # a script may have states of its own for the endings
     if knows_right_row and timing == AT_ONCE and mostly(reads_a_third_row, goes_on, share=0.3):

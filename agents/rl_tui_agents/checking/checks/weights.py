@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rl_tui_agents.basics import Flags
 from rl_tui_agents.checking.blame import sums
 from rl_tui_agents.checking.code import Code
-from rl_tui_agents.checking.evidence import clearest, fault_in_update
+from rl_tui_agents.checking.evidence import clearest, fault, fault_in_update
 from rl_tui_agents.checking.findings import Finding, first, mostly, steady
 from rl_tui_agents.checking.formulas import part_with
 from rl_tui_agents.checking.training_run import TrainingRun
@@ -43,6 +43,15 @@ def check_weights(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     for kind, shows, blamed in mistakes:
         if mostly(shows, share=0.9):
             yield fault_in_sum(kind, blamed, run, updates, shows)
+
+
+def check_one_gamma(run: TrainingRun, statements: list[Updates]) -> Iterator[Finding]:
+    """Look for a γ that is missing from one of a learner's updates, as from the real one beside Dyna's replays."""
+    gammas = [steady(each.gamma) for each in statements]
+    lowest = min(filter(None, gammas), default=1)
+    for updates, gamma in zip(statements, gammas, strict=True):
+        if gamma == 1 and 0 < lowest < 1:
+            yield fault("gamma-differs", sums.target_line(run, updates), updates.step[0], gamma=lowest)
 
 
 def _is_a_game(run: TrainingRun) -> bool:
