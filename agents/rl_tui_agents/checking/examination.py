@@ -1,5 +1,6 @@
 """Examining a script's recording: each training run is checked up to its first fault, and its policy is scored."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -30,6 +31,7 @@ _WORKERS = {"Parallel", "Pool", "Process", "ProcessPoolExecutor"}
 
 _FULLY_EXAMINED_RUNS = 8  # later ones mostly repeat these with other settings, so fewer of their steps are examined
 _STEPS_OF_LATER_RUNS = 10_000
+_RARE = 0.15  # as a share of the runs of one statement
 _FAR_SIGHTED = 0.99  # the γ of the optimum that a script is compared with
 
 
@@ -124,18 +126,27 @@ def _examine_runs(recording: Recording, spans: list[Span], wanted: str | None) -
         return [RunReport(spans[0], doubt=_IN_WORKERS if starts_workers else _NO_TABLE)]
     reports = []
     for place, span in enumerate(spans):
-        run = TrainingRun(recording, span, STEPS_KEPT_WHOLE if place < _FULLY_EXAMINED_RUNS else _STEPS_OF_LATER_RUNS)
+        steps = STEPS_KEPT_WHOLE if place < _FULLY_EXAMINED_RUNS else _STEPS_OF_LATER_RUNS
         try:
-            reports.append(_examine_run(run, wanted, is_alone=len(spans) == 1))
+            reports.append(_examine_run(TrainingRun(recording, span, steps), wanted, is_alone=len(spans) == 1))
         except Exception as error:  # one odd file must not cost a whole class its marks
             reports.append(RunReport(span, doubt=f"rl-tui failed while examining it ({error!r})"))
-    # A short run says little, but the same statement may have shown its rule in another.
-    sites = [recording.described["tables"][span.tables[0]]["site"] for span in spans]
-    known = {site for site, report in zip(sites, reports, strict=True) if report.fit and not report.doubt}
-    for site, report in zip(sites, reports, strict=True):
-        if site in known:
-            report.doubt = ""
+    by_statement = defaultdict(list)
+    for report in reports:
+        by_statement[recording.described["tables"][report.span.tables[0]]["site"]].append(report)
+    for repeats in by_statement.values():
+        _pool(repeats)
     return _without_bookkeeping(reports)
+
+
+def _pool(reports: list[RunReport]) -> None:
+    """Let the runs of one statement correct one another, since a short run says little and is easily misread."""
+    has_shown_its_rule = any(report.fit and not report.doubt for report in reports)
+    counts = Counter(finding.kind for report in reports for finding in report.findings)
+    for report in reports:
+        report.findings = [each for each in report.findings if counts[each.kind] >= _RARE * len(reports)]
+        if has_shown_its_rule:
+            report.doubt = ""
 
 
 def _without_bookkeeping(reports: list[RunReport]) -> list[RunReport]:

@@ -86,6 +86,10 @@ WORDING = {
     "wrong-cell": (
         "The wrong cell is written. {story}, but the update wrote {pair}state {state}. Write the pair just played."
     ),
+    "whole-row-written": (
+        "The update writes its value to every action of the state, so no action can ever look better than another. "
+        "Write the pair just played."
+    ),
     "other-old-value": (
         "The wrong cell is written, or the wrong one is read. At step {step} the update took its old value from "
         "another cell than the one that it wrote. Use the pair just played for both."
@@ -110,6 +114,7 @@ WORDING = {
         f"{_SUM} Check γ, and the brackets."
     ),
     "gamma-left-out": "γ is left out: `{name}` is never used, so the future counts in full. Multiply the future by it.",
+    "other-gamma": "The future is multiplied by {gamma}, and `{name}` is never used. Multiply the future by it.",
     "gamma-differs": "γ is left out here: the future counts in full, where its other update has a γ of {gamma}.",
     "gamma-added": f"γ is added where it should multiply the future. {_SUM} {_RIGHT_FORM}",
     "misplaced-bracket": f"A bracket is out of place: the reward was {{reward}}. {_SUM} {_RIGHT_FORM}",
@@ -235,6 +240,10 @@ WORDING = {
         "Only a pair's last visit in an episode is learned from, which biases its value. {story}, and came back to "
         "that later. The target was {target}, the return from the later visit. Use the first visit, or every one."
     ),
+    "last-visit-unseen": (
+        "Only a pair's last visit in an episode is learned from, which biases its value. The loop runs backwards, so "
+        "this test lets through the latest visit. Use the first visit, or every one."
+    ),
     "wrong-count": (
         "The mean divides by the wrong count. After step {step} it divided by {used}, the visits of the state, where "
         "the action had been counted {count} times. Keep a count for each state and action."
@@ -304,6 +313,7 @@ WORDING = {
         "It evaluates only its first policy, and stops after one improvement. Compare the new policy with a copy of "
         "the old one, and go on until they are the same."
     ),
+    "keeps-the-last": "The backup of state {state} stores a value that had lost a comparison. Store the best one.",
     "picks-the-worst": "The worst action is picked, not the best. Use max or argmax.",
     # Acting
     "same-seed": (
@@ -333,6 +343,10 @@ WORDING = {
     "wrong-draw": (
         "It took a random action in {share} of its steps, where ε says {chance}. Compare ε with a fresh draw between 0 "
         "and 1, such as random()."
+    ),
+    "stale-draw": (
+        "The test against ε comes out the same way for a whole episode, since its number is not drawn again. Draw a "
+        "new one for each step."
     ),
     "explores-too-often": (
         "It explores far more often than ε says. It took a random action in {share} of its steps, where ε says "

@@ -50,16 +50,6 @@ class NextRows:
         row = self._row(self.updates.slot, states)
         return np.asarray(self.is_one_cell & self._is_best_in(row[np.arange(len(row)), self.column], row, states))
 
-    def rows_picked_in(self) -> Ints:
-        """Return the state of the last argmax between each update's step and its write, if there is one."""
-        run, updates = self.run, self.updates
-        picks = run.reads[run.reads["pick"] > 0]
-        if not len(picks):
-            return np.full(updates.size, UNKNOWN)
-        last = picks[np.searchsorted(picks["tick"], run.excerpt.writes["tick"][updates.write]) - 1]
-        _, rows, _ = run.layout.cells(last["table"], last["key"], False)
-        return np.where(run.excerpt.step_of(last) == updates.step, rows, UNKNOWN)
-
     def is_mean(self) -> Flags:
         return np.asarray(~self.is_one_cell & are_close(self.value, self.row.mean(axis=1)))
 

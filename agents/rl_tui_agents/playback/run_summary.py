@@ -80,7 +80,7 @@ def _step_kind(run: TrainingRun) -> StepKind:
 
 def _rule_of(run: TrainingRun) -> tuple[Fit | None, bool]:
     """Return the rule that a run follows or is meant to, and whether that can be redone from a single step."""
-    learner = LearnerCheck(run, is_poor=False, is_alone=False)
+    learner = LearnerCheck(run, is_alone=False)
     is_faulty = bool(len(run.excerpt.writes)) and any(finding.is_fault for finding in learner.check())
     fit = _meant_rule(run) if is_faulty else learner.fit
     if not (fit and fit.rule in _ONE_STEP_RULES and fit.gamma and run.has_steps):

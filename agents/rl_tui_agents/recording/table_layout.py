@@ -144,8 +144,8 @@ class Layout:
         A script may rename states or actions, as with `Q[y * width + x]` for the state (x, y). If it does not stick to
         one name for each, the result is empty.
         """
-        written = written[keys != UNKNOWN]
-        keys = keys[keys != UNKNOWN]
+        is_known = (keys != UNKNOWN) & (written != UNKNOWN)
+        keys, written = keys[is_known], written[is_known]
         if not len(keys):
             return None
         is_same = each_of(keys, lambda key: numbers.get(self.parts(key), UNKNOWN)) == written

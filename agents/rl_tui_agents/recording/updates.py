@@ -108,6 +108,9 @@ def updates_of(played: Experience) -> Updates:
 
     # The future is the terms from the main term's state, as in Expected SARSA, without any that is subtracted from it.
     is_future = ~is_old & (row == of_main_term(row)[update]) & ((weight >= 0) | (weight[main_term[update]] <= 0))
+    # One cell beside a whole row is an old value from the wrong state, as in `Q[s2, a] + α * max(Q[s2])`.
+    is_cell = terms["is_cell"] > 0
+    is_future &= ~(is_cell & (total(is_future & is_cell) == 1)[update] & (total(is_future & ~is_cell) > 0)[update])
     future_weight = total(weight * is_future)
     is_stray = ~is_old & ~is_future
     stray_at = np.full(len(rows), UNKNOWN)

@@ -345,7 +345,8 @@ class Worlds:
         if position.number == UNKNOWN:
             position.number = self._number_of(position.world, is_told_state)
         goes_by_loops = is_told_state or not position.has_reset  # then only a loop can say that an episode begins
-        is_first = position.starts_episode or (self._is_new_episode and goes_by_loops)
+        is_in_a_new_loop = site.number == UNKNOWN and not self.steps_within(loops_around(self._sites)[:1])
+        is_first = position.starts_episode or (goes_by_loops and (self._is_new_episode or is_in_a_new_loop))
         if is_told_state:
             position.state = self._state_number(form.state(given))
         elif is_first and not position.starts_episode:

@@ -125,6 +125,10 @@ class Writes:
         if not is_container(container):
             self._discovery.count(site)
             return
+        if self._fills_a_row(container, keys, value):
+            site.entry["fills_a_row"] = True
+            keys = (*keys, 0)  # its first cell stands for the row
+            new = as_number(value)
         if WHOLE_AXIS in keys or not is_number(value) or (math.isnan(new) and not table):
             self._follow_rows(site, container, keys, value)
             return
@@ -138,6 +142,13 @@ class Writes:
                 table.cells[given_keys] = self._log.flat_key_number(keys)
             if is_array(container):
                 self._plain_holders.add(type(container))
+
+    def _fills_a_row(self, container: Any, keys: Keys, value: Any) -> bool:
+        """Tell whether a write is the bug `Q[s] = new_value`, which numpy copies into the cell of every action."""
+        if not (is_array(container) and len(keys) == container.ndim - 1 and is_number(value)):
+            return False
+        origin = self._origins.of(value)
+        return bool(origin and origin.sites and any(read.container is container for read in origin.terms))
 
     def _follow_cell(self, write: Assignment, value: Any) -> Table | None:
         site, old, new = write.site, write.old, write.new

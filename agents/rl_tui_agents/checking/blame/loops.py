@@ -51,6 +51,13 @@ def first_state(step: Code) -> Code:
     return first_value(step, last_name(given[0])) if given else step
 
 
+def first_state_of(update: Code) -> Code:
+    """Return the line `s = start`, for an update of `Q[s, a]`."""
+    keys = [key for target in targets_of(update.statement) for key in split_index(target)[1]]
+    names = [each.id for key in keys for each in nodes_in(parts_of(key)[0], ast.Name)]
+    return first_value(update, names[0]) if names else update
+
+
 def flag_of_loop(step: Code) -> Code:
     """Return where the flag in `while not done` is set before that loop."""
     loop = step.at(step.loop)

@@ -10,7 +10,7 @@ In these three lines, the first is `first_sum` and `target_line`, the second `er
 import ast
 import re
 
-from rl_tui_agents.checking.blame.variables import first_value, where_given
+from rl_tui_agents.checking.blame.variables import first_value, where_given, where_made
 from rl_tui_agents.checking.code import Code, Variable, names_in, nodes_in
 from rl_tui_agents.checking.formulas import formulas_of, part_with
 from rl_tui_agents.checking.training_run import TrainingRun
@@ -55,6 +55,12 @@ def where_reward_is_given(run: TrainingRun, updates: Updates) -> Code:
     """Return the statement that puts the reward in, which may be the call of the update's function."""
     part = part_with(run, updates, updates.reward)
     return where_given(part.code, part.text) if part else target_line(run, updates)
+
+
+def where_reward_is_made(run: TrainingRun, updates: Updates) -> Code:
+    """Return the statement that last gave the reward's variable its value."""
+    part = part_with(run, updates, updates.reward)
+    return where_made(part.code, part.text) if part else target_line(run, updates)
 
 
 def setting_of(run: TrainingRun, updates: Updates, number: float | None) -> Code:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.basics import Flags
-from rl_tui_agents.checking.blame import loops
+from rl_tui_agents.checking.blame import loops, sums
+from rl_tui_agents.checking.code import targets_of
 from rl_tui_agents.checking.evidence import fault, fault_at_step, fault_in_update, note
 from rl_tui_agents.checking.findings import Finding, first, mostly
 from rl_tui_agents.checking.training_run import TrainingRun
@@ -48,7 +49,9 @@ def _results_swapped(run: TrainingRun) -> Iterator[Finding]:
     is_wrong = ~updates.uses(reward)
     ends_on_reward = run.is_last[updates.step][reward != 0].all()
     if ends_on_reward and updates.uses(run.terminated[updates.step]).all() and is_wrong.sum() >= 5:
-        yield fault_in_update("results-swapped", run.step_code, run, updates, is_wrong)
+        is_unpacked = len(targets_of(run.step_code.statement)) > 1  # or else a later line says `r = result[2]`
+        blamed = run.step_code if is_unpacked else sums.where_reward_is_made(run, updates)
+        yield fault_in_update("results-swapped", blamed, run, updates, is_wrong)
 
 
 def _empty_episodes(run: TrainingRun) -> Iterator[Finding]:
@@ -122,18 +125,24 @@ def _kinds_of_step(run: TrainingRun, share_skipped: float) -> Iterator[tuple[str
         yield "takes this branch of its test against ε", is_tested & branch
 
 
-def check_an_end_is_learned(run: TrainingRun) -> Iterator[Finding]:
-    """Look for `if done: break` between the move and the update, where no world is seen that could tell an end.
-
-    Then episodes do end, and yet every update looks ahead to a state from which play goes on.
-    """
+def check_unseen_ends(run: TrainingRun) -> Iterator[Finding]:
+    """Check the ends of episodes where no world is seen, by the states that their last updates look ahead to."""
     lengths = np.bincount(run.episode)
-    last = run.updates.where(run.is_last[run.updates.step])
-    goes_on = np.isin(last.future_row, run.write_row) & (last.future_weight != 0)
     are_cut_by_a_limit = (lengths == lengths.max()).mean() > 0.5
     has_one_writer = (run.excerpt.writes["site"] == run.update_site).all()
-    exit_line = loops.only_exit(run.update_code.in_its_loop)
-    if exit_line and has_one_writer and not are_cut_by_a_limit and mostly(goes_on, share=1, min_cases=20):
+    if are_cut_by_a_limit or not has_one_writer:
+        return
+    last = run.updates.where(run.is_last[run.updates.step])
+    update = run.update_code
+    # With `s = start` outside the loop of episodes, each begins in one of the few states in which they end.
+    stays = run.row[run.later(last.step, 1)] == last.future_row
+    has_few_ends = len(np.unique(last.future_row)) < len(np.unique(run.row)) / 4 and run.row[0] not in last.future_row
+    if has_few_ends and mostly(stays, run.later(last.step, 1) > last.step, share=1, min_cases=20):
+        state = run.state_name(last.future_row[0])
+        yield fault("begins-at-the-end", loops.first_state_of(update), last.step[0] + 1, state=state)
+    # With `if done: break` between the move and the update, no update ever looks ahead to an end.
+    goes_on = np.isin(last.future_row, run.write_row) & (last.future_weight != 0)
+    if mostly(goes_on, share=1, min_cases=20) and (exit_line := loops.only_exit(update.in_its_loop)):
         yield fault("no-end-learned", exit_line, last.step[0])
 
 

@@ -26,7 +26,7 @@ def check_exploring(acting: Acting) -> Iterator[Finding]:
         yield from _reversed_or_growing(acting)
         yield from _steps_in_one_branch(acting)
     if acting.exploring_test:
-        for check in (_uneven_draw, _range_of_actions, _explores_too_often):
+        for check in (_uneven_draw, _stale_draw, _range_of_actions, _explores_too_often):
             yield from check(acting)
 
 
@@ -57,6 +57,16 @@ def _steps_in_one_branch(acting: Acting) -> Iterator[Finding]:
     has_one_outcome = len(np.unique(acting.outcome[acting.is_tested])) == 1
     if could_go_either_way and has_one_outcome and acting.test.statement in step.around(ast.If):
         yield fault("steps-in-one-branch", step, first(acting.is_tested), count=len(threshold))
+
+
+def _stale_draw(acting: Acting) -> Iterator[Finding]:
+    """Look for `u = random()` outside the loop of steps, so that `if u < epsilon` comes out the same all episode."""
+    again = acting.is_tested[1:] & acting.is_tested[:-1] & ~acting.run.is_first[1:]
+    chance = acting.chance[1:][again]
+    expected_changes = np.nansum(2 * chance * (1 - chance))
+    changes = (acting.outcome[1:] != acting.outcome[:-1])[again].sum()
+    if expected_changes > 100 and changes < expected_changes / 20:
+        yield fault("stale-draw", choices.draw(acting), first(acting.is_tested))
 
 
 def _uneven_draw(acting: Acting) -> Iterator[Finding]:

@@ -145,8 +145,9 @@ def check_chances_add_up(run: TrainingRun, updates: Updates) -> Iterator[Finding
 def check_unused_settings(run: TrainingRun, updates: Updates, fit: Fit) -> Iterator[Finding]:
     """Look for `r + max(Q[s2])` in a script that sets `gamma = 0.9` and never uses it, and likewise for α."""
     made, target = sums.last_sum(run, updates), sums.target_line(run, updates)
-    if fit.gamma == 1 and (name := unused_setting(target, GAMMA)):
-        yield fault("gamma-left-out", target, updates.step[0], name=name)
+    if fit.gamma and (name := unused_setting(target, GAMMA, in_use=fit.gamma)):
+        kind = "gamma-left-out" if fit.gamma == 1 else "other-gamma"
+        yield fault(kind, target, updates.step[0], name=name, gamma=fit.gamma)
     is_uncertain = any(len(outcomes) > 1 for row in run.world.get("P", ()) for outcomes in row)
     if fit.alpha == 1 and (is_uncertain or updates.reads_old.all()) and (name := unused_setting(target, ALPHA)):
         yield fault("alpha-left-out", made, updates.step[0], name=name)
@@ -154,8 +155,11 @@ def check_unused_settings(run: TrainingRun, updates: Updates, fit: Fit) -> Itera
         yield fault("gamma-for-alpha", made, updates.step[0], name=name)
 
 
-def unused_setting(code: Code, kind: re.Pattern[str]) -> str:
-    """Return the name of a variable of this kind that is set between 0 and 1, but is in no arithmetic near the code."""
+def unused_setting(code: Code, kind: re.Pattern[str], in_use: float = 1) -> str:
+    """Return the name of a variable of this kind that is set between 0 and 1, but is in no arithmetic near the code.
+
+    `in_use` is the number that acts in its place. Unless that is 1, the variable may have been handed on as it.
+    """
     owner = next(iter(code.around(ast.ClassDef)), code.scope)
     if any(map(kind.search, names_in(*nodes_in(owner, ast.BinOp), *nodes_in(owner, ast.AugAssign)))):
         return ""
@@ -164,6 +168,13 @@ def unused_setting(code: Code, kind: re.Pattern[str]) -> str:
     for variable in variables:
         if kind.fullmatch(last_name(variable)):
             values = values_of(Definitions(code.recording), code, variable)
-            if any(0 < each < 1 for each in values):
+            is_handed_on = in_use != 1 and _is_read(code, last_name(variable))
+            if any(0 < each < 1 for each in values) and not is_handed_on:
                 return last_name(variable)
     return ""
+
+
+def _is_read(code: Code, name: str) -> bool:
+    """Tell whether anything in a script reads a variable."""
+    variables = (each for file in Code.files_of(code.recording) for each in nodes_in(file.tree, ast.expr))
+    return any(last_name(each) == name and isinstance(getattr(each, "ctx", None), ast.Load) for each in variables)

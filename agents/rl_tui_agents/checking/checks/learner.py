@@ -123,6 +123,7 @@ class LearnerCheck:
         else:
             yield from monte_carlo.check_sum_starts_afresh(run, updates)
             yield from monte_carlo.check_sum_runs_backwards(run, updates)
+            yield from monte_carlo.check_unseen_visits(run, updates)
             self.fit = fit
             yield note("returns-not-seen")
 
@@ -251,7 +252,7 @@ def _check_steps(
     elif timing:
         yield from episodes.check_every_step_is_learned(run)
     elif not run.has_steps:
-        yield from episodes.check_an_end_is_learned(run)
+        yield from episodes.check_unseen_ends(run)
 
 
 def _check_sum(rows: rules.NextRows, timing: Timing | None) -> Iterator[Finding]:
@@ -260,6 +261,8 @@ def _check_sum(rows: rules.NextRows, timing: Timing | None) -> Iterator[Finding]
     yield from weights.check_weights(run, updates)
     if run.layout.has_actions:
         yield from targets.check_next_action(rows)
+        if timing in (None, AT_ONCE):
+            yield from targets.check_row_of_choice(rows)
     if timing and timing.steps > 1:
         return
     if timing:

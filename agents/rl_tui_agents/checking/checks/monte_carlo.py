@@ -100,10 +100,29 @@ def check_sum_runs_backwards(run: TrainingRun, updates: Updates) -> Iterator[Fin
     if found := _running_sum(run, updates):
         summed, _ = found
         takes_steps_in_order = isinstance(summed.loop, ast.For) and isinstance(summed.loop.target, ast.Tuple)
-        trees = [file.tree for file in Code.files_of(run.recording)]
-        has_a_stride = any(each.step for tree in trees for each in nodes_in(tree, ast.Slice))  # as in `[::-1]`
-        if takes_steps_in_order and not (has_a_stride or names_in(*trees) & _REVERSING):
+        if takes_steps_in_order and not _reverses(run):
             yield fault("summed-forwards", summed, updates.step[0])
+
+
+def _reverses(run: TrainingRun) -> bool:
+    trees = [file.tree for file in Code.files_of(run.recording)]
+    has_a_stride = any(each.step for tree in trees for each in nodes_in(tree, ast.Slice))  # as in `[::-1]`
+    return has_a_stride or bool(names_in(*trees) & _REVERSING)
+
+
+def check_unseen_visits(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
+    """Look for the bug of `check_visits` where no world is seen: a backward loop fills `seen`, and skips by it."""
+    found = _running_sum(run, updates)
+    if not (found and _reverses(run)):
+        return
+    summed, name = found
+    test = sums.test_around(run.update_code)
+    filled = names_in(*(each.value for each in nodes_in(summed.loop, ast.Attribute) if each.attr in ("add", "append")))
+    skips_by_it = test.line > summed.line and filled & names_in(getattr(test.node, "test", None))
+    sums_made = sum(len(each.ticks) for each in formulas_of(run, updates) if each.name == name)
+    has_skipped = sums_made > 1.05 * (run.excerpt.writes["site"] == run.update_site).sum() + 20
+    if skips_by_it and has_skipped:
+        yield fault("last-visit-unseen", test, updates.step[0])
 
 
 def check_visits(returns: Returns, gamma: float) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ import numpy as np
 from rl_tui_agents.basics import Flags, Floats
 from rl_tui_agents.checking.blame import sums
 from rl_tui_agents.checking.checks.intent import GAMMA
-from rl_tui_agents.checking.checks.stopping import count_evaluations, loops_that_test
+from rl_tui_agents.checking.checks.stopping import Sweeps
 from rl_tui_agents.checking.code import Code, names_in, nodes_in, value_of
 from rl_tui_agents.checking.definitions import Definitions
 from rl_tui_agents.checking.evidence import fault, fault_in_update
@@ -36,7 +36,8 @@ def is_a_planner(run: TrainingRun) -> bool:
     if states == 2 and not run.layout.has_actions:  # two states have no order, so it must take them by turns
         return bool(updates.terms.any() and np.diff(run.row[run.updated]).all())
     if run.is_swept:
-        return goes_in_order(run)
+        has_one_sweep = states == len(run.excerpt.writes) == updates.size
+        return has_one_sweep or goes_in_order(run)
     # With the bug `V[s] = r + γ * V[s]`, a backup looks like a running mean, but its few rewards keep coming back.
     rewards = len(np.unique(np.column_stack([updates.row, updates.rest.round(9)]), axis=0))
     reads_only_itself = updates.reads_old.any() and not updates.terms.any()
@@ -71,8 +72,8 @@ def _improves(run: TrainingRun) -> bool:
     picks = reads["tick"][~np.array(is_among_states, bool)]
     if (picks < run.excerpt.writes["tick"][-1]).any():
         return True
-    testing = loops_that_test(run)
-    return len(testing) > 1 and (count_evaluations(run) > 1 or len(picks) > 0)
+    made = Sweeps(run)
+    return bool(made.loop_of_policies) and (made.evaluations > 1 or len(picks) > 0)
 
 
 def check_backups(run: TrainingRun) -> Iterator[Finding]:
@@ -86,7 +87,10 @@ def check_backups(run: TrainingRun) -> Iterator[Finding]:
     discounts = _discounts(updates)
     is_heavy = discounts > _HEAVIEST
     if mostly(is_heavy, share=0.5):
-        yield fault_in_update("backup-too-heavy", backup, run, updates, is_heavy, number=discounts[first(is_heavy)])
+        last = sums.last_sum(run, updates)
+        sums_the_actions = "sum" in names_in(last.statement) and last.line > backup.line and not updates.pick.any()
+        blamed = last if sums_the_actions else backup
+        yield fault_in_update("backup-too-heavy", blamed, run, updates, is_heavy, number=discounts[first(is_heavy)])
     if not looking.size:
         yield fault_in_update("backup-reads-itself", backup, run, updates, updates.reads_old)
         return
@@ -99,7 +103,9 @@ def check_backups(run: TrainingRun) -> Iterator[Finding]:
 
 
 def _worst_action(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
-    """Look for `V[s] = min(totals)`, or an argmin in the policy."""
+    """Look for `V[s] = min(totals)`, for `V[s] = total` where `best` was meant, or an argmin in the policy."""
+    if mostly(updates.pick < 0, share=0.2) and mostly(updates.pick > 0, share=0.05):
+        yield fault_in_update("keeps-the-last", run.update_code, run, updates, updates.pick < 0)
     lowest = run.reads["site"][run.reads["pick"] < 0]
     # In a world of its own, a planner may count costs. Then it takes the lowest everywhere.
     if len(lowest) and ("P" in run.world or (run.reads["pick"] > 0).any()):

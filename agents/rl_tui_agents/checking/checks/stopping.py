@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import dropwhile
+from typing import Any
 
 import numpy as np
 
-from rl_tui_agents.basics import Floats
+from rl_tui_agents.basics import Floats, RecordArray
 from rl_tui_agents.checking.blame import sweeps
 from rl_tui_agents.checking.blame.tables import table_name
 from rl_tui_agents.checking.code import Code, Loop, copies_in, names_in, nodes_in, value_of
@@ -20,32 +22,53 @@ _LARGEST_TOLERANCE = 0.5  # a larger bound is on something else, such as a count
 _FEWEST_STATES = 9  # in a smaller world, the first policy may well be the best
 
 
-def _changes_by_sweep(run: TrainingRun) -> list[Floats]:
-    """Return for each sweep how much it changed each cell. A sweep may fill a new array, so `old` would not do."""
-    writes = run.excerpt.writes[run.excerpt.writes["site"] == run.update_site]
+class Sweeps:
+    """A planner's sweeps, and the loops around them."""
+
+    def __init__(self, run: TrainingRun) -> None:
+        self._run = run
+        writes = run.excerpt.writes[run.excerpt.writes["site"] == run.update_site]
+        firsts = np.flatnonzero(writes["cell"] == writes["cell"][:1])
+        self.changes = np.split(_changes(writes), firsts[1:])  # of each cell, in each sweep
+        self._ticks = writes["tick"][firsts]
+
+        # The loops over states begin in every sweep, and so the next one is the loop of sweeps.
+        testing = list(filter(_can_stop_early, run.loops))
+        repeating = [loop for loop in run.loops if 0 < len(self._starts(loop)) < len(firsts)]
+        self.loop = next(iter(repeating or testing), None)
+        outside = list(dropwhile(lambda loop: self.loop and loop.node is not self.loop.node, run.loops))[1:]
+        self.loop_of_policies = next(filter(_can_stop_early, outside), None)
+
+    def _starts(self, loop: Code) -> Floats:
+        """Return the ticks at which a loop has begun."""
+        starts = self._run.excerpt.rows("resets")
+        sites = [site for site in np.unique(starts["site"]) if self._run.code(site).node is loop.node]
+        return np.asarray(starts["tick"][np.isin(starts["site"], sites)])
+
+    @property
+    def evaluations(self) -> int:
+        """Return how often the loop of sweeps has begun, which is once for each policy. It is 0 if not known."""
+        return len(self._starts(self.loop)) if self.loop else 0
+
+    def last_sweeps(self) -> dict[int, int]:
+        """Return the sweeps after which their loop has ended, each with the number that the loop had made."""
+        starts = self._starts(self.loop)[1:] if self.loop else []
+        ends = np.unique([*np.searchsorted(self._ticks, starts), len(self._ticks)])
+        return dict(zip((ends - 1).tolist(), np.diff(ends, prepend=0).tolist(), strict=True))
+
+
+def _changes(writes: RecordArray) -> Floats:
+    """Return how much each write has changed its cell. A sweep may fill a new array, so `old` would not do."""
     order = np.argsort(writes["cell"], kind="stable")
     is_again = np.diff(writes["cell"][order]) == 0
     before = np.nan_to_num(writes["old"])
     before[order[1:][is_again]] = writes["new"][order[:-1][is_again]]
-    starts = np.flatnonzero(writes["cell"][1:] == writes["cell"][:1]) + 1
-    return np.split(abs(writes["new"] - before), starts)
+    return np.asarray(abs(writes["new"] - before))
 
 
-def count_evaluations(run: TrainingRun) -> int:
-    """Return how often the loop of sweeps has begun, which is once for each policy. It is 0 if that is not known."""
-    starts = run.excerpt.rows("resets")["site"]
-    sweeping = [loop.node for loop in loops_that_test(run)[:1]]
-    return sum(int((starts == site).sum()) for site in np.unique(starts) if run.code(site).node in sweeping)
-
-
-def loops_that_test(run: TrainingRun) -> list[Code]:
-    """Return the loops around a backup that can stop early: that of its sweeps, and then that of its policies."""
-    found = []
-    for loop in run.loops:
-        exits = [*nodes_in(loop.node, ast.Break), *nodes_in(loop.node, ast.Return)]
-        if isinstance(loop.node, ast.While) or any(loop.at(each).loop is loop.node for each in exits):
-            found.append(loop)
-    return found
+def _can_stop_early(loop: Code) -> bool:
+    exits = [*nodes_in(loop.node, ast.Break), *nodes_in(loop.node, ast.Return)]
+    return isinstance(loop.node, ast.While) or any(loop.at(each).loop is loop.node for each in exits)
 
 
 def check_old_values_are_kept(run: TrainingRun) -> Iterator[Finding]:
@@ -58,27 +81,31 @@ def check_old_values_are_kept(run: TrainingRun) -> Iterator[Finding]:
         for statement in loop.body:
             names = {*copies_in(statement), *copies_in(statement).values()}
             # With `old = V` and also `V = new` in the loop, the two names are for different arrays.
-            is_only_copy = sum(len(update.assignments(name, loop)) for name in names) == 1
+            setters = [each for name in names for each in update.assignments(name, loop)]
+            is_only_copy = all({*copies_in(each), *copies_in(each).values()} == names for each in setters)
             if table in names and names in subtracted and is_only_copy and statement.lineno < update.line:
                 yield fault("old-values-not-copied", update.at(statement), 0)
 
 
 def check_stopping(run: TrainingRun) -> Iterator[Finding]:
     """Look for sweeps that stop too soon, and for `old = policy` with no copy, which ends after one improvement."""
-    changes = _changes_by_sweep(run)
-    loops = loops_that_test(run)
+    made = Sweeps(run)
     has_gone_on = run.recording.ending.get("kind") == "finished" or run.span.stop < run.recording.steps
-    ran_to_its_end = run.is_seen_to_its_end and has_gone_on
     # After an update of a whole array, other statements may set some of its values back before they are compared.
     is_changed_afterwards = run.writes_whole_table and (run.excerpt.writes["site"] != run.update_site).any()
-    if not (loops and ran_to_its_end) or is_changed_afterwards or len(changes[-1]) != len(changes[0]):
+    has_whole_sweeps = len(made.changes[-1]) == len(made.changes[0])
+    if not (made.loop and run.is_seen_to_its_end and has_gone_on and has_whole_sweeps) or is_changed_afterwards:
         return
     definitions = Definitions(run.recording)
-    if len(changes) < _most_rounds(definitions, loops[0]) - 1:
-        yield from _stops_too_soon(run, definitions, loops[0], changes[-1].max())
-    is_improved_once = len(loops) > 1 and count_evaluations(run) == 1 and not run.updates.pick.any()
-    if is_improved_once and len(changes[0]) >= _FEWEST_STATES and _most_rounds(definitions, loops[1]) > 1:
-        yield fault("stops-after-one-policy", sweeps.test_of_policies(loops[1]), run.updated[-1])
+    limit = _most_rounds(definitions, made.loop)
+    # The first sweep for a new policy may start from a fresh table, so how much that one has changed is not known.
+    ends = [sweep for sweep, count in made.last_sweeps().items() if count < limit - 1 and (count > 1 or not sweep)]
+    if ends and _can_stop_early(made.loop):
+        yield from _stops_too_soon(run, definitions, made.loop, max(made.changes[sweep].max() for sweep in ends))
+    policies = made.loop_of_policies
+    is_improved_once = made.evaluations == 1 and not run.updates.pick.any() and len(made.changes[0]) >= _FEWEST_STATES
+    if policies and is_improved_once and _most_rounds(definitions, policies) > 1:
+        yield fault("stops-after-one-policy", sweeps.test_of_policies(policies), run.updated[-1])
 
 
 def _most_rounds(definitions: Definitions, loop: Code) -> float:
@@ -107,7 +134,7 @@ def _stops_too_soon(run: TrainingRun, definitions: Definitions, loop: Code, chan
         )
         is_a_change = (setters or ast.Sub in operators) and not is_scaled
         # Of several arrays that are worked out from one another, the test may be on another one than the table.
-        differences = [each for each in (measure, *setters) if nodes_in(each, ast.Sub)]
+        differences: list[Any] = [each for each in (measure, *setters) if nodes_in(each, ast.Sub)]
         is_measured_after = any(each.lineno >= run.update_code.line for each in differences)
         is_named = table_name(run.recording, run.update_site) in names
         is_of_the_table = not run.writes_whole_table or (is_named and is_measured_after)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.checking.blame import tables
-from rl_tui_agents.checking.code import nodes_in
+from rl_tui_agents.checking.code import names_in, nodes_in, value_of
 from rl_tui_agents.checking.evidence import fault
 from rl_tui_agents.checking.findings import Finding, first
 from rl_tui_agents.checking.training_run import TrainingRun
@@ -18,25 +18,28 @@ _STEPS_LOOKED_AT = 50_000
 
 def check_table_is_kept(recording: Recording) -> Iterator[Finding]:
     """Look for `Q = zeros(…)` inside the loop of episodes. Each new table would pass for a run, so this spans runs."""
-    if len(recording.tables) < 2:
-        return
     excerpt = Excerpt(recording, 0, min(recording.steps, _STEPS_LOOKED_AT), ())
     renewals = excerpt.rows("renewals")
-    episodes = int(excerpt.flags("is_first").sum())
-    is_each_episode = max(5, episodes / 2) <= len(renewals) <= episodes
-    is_always_lost = (renewals["is_loss"] > 0).any() and not (renewals["is_loss"] == 0).any()
+    lengths = np.diff(np.flatnonzero(excerpt.flags("is_first")), append=len(excerpt))
+    is_each_episode = max(3, len(lengths) / 2) <= len(renewals) <= len(lengths)
     # Runs that are each one long loop also get a new table each time. Those have one length, unlike episodes.
-    lengths = np.diff(np.flatnonzero(excerpt.flags("is_first")))
-    has_ends = excerpt.flags("terminated").any() or excerpt.flags("truncated").any() or len(np.unique(lengths)) > 5
-    if is_each_episode and is_always_lost and has_ends:
-        made = tables.where_table_is_remade(recording, int(renewals["site"][0]))
-        yield fault("table-made-anew", made, excerpt.step_of(renewals)[0], times=len(renewals), episodes=episodes)
+    has_ends = excerpt.flags("terminated").any() or excerpt.flags("truncated").any() or len(np.unique(lengths)) > 3
+    if not (is_each_episode and has_ends) or (renewals["is_loss"] == 0).any():
+        return
+    site = int(renewals["site"][0])
+    made = tables.where_table_is_remade(recording, site)
+    # While a table is blank, a copy of it looks like a new one, and only the text can tell.
+    is_made_afresh = made.loop and tables.table_name(recording, site) not in names_in(value_of(made.statement))
+    if is_made_afresh or (renewals["is_loss"] > 0).any():
+        yield fault("table-made-anew", made, excerpt.step_of(renewals)[0], times=len(renewals), episodes=len(lengths))
 
 
 def check_table(run: TrainingRun) -> Iterator[Finding]:
-    """Look for `[[0.0] * 4] * 16`, whose rows are all one list, and for `zeros(…, dtype=int)`."""
+    """Look for `[[0.0] * 4] * 16`, whose rows are all one list, for `Q[s] = new`, and for `zeros(…, dtype=int)`."""
     if run.table["shares_rows"]:
         yield fault("shared-rows", tables.where_table_is_made(run.recording, run.table["site"]), 0)
+    if "fills_a_row" in run.sites[run.update_site]:
+        yield fault("whole-row-written", run.update_code, 0)
     if len(run.span.tables) == 1:
         yield from _second_name(run)
     value, new = run.updates.value, run.updates.new

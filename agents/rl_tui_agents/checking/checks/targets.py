@@ -5,9 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.checking.blame import loops, sums
 from rl_tui_agents.checking.blame.variables import mixed_up_call, where_chosen
-from rl_tui_agents.checking.code import names_in
+from rl_tui_agents.checking.code import names_in, nodes_in
 from rl_tui_agents.checking.evidence import clearest, fault_in_update
 from rl_tui_agents.checking.findings import Finding, first, mostly
 from rl_tui_agents.checking.rules import MISTAKES, NEARLY_ALL, NextRows, counts_costs, q_learning
@@ -44,9 +45,6 @@ def check_future(rows: NextRows) -> Iterator[Finding]:
         yield _fault("argmax-for-max", rows)
     if (updates.pick < 0).all() and not counts_costs(run):  # the lowest of equal values is also the highest
         yield _fault("lowest-value", rows)
-    moves = rows.is_one_cell & (updates.future_row != updates.row)
-    if run.has_steps and mostly(rows.rows_picked_in() == updates.row, moves, NEARLY_ALL, min_cases=_FEWEST_CASES):
-        yield _fault("best-of-wrong-row", rows)
     for kind, fits in MISTAKES.items():
         if mostly(fits(rows), rows.values_differ, NEARLY_ALL, min_cases=_FEWEST_CASES):
             yield _fault(kind, rows)
@@ -73,6 +71,28 @@ def check_next_action(rows: NextRows) -> Iterator[Finding]:
     reads_action_just_played = (rows.column == updates.column).all() and not updates.pick.any()
     if actions_vary and reads_action_just_played:
         yield _fault("same-action", rows)
+
+
+def check_row_of_choice(rows: NextRows) -> Iterator[Finding]:
+    """Look for `a2 = choose(s)` or `best = argmax(Q[s])`, where s2 was meant. It shows on a blank table too."""
+    run, updates = rows.run, rows.updates
+    if not rows.is_one_cell.all() or updates.pick.any():
+        return
+    chosen = where_chosen(run.code(updates.picked_at[0]))
+    helpers = [helper.scope for call in nodes_in(chosen.statement, ast.Call) if (helper := chosen.function_of(call))]
+    picks = run.reads[run.reads["pick"] > 0]
+    codes = {site: run.code(site) for site in np.unique(picks["site"])}
+    sites = [site for site, code in codes.items() if code.statement is chosen.statement or code.scope in helpers]
+    picks = picks[np.isin(picks["site"], sites)]
+    _, picked_in, _ = run.layout.cells(picks["table"], picks["key"], False)
+    following_write = np.searchsorted(run.excerpt.writes["tick"], picks["tick"])
+
+    def has_picked_in(states: Ints) -> Flags:
+        return np.isin(run.pair_ids(updates.write, states), run.pair_ids(following_write, picked_in))
+
+    is_wrong = (updates.future_row != updates.row) & has_picked_in(updates.row) & ~run.is_first[updates.step]
+    if is_wrong.sum() >= 20 and not has_picked_in(updates.future_row)[updates.future_row != updates.row].any():
+        yield fault_in_update("best-of-wrong-row", chosen, run, updates, is_wrong)
 
 
 def check_table_read_learns(rows: NextRows) -> Iterator[Finding]:

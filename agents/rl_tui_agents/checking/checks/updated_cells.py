@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rl_tui_agents.basics import Flags
 from rl_tui_agents.checking.blame import loops
 from rl_tui_agents.checking.blame.variables import mixed_up_call, where_given
 from rl_tui_agents.checking.code import Code, names_in, nodes_in
@@ -45,12 +46,25 @@ def _first_states(run: TrainingRun) -> Iterator[Finding]:
     is_stale = (run.row == np.roll(run.next_state, 1)) | (run.row == np.roll(run.state, 1))
     is_fixed = len(np.unique(run.row[firsts])) == 1 and "P" in run.world
     is_later_right = mostly(run.row == run.state, ~run.is_first & run.is_updated)
-    if is_later_right and is_wrong.sum() >= 5 and (is_fixed or mostly(is_stale, is_wrong)):
+    if is_later_right and is_wrong.sum() >= 5 and (is_fixed or mostly(is_stale, is_wrong) or _jumps(run, is_wrong)):
         step = first(is_wrong)
         resets = run.excerpt.rows("resets")
         earlier = resets["site"][resets["tick"] < run.excerpt.steps["tick"][step]]
         reset = run.code(earlier[-1]) if len(earlier) else run.step_code
         yield fault_at_step("reset-dropped", reset, run, step, written=run.state_name(run.row[step]))
+
+
+def _jumps(run: TrainingRun, among: Flags) -> bool:
+    """Tell whether some steps could not have come from the state whose row they wrote, by the world's own table.
+
+    A script may rightly put its world into a state of its choice after a reset, and then they could.
+    """
+    states = [key[0] for key in run.layout.rows]
+    if "P" not in run.world or run.layout.row_names is not None or not set(states) <= set(range(len(run.world["P"]))):
+        return False
+    reachable = [{outcome[1] for outcomes in actions for outcome in outcomes} for actions in run.world["P"]]
+    moves = zip(run.row[among], run.next_state[among], strict=True)
+    return mostly(np.array([states[reached] not in reachable[states[row]] for row, reached in moves]), share=0.3)
 
 
 def _state_is_advanced(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
