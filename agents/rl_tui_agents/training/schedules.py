@@ -99,7 +99,7 @@ class Schedules(NamedTuple):
 def parse_schedule(given: object) -> Schedule:
     """Read a number, or text such as linear:1:0.01:0.8."""
     name, *parts = str(given).strip().lower().split(":")
-    if name.replace(" ", "") == "1/visits" and not parts:
+    if name.replace(" ", "") in ("1/visits", "1/n", "visits") and not parts:
         return Schedule(VISITS, 1.0, 1.0, 1.0)
     if name == "glie" and len(parts) <= 2:
         start, half = [*map(real(), parts), 1.0, 1.0][:2]

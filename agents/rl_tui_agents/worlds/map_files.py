@@ -13,7 +13,7 @@ LARGEST = 128  # rows, and columns
 _LETTERS = "SFHGWsfhgw"
 _COMMENT = re.compile(r"(#|//|```).*")
 _QUOTES = "\"'“”‘’"  # noqa: RUF001
-_WORD = re.compile(rf"b?[{_QUOTES}]([^{_QUOTES}\n]*)[{_QUOTES}]|([^\s,;|{_QUOTES}]+)")  # "SFF", b'S' or a bare SFF
+_WORD = re.compile(rf"b?[{_QUOTES}]([^{_QUOTES}\n]*)[{_QUOTES}]|[^\s,;|{_QUOTES}]+")  # in quotes, or bare
 _TILE = re.compile(r"[^\s,;|]")
 _EMPTY_CELL = re.compile(r"\w[,;] *([,;])[,; ]*\w")  # as in S,,G
 _INNERMOST = re.compile(r"\[([^\[\]]*)\]")  # a list that holds no other
@@ -43,14 +43,14 @@ def parse_map(text: str) -> tuple[str, ...]:
 
 
 def _blank(comment: re.Match[str]) -> str:
-    """Return spaces in place of a comment. The # in `SF#F` may be meant as a wall, so it is left to be refused."""
+    """Return spaces in place of a comment. A # among tiles may be meant as a wall, so it is left to be refused."""
     line_so_far = comment.string[comment.string.rfind("\n", 0, comment.start()) + 1 : comment.start()]
     among_tiles = line_so_far.strip() and re.fullmatch(r"#[#SFHGWsfhgw,;]*|#( [#SFHGWsfhgw])*", comment[0].rstrip())
     return comment[0] if among_tiles else " " * len(comment[0])
 
 
 def _is_heading(line: str, below: list[str]) -> bool:
-    """Return whether a line is a title such as `My lake`, or a spreadsheet's `sep=,`. A mistyped `SXXF` is not."""
+    """Return whether a line is a title or a spreadsheet's `sep=,`. One that could be a mistyped row is not."""
     if re.fullmatch(r"\W*sep=.\W*", line, re.IGNORECASE):
         return True
     next_line = next((other for other in below if _TILE.search(other)), "")
@@ -69,7 +69,8 @@ class _Reader:
         # Comments become blanks, so that every tile keeps its line and column.
         lines = _COMMENT.sub(_blank, "\n".join(text.splitlines())).split("\n")
         for number, line in enumerate(lines):
-            if _is_heading(line, lines[number + 1 :]):
+            is_underline = number > 0 and re.fullmatch(r"[=~_-]{3,}", line.strip())
+            if is_underline or _is_heading(line, lines[number + 1 :]):
                 lines[number] = ""
             elif _TILE.search(line):
                 break
@@ -106,28 +107,36 @@ class _Reader:
     def _split(self) -> list[_Row]:
         """Return the rows of a list of lists, a list of strings, or plain lines."""
         lists = list(_INNERMOST.finditer(self._text)) or list(_IN_PARENTHESES.finditer(self._text))
-        if len(lists) > 1 or re.search(r"\[\s*\[", self._text):  # [["S", "F"], ["F", "G"]]
-            rows = [self._row_in(*found.span(1)) for found in lists]
-        elif lists and set(lists[0][1]) & set(_QUOTES):  # ["SF", "FG"]
-            rows = self._words(*lists[0].span(1))
-        else:  # a row to a line, or SF/FG
-            rows = [self._row_in(*line.span()) for line in re.finditer("[^\n/]+", self._text)]
-        return list(filter(None, rows))
+        if len(lists) > 1 or re.search(r"\[\s*\[", self._text):  # each inner list is a row
+            spans = [found.span(1) for found in lists]
+        elif lists and set(lists[0][1]) & set(_QUOTES):  # each string is a row
+            return [word for word, _ in self._words(*lists[0].span(1))]
+        else:  # each line is a row, or each part between slashes
+            in_list = lists and self._text.lstrip().startswith("[")
+            within = lists[0].span(1) if in_list else (0, len(self._text))
+            spans = [line.span() for line in re.compile("[^\n/]+").finditer(self._text, *within)]
+        return [row for span in spans for row in self._rows_in(*span, may_hold_several=len(lists) < 2)]
 
-    def _row_in(self, start: int, end: int) -> _Row:
-        """Return the row in a part of the text, which is either one word or a word for each tile."""
+    def _rows_in(self, start: int, end: int, may_hold_several: bool) -> list[_Row]:
+        """Return the row in a part of the text. It holds several only if each is in quotes."""
         words = self._words(start, end)
-        tiles = [tile for word in words for tile in word]
-        if 1 < len(words) < len(tiles) and all(tile.letter in _LETTERS for tile in tiles):
+        tiles = [tile for word, _ in words for tile in word]
+        if len(words) < 2 or len(words) == len(tiles) or any(tile.letter not in _LETTERS for tile in tiles):
+            return [tiles] if tiles else []
+        if not (may_hold_several and all(is_quoted for _, is_quoted in words)):
             why = "is this a new row? Put each row on its own line, and space all of its tiles or none"
-            self._refuse(words[1][0], why)
-        return tiles
+            self._refuse(words[1][0][0], why)
+        return [word for word, _ in words]
 
-    def _words(self, start: int, end: int) -> list[_Row]:
-        """Return the tiles of each word in a part of the text."""
-        spans = [word.span(word.lastindex or 0) for word in _WORD.finditer(self._text, start, end)]
-        words = [[_Tile(tile[0], tile.start()) for tile in _TILE.finditer(self._text, *span)] for span in spans]
-        return list(filter(None, words))
+    def _words(self, start: int, end: int) -> list[tuple[_Row, bool]]:
+        """Return the tiles of each word in a part of the text, and whether the word was in quotes."""
+        words = []
+        for word in _WORD.finditer(self._text, start, end):
+            is_quoted = word[1] is not None
+            letters = _TILE.finditer(self._text, *word.span(int(is_quoted)))
+            if tiles := [_Tile(letter[0], letter.start()) for letter in letters]:
+                words.append((tiles, is_quoted))
+        return words
 
     def _refuse(self, tile: _Tile, why: str) -> NoReturn:
         line = self._text.count("\n", 0, tile.offset) + 1
