@@ -51,6 +51,16 @@ RIGHT = {
     "asks_its_model": ("policy-evaluation", None, 0.6),
     "off_policy": ("monte-carlo", None, 0.9),
     "only_a_reward": ("q-learning", 0.5, 0.9),
+    "row_traces": ("sarsa-lambda", 0.2, 0.9),
+    "frame_traces": ("sarsa-lambda", 0.2, 0.9),
+    "table_of_backups": ("value-iteration", None, 0.9),
+    "stakes": ("value-iteration", None, 1),
+    "keeps_the_best": ("value-iteration", None, 0.9),
+    "mixed_policy": ("policy-iteration", None, 0.7),
+    "arrivals": ("mc-prediction", 0.1, 0.9),
+    "unseen_returns": ("monte-carlo", None, None),
+    "unseen_sarsa": ("sarsa", 0.5, 0.9),
+    "reward_first": ("q-learning", 0.5, 0.9),
 }
 
 
@@ -362,5 +372,68 @@ FAULTS = {
         "last visit",
         "if (s, a) in seen",
         ("    G = 0\n", "    G, seen = 0, set()\n"),
+    ),
+    "rows of traces do not decay": Fault("row_traces", "*= 0.9 * trace_decay", "*= 1", "do not decay"),
+    "argmin of a table of backups": Fault("table_of_backups", "np.argmax", "np.argmin", "worst action"),
+    "chances of a stake too low": Fault("stakes", "0.6 * gamma", "0.4 * gamma", "count only 0.8 times"),
+    "last action stored": Fault("keeps_the_best", "V[s] = best", "V[s] = value", "lost a comparison"),
+    "stable for each state": Fault(
+        "mixed_policy",
+        "    stable = True\n    for s in range(10):\n",
+        "    for s in range(10):\n        stable = True\n",
+        "first policy",
+        "stable = True",
+        ("(greedy != policy[s]).any()", "s < 9 and (greedy != policy[s]).any()"),
+    ),
+    "unseen, summed forwards": Fault("unseen_returns", "reversed(history)", "history", "forwards", "G = r"),
+    "unseen, return carried over": Fault(
+        "unseen_returns", "    G = 0\n", "", "carried over", "G = 0", ("random.seed(0)", "G = 0")
+    ),
+    "unseen, last visit": Fault(
+        "unseen_returns",
+        "        Q[s, a] = total",
+        "        if (s, a) not in seen:\n            seen.add((s, a))\n            Q[s, a] = total",
+        "last visit",
+        "if (s, a)",
+        ("    G = 0\n", "    G = 0\n    seen = set()\n"),
+    ),
+    "unseen, choice for the old state": Fault("unseen_sarsa", "a2 = choose(s2)", "a2 = choose(s)", "came from"),
+    "unseen, break before update": Fault(
+        "next_square",
+        "        q[square][move] +=",
+        "        if reached == (2, 2):\n            break\n        q[square][move] +=",
+        "never learned from",
+        "if reached",
+    ),
+    "unseen, table made anew": Fault(
+        "unseen_sarsa", "    s = 0\n", "    s = 0\n    Q = [[0.0] * 2 for _ in range(7)]\n", "anew", "[0.0] * 2"
+    ),
+    "unseen, never put back": Fault(
+        "unseen_sarsa",
+        "for _ in range(50):\n    s = 0\n",
+        "s = 0\nfor _ in range(90):\n",
+        "has ended",
+        "s = 0\n",
+        ("s + 1 if a else", "(s + 1) % 7 if a else"),
+    ),
+    "ε for γ": Fault("unseen_sarsa", "gamma * Q", "epsilon * Q", "`gamma` is never used"),
+    "one draw an episode": Fault(
+        "plain",
+        "    done = False\n",
+        "    done = False\n    draw = rng.random()\n",
+        "draw",
+        "draw =",
+        ("if rng.random()", "if draw"),
+    ),
+    "whole row written": Fault("plain", UPDATE, "Q[state, :] = ", "every action"),
+    "min on a blank table": Fault("plain", "np.max(Q[new_state])", "np.min(Q[new_state])", "lowest of them"),
+    "old value of the next state": Fault(
+        "no_world", "q_values[old_y, old_x, move]\n", "q_values[y, x, move]\n", "another cell"
+    ),
+    "a row of the grid": Fault("no_world", "np.max(q_values[y, x])", "np.max(q_values[y])", "wrong value is read"),
+    "coin with one side": Fault("double", "if rng.random() < 0.5", "if rng.integers(1) == 0", "never updated"),
+    "chances short of 1": Fault("blend", "epsilon * np.mean", "epsilon / 2 * np.mean", "come to 0.85", "Q[s, a] +="),
+    "another action played": Fault(
+        "double", "env.step(a)", "env.step(int(Q1[s].argmax()))", "wrong cell", "Q1[s, a] +="
     ),
 }

@@ -15,6 +15,10 @@ WORDING = {
         "each state, as in [[0.0] * n_actions for _ in range(n_states)]."
     ),
     "two-names": "`{one}` and `{other}` are two names for one table. Make each on its own.",
+    "second-table-unused": (
+        "The second table is never updated. All {count} updates went to the first, and line {line} never ran. In "
+        "Double Q, this test must come out each way half of the time."
+    ),
     "integer-table": (
         "The table holds only whole numbers. At step {step} the update came to {value}, and {new} was stored. Make it "
         "a table of floats, as np.zeros does by itself."
@@ -156,10 +160,6 @@ WORDING = {
     "chances-not-one": (
         "The chances of the next actions come to {total} at step {step}, where they must come to 1. Under ε-greedy, "
         "each of n actions has ε / n, and the best one has 1 − ε on top of that."
-    ),
-    "second-table-unused": (
-        f"The other table is never updated. {_READ}, from a table whose values never change. In Double Q, each of the "
-        "two is updated half of the time, so this test must come out both ways."
     ),
     "same-action": (
         f"The wrong value is read. {_READ}: that of the action just played. Read the best action's, or for SARSA the "

@@ -145,8 +145,9 @@ class Calls:
         self._follow_sweeps(site, name, call, inputs, result)
         if name == "dot" and len(inputs) == 2 and self._origins.products(site, *inputs):
             return self._origins.dot_product(site, inputs[0], inputs[1], result, None)
-        row = None if self._origins.stored(inputs[0], (0,)) and is_array(inputs[0]) else self._row_among(inputs)
-        if shifted := self._shifted_result(name, call, inputs, row, result):
+        has_own_origins = is_array(inputs[0]) and self._origins.stored(inputs[0], (0,))  # a loop has filled it
+        row = None if has_own_origins else self._row_among(inputs)
+        if not has_own_origins and (shifted := self._shifted_result(name, call, inputs, row, result)):
             if not is_number(result):
                 return result
             origin = self._origins.origin_of_shifted(site, as_number(result), shifted, _MAX_OR_MIN.get(name, 0))

@@ -53,6 +53,7 @@ class Tracer:
         self.log = channel.log
         self._hooks = Hooks(self.log, self.compile)
         self._files: dict[str, int] = {}
+        self._libraries: set[str] = set()  # looking for each of their modules twice would be slow
         self._has_ended = False
         channel.listen(self._report_stop)
 
@@ -73,8 +74,14 @@ class Tracer:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> importlib.machinery.ModuleSpec | None:
         """Find one of the script's own modules, to be rewritten too. Installed ones are left to Python."""
+        if name.partition(".")[0] in self._libraries:
+            return None
         spec = importlib.machinery.PathFinder.find_spec(name, path)
-        if not (spec and spec.origin and is_own_module(name, origin := Path(spec.origin).resolve())):
+        if not (spec and spec.origin):
+            return None
+        origin = Path(spec.origin).resolve()
+        if not is_own_module(name, origin):
+            self._libraries.add(name)
             return None
         loader: Any = spec.loader
         loader.get_code = lambda _: self.compile(importlib.util.decode_source(origin.read_bytes()), str(origin))

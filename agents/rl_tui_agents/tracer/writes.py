@@ -127,7 +127,7 @@ class Writes:
             return
         if self._fills_a_row(container, keys, value):
             site.entry["fills_a_row"] = True
-            keys = (*keys, 0)  # its first cell stands for the row
+            keys = (*keys[: container.ndim - 1], 0)  # its first cell stands for the row
             new = as_number(value)
         if WHOLE_AXIS in keys or not is_number(value) or (math.isnan(new) and not table):
             self._follow_rows(site, container, keys, value)
@@ -145,7 +145,8 @@ class Writes:
 
     def _fills_a_row(self, container: Any, keys: Keys, value: Any) -> bool:
         """Tell whether a write is the bug `Q[s] = new_value`, which numpy copies into the cell of every action."""
-        if not (is_array(container) and len(keys) == container.ndim - 1 and is_number(value)):
+        state = keys[:-1] if keys[-1:] == (WHOLE_AXIS,) else keys
+        if not (is_array(container) and 0 < len(state) == container.ndim - 1 and is_number(value)):
             return False
         origin = self._origins.of(value)
         return bool(origin and origin.sites and any(read.container is container for read in origin.terms))

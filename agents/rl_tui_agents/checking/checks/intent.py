@@ -20,7 +20,7 @@ from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.updates import Updates, are_close
 from rl_tui_agents.tracer.rewriting import last_name
 
-GAMMA = re.compile(r"gamma|γ|discount(_?(factor|rate))?", re.IGNORECASE)
+GAMMA = re.compile(r"gamma|γ|discount(ing)?(_?(factor|rate))?", re.IGNORECASE)
 ALPHA = re.compile(r"alpha|α|lr|learning_?rate|step_?size", re.IGNORECASE)
 REWARD = re.compile(r"r|rew|reward", re.IGNORECASE)
 EPSILON = re.compile(r"eps(ilon)?|ε", re.IGNORECASE)
@@ -134,7 +134,7 @@ def check_named_settings(run: TrainingRun, updates: Updates) -> Iterator[Finding
 def check_chances_add_up(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     """Look for an Expected SARSA whose chances do not come to 1. Its future then has another weight than γ."""
     named = part_named(run, updates, GAMMA)
-    if named is None or updates.pick.any() or not mostly(updates.terms > 1):
+    if named is None or not mostly(updates.terms > 1):
         return
     total = updates.gamma / named.values
     is_wrong = abs(total - 1) > 1e-4

@@ -192,7 +192,6 @@ class LearnerCheck:
         if updates.size < _FEWEST_UPDATES or (updates.stray_weight != 0).mean() > 0.5:
             return
         rows = rules.NextRows(run, updates, next_actions(run, updates, timing))
-        yield from targets.check_table_read_learns(rows)
         fitting = rules.rules_that_fit(rows)
         if not fitting:  # a sum of the row would also look like a γ above 1
             yield from (each for each in targets.check_future(rows) if each.kind == "sum-of-values")

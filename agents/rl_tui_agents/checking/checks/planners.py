@@ -10,7 +10,7 @@ from rl_tui_agents.basics import Flags, Floats
 from rl_tui_agents.checking.blame import sums
 from rl_tui_agents.checking.checks.intent import GAMMA
 from rl_tui_agents.checking.checks.stopping import Sweeps
-from rl_tui_agents.checking.code import Code, names_in, nodes_in, value_of
+from rl_tui_agents.checking.code import Code, copies_in, names_in, nodes_in, value_of
 from rl_tui_agents.checking.definitions import Definitions
 from rl_tui_agents.checking.evidence import fault, fault_in_update
 from rl_tui_agents.checking.findings import Finding, Fit, first, mostly, steady
@@ -104,8 +104,10 @@ def check_backups(run: TrainingRun) -> Iterator[Finding]:
 
 def _worst_action(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     """Look for `V[s] = min(totals)`, for `V[s] = total` where `best` was meant, or an argmin in the policy."""
-    if mostly(updates.pick < 0, share=0.2) and mostly(updates.pick > 0, share=0.05):
-        yield fault_in_update("keeps-the-last", run.update_code, run, updates, updates.pick < 0)
+    update = run.update_code
+    candidates = {value for each in update.before(update.loop) for value in copies_in(each).values()}  # `best = total`
+    if last_name(value_of(update.statement)) in candidates and (updates.pick < 0).any() and (updates.pick > 0).any():
+        yield fault_in_update("keeps-the-last", update, run, updates, updates.pick < 0)
     lowest = run.reads["site"][run.reads["pick"] < 0]
     # In a world of its own, a planner may count costs. Then it takes the lowest everywhere.
     if len(lowest) and ("P" in run.world or (run.reads["pick"] > 0).any()):

@@ -52,7 +52,7 @@ class Sweeps:
 
     def last_sweeps(self) -> dict[int, int]:
         """Return the sweeps after which their loop has ended, each with the number that the loop had made."""
-        starts = self._starts(self.loop)[1:] if self.loop else []
+        starts = self._starts(self.loop)[1:] if self.loop else np.empty(0)
         ends = np.unique([*np.searchsorted(self._ticks, starts), len(self._ticks)])
         return dict(zip((ends - 1).tolist(), np.diff(ends, prepend=0).tolist(), strict=True))
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rl_tui_agents.checking.blame import tables
-from rl_tui_agents.checking.code import names_in, nodes_in, value_of
+from rl_tui_agents.checking.blame import sums, tables
+from rl_tui_agents.checking.code import containers_written, names_in, nodes_in, statements_in, value_of
 from rl_tui_agents.checking.evidence import fault
 from rl_tui_agents.checking.findings import Finding, first
 from rl_tui_agents.checking.training_run import TrainingRun
@@ -14,6 +14,7 @@ from rl_tui_agents.recording.excerpts import Excerpt
 from rl_tui_agents.recording.recording import Recording
 
 _STEPS_LOOKED_AT = 50_000
+_FEWEST_TOSSES = 50
 
 
 def check_table_is_kept(recording: Recording) -> Iterator[Finding]:
@@ -42,6 +43,7 @@ def check_table(run: TrainingRun) -> Iterator[Finding]:
         yield fault("whole-row-written", run.update_code, 0)
     if len(run.span.tables) == 1:
         yield from _second_name(run)
+        yield from _second_table_unused(run)
     value, new = run.updates.value, run.updates.new
     is_truncated = (new == np.trunc(value)) & (abs(value - new) > 1e-4 * abs(value))
     is_rounded_on_purpose = (new == np.round(value)).all() and not run.is_blank
@@ -60,3 +62,17 @@ def _second_name(run: TrainingRun) -> Iterator[Finding]:
         # `self.Q = Q` only hands one table on, so the last parts of the names must differ.
         if len({name.rpartition(".")[2] for name in names}) > 1 and not code.loop:
             yield fault("two-names", code, 0, one=names[0], other=names[1])
+
+
+def _second_table_unused(run: TrainingRun) -> Iterator[Finding]:
+    """Look for a Double Q whose coin always falls one way, so that the update in the other branch never runs."""
+    writes = run.excerpt.writes
+    if len(writes) < _FEWEST_TOSSES or np.ptp(writes["site"]):
+        return
+    update = run.update_code
+    coin = sums.test_around(update)
+    own = containers_written(update.statement)
+    tables_read = names_in(update.statement) - own
+    for other in statements_in(coin.node):
+        if containers_written(other) & tables_read and own <= names_in(other) and nodes_in(other, ast.Mult):
+            yield fault("second-table-unused", coin, 0, count=len(writes), line=update.at(other).place.line)

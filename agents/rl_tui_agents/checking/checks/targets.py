@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.basics import Flags, Ints
-from rl_tui_agents.checking.blame import loops, sums
+from rl_tui_agents.checking.blame import loops
 from rl_tui_agents.checking.blame.variables import mixed_up_call, where_chosen
 from rl_tui_agents.checking.code import names_in, nodes_in
 from rl_tui_agents.checking.evidence import clearest, fault_in_update
@@ -93,17 +93,6 @@ def check_row_of_choice(rows: NextRows) -> Iterator[Finding]:
     is_wrong = (updates.future_row != updates.row) & has_picked_in(updates.row) & ~run.is_first[updates.step]
     if is_wrong.sum() >= 20 and not has_picked_in(updates.future_row)[updates.future_row != updates.row].any():
         yield fault_in_update("best-of-wrong-row", chosen, run, updates, is_wrong)
-
-
-def check_table_read_learns(rows: NextRows) -> Iterator[Finding]:
-    """Look for a Double Q whose coin always falls one way, so that it reads a second table that is never updated."""
-    updates = rows.updates
-    own_value = rows.row[np.arange(updates.size), rows.column]
-    is_from_elsewhere = rows.is_one_cell & (rows.value != own_value) & np.isfinite(own_value)
-    is_a_branch = bool(rows.run.code(updates.site[0]).around(ast.If))
-    if is_a_branch and is_from_elsewhere.sum() >= _FEWEST_CASES and not np.ptp(rows.value):
-        blamed = sums.test_around(rows.run.code(updates.site[0]))
-        yield fault_in_update("second-table-unused", blamed, rows.run, updates, is_from_elsewhere)
 
 
 def check_both_tables_count(rows: NextRows) -> Iterator[Finding]:

@@ -119,7 +119,8 @@ def _row_read(run: TrainingRun, updates: Updates, timing: Timing | None) -> Iter
     changes_the_future = (np.fmax.reduce(right_rows, axis=1) != updates.future) & np.isfinite(right_rows).any(1)
     shows = clearest(is_wrong, changes_the_future)
     read = run.code(updates.named_at[0])
-    if mostly(updates.future_row == UNKNOWN):
+    sizes = np.array([*map(len, run.layout.rows), 0])  # the parts of each state's key; `Q[x]` has too few for (x, y)
+    if mostly(sizes[updates.future_row] < sizes[updates.row]):
         yield fault_in_update("whole-table", read, run, updates, shows)
     if (updates.future_row == updates.row).all() and is_wrong.sum() >= 5:
         if not knows_right_row and (early := loops.early_advance(run.code(updates.site[0]), read)):
