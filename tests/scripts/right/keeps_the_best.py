@@ -4,7 +4,7 @@ for _ in range(9):
         best = -99.0
         for reached in (s - 1, s + 1):
             value = -(reached % 3) + 0.9 * V[reached]
-            if value > best:  # noqa: PLR1730
+            if value > best:
                 best = value
         V[s] = best
 print(V)
