@@ -35,6 +35,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.path.parent.name == "agents" or item.path.name == "test_lessons.py":
             item.add_marker(pytest.mark.xdist_group("compiling"))
+        elif item.path.name == "test_advice.py":
+            item.add_marker(pytest.mark.xdist_group("advising"))
 
 
 def pytest_collection_finish():
@@ -55,6 +57,12 @@ def one_build_of_each_loop(monkeypatch):
     """The loop with breakpoints gives the same results, so the lean one is left to the tests that start a process."""
     compile_run = Run.compile
     monkeypatch.setattr(Run, "compile", lambda run, watching=True: compile_run(run))
+
+
+@pytest.fixture(autouse=True)
+def fewer_frames(monkeypatch):
+    """The driver has the screen drawn when it has settled, so Textual need not draw what lies between."""
+    monkeypatch.setattr("textual.screen.UPDATE_PERIOD", 0.5)
 
 
 class Outcome(NamedTuple):

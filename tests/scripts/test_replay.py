@@ -60,9 +60,12 @@ def test_it_ends_with_the_scripts_own_table_however_it_is_stepped(name, table):
     assert all(np.array_equal(*pair) for pair in zip(at_once, step_by_step, strict=True))
 
 
-def test_evaluation_is_told_from_training():
-    timeline = recorded(FOLDER / "plain.py").timeline
-    advance_to_breakpoint(timeline, [Breakpoint("episode", 900)], 10**9)
+def test_evaluation_is_told_from_training(tmp_path):
+    (tmp_path / "train.py").write_text(
+        re.sub(r"episode in range\(\d+\)", "episode in range(150)", (FOLDER / "plain.py").read_text())
+    )
+    timeline = recorded(tmp_path / "train.py").timeline
+    advance_to_breakpoint(timeline, [Breakpoint("episode", 150)], 10**9)
     assert "as Q-learning does" in timeline.run.explain().remark
     timeline.advance(1)
     assert "an evaluation" in timeline.run.explain().remark

@@ -11,9 +11,3 @@ def fewer_sweeps(monkeypatch):
 def no_remedies(monkeypatch):
     """The diagnosis of a short run would spend seconds on trials of other settings."""
     monkeypatch.setattr("rl_tui_agents.diagnosis.remedies.Trials.train", lambda trials, changes, seed: None)
-
-
-@pytest.fixture(autouse=True)
-def fewer_frames(monkeypatch):
-    """The driver has the screen drawn when it has settled, so Textual need not draw what lies between."""
-    monkeypatch.setattr("textual.screen.UPDATE_PERIOD", 0.5)

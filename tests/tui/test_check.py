@@ -132,7 +132,7 @@ def test_a_file_that_does_not_load_still_gets_its_json(cli, tmp_path):
 
 def test_a_crash_or_a_hang_fails(cli, tmp_path):
     assert "line 18: KeyError" in checked(cli, write_agent(tmp_path, ("pass", "{}[state]")))["error"]
-    slow = write_agent(tmp_path, ("pass", "while True: __import__('time').sleep(0.05)"), name="slow.py")
+    slow = write_agent(tmp_path, ("pass", "while True: __import__('threading').Event().wait(0.05)"), name="slow.py")
     assert "in learn, line 18" in checked(cli, slow, "sarsa", "--timeout", 4)["error"]
 
 
