@@ -10,7 +10,7 @@ from wcwidth import wcswidth
 from rl_tui_agents.algorithms import ALGORITHMS
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.checking.findings import Fit
-from rl_tui_agents.experience.steps import NO_ACTION, NO_CELL, Cell, Step
+from rl_tui_agents.experience.steps import NO_ACTION, NO_CELL, Cell, Step, Update
 from rl_tui_agents.explain.digits import Digits, digits_apart
 from rl_tui_agents.explain.terms import Explanation, Role, Term, sign
 from rl_tui_agents.notation import plural
@@ -18,7 +18,7 @@ from rl_tui_agents.playback.step_batches import StepBatch
 from rl_tui_agents.recording.recording import Recording
 from rl_tui_agents.recording.updates import are_close
 
-Site = dict[str, Any]  # a statement of the script that writes to a table
+Site = dict[str, Any]  # a statement that writes to a table; its "sign" is + for +=, and empty for =
 
 _PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "negative": 3}
 _LONGEST_PART = 30
@@ -74,8 +74,10 @@ def explain_step(batch: StepBatch, place: int, step: Step, tables: Floats) -> Ex
             return Explanation((), remark="an evaluation: nothing is learned in this episode")
         return Explanation((), remark="no value is written at this step")
     update = step.update
+    if update.wrote != NO_CELL:  # `q += alpha * target` is shown with what `q *= 1 - alpha` has left
+        update = update._replace(old=float(batch.old[write]))
     digits = digits_apart(update.old, update.new)._replace(guard=1)
-    terms = _statement(batch, write, step, digits)
+    terms = _statement(batch, write, update, step.transition.reward, digits)
     line = batch.summary.recording.place(batch.site_of(write))
     writes = batch.writes_of(place, place + 1)
     others = {(state, action): 1.0 for _, state, action in batch.cells[writes[writes != write]].tolist()}
@@ -89,25 +91,24 @@ def explain_step(batch: StepBatch, place: int, step: Step, tables: Floats) -> Ex
     if rule := batch.summary.textbook_rule:
         before = tables.copy()
         last_first = writes[::-1]  # of several values for one cell, numpy keeps the last
-        before[tuple(batch.cells[last_first].T)] = np.nan_to_num(batch.excerpt.writes["old"][last_first])
+        before[tuple(batch.cells[last_first].T)] = np.nan_to_num(batch.old[last_first])
         comparison, read = _compare_with(rule, step, before, digits)
         remark += comparison
     return Explanation(terms, (), remark, update.wrote, read, touched=others, touched_by="written")
 
 
-def _statement(batch: StepBatch, write: int, step: Step, digits: Digits) -> tuple[Term, ...]:
+def _statement(batch: StepBatch, write: int, update: Update, reward: float, digits: Digits) -> tuple[Term, ...]:
     """Return the statement that made a write, as terms with their values. Without those, only its left side."""
-    assert step.update
     site = batch.site_of(write)
     value = ""
-    if step.update.wrote != NO_CELL:
-        value = digits.given(step.update.old) if site["sign"] else digits.value(step.update.new)
+    if update.wrote != NO_CELL:
+        value = digits.given(update.old) if site["sign"] else digits.value(update.new)
     left = Term(shortened(site["target"]), value, Role.WRITTEN)
     if "formula" not in site:
         return (left,)
     formula = batch.summary.recording.described["formulas"][site["formula"]]
     parts = [
-        Term(_text_of(part), _number_text(value, digits), _role_of(part["text"], value, site, step))
+        Term(_text_of(part), _number_text(value, digits), _role_of(part["text"], value, site, update.old, reward))
         for part, value in batch.parts_at(write, site["formula"])
     ]
     if len(parts) < len(formula["parts"]):
@@ -121,14 +122,13 @@ def _number_text(value: float, digits: Digits) -> str:
     return digits.reward(value) if value >= 0 else f"({digits.reward(value)})"
 
 
-def _role_of(text: str, value: float, site: Site, step: Step) -> Role:
-    """Return the colour of a part: that of the cell written, of what is read from the table, or of the reward."""
-    assert step.update
-    if text == site["target"] or (value == step.update.old != 0):
+def _role_of(text: str, value: float, site: Site, old: float, reward: float) -> Role:
+    """Return the colour of a part. A variable such as `old` or `r` is known by its value, unless that is 0."""
+    if text == site["target"] or value == old != 0:
         return Role.WRITTEN
     if f"{site['table']}[" in text:
         return Role.READ
-    return Role.REWARD if value == step.transition.reward != 0 else Role.PLAIN
+    return Role.REWARD if value == reward != 0 else Role.PLAIN
 
 
 def _compare_with(fit: Fit, step: Step, before: Floats, digits: Digits) -> tuple[str, tuple[Cell, ...]]:
@@ -149,7 +149,7 @@ def _compare_with(fit: Fit, step: Step, before: Floats, digits: Digits) -> tuple
         return f", but {title} writes another cell", read
     old = before[own, moved.state, moved.action]
     new = old + (fit.alpha or math.nan) * (moved.reward + fit.gamma * future - old)
-    if math.isnan(new):
+    if math.isnan(new):  # α varies, or the table holds NaN
         return "", read
     if are_close(new, step.update.new):
         return f", as {title} does", read

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.experience.cells import Cells, no_cells
+from rl_tui_agents.experience.events import events_of
 from rl_tui_agents.experience.steps import NO_CELL, Cell, Step, Update
 from rl_tui_agents.explain.terms import Explanation
 from rl_tui_agents.playback.explaining import explain_step
@@ -52,14 +53,14 @@ class RecordedRun(Playable):
     def blank(self) -> "RecordedRun":
         return RecordedRun(self.summary, self.title)
 
-    def _batch_of(self, step: int) -> Batch:
-        """Return the batch that holds the step which follows so many steps."""
-        at = self.summary.span.start + step
+    def _batch_of(self, number: int) -> Batch:
+        """Return the batch that holds a step, by its number from 1."""
+        at = self.summary.span.start + number - 1
         return self.summary.recording.covering(at, at + 1)[-1]
 
     def place_of(self, number: int) -> tuple[StepBatch, int] | None:
         """Return the batch and the place of a step, by its number from 1. None where history has been thinned."""
-        if number < 1 or (batch := self._batch_of(number - 1)).gap:
+        if number < 1 or (batch := self._batch_of(number)).gap:
             return None
         step_batch = self._step_batch_of(batch)
         return step_batch, number - 1 - step_batch.first
@@ -72,7 +73,7 @@ class RecordedRun(Playable):
             watch.begin(self.q)
         while self.steps < goal and self.episodes < until_episode and (not watch or watch.is_quiet()):
             if not (found := self.place_of(self.steps + 1)):
-                self._cross_gap(self._batch_of(self.steps))
+                self._cross_gap(self._batch_of(self.steps + 1))
                 continue
             step_batch, start = found
             stop = min(len(step_batch), start + goal - self.steps)
@@ -97,7 +98,7 @@ class RecordedRun(Playable):
         """Take the steps between two places. This does in arrays what the recorder does step by step."""
         now = self.now
         writes = step_batch.writes_of(start, stop)
-        self._write(step_batch.cells[writes], step_batch.excerpt.writes["new"][writes])
+        self._write(step_batch.cells[writes], step_batch.new[writes])
         np.add.at(self.records.visits, (step_batch.state[start:stop], step_batch.action[start:stop]), 1)
         reward = step_batch.reward[start:stop]
         ends = np.flatnonzero(step_batch.ends[start:stop])
@@ -116,7 +117,7 @@ class RecordedRun(Playable):
         now["successes"] += step_batch.success[start:stop].sum()
         now["episodes"] += len(ends)
         now["steps"] += stop - start
-        if len(ends) and not now["episode_steps"]:
+        if step_batch.ends[stop - 1]:
             self.records.curve.add_point_if_due(now, self.q, self.records.visits)
 
     def _take_one_by_one(self, step_batch: StepBatch, places: range, until_episode: int, watch: Watch) -> None:
@@ -127,15 +128,12 @@ class RecordedRun(Playable):
             touched.clear()
             for write in step_batch.writes_of(place, place + 1).tolist():
                 slot, state, action = step_batch.cells[write].tolist()
-                self._own_tables[slot, state, action] = step_batch.excerpt.writes["new"][write]
+                self._own_tables[slot, state, action] = step_batch.new[write]
                 self.q[state, action] = self._own_tables[:, state, action].mean()
                 touched.append(state, action)
             self.now["episode_steps"] = 0 if step_batch.ends[place] else self.now["episode_steps"] + 1
-            recorder.record(
-                step_batch.transitions[place],
-                Update(step_batch.td_errors[place], 0.0, NO_CELL, NO_CELL, 0.0, 0.0),
-                0.0,
-            )
+            update = Update(step_batch.td_errors[place], 0.0, NO_CELL, NO_CELL, 0.0, 0.0)
+            recorder.record(step_batch.transitions[place], update, 0.0)
             if not watch.is_quiet() or self.episodes >= until_episode:
                 return
 
@@ -143,16 +141,13 @@ class RecordedRun(Playable):
         """Take all the steps of a gap: a batch that has been thinned, and keeps only the values at its end."""
         assert gap.gap
         now = self.now
-        seen = self.summary.seen
         logs = gap.unpack()
         writes = named(logs, "writes")
-        slots, rows, columns = seen.layout.cells(writes["table"], writes["cell"])
-        cells = np.column_stack([slots % len(self._own_tables), seen.states(rows), seen.actions(columns)])
+        cells = self.summary.cells(*self.summary.seen.layout.cells(writes["table"], writes["cell"]))
         is_shown = cells.min(axis=1) >= 0
         self._write(cells[is_shown], writes["new"][is_shown])
-        np.add.at(
-            self.records.visits, tuple(cells[is_shown, 1:].T), named(logs, "visits")["count"][is_shown].astype(int)
-        )
+        _, states, actions = cells[is_shown].T
+        np.add.at(self.records.visits, (states, actions), named(logs, "visits")["count"][is_shown].astype(int))
         # Only the gap's totals are known, so they are spread evenly over the curve's points within it.
         episodes, successes, total_return = gap.gap
         first, successes_before, return_before = self.episodes, int(now["successes"]), float(now["total_return"])
@@ -176,38 +171,29 @@ class RecordedRun(Playable):
                 break
             step_batch, place = found
             episode -= int(step_batch.ends[place])
+            moved = step_batch.transitions[place]
+            update = self._update(step_batch, place)
             alpha = step_batch.alpha_at(place)
-            steps.append(
-                Step(
-                    number,
-                    episode,
-                    step_batch.transitions[place],
-                    step_batch.events_of(place),
-                    alpha,
-                    self.gamma,
-                    self._update(step_batch, place),
-                )
-            )
+            steps.append(Step(number, episode, moved, int(events_of(moved)), alpha, self.gamma, update))
         return steps[::-1]
 
     def _update(self, step_batch: StepBatch, place: int) -> Update:
         """Return the cell that a step wrote, with its old and new value."""
-        write = step_batch.update[place]
-        if write not in step_batch.writes_of(place, place + 1):
+        write = step_batch.last_write[place]
+        if write not in step_batch.writes_of(place, place + 1):  # it has no update, or none that is on show
             value = float(self.q[step_batch.state[place], step_batch.action[place]])
             return Update(0.0, 0.0, NO_CELL, NO_CELL, value, value)
         slot, state, action = step_batch.cells[write].tolist()
-        old, new = step_batch.excerpt.writes[["old", "new"]][write].tolist()
+        old, new = float(step_batch.old[step_batch.first_write[place]]), float(step_batch.new[write])
         cell = Cell(slot + 1 if self.summary.table_names else slot, state, action)  # a pair of tables is 1 and 2
-        return Update(step_batch.td_errors[place], 0.0, NO_CELL, cell, 0.0 if math.isnan(old) else old, new)
+        return Update(step_batch.td_errors[place], 0.0, NO_CELL, cell, old, new)
 
     @property
     def parameters(self) -> Parameters:
-        """α, γ and ε of the last step."""
         gamma = self.summary.gamma or math.nan
-        for step in self.recent_steps(1):
-            return Parameters(step.alpha or math.nan, gamma, step.transition.epsilon)
-        return Parameters(math.nan, gamma, math.nan)
+        if not (steps := self.recent_steps(1)):
+            return Parameters(math.nan, gamma, math.nan)
+        return Parameters(steps[0].alpha or math.nan, gamma, steps[0].transition.epsilon)
 
     def explain(self) -> Explanation:
         found = self.place_of(self.steps)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rl_tui_agents.basics import Floats
+from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.checking.checks.acting import Acting, ExploringTest
 from rl_tui_agents.checking.checks.learner import LearnerCheck
 from rl_tui_agents.checking.checks.planners import is_a_planner
@@ -32,19 +32,24 @@ class RunSummary:
     alpha: float | None
     gamma: float | None
     step_kind: StepKind
-    test: ExploringTest | None
+    exploring_test: ExploringTest | None
     textbook_rule: Fit | None  # the one-step rule to hold its updates against, if there is one
     first_tables: Floats  # slots × states × actions
     table_names: tuple[str, ...]
 
     @property
     def solving_gamma(self) -> float:
-        """Return the γ for the optimum. That of an endless world needs one below 1."""
+        """Return the γ for the optimum. Any world but a grid may be endless, and need one below 1."""
         return _USUAL_GAMMA if self.gamma is None or (self.gamma == 1 and not self.seen.world.grid) else self.gamma
+
+    def cells(self, slots: Ints, rows: Ints, columns: Ints) -> Ints:
+        """Return a table, a state and an action for each of these cells of the script's."""
+        tables = slots % len(self.first_tables)  # three or more, as in `Q[k][s, a]`, show as one
+        return np.column_stack([tables, self.seen.states(rows), self.seen.actions(columns)])
 
     def looks_like(self, other: "RunSummary") -> bool:
         """Return whether the two differ in nothing but the number of steps."""
-        names = ("alpha", "gamma", "step_kind", "test", "textbook_rule", "table_names")
+        names = ("alpha", "gamma", "step_kind", "exploring_test", "textbook_rule", "table_names")
         if self.span.start != other.span.start or any(getattr(self, name) != getattr(other, name) for name in names):
             return False
         return self.seen.is_same_as(other.seen) and np.array_equal(self.first_tables, other.first_tables)
@@ -65,7 +70,7 @@ def summary_of(recording: Recording, span: Span) -> RunSummary:
             alpha=fit and fit.alpha,
             gamma=(fit and fit.gamma) or discount_of(run),
             step_kind=_step_kind(run),
-            test=Acting(run).exploring_test if can_tell_exploring else None,
+            exploring_test=Acting(run).exploring_test if can_tell_exploring else None,
             textbook_rule=fit if is_one_step else None,
             first_tables=np.array([seen.table(values) for values in run.first_values[: 2 if is_double else 1]]),
             table_names=("A", "B") if is_double else (),
@@ -95,7 +100,8 @@ def _meant_rule(run: TrainingRun) -> Fit | None:
     then α is the weight of the reward.
     """
     updates = own_updates(run, run.updates)
-    if not (updates.size and run.layout.has_actions) or (run.writes[run.goes_on] == 0).all():
+    is_monte_carlo = not run.writes[run.goes_on].any()
+    if is_monte_carlo or not (updates.size and run.layout.has_actions):
         return None
     is_sarsa = (updates.future_column >= 0).all() and not updates.pick.any()
     rule = "double-q" if len(run.layout.slots) == 2 else "sarsa" if is_sarsa else "q-learning"

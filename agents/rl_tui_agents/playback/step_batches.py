@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rl_tui_agents.basics import Flags, Ints
-from rl_tui_agents.experience import events
-from rl_tui_agents.experience.steps import EXPLORED, GREEDY, NO_ACTION, UNTOLD, StepKind, Transition
+from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.experience.steps import EXPLORED, GREEDY, UNTOLD, StepKind, Transition
 from rl_tui_agents.playback.run_summary import RunSummary
 from rl_tui_agents.recording.excerpts import Excerpt
 from rl_tui_agents.recording.played_steps import Experience, following
@@ -49,19 +48,20 @@ class StepBatch:
         reached = seen.states(played.reached_row)
         has_moved = (reached != UNKNOWN) & (summary.step_kind != StepKind.BACKUP)
         self.next_state = np.where(has_moved, reached, self.state)
-        # The write that gives each step's result.
-        self.update = np.where(_is_in_two_statements(played), played.update + 1, played.update)
+        # The first and the last write of each step's update. Mostly they are one.
+        self.first_write = played.update
+        self.last_write = played.update + _is_in_two_statements(played)
         self.reward = np.nan_to_num(played.reward)
         self.ends = played.is_last | played.terminated | played.truncated
         is_goal = np.array([tile.is_goal for tile in world.grid.tiles]) if world.grid else None
         self.is_dead_end = played.terminated | (self.ends & ~np.isin(self.next_state, world.playable))
         self.success = self.is_dead_end & (self.reward > 0 if is_goal is None else is_goal[self.next_state])
 
-        states = seen.states(played.write_row)
-        actions = seen.actions(played.write_column)
-        self.shown = np.flatnonzero((states != UNKNOWN) & (actions != UNKNOWN))  # places among the writes
-        slots = played.write_slot % len(summary.first_tables)
-        self.cells = np.column_stack([slots, states, actions])  # for each write: which table, and where in it
+        # For each write. A cell that is new in a dictionary counts as 0.
+        self.old = np.where(np.isnan(excerpt.writes["old"]), 0, excerpt.writes["old"])
+        self.new = excerpt.writes["new"]
+        self.cells = summary.cells(played.write_slot, played.write_row, played.write_column)
+        self.shown = np.flatnonzero((self.cells != UNKNOWN).all(axis=1))  # places among the writes
         self.write_bounds = np.searchsorted(excerpt.step_of_write[self.shown], np.arange(len(excerpt) + 1))
 
     def __len__(self) -> int:
@@ -74,7 +74,7 @@ class StepBatch:
     def main_write(self, place: int) -> int | None:
         """Return a step's own update, or else its first write of any kind."""
         if self.experience.is_updated[place]:
-            return int(self.update[place])
+            return int(self.last_write[place])
         return int(np.searchsorted(self.excerpt.step_of_write, place)) if self.experience.writes[place] else None
 
     def site_of(self, write: int) -> dict[str, Any]:
@@ -101,12 +101,12 @@ class StepBatch:
 
     @cached_property
     def td_errors(self) -> list[float]:
-        """Each step's TD error, worked back from its write as (new − old) / α."""
-        played = self.experience
-        writes = self.excerpt.writes[played.update[played.is_updated]]
-        changes = np.nan_to_num(writes["new"] - np.nan_to_num(writes["old"]))
+        """Each step's TD error, worked back as (new − old) / α. If α varies, the change itself has to do."""
+        is_updated = self.experience.is_updated
+        old = np.nan_to_num(self.old[self.first_write[is_updated]])
+        changes = np.nan_to_num(self.new[self.last_write[is_updated]] - old)
         errors = np.zeros(len(self))
-        errors[played.is_updated] = changes / (self.summary.alpha or 1)
+        errors[is_updated] = changes / (self.summary.alpha or 1)
         return list(errors.tolist())
 
     @cached_property
@@ -117,23 +117,27 @@ class StepBatch:
         is_whole = (played.episode > played.episode[0]) & (played.episode < played.episode[-1])
         return np.asarray(~played.is_training & (is_whole | is_after))
 
+    def _reasons_and_epsilons(self) -> tuple[Ints, Floats]:
+        """Return why each action was played, and ε, as far as `if random() < epsilon:` tells."""
+        test = self.summary.exploring_test
+        if not test:
+            return np.full(len(self), UNTOLD), np.full(len(self), np.nan)
+        steps = self.excerpt.steps
+        is_tested = steps["choice"] == test.site
+        reasons = np.where(self.excerpt.flags("outcome") == test.explores_if, EXPLORED, GREEDY)
+        return np.where(is_tested, reasons, UNTOLD), np.where(is_tested, test.chance(steps["threshold"]), np.nan)
+
     @cached_property
     def transitions(self) -> list[Transition]:
         played = self.experience
-        steps = self.excerpt.steps
         world = self.summary.seen.world
-        test = self.summary.test  # the script's line such as `if random() < epsilon:`
-        is_tested = steps["choice"] == test.site if test else np.zeros(len(self), bool)
-        has_explored = (steps["outcome"] > 0) == bool(test and test.explores_if)
-        reason = np.where(is_tested, np.where(has_explored, EXPLORED, GREEDY), UNTOLD)
-        epsilon = np.where(is_tested, test.chance(steps["threshold"]) if test else 0, np.nan)
-        next_action = np.maximum(NO_ACTION, following(self.action, played.goes_on))
+        reason, epsilon = self._reasons_and_epsilons()
         columns = {
             "state": self.state,
             "action": self.action,
             "reward": self.reward,
             "next_state": self.next_state,
-            "next_action": next_action,
+            "next_action": following(self.action, played.goes_on),  # UNKNOWN is NO_ACTION
             "terminated": self.is_dead_end,
             "truncated": self.ends & ~self.is_dead_end,
             "is_first": played.is_first,
@@ -149,6 +153,3 @@ class StepBatch:
             return found
         moves = (grid.move_between(each.state, each.next_state, world.symbols, [each.action]) for each in found)
         return [each._replace(move=move) for each, move in zip(found, moves, strict=True)]
-
-    def events_of(self, place: int) -> int:
-        return int(events.events_of(self.transitions[place]))
