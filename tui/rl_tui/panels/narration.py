@@ -4,7 +4,7 @@ from rl_tui.drawing.canvas import Piece
 from rl_tui.drawing.look import Look
 from rl_tui.text_width import text_width
 from rl_tui_agents.experience import events
-from rl_tui_agents.experience.steps import EXPLORED, Step
+from rl_tui_agents.experience.steps import GREEDY, TIE, Step
 from rl_tui_agents.explain.terms import LONGEST_NAME
 from rl_tui_agents.notation import number
 from rl_tui_agents.worlds.graphs import Graph
@@ -17,10 +17,14 @@ def action_name(action: Action) -> str:
     return action.symbol if action.symbol in DIRECTIONS or action.name.isdigit() else action.name
 
 
+def _has_long_name(world: World, state: int) -> bool:
+    return text_width(world.state_name(state)) > LONGEST_NAME
+
+
 def _state_name(world: World, state: int, letter: str) -> str:
     """Return a state's name. The formula has a letter for a long one, so this says what the letter stands for."""
     name = world.state_name(state)
-    return name if text_width(name) <= LONGEST_NAME else f"{letter} = {name}"
+    return f"{letter} = {name}" if _has_long_name(world, state) else name
 
 
 def narrate_choice(step: Step, reason: str, world: World, look: Look) -> list[Piece]:
@@ -31,7 +35,7 @@ def narrate_choice(step: Step, reason: str, world: World, look: Look) -> list[Pi
         return [(f"It was in {here}", look.text)]
     pieces = [(f"In {here} it chose ", look.text), (action_name(world.actions[moved.action]), look.strong)]
     if reason and world.n_actions > 1:
-        pieces.append((f" ({reason})", look.notice if moved.reason >= EXPLORED else look.dim))
+        pieces.append((f" ({reason})", look.dim if moved.reason in (GREEDY, TIE) else look.notice))
     return pieces
 
 
@@ -64,7 +68,7 @@ def _outcome(step: Step, world: World, look: Look) -> Piece:
     if step.events & events.TIMEOUT:
         return f"timed out in {there}", look.bad
     if moved.next_state == moved.state:
-        return f"stayed in {'s' if '=' in there else there}", look.text
+        return f"stayed in {'s' if _has_long_name(world, moved.state) else there}", look.text
     return f"reached {there}", look.text
 
 
@@ -72,6 +76,5 @@ def _ending(world: World, state: int) -> str:
     if world.grid:
         return "left by an exit" if world.grid.tiles[state].is_exit else f"fell into {world.describe(state)}"
     name = world.state_name(state)
-    return (
-        f"ended in {name}" if isinstance(world.naming, Graph) and name not in ("end", "stop") else "the episode ended"
-    )
+    is_worth_naming = isinstance(world.naming, Graph) and name not in ("end", "stop")
+    return f"ended in {name}" if is_worth_naming else "the episode ended"
