@@ -38,7 +38,7 @@ class Advised(NamedTuple):
 
 
 def advise(
-    recording: Recording, report: ScriptReport, on_progress: Listener = float, has_screen: bool = False
+    recording: Recording, report: ScriptReport, on_progress: Listener = lambda share: None, has_screen: bool = False
 ) -> Advised:
     """Return the advice for a script's last whole run. `on_progress` hears what share of the most work is done."""
     found = Advised([], [])
@@ -72,20 +72,21 @@ def _first_and_last_run(recording: Recording, report: ScriptReport) -> list[Move
 def _advice(moves: Moves, on_progress: Listener, has_screen: bool) -> Iterator[Advice]:
     """Yield what is wrong with the world, or else with the settings. A missed goal is told after any remedy."""
     task = task_of(moves)
-    cause = world_faults.check_world(moves, task)
-    if task and cause and cause.kind == "goal-out-of-reach":  # the script may set that step limit itself
-        task = Task(moves, task.model._replace(max_steps=_USUAL_STEP_LIMIT))
-    elif cause:
-        yield Advice(cause)
+    fault = world_faults.check_world(moves, task)
+    if fault and fault.kind != "goal-out-of-reach":
+        yield Advice(fault)
         return
-    elif (cause := world_faults.check_goal(moves, task)) and task and task.is_estimated:
+    missed_goal = fault or world_faults.check_goal(moves, task)
+    if task and fault:  # the script may set that step limit itself
+        task = Task(moves, task.model._replace(max_steps=_USUAL_STEP_LIMIT))
+    elif task and missed_goal and task.is_estimated:
         task = task_of(moves, world_faults.goal_reward(moves))
     if task and not task.is_learned and (copy := copy_of(moves)):
         on_progress(0)
         if loop := compile_rule(copy.rule, elsewhere=has_screen):
             yield from _settings_advice(moves, task, EditTrials(copy, task, loop, on_progress))
-    if cause:
-        yield Advice(cause)
+    if missed_goal:
+        yield Advice(missed_goal)
 
 
 def _settings_advice(moves: Moves, task: Task, trials: EditTrials) -> list[Advice]:

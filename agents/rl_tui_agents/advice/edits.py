@@ -25,7 +25,7 @@ class Edit(NamedTuple):
     """A new value for one of the numbers in a setting's formula."""
 
     setting: str
-    number: Number | None = None
+    number: Number | None = None  # TIES has none
     value: float = 0.0
     slows: bool = False  # it makes a schedule fall more slowly
 
@@ -53,7 +53,7 @@ class Edit(NamedTuple):
         parent = next(each for each in ast.walk(code.tree) if node in ast.iter_child_nodes(each))
         if node.lineno != node.end_lineno:
             return f"`{' '.join(str(text).split())}`"
-        line = code.text.split("\n")[node.lineno - 1].encode()
+        line = code.text.split("\n")[node.lineno - 1].encode()  # ast counts columns in bytes
         start, end = 0, None
         if isinstance(parent, ast.expr | ast.stmt | ast.keyword) and parent.lineno == parent.end_lineno:
             start, end = parent.col_offset, parent.end_col_offset
@@ -70,7 +70,8 @@ def literal(value: float, old: Number) -> str:
         return f"{value:g} * {ast.get_source_segment(old.code.text, old.node)}"
     if not value.is_integer():
         return np.format_float_positional(value)
-    return str(value) if abs(value) <= 1 and "." in ast.unparse(old.node) else str(int(value))
+    keeps_its_point = abs(value) <= 1 and "." in ast.unparse(old.node)  # 1.0 for an ε, but 2000 for `range`
+    return str(value) if keeps_its_point else str(int(value))
 
 
 def _rounded(value: float) -> float:

@@ -65,7 +65,7 @@ def estimate(moves: Moves, goal_reward: float | None = None) -> Model | None:
 def _guessed_steps(moves: Moves, is_known: Flags, goal_reward: float) -> Floats:
     """Return steps that lead from each untried action into a grid, and across that to a goal in its far corner.
 
-    The grid is as large as the script's whole table. It has pits if the script has met bad endings.
+    The grid is as large as the script's whole table. If that has met bad endings, one square in nine is a pit.
     """
     n_states, n_actions = moves.was_played.shape
     usual = moves.usual_reward

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rl_tui_agents.advice.advice_wording import say
-from rl_tui_agents.basics import Ints
+from rl_tui_agents.basics import Flags, Ints
 from rl_tui_agents.checking.checks.acting import Acting
 from rl_tui_agents.checking.code import Code, names_in, statements_in, targets_of
 from rl_tui_agents.checking.definitions import Definitions, name_of
@@ -24,10 +24,7 @@ _LAST_STEPS = 20_000  # before the last update, and after it
 
 def check_evaluation(run: TrainingRun) -> Iterator[Finding]:
     """Look at the steps that follow the training."""
-    end = run
-    if len(run.excerpt) < run.span.stop - run.span.start:
-        start = max(run.span.start, run.span.last_update - _LAST_STEPS)
-        end = TrainingRun(run.recording, run.span._replace(start=start), 2 * _LAST_STEPS)
+    end = _end_of(run)
     if not len(end.updated):
         return
     yield from _check_learning_on(end, run.step_site)
@@ -44,16 +41,24 @@ def check_evaluation(run: TrainingRun) -> Iterator[Finding]:
         yield say("evaluation-elsewhere", code, difference=difference)
     elif (end.state[is_after] == UNKNOWN).all():
         yield from _check_bins(run, code)
-    elif not counts_costs(run):
+    elif not counts_costs(run):  # costs make the lowest best
         steps = np.flatnonzero(is_after & (end.state != UNKNOWN) & (end.action != UNKNOWN))
         yield from _check_actions(end, steps, code)
+
+
+def _end_of(run: TrainingRun) -> TrainingRun:
+    """Return the steps around the last update. A long run holds only its first."""
+    if len(run.excerpt) >= run.span.stop - run.span.start:
+        return run
+    start = max(run.span.start, run.span.last_update - _LAST_STEPS)
+    return TrainingRun(run.recording, run.span._replace(start=start), 2 * _LAST_STEPS)
 
 
 def _difference(evaluated: dict[str, Any], trained: dict[str, Any]) -> str:
     """Return how the evaluation's world differs from the training's, or nothing."""
     if evaluated["is_gymnasium"] and evaluated["class"] != trained["class"]:
         return f"{evaluated['name']}, and not {trained['name']}"
-    if "P" not in evaluated or "P" not in trained:
+    if "P" not in evaluated or "P" not in trained:  # their transitions
         return ""
     if evaluated.get("desc") != trained.get("desc"):
         return "its map differs"
@@ -61,35 +66,38 @@ def _difference(evaluated: dict[str, Any], trained: dict[str, Any]) -> str:
 
 
 def _check_actions(run: TrainingRun, steps: Ints, code: Code) -> Iterator[Finding]:
-    """Look for an evaluation that still calls the ε-greedy function, or that follows another table."""
+    """Look for an evaluation that explores, or that follows another table."""
     state, action = run.state[steps], run.action[steps]
     rows = np.where(run.was_played[state], run.last_values[state], -np.inf)
     is_worse = run.last_values[state, action] < rows.max(axis=1) - 1e-9
-    tests = run.excerpt.whole("choice")[steps]  # where a random draw was compared with ε
-    is_tested = tests != UNKNOWN
-    for outcome in (True, False):
-        explores = is_tested & (run.excerpt.flags("outcome")[steps] == outcome)
-        is_greedy = is_tested & ~explores
-        if is_worse[explores].sum() >= 2 and is_greedy.sum() >= 5 and not is_worse[is_greedy].any():
-            blamed = _within(code, int(tests[explores][0]))
-            yield say(
-                "evaluation-explores", blamed, count=explores.sum(), steps=is_tested.sum(), how="were random ones"
-            )
-    if is_tested.any():
+    if (run.excerpt.whole("choice")[steps] != UNKNOWN).any():
+        yield from _check_epsilon_test(run, steps, is_worse, code)
         return
     # It may explore in a way that was not seen. That shows in states where it mostly plays the best, and at times not.
-    has_worse = rows.max(axis=1) > np.where(np.isfinite(rows), rows, np.inf).min(axis=1)
+    values_differ = rows.max(axis=1) > np.where(np.isfinite(rows), rows, np.inf).min(axis=1)
     is_astray = is_worse & np.isin(state, state[~is_worse])
-    if is_astray.sum() >= 3 and is_worse.sum() < has_worse.sum() / 2:
+    if is_astray.sum() >= 3 and is_worse.sum() < values_differ.sum() / 2:
         how = "did not play the best action"
         yield say("evaluation-explores", code, count=is_worse.sum(), steps=len(steps), how=how)
-    states = len(np.unique(state[has_worse]))
+    states = len(np.unique(state[values_differ]))
     wrong = len(np.unique(state[is_worse]))
     # A policy from another table always plays the same action in a state. That shows only if states come up again.
     visited = len(np.unique(state))
     has_one_action_a_state = len(np.unique(np.column_stack([state, action]), axis=0)) == visited
     if has_one_action_a_state and visited < len(steps) / 3 and wrong > states / 3:
         yield say("evaluation-other-table", code, count=wrong, states=states, table=run.table["name"])
+
+
+def _check_epsilon_test(run: TrainingRun, steps: Ints, is_worse: Flags, code: Code) -> Iterator[Finding]:
+    """Look for an `if random() < epsilon` of which just one outcome leads to worse actions."""
+    tests = run.excerpt.whole("choice")[steps]
+    is_tested = tests != UNKNOWN
+    for outcome in (True, False):
+        explores = is_tested & (run.excerpt.flags("outcome")[steps] == outcome)
+        is_greedy = is_tested & ~explores
+        if is_worse[explores].sum() >= 2 and is_greedy.sum() >= 5 and not is_worse[is_greedy].any():
+            line = _within(code, int(tests[explores][0]))
+            yield say("evaluation-explores", line, count=explores.sum(), steps=is_tested.sum(), how="were random ones")
 
 
 def _within(evaluation: Code, site: int) -> Code:
@@ -103,7 +111,8 @@ def _check_learning_on(run: TrainingRun, training_site: int) -> Iterator[Finding
     sites = run.excerpt.whole("site")
     last = sites[run.updated[-1]]
     is_own = (sites == last) & run.is_training
-    if last == training_site or is_own[: np.flatnonzero(sites == training_site).max(initial=0)].any():
+    begins_amid_training = is_own[: np.flatnonzero(sites == training_site).max(initial=0)].any()
+    if last == training_site or begins_amid_training:
         return
     acting = Acting(run)
     judged = is_own & acting.values_differ
@@ -130,7 +139,7 @@ def _numbers_of_bins(definitions: Definitions, step: Code) -> set[float]:
     values = [
         each.value for each in statements_in(step.loop) if isinstance(each, ast.Assign) and each is not step.statement
     ]
-    uses = [value for value in values if names_in(value) & observation and not name_of(value)]
+    uses = [value for value in values if names_in(value) & observation and not name_of(value)]  # not `s = seen`
     numbers = set()
     followed = set()
     waiting: list[tuple[Code, ast.expr | None]] = [(step, value) for value in uses[:1]]

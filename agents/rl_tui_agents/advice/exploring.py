@@ -48,7 +48,7 @@ class Choices:
             for way in (Exploring(amount, noise), Exploring(amount._replace(is_by_step=True), noise)):
                 if not amount.shares_numbers(*taken) and self._explains(way):
                     return way
-        # Where the text does not tell, ε can still be counted.
+        # Where the text does not tell, ε can still be counted. Without an argmax, it is 1.
         counted = self._played_worse.sum() / max(1, self._is_worse.mean(axis=1).sum())
         way = Exploring(fixed(min(1, counted) if self._acting.greedy_line else 1))
         return way if self._explains(way) else None
@@ -61,9 +61,9 @@ class Choices:
         site = acting.run.sites[acting.site]
         test = acting.exploring_test
         if test is None:  # with an ε of 0 or 1, only one outcome of the comparison is ever seen
-            is_greedy = acting.ran_argmax[acting.is_watched].sum() > acting.is_watched.sum() / 10
+            is_ever_greedy = acting.ran_argmax[acting.is_watched].sum() > acting.is_watched.sum() / 10
             usual_outcome = bool(acting.outcome[acting.is_tested].mean() > 0.5)
-            explores_if = not usual_outcome if is_greedy else usual_outcome
+            explores_if = not usual_outcome if is_ever_greedy else usual_outcome
             test = ExploringTest(acting.site, explores_if, site["is_true_below"] == explores_if)
         chance = test.chance(acting.threshold[self._moves.steps])
         steps = np.flatnonzero(acting.is_tested[self._moves.steps] & np.isfinite(chance))
@@ -71,7 +71,7 @@ class Choices:
             return None
         compared = nodes_in(acting.test.node, ast.Compare)
         sides = [(acting.test, each.comparators[0] if site["draws_first"] else each.left) for each in compared]
-        convert = np.asarray if test.explores_below else partial(np.subtract, 1)
+        convert = np.asarray if test.explores_below else partial(np.subtract, 1)  # as in `random() > 0.9`
         return self._finder.recorded_setting(sides, steps, chance[steps], convert)
 
     def _written_ways(self) -> Iterator[Exploring]:
@@ -129,17 +129,18 @@ class Choices:
         acting = self._acting
         seen = self._moves.seen
         column = acting.run.played_column[acting.steps]
-        is_tied = self._rows == self._best
-        is_judged = is_tied[np.arange(len(column)), column]
+        is_best = self._rows == self._best
+        is_judged = is_best[np.arange(len(column)), column]
         if acting.explores_if is None:  # the random moves cannot be left out, so allow for them
             epsilon = way.amount.during(self._moves, self._steps).clip(0, 1).mean()
         else:
             epsilon = 0
             is_judged &= acting.is_greedy[acting.steps]
-        choice, rival = np.nonzero(is_tied & is_judged[:, np.newaxis])
+        choice, rival = np.nonzero(is_best & is_judged[:, np.newaxis])
         wins = np.zeros((seen.world.n_actions + 1,) * 2)  # of one action over another; the last is any unknown one
         np.add.at(wins, (seen.actions(column[choice]), seen.actions(rival)), column[choice] != rival)
         wins = wins[:-1, :-1]
+        # Chance would match nearly all wins with losses, and random moves alone a share ε.
         ties_go_both_ways = np.minimum(wins, wins.T).sum() > (0.25 + 0.75 * epsilon) * wins.sum()
         if way.noise or ties_go_both_ways:
             return np.arange(len(wins)), True

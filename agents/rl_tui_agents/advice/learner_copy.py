@@ -91,7 +91,7 @@ def _own_settings(moves: Moves) -> dict[str, Any]:
     writes = run.writes[moves.steps]
     if fit.rule == "dyna-q":
         return {"planning_steps": int(np.median(writes)) - 1}
-    if fit.rule == "n-step-sarsa":
+    if fit.rule == "n-step-sarsa":  # an episode's first n − 1 steps write nothing
         return {"n_steps": int(np.bincount(moves.episode, writes == 0).max()) + 1}
     if not (fit.rule.endswith("lambda") and fit.gamma):
         return {}

@@ -46,8 +46,8 @@ class Moves:
         self.fit = fit
         self.run = run
         self.seen = seen = SeenWorld(run)
-        is_late = run.span.last_update > run.recording.steps - _LAST_STEPS
-        self.is_stopped = run.recording.ending["kind"] == "stopped" and is_late
+        was_training = run.span.last_update > run.recording.steps - _LAST_STEPS
+        self.is_stopped = run.recording.ending["kind"] == "stopped" and was_training
         self.is_complete = run.is_seen_to_its_end and not self.is_stopped
         steps = np.flatnonzero(run.is_training & (self.is_complete | (run.episode < run.episode[-1])))
         if fit.rule in ONE_STEP_RULES and len(run.updated):  # other steps may run on into the first or last episode
@@ -58,6 +58,7 @@ class Moves:
         self.reached = seen.states(run.reached_row[steps])
         self.reward = run.reward[steps] if run.has_steps else _implied_rewards(run, fit, steps)
         self.usual_reward = float(np.median(self.reward)) if len(steps) else 0.0
+        # The world's answers are no keys of the table, as in CartPole.
         self.is_binned = run.has_steps and bool((run.excerpt.steps["next_state"][steps] == UNKNOWN).all())
         self.is_first = np.diff(run.episode[steps], prepend=-1) > 0
         self.episode = np.cumsum(self.is_first) - 1

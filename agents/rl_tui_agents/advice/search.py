@@ -12,7 +12,7 @@ from rl_tui_agents.advice.trials import FEWEST_SEEDS, STEP_BUDGET, EditTrials
 from rl_tui_agents.diagnosis.seed_trials import FRESH_SEEDS
 
 _NEARLY_ALL = 0.85  # of the fresh seeds must learn to end the search
-_FEWEST_FRESH_SEEDS = 5
+_FEWEST_FRESH_SEEDS = 5  # if fewer could be run, the others count as misses
 _FAR_TOO_LOW = {"alpha": 0.01, "gamma": 0.45}
 _KEPT_FOR_SEVERAL = 0.55 * STEP_BUDGET  # single edits leave this much for edits of several numbers
 _KEPT_FOR_FRESH_SEEDS = 0.2 * STEP_BUDGET
@@ -66,8 +66,8 @@ class Search:
             found.append(self._confirmed(edits))
             if found[-1].share >= _NEARLY_ALL:
                 return found[-1]
-        nearest = sorted((edits for edits, hits in self._hits.items() if hits), key=lambda edits: -self._hits[edits])
-        found += map(self._confirmed, nearest[:4])
+        near_misses = sorted(filter(self._hits.get, self._hits), key=lambda edits: -self._hits[edits])
+        found += map(self._confirmed, near_misses[:4])
         return max(found, key=lambda remedy: remedy.share, default=Remedy((), 0, 0))
 
     def _confirmed(self, edits: Edits) -> Remedy:
@@ -113,6 +113,7 @@ class Search:
                 yield edit
 
     def _only_those_needed(self, edits: Edits) -> Edits:
+        """Try to take back each edit: the largest first, but more episodes last."""
         for edit in sorted(edits, key=lambda each: (each.setting == "episodes", -each.size)):
             fewer = tuple(each for each in edits if each != edit)
             if fewer and self._works(fewer):

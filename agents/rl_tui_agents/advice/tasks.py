@@ -76,9 +76,8 @@ class Task:
 
     @property
     def is_learned(self) -> bool:
-        return (
-            self.script_score >= self.part_way(_HEALTHY_ON_AN_ESTIMATE if self.is_estimated else HEALTHY_SHARE) - 1e-9
-        )
+        share = _HEALTHY_ON_AN_ESTIMATE if self.is_estimated else HEALTHY_SHARE
+        return self.script_score >= self.part_way(share) - 1e-9
 
 
 def task_of(moves: Moves, goal_reward: float | None = None) -> Task | None:
@@ -87,7 +86,7 @@ def task_of(moves: Moves, goal_reward: float | None = None) -> Task | None:
     model = world.model if world.has_model else estimate(moves, goal_reward)
     if not model:
         return None
-    if not (model.success.any() or (world.has_model and world.grid)):
+    if not (model.success.any() or (world.has_model and world.grid)):  # a map shows its goals
         model = model._replace(success=_goals(model, moves.usual_reward))
     return Task(moves, model)
 

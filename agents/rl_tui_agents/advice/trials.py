@@ -13,7 +13,7 @@ from rl_tui_agents.diagnosis.seed_trials import FRESH_SEEDS, SEARCH_SEEDS, SeedT
 from rl_tui_agents.engine.compilation import Loop
 from rl_tui_agents.training.copy_loop import Course, Habits, Tally, copy_arguments
 
-STEP_BUDGET = 80_000_000
+STEP_BUDGET = 80_000_000  # every cost is in steps of Q-learning in a small world
 FEWEST_SEEDS = 3  # that say anything, where a run is too long for twenty
 _LONGEST_RUN = STEP_BUDGET / 8
 _LONGEST_ADVISED_RUN = STEP_BUDGET / 35  # more episodes are not advised beyond this: it is a minute in plain Python
@@ -108,7 +108,7 @@ class EditTrials(SeedTrials[Edits]):
         most_steps = int(min(self.steps_left, _LONGEST_ADVISED_RUN if is_longer else _LONGEST_RUN) / self._step_cost)
         arguments = copy_arguments(self.copy.rule, self.copy.own, q, self._model, habits, rng)
         agent, _, _, _, tally, *_ = arguments
-        is_in_steps = self.copy.settings["episodes"].is_by_step
+        is_in_steps = self.copy.settings["episodes"].is_by_step  # then `habits.episodes` counts steps
         steps = self._loop(*arguments, min(most_steps, habits.episodes) if is_in_steps else most_steps)
         self.steps_left -= steps * self._step_cost + self._score_cost
         self._on_progress(min(1.0, 1 - self.steps_left / STEP_BUDGET))
@@ -118,9 +118,8 @@ class EditTrials(SeedTrials[Edits]):
             self._unedited.append((tally, agent.q[:, self.copy.order.argsort()]))
         is_best = agent.q == agent.q.max(axis=1, keepdims=True)
         # The order of an estimated world's actions is ours, so it must not settle the script's ties.
-        if self.task.is_estimated and habits.random_ties:
-            is_best = np.where(is_best, rng.random(is_best.shape), 0)
-        return self.task.score(self.copy.order[is_best.argmax(axis=1)])
+        luck = rng.random(is_best.shape) if self.task.is_estimated and habits.random_ties else 1
+        return self.task.score(self.copy.order[(is_best * luck).argmax(axis=1)])
 
     def resemble_the_recording(self, moves: Moves, scores: list[float]) -> bool:
         """Tell whether the recording could be one of the unedited runs, which had these scores."""

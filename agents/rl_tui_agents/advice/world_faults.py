@@ -74,7 +74,8 @@ def _highest_written_reward(moves: Moves) -> float:
 
 def goal_reward(moves: Moves) -> float:
     """Return what a goal that was never reached is likely to pay."""
-    return max(_highest_written_reward(moves), 0) or 1
+    prize = _highest_written_reward(moves)
+    return prize if prize > 0 else 1
 
 
 def _check_rewards(moves: Moves, task: Task) -> Finding | None:
@@ -135,17 +136,19 @@ def _may_have_won_later(moves: Moves) -> bool:
     if moves.is_complete:
         return False
     values = np.nan_to_num(moves.run.last_values)
-    return bool(values.max() > 0 or (values.any() and _highest_written_reward(moves) <= 0))
+    has_only_costs = values.any() and _highest_written_reward(moves) <= 0  # then a win leaves no mark
+    return bool(values.max() > 0 or has_only_costs)
 
 
 def _sign_of_an_unseen_goal(moves: Moves) -> str | None:
     """Return what suggests that a world has a goal beyond all that was seen, as the end of a sentence."""
     highest = moves.reward.max()
     steps, used = moves.used_rewards()
-    if highest > 0 or (used != moves.reward[steps]).any():
+    is_shaped = (used != moves.reward[steps]).any()
+    if highest > 0 or is_shaped:
         return None
     # Where every step pays −1 and some episodes end, that ending may be the goal.
-    if not np.ptp(moves.reward) and not (highest and moves.ended.any()):
+    if not np.ptp(moves.reward) and not (highest != 0 and moves.ended.any()):
         return f", and every step paid {figure(highest)}"
     prize = _highest_written_reward(moves)
     return f", and the reward of {figure(prize)} was never paid" if prize > 0 else None

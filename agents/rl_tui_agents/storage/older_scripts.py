@@ -20,6 +20,7 @@ Terms = list[tuple[dict[str, Any], float, float]]  # each part that reads the ta
 
 _STEPS_WORKED_THROUGH = 10_000  # of each table
 _TABLES_WORKED_THROUGH = 8
+_DEEPEST_SOURCE = 6  # `G = r + gamma * G` feeds itself
 
 
 def bring_up_to_date(recording: Recording) -> None:
@@ -44,10 +45,9 @@ def bring_up_to_date(recording: Recording) -> None:
 
 def _with_sources(number: int, formulas: list[Any], depth: int = 0) -> list[int]:
     """Return a formula's number, after those of the formulas that feed it, as `target = ...` feeds an update."""
-    sources = [source for part in formulas[number]["parts"] for source in part["sources"] if depth < 6]
-    return list(
-        dict.fromkeys([*(each for source in sources for each in _with_sources(source, formulas, depth + 1)), number])
-    )
+    sources = [source for part in formulas[number]["parts"] for source in part["sources"] if depth < _DEEPEST_SOURCE]
+    feeding = [each for source in sources for each in _with_sources(source, formulas, depth + 1)]
+    return list(dict.fromkeys([*feeding, number]))
 
 
 class _Rebuilder:
@@ -68,19 +68,19 @@ class _Rebuilder:
         rows: dict[str, list[Parts]] = {"updates": [], "terms": []}
         for tick, number, table, cell, old, new in named(logs, "writes").tolist():
             site = self._described["sites"][int(number)]
-            at = max(0, int(np.searchsorted(steps["tick"], tick)) - 1)
             if cell == UNKNOWN:
                 continue
+            at = max(0, int(np.searchsorted(steps["tick"], tick)) - 1)
             value, terms, made_at = self._formula(site["formula"], tick)
             if site["sign"]:  # `Q[s, a] += x` is worked out as `Q[s, a] + x`
                 own = [({"text": site["target"], **site}, old, 1.0)]
                 value, terms = _combined(site["sign"], (old, own), (value, terms))
             keys = [self._key_read(part, read, site, int(cell), steps[at : at + 2]) for part, read, _ in terms]
-            if UNKNOWN not in keys and "[" in site["target"]:
+            if UNKNOWN not in keys and "[" in site["target"]:  # not `Q += …`
                 picks = any(_is_a_maximum(part) for part, _, _ in terms)
                 rows["updates"].append((tick, value, made_at, picks, True, math.nan))
                 for key, (part, read, weight) in zip(keys, terms, strict=True):
-                    places = [self._site_number(part, part["file"])] * 3  # picked_at, named_at and added_at
+                    places = [self._site_number(part)] * 3  # picked_at, named_at and added_at
                     rows["terms"].append((tick, table, key, not _is_a_maximum(part), weight, read, tick, *places))
             self._values[self._keys[int(cell)][:-1]][int(cell)] = new
         return logs | {name: np.array(each, float) for name, each in rows.items() if each}
@@ -92,7 +92,7 @@ class _Rebuilder:
         if steps[0]["next_state"] == UNKNOWN:
             return UNKNOWN
         reached = self._keys[int(steps[0]["next_state"])]
-        if not _is_a_maximum(part):
+        if not _is_a_maximum(part):  # it may be SARSA's `Q[s2, a2]`, if that cell held this value
             key = self._key_numbers.get((*reached, *self._keys[int(steps[-1]["action"])]), UNKNOWN)
             return key if self._values[reached].get(key, 0) == value and not steps[-1]["is_first"] else UNKNOWN
         # In an update of `Q[s, a]`, `max(Q[s])` reads its own row, and `max(Q[s2])` that of the state reached.
@@ -100,8 +100,8 @@ class _Rebuilder:
         is_own_row = re.findall(r"\w+", part["text"].partition("[")[2])[:1] == own_state
         return self._key_numbers.get(self._keys[cell][:-1] if is_own_row else reached, UNKNOWN)
 
-    def _site_number(self, where: dict[str, Any], file: int) -> int:
-        place = (file, where["line"], where["column"])
+    def _site_number(self, where: dict[str, Any]) -> int:
+        place = (where["file"], where["line"], where["column"])
         if place not in self._places:
             self._places[place] = len(self._described["sites"])
             self._described["sites"].append(dict(zip(("file", "line", "column"), place, strict=True)))
@@ -120,9 +120,9 @@ class _Rebuilder:
         if row is None:
             return math.nan, [], UNKNOWN
         value, terms = self._evaluate(formula["tree"], formula, row)
-        if formula.get("sign", "?") != "?":
+        if formula.get("sign", "?") != "?":  # as in `target += gamma * best`; ? is for signs such as //=
             value, terms = _combined(formula["sign"], self._evaluate(formula["adds_to"], formula, row), (value, terms))
-        return value, terms, self._site_number(formula, formula["file"])
+        return value, terms, self._site_number(formula)
 
     def _evaluate(self, tree: list[Any], formula: dict[str, Any], row: Floats) -> tuple[float, Terms]:
         """Return the value and the terms of a tree such as ["*", ["number", 0.9], ["part", 0]]."""
@@ -138,7 +138,8 @@ class _Rebuilder:
         tick = row[0]
         # A name such as `target` has the terms of the line that last set it, if that line gave this very value.
         ran = [(found[0], each) for each in part["sources"] if (found := self._latest_row(each, tick)) is not None]
-        if ran and not part["text"].endswith(")"):
+        is_a_call = part["text"].endswith(")")
+        if ran and not is_a_call:
             _, last_to_run = max(ran)
             source_value, terms, _ = self._formula(last_to_run, tick)
             if source_value == value:

@@ -34,7 +34,7 @@ class LiveEnv:
         self.max_steps = world.max_steps
         self.episode = np.zeros(3, np.int64)  # its seed, its length so far, and the state that it is in
         self.actions = np.zeros(world.max_steps, np.uint8)
-        self.next_seed: int | None = None
+        self.next_seed: int | None = None  # for all later resets, in place of a random one
         self.may_write = may_write
         self.is_stale = False  # the arrays were restored, and the environment has yet to follow
 
@@ -63,8 +63,9 @@ class LiveEnv:
     def take(self, state: int, action: int, rng: Generator) -> Outcome:
         self.catch_up()
         outcome = self._step(state, action, self.may_write)
-        self.actions[self.episode[1]] = action
-        self.episode[1:] = self.episode[1] + 1, outcome.next_state
+        seed, length, _ = self.episode
+        self.actions[length] = action
+        self.episode[:] = (seed, length + 1, outcome.next_state)
         return outcome
 
     def assume_sizes(self, n_actions: int, n_outcomes: int) -> None:
@@ -89,7 +90,7 @@ class LiveEnv:
             state = self._reset(seed, may_write=False)
             for action in self.actions[:length].tolist():
                 state = self._step(state, action, may_write=False).next_state
-            if length and state != expected:
+            if length and state != expected:  # it may never have been reset
                 raise InputError(f"{self.world.title} played this episode differently again; restart with r")
             self.is_stale = False
 

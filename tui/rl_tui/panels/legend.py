@@ -9,12 +9,12 @@ from rl_tui.wording import in_short
 _LONGEST_NAME = 28
 _WIDTH_FOR_NAMES = 50  # a narrower chart gives each curve only its number
 _GREEK_SETTING = re.compile(r"([αεγλ]) ")  # after a curve's number, "1 ε 0" would be hard to read
-_FIRST_SETTING = re.compile(r" (?=[\w-]+=)|$")
+_BEFORE_SETTINGS = re.compile(r" (?=[\w-]+=)|$")  # splits "Expected SARSA α=0.1 ε=0" before the α
 
 
 def _shorten_algorithm(name: str, width: int) -> str:
-    """Return the name with its algorithm cut short, since twins differ only in the settings after that."""
-    algorithm, settings = _FIRST_SETTING.split(name, maxsplit=1)
+    """Return the name with its algorithm cut short, since two agents may differ only in their settings."""
+    algorithm, settings = _BEFORE_SETTINGS.split(name, maxsplit=1)
     room = width - text_width(settings) - 1
     if settings and room >= 4:
         return f"{shorten(algorithm, room)} {settings}"

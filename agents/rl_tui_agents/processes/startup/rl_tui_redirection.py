@@ -51,6 +51,7 @@ class _Replacement:
             _thread.is_inside = False
 
     def __reduce__(self) -> str:
+        """Be pickled and copied by name, as the original is."""
         return self.__name__
 
 
@@ -185,7 +186,7 @@ def redirect_files(overlay: FileOverlay) -> None:
     redirection = _Redirection(overlay)
     methods: dict[tuple[str, ...], Callable[..., Any]] = {
         (*_READERS, *_WINDOWS_READERS): redirection.read,
-        (*_CHANGERS, "chdir"): redirection.change,
+        (*_CHANGERS, "chdir"): redirection.change,  # a process must only ever work in a private folder
         ("open",): redirection.open_descriptor,
         ("remove", "unlink"): redirection.remove,
         ("rmdir",): redirection.remove_folder,
@@ -216,5 +217,6 @@ def _put_in_place(replacements: dict[Any, _Replacement]) -> None:
             function = value.__func__ if type(value) is staticmethod else value
             if type(function) is type(len) and function in replacements:
                 setattr(owner, name, replacements[function])
+    # shutil asks `os.stat in os.supports_fd`, which must stay true.
     for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):
         able.update(replacements[original] for original in able & replacements.keys())

@@ -67,7 +67,7 @@ class Libraries:
 
         gymnasium.make = gymnasium.envs.make = registration.make = make_successor
         _skip_videos(gymnasium)
-        if hasattr(gymnasium.Wrapper, "set_wrapper_attr"):
+        if hasattr(gymnasium.Wrapper, "set_wrapper_attr"):  # new in 1.0
             self._undo_version_one(gymnasium)
 
     def _undo_version_one(self, gymnasium: Any) -> None:

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import builtins
-import functools
 from collections.abc import Callable
 from importlib.machinery import ModuleSpec
 from typing import Any
 
 from ..imports import is_from_script
 
-_ONLY_SHOW = ("IPython", "google", "google.colab", "pyvirtualdisplay")
+_BLANK_PACKAGES = ("IPython", "google", "google.colab", "pyvirtualdisplay")
 _DISPLAY_NAMES = ("Audio", "HTML", "Image", "Latex", "Markdown", "Math", "Video", "clear_output", "display")
 
 
@@ -37,8 +36,8 @@ class BlankModules:
         self._packages: set[str] = set()
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
-        is_inside = name.rpartition(".")[0] in self._packages - {"google"}
-        if not (is_inside or (name in _ONLY_SHOW and is_from_script())):
+        is_inside = name.rpartition(".")[0] in self._packages - {"google"}  # `google.protobuf` is to stay missing
+        if not (is_inside or (name in _BLANK_PACKAGES and is_from_script())):
             return None
         self._packages.add(name)
         loader: Any = self
@@ -117,11 +116,7 @@ def _patch_progress_bars(notebook: Any) -> None:
     """A notebook's bars are widgets, which only Jupyter can draw."""
     plain = notebook.std_tqdm
     notebook.tqdm = notebook.tqdm_notebook = plain
-    notebook.trange = notebook.tnrange = functools.partial(_range_with_bar, plain)
-
-
-def _range_with_bar(bar: Any, *arguments: int, **keywords: Any) -> Any:
-    return bar(range(*arguments), **keywords)
+    notebook.trange = notebook.tnrange = lambda *bounds, **keywords: plain(range(*bounds), **keywords)
 
 
 PATCHES: dict[str, Callable[[Any], None]] = {
