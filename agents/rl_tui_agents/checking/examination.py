@@ -27,10 +27,13 @@ _NO_TABLE = "no table of values was seen to learn, and networks and linear weigh
 _IN_WORKERS = (
     "no table of values was seen to learn. What runs in worker processes is not seen, so call the training directly"
 )
+_IN_OBJECTS = "each of its states keeps its own values, and such objects are not covered"
 _WORKERS = {"Parallel", "Pool", "Process", "ProcessPoolExecutor"}
 
 _FULLY_EXAMINED_RUNS = 8  # later ones mostly repeat these with other settings, so fewer of their steps are examined
 _STEPS_OF_LATER_RUNS = 10_000
+_FEWEST_STATES = 4
+_MOST_ACTIONS = 9
 _RARE = 0.15  # as a share of the runs of one statement
 _FAR_SIGHTED = 0.99  # the γ of the optimum that a script is compared with
 
@@ -124,6 +127,8 @@ def _examine_runs(recording: Recording, spans: list[Span], wanted: str | None) -
     if not spans[0].tables:
         starts_workers = names_in(*(file.tree for file in Code.files_of(recording))) & _WORKERS
         return [RunReport(spans[0], doubt=_IN_WORKERS if starts_workers else _NO_TABLE)]
+    if _has_a_table_for_each_state(recording, spans):
+        return [RunReport(spans[0], doubt=_IN_OBJECTS)]
     reports = []
     for place, span in enumerate(spans):
         steps = STEPS_KEPT_WHOLE if place < _FULLY_EXAMINED_RUNS else _STEPS_OF_LATER_RUNS
@@ -137,6 +142,15 @@ def _examine_runs(recording: Recording, spans: list[Span], wanted: str | None) -
     for repeats in by_statement.values():
         _pool(repeats)
     return _without_bookkeeping(reports)
+
+
+def _has_a_table_for_each_state(recording: Recording, spans: list[Span]) -> bool:
+    """Tell whether one statement writes many single rows by turns, as `square.values[action] += …` does."""
+    first, *others = (span for span in spans if span.tables)
+    sites = [table["site"] for table in recording.described["tables"]]
+    at_once = [span for span in others if span.start < first.last_update and sites[span.tables[0]] == sites[0]]
+    keys = [recording.described["keys"][cell] for cell in recording.tables[0].latest]
+    return len(at_once) >= _FEWEST_STATES and len(keys) <= _MOST_ACTIONS and all(len(key) == 1 for key in keys)
 
 
 def _pool(reports: list[RunReport]) -> None:
@@ -193,8 +207,9 @@ def _is_bookkeeping(run: TrainingRun, fit: Fit | None) -> bool:
 def _check_acting(acting: Acting, learner: LearnerCheck, is_alone: bool) -> Iterator[Finding]:
     yield from seeds.check_seeds(acting.run)
     yield from exploring.check_exploring(acting)
-    if is_alone:  # or else a greedy learner may be there to be compared with
+    if is_alone:  # or else a greedy or a random learner may be there to be compared with
         yield from exploring.check_it_explores(acting)
+        yield from exploring.check_epsilon_falls(acting)
     yield from greedy.check_greedy(acting)
     yield from exploring.check_it_explores_enough(acting)
     if learner.next_rows and "q-learning" in learner.fitting:  # wrong acting can leave an action unplayed too
@@ -220,7 +235,7 @@ def discount_of(run: TrainingRun) -> float | None:
 
 def _score(run: TrainingRun, report: RunReport) -> None:
     """Put the greedy policy's score into a report, where the world's chances are known."""
-    if "P" not in run.world or not run.layout.has_actions:
+    if not run.has_model or not run.layout.has_actions:
         return
     seen = SeenWorld(run)
     if seen.world.has_model:

@@ -83,6 +83,10 @@ WORDING = {
         "The state is never advanced. At step {step} the update looked ahead to state {read}, and yet the next one "
         "wrote the row of state {state} again. Set the state to the next state at the end of each step."
     ),
+    "states-swapped": (
+        "The state and the next state have changed places. At step {step} the update wrote the row of state {state}, "
+        "and looked ahead to {read}, from where it had come. Write the row of the state that it left."
+    ),
     "advanced-too-early": (
         "The state is advanced before the update. At step {step} the update wrote the row of state {state}, and "
         "looked ahead to that same row. Advance the state after the update."
@@ -328,6 +332,10 @@ WORDING = {
         "{share} of the time. Explore when the draw is below it."
     ),
     "epsilon-grows": "It explores more as it goes on: ε grows from {start} to {end}. It is meant to fall.",
+    "epsilon-stays": (
+        "ε never falls. It is still 1 after {episodes} episodes, so every action is random. Make sure that this line "
+        "runs after each episode."
+    ),
     "never-explores": (
         "It does not explore. All {count} of these steps took a best action, and the test against ε did not run before "
         "any of them. Choose each action in the training by that test."

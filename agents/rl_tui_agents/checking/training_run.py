@@ -76,6 +76,11 @@ class TrainingRun(Experience):
         return self.recording.described["tables"][self.span.tables[0]] if self.span.tables else {}
 
     @property
+    def has_model(self) -> bool:
+        """Tell whether its world lists the outcomes of each action in `P`, as Gymnasium's tabular worlds do."""
+        return "P" in self.world
+
+    @property
     def is_swept(self) -> bool:
         """Tell whether the tracer took its updates for a planner's backups. Only such a table names its world."""
         return "world" in self.table

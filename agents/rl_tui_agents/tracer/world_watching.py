@@ -349,7 +349,7 @@ class Worlds:
         is_first = position.starts_episode or (goes_by_loops and (self._is_new_episode or is_in_a_new_loop))
         if is_told_state:
             position.state = self._state_number(form.state(given))
-        elif is_first and not position.starts_episode:
+        elif is_first and not (position.starts_episode and position.has_reset):
             position.state = UNKNOWN
         if is_first or site is not self._last_site:
             self._step_lines = running_lines()
@@ -363,7 +363,10 @@ class Worlds:
         transition = (position.state, action, answer[form.reward], reached, terminated, truncated)
         self._log_row(is_first, self._sites.number_of(site), position.number, transition)
         position.state = reached
-        position.starts_episode = is_told_state and any((terminated, truncated))
+        # A world that has no `reset` starts again in some way of its own.
+        position.starts_episode = (is_told_state or not hasattr(position.world, "reset")) and any(
+            (terminated, truncated)
+        )
         self._has_stepped = True
         self._last_site = site
 

@@ -3,7 +3,7 @@
 import ast
 
 from rl_tui_agents.checking.checks.acting import Acting
-from rl_tui_agents.checking.code import Code, Variable, names_in, nodes_in, value_of
+from rl_tui_agents.checking.code import Code, Loop, Variable, names_in, nodes_in
 
 
 def _sides(acting: Acting) -> tuple[ast.expr | None, ast.expr | None]:
@@ -32,10 +32,13 @@ def change_of_epsilon(acting: Acting) -> Code:
 
 
 def _is_a_change(code: Code) -> bool:
-    """Tell whether an assignment works out its value, and can run again and again."""
-    is_constant = isinstance(code.statement, ast.Assign) and isinstance(value_of(code.statement), ast.Constant)
+    """Tell whether an assignment works out its value, anywhere but in an `__init__`, which only sets it."""
+    is_worked_out = isinstance(code.statement, ast.AugAssign) or any(
+        nodes_in(code.statement, kind) for kind in (ast.BinOp, ast.Call)
+    )
     is_in_a_helper = getattr(code.scope, "name", "__init__") != "__init__"
-    return not is_constant and bool(code.loop or is_in_a_helper)
+    follows_a_loop = any(isinstance(each, Loop) for each in code.before(code.scope))  # it has lost its indent
+    return bool(is_worked_out and (code.loop or is_in_a_helper or follows_a_loop))
 
 
 def random_action(acting: Acting) -> Code:

@@ -34,8 +34,9 @@ def where_table_is_made(recording: Recording, site: int) -> Code:
 def where_table_is_remade(recording: Recording, site: int) -> Code:
     """Return where the table that a site writes to is made inside a loop, or else where it is first made."""
     code = Code.of(recording, site)
-    setters = map(code.at, code.assignments(table_name(recording, site)))
-    return next((each for each in setters if each.loop), None) or where_table_is_made(recording, site)
+    setters = [code.at(each) for each in code.assignments(table_name(recording, site))]
+    calls = [call for each in setters for call in each.callers()]  # as `agent = Agent()` is
+    return next((each for each in (*setters, *calls) if each.loop), None) or where_table_is_made(recording, site)
 
 
 def where_traces_are_made(update: Code) -> Code:

@@ -8,7 +8,7 @@ import numpy as np
 from rl_tui_agents.checking.blame import choices
 from rl_tui_agents.checking.checks.acting import Acting
 from rl_tui_agents.checking.checks.intent import EPSILON
-from rl_tui_agents.checking.code import nodes_in
+from rl_tui_agents.checking.code import names_in, nodes_in
 from rl_tui_agents.checking.definitions import Definitions
 from rl_tui_agents.checking.evidence import fault, note
 from rl_tui_agents.checking.findings import Finding, first, mostly
@@ -17,6 +17,7 @@ from rl_tui_agents.tracer.log import UNKNOWN
 from rl_tui_agents.tracer.rewriting import last_name
 
 _DRAWS_PER_ACTION = 60  # in so many, a fair draw is all but sure to give each action
+_FEWEST_EPISODES = 50
 _MOST_ACTIONS = 10  # where there are more, some may well be forbidden
 _RARE_REWARD = 0.2  # as a share of the steps
 
@@ -109,6 +110,22 @@ def _explores_too_often(acting: Acting) -> Iterator[Finding]:
         if share > chance + 0.05:
             step = first(is_random & ~acting.is_best)
             yield fault("explores-too-often", acting.test, step, share=f"{share:.0%}", chance=f"{chance:.0%}")
+
+
+def check_epsilon_falls(acting: Acting) -> Iterator[Finding]:
+    """Look for an `epsilon *= decay` that never runs, so that ε stays at 1 and all play is random."""
+    run = acting.run
+    stays_at_one = mostly(acting.threshold == 1, acting.is_tested, share=1, min_cases=1000)
+    is_random = mostly(~acting.is_best, acting.is_tested & acting.values_differ, share=0.3)
+    if not (stays_at_one and is_random and run.episode[-1] >= _FEWEST_EPISODES):
+        return
+    change = choices.change_of_epsilon(acting)
+    # Under a test of the episode's number, it may only begin to fall after the steps that are examined.
+    may_come_later = not run.is_seen_to_its_end or run.recording.ending.get("kind") != "finished"
+    tests = names_in(*(each.test for each in change.around(ast.If)))
+    is_scheduled = bool(tests) and not any(map(EPSILON.fullmatch, tests))
+    if change.line != acting.test.line and not (may_come_later and is_scheduled):
+        yield fault("epsilon-stays", change, first(acting.is_tested), episodes=run.episode[-1] + 1)
 
 
 def check_it_explores(acting: Acting) -> Iterator[Finding]:

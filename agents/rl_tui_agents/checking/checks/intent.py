@@ -49,7 +49,7 @@ def check_rule(run: TrainingRun, updates: Updates, fitting: list[str], is_alone:
     rule = fitting[0]
     meant = _meant_rule(run, update, is_alone)
     if meant is None:
-        if fitting == ["q-learning"] and _chooses_ahead(run):
+        if fitting == ["q-learning"] and chooses_ahead(run):
             yield note("chooses-ahead", read)
         return
     is_met = meant in fitting or rule == "td0" or (meant, rule) == ("double-q", "clipped-double-q")
@@ -83,7 +83,7 @@ def _meant_rule(run: TrainingRun, update: Code, is_alone: bool) -> str | None:
         return named[0] if len(set(named)) == 1 else None
     named = _rules_named(Path(run.recording.described["files"][update.file]["path"]).stem)
     title = (ast.get_docstring(update.tree) or "").partition("\n")[0]
-    if not named and _rules_named(title) == ["sarsa"] and _chooses_ahead(run):  # its loop bears out its title
+    if not named and _rules_named(title) == ["sarsa"] and chooses_ahead(run):  # its loop bears out its title
         named = ["sarsa"]
     return named[0] if len(named) == 1 and is_alone else None
 
@@ -95,7 +95,7 @@ def _has_other_function_for(update: Code, rule: str) -> bool:
     return any(_rules_named(each.name) == [rule] for each in others if each not in update.around(type(owner)))
 
 
-def _chooses_ahead(run: TrainingRun) -> bool:
+def chooses_ahead(run: TrainingRun) -> bool:
     """Tell whether the action that is played was chosen on the way round before, as in `action = next_action`."""
     step = run.step_code
     given = loops.arguments_of(step)

@@ -115,6 +115,7 @@ class LearnerCheck:
         if updates.reads_old.all() and (updates.old_weight < 1).all():
             yield from monte_carlo.check_counts(run, updates)
             yield from importance.check_importance_weights(run, updates)
+            yield from monte_carlo.check_step_size(run, updates)
             fit = fit._replace(alpha=steady(updates.alpha))
         if _is_a_bandit(run):
             self.doubt = _BANDIT
@@ -202,6 +203,8 @@ class LearnerCheck:
         if not fitting:
             self.doubt = _NO_RULE if rows.values_differ.sum() >= 5 else _BLANK
             return
+        if {*fitting} == {"sarsa", "q-learning"} and rules.q_learning(rows).all() and run.has_steps:
+            fitting.sort(reverse=intent.chooses_ahead(run))  # with an ε of 0, only its loop tells which it is
         if fitting == ["q-learning"]:
             yield from targets.check_both_tables_count(rows)
         self.fit = Fit(fitting[0], steady(updates.alpha), steady(abs(updates.gamma)))

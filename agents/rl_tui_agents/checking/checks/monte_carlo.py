@@ -7,12 +7,12 @@ import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.checking.blame import loops, sums
-from rl_tui_agents.checking.blame.variables import first_value
+from rl_tui_agents.checking.blame.variables import first_value, where_made
 from rl_tui_agents.checking.checks.intent import GAMMA
 from rl_tui_agents.checking.code import Code, Loop, names_in, nodes_in, targets_of
 from rl_tui_agents.checking.evidence import fault, fault_at_step, fault_in_update
 from rl_tui_agents.checking.findings import Finding, first, mostly, steady
-from rl_tui_agents.checking.formulas import formulas_of
+from rl_tui_agents.checking.formulas import formulas_of, part_with
 from rl_tui_agents.checking.returns import Returns, Summing, later_returns, true_returns
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.updates import Updates, are_close
@@ -150,6 +150,17 @@ def check_counts(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     if mostly(are_close(updates.alpha * of_row, 1), of_row != of_cell, min_cases=20):
         at = first(of_row != of_cell)
         yield fault("wrong-count", sums.last_sum(run, updates), updates.step[at], used=of_row[at], count=of_cell[at])
+
+
+def check_step_size(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
+    """Look for an α above 1, as from `1 / N[s, a]` before that count has been raised."""
+    overshoots = updates.alpha > 1 + 1e-6
+    if overshoots.sum() >= 5:
+        part = part_with(run, updates, updates.alpha)
+        blamed = where_made(part.code, part.name) if part else sums.last_sum(run, updates)
+        yield fault(
+            "alpha-out-of-range", blamed, updates.step[first(overshoots)], alpha=updates.alpha[first(overshoots)]
+        )
 
 
 def _counts_so_far(values: Ints) -> Ints:

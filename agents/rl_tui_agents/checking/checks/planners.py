@@ -36,7 +36,7 @@ def is_a_planner(run: TrainingRun) -> bool:
     if states == 2 and not run.layout.has_actions:  # two states have no order, so it must take them by turns
         return bool(updates.terms.any() and np.diff(run.row[run.updated]).all())
     if run.is_swept:
-        has_one_sweep = states == len(run.excerpt.writes) == updates.size
+        has_one_sweep = updates.size > 2 and len(np.unique(run.excerpt.writes["cell"])) == len(run.excerpt.writes)
         return has_one_sweep or goes_in_order(run)
     # With the bug `V[s] = r + γ * V[s]`, a backup looks like a running mean, but its few rewards keep coming back.
     rewards = len(np.unique(np.column_stack([updates.row, updates.rest.round(9)]), axis=0))
@@ -95,7 +95,7 @@ def check_backups(run: TrainingRun) -> Iterator[Finding]:
         yield fault_in_update("backup-reads-itself", backup, run, updates, updates.reads_old)
         return
     yield from _worst_action(run, updates)
-    if "P" in run.world and not run.layout.has_actions and (looking.future_row != UNKNOWN).any():
+    if run.has_model and not run.layout.has_actions and (looking.future_row != UNKNOWN).any():
         yield from _against_the_world(run, looking.where(slice(_MOST_BACKUPS)), backup)
     gamma, discounting = _named_gamma(run, looking, backup)
     if 0 < discounts.max() < 0.95 * gamma:
@@ -110,7 +110,7 @@ def _worst_action(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
         yield fault_in_update("keeps-the-last", update, run, updates, updates.pick < 0)
     lowest = run.reads["site"][run.reads["pick"] < 0]
     # In a world of its own, a planner may count costs. Then it takes the lowest everywhere.
-    if len(lowest) and ("P" in run.world or (run.reads["pick"] > 0).any()):
+    if len(lowest) and (run.has_model or (run.reads["pick"] > 0).any()):
         pick = run.code(lowest[0])
         if (updates.pick <= 0).all() or {"index", "argmin"} & names_in(pick.statement):
             yield fault("picks-the-worst", pick, updates.step[0])

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.checking.blame import sums, tables
-from rl_tui_agents.checking.code import containers_written, names_in, nodes_in, statements_in, value_of
+from rl_tui_agents.checking.code import Code, containers_written, names_in, nodes_in, statements_in, value_of
 from rl_tui_agents.checking.evidence import fault
 from rl_tui_agents.checking.findings import Finding, first
 from rl_tui_agents.checking.training_run import TrainingRun
@@ -15,6 +15,7 @@ from rl_tui_agents.recording.recording import Recording
 
 _STEPS_LOOKED_AT = 50_000
 _FEWEST_TOSSES = 50
+_FEWEST_LOSSES = 10
 
 
 def check_table_is_kept(recording: Recording) -> Iterator[Finding]:
@@ -30,8 +31,11 @@ def check_table_is_kept(recording: Recording) -> Iterator[Finding]:
     site = int(renewals["site"][0])
     made = tables.where_table_is_remade(recording, site)
     # While a table is blank, a copy of it looks like a new one, and only the text can tell.
-    is_made_afresh = made.loop and tables.table_name(recording, site) not in names_in(value_of(made.statement))
-    if is_made_afresh or (renewals["is_loss"] > 0).any():
+    first_loops = recording.described["learners"][0]["loops"][1:2]  # that over episodes, around that over steps
+    is_in_each_episode = made.loop in [Code.of(recording, loop).node for loop in first_loops]
+    is_made_afresh = is_in_each_episode and tables.table_name(recording, site) not in names_in(value_of(made.statement))
+    # A few learners that take turns at one statement also bring a new table each, but only once.
+    if is_made_afresh or (renewals["is_loss"] > 0).sum() >= _FEWEST_LOSSES:
         yield fault("table-made-anew", made, excerpt.step_of(renewals)[0], times=len(renewals), episodes=len(lengths))
 
 

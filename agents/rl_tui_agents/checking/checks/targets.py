@@ -39,9 +39,9 @@ def check_future(rows: NextRows) -> Iterator[Finding]:
     It may be one of `MISTAKES`, such as `argmax(Q[s2])`, or a SARSA that reads `Q[s2, a2]` and then chooses afresh.
     """
     run, updates = rows.run, rows.updates
-    all_values_equal = not (rows.is_one_cell.any() or rows.values_differ.any())
-    # The argmax of equal values is 0, so the numbers show nothing, and the text must tell.
-    if all_values_equal and "argmax" in names_in(run.code(updates.picked_at[0]).node):
+    # The argmax of equal values is 0, so the numbers may show nothing, and the text must tell.
+    are_whole_numbers = (rows.value == rows.value.round()).all() and not rows.is_one_cell.any()
+    if are_whole_numbers and "argmax" in names_in(run.code(updates.picked_at[0]).node):
         yield _fault("argmax-for-max", rows)
     if (updates.pick < 0).all() and not counts_costs(run):  # the lowest of equal values is also the highest
         yield _fault("lowest-value", rows)

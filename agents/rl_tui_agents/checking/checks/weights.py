@@ -57,7 +57,7 @@ def check_one_gamma(run: TrainingRun, statements: list[Updates]) -> Iterator[Fin
 def _is_a_game(run: TrainingRun) -> bool:
     """Tell whether no state comes back within an episode, as in a board game. There `r - γ * future` may be right."""
     visits = run.pair_ids(run.episode, run.row)[run.is_updated].tolist()
-    return "P" not in run.world and len(set(visits)) > 0.98 * len(visits)
+    return not run.has_model and len(set(visits)) > 0.98 * len(visits)
 
 
 def check_updates_without_future(run: TrainingRun, alpha: float | None) -> Iterator[Finding]:
