@@ -56,13 +56,13 @@ def ending_finding(recording: Recording, run: int = 0, steps: int = 0, is_judged
     if module := ending.get("missing"):
         line = place.source if place else ""
         advice = missing_module_advice(module, line, recording.script.path.parent, recording.python)
-    if is_judged and not _was_learning(recording):
+    if is_judged and not was_learning(recording):
         message = f"After its learning, it stopped with {error}. {advice}".strip()
         return Finding("stopped-afterwards", place, message, steps, is_fault=False, run=run)
     return Finding("crashed", place, f"It stopped with {error}. {advice}".strip(), steps, run=run)
 
 
-def _was_learning(recording: Recording) -> bool:
+def was_learning(recording: Recording) -> bool:
     """Tell whether a script raised in a learner's loops over steps and episodes, and not for lack of a person."""
     if any(symptom in recording.ending["error"] for symptom in _NEEDS_A_PERSON):
         return False

@@ -201,7 +201,7 @@ def _is_bookkeeping(run: TrainingRun, fit: Fit | None) -> bool:
     cells = [run.layout.parts(int(cell)) for cell in run.excerpt.writes["cell"][:20]]
     fills_a_list = not run.has_steps and cells == [(place,) for place in range(len(cells))]
     is_followed = run.reads["pick"].any() or run.updates.terms.any()
-    return not is_followed and (not fit or fills_a_list)
+    return not is_followed and (not fit or fills_a_list or fit.rule == "monte-carlo")  # control would pick by it
 
 
 def _check_acting(acting: Acting, learner: LearnerCheck, is_alone: bool) -> Iterator[Finding]:

@@ -16,7 +16,7 @@ WORDING = {
     ),
     "two-names": "`{one}` and `{other}` are two names for one table. Make each on its own.",
     "second-table-unused": (
-        "The second table is never updated. All {count} updates went to the first, and line {line} never ran. In "
+        "The second table is never updated. All {count} updates went to the first, and none to that of line {line}. In "
         "Double Q, this test must come out each way half of the time."
     ),
     "integer-table": (
@@ -337,8 +337,8 @@ WORDING = {
         "runs after each episode."
     ),
     "never-explores": (
-        "It does not explore. All {count} of these steps took a best action, and the test against ε did not run before "
-        "any of them. Choose each action in the training by that test."
+        "It does not explore. All {count} of these steps took a best action, and had no chance to be random. "
+        "Choose each action in the training by the test against ε."
     ),
     "greedy-is-fixed": (
         "Its greedy action is not the best one. {story}, without exploring, in a row of {row}. It nearly always takes "

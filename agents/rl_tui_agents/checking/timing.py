@@ -71,8 +71,19 @@ def _timing_by_actions(run: TrainingRun, updates: Updates) -> Timing | None:
     return Timing(int(is_late), 1)
 
 
+def steps_ahead(run: TrainingRun, updates: Updates) -> int:
+    """Return the n of a learner whose world is not seen: n updates later, it writes the row that it has read."""
+    for n in range(1, _LONGEST_DELAY):
+        later = run.later(updates.step, n)
+        if mostly(run.row[later] == updates.future_row, run.episode[later] == run.episode[updates.step]):
+            return n
+    return 1
+
+
 def next_actions(run: TrainingRun, updates: Updates, timing: Timing | None) -> Ints:
     """Return the action that was played in the state that each update looks ahead to, where that is known."""
+    if not run.has_steps:
+        timing = Timing(delay=0, steps=steps_ahead(run, updates))
     last = (timing or AT_ONCE).last_step(run, updates)
     following = run.later(last, 1)
     is_there = run.goes_on[last] & (run.played_row[following] == updates.future_row)

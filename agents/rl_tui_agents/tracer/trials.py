@@ -10,6 +10,7 @@ from .sites import Site
 from .tables import remember
 
 _BLENDS_NEEDED = 4
+_WRITES_OF_TWO_STATES = 8  # the recycling robot has only two
 _BLENDS_AGAINST_A_PLANNER = 20  # in a row, since the backup of a move into a wall seems to blend too
 
 # The kinds of update.
@@ -81,7 +82,8 @@ class Trial:
             # Before any step, these may be a planner's first backups, of moves into a wall.
             has_stepped = self._steps_at_last > self.steps_at_first
             return self._blends >= _BLENDS_NEEDED and (has_stepped or self.comes_back or self._reads_other_cells)
-        return bool(self.kind) and self.comes_back and len(self.cells) > 2 and not self.is_scratch
+        has_enough_cells = len(self.cells) > 2 or (self.kind == BACKS_UP and self.writes > _WRITES_OF_TWO_STATES)
+        return bool(self.kind) and self.comes_back and has_enough_cells and not self.is_scratch
 
     def has_swept(self, write: Assignment) -> bool:
         """Tell whether it has backed up each of its cells once, and is back at the first."""

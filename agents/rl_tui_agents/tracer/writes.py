@@ -190,16 +190,19 @@ class Writes:
         """Follow an assignment of several numbers: `Q[:, a] = 0`, `Q[s] = [0, 0]` or `Q[s] += α * δ * traces[s]`."""
         table = self._tables.by_id.get(id(container))
         played, origin = self._origins.cell_played(site, container, value) or (None, None)
-        if played and played.keys[: len(keys)] == keys and is_array(value):
+        is_within = played and all(key in (part, WHOLE_AXIS) for key, part in zip(keys, played.keys))
+        if played and is_within and is_array(value):
             site.entry["writes_rows"] = True
             table = self._discovery.table_for_array_update(site, container, container, is_update=True)
             assert table
-            new = cells_of(value, keys)[played.keys]
+            new = container[played.keys] if is_array(container) else cells_of(value, keys)[played.keys]
             self.log_update(table, site, self._log.flat_key_number(played.keys), played.value, new, origin)
         if table is None:
             self._discovery.count(site)
         elif WHOLE_AXIS in keys:
-            if set(keys) != {WHOLE_AXIS}:  # `Q[:] = 0` is noticed at the next update, as a new run
+            if (
+                set(keys) != {WHOLE_AXIS} or "writes_rows" in site.entry
+            ):  # `Q[:] = 0` is noticed at the next update, as a new run
                 self._tables.log_changes(table, site, self._tables.numbered(table.container))
         else:
             self._tables.log_changes(table, site, self._tables.numbered(value, keys))

@@ -18,6 +18,7 @@ from rl_tui_agents.tracer.rewriting import last_name
 
 _DRAWS_PER_ACTION = 60  # in so many, a fair draw is all but sure to give each action
 _FEWEST_EPISODES = 50
+_USUAL_EPSILON = 0.1  # a script may well go from random play straight to this
 _MOST_ACTIONS = 10  # where there are more, some may well be forbidden
 _RARE_REWARD = 0.2  # as a share of the steps
 
@@ -134,7 +135,9 @@ def check_it_explores(acting: Acting) -> Iterator[Finding]:
     later = run.is_training & ~run.is_first
     judged = later & acting.values_differ
     pick = acting.greedy_line
-    is_ever_tested = (run.excerpt.whole("choice")[later] != UNKNOWN).any()
+    # `choose(s2)` may also leave out its ε, whose default is 0, while each episode's first choice is given one.
+    has_no_chance = (acting.threshold == 0) & mostly(acting.threshold > 0, run.is_first & acting.is_tested)
+    is_ever_tested = ((run.excerpt.whole("choice") != UNKNOWN) & ~has_no_chance)[later].any()
     if not pick or is_ever_tested or not mostly(acting.is_best, judged, share=1, min_cases=500):
         return
     sides = [side for test in nodes_in(pick.tree, ast.Compare) for side in (test.left, *test.comparators)]
@@ -157,7 +160,7 @@ def check_it_explores_enough(acting: Acting) -> Iterator[Finding]:
     if gone:
         step, before = steps[gone], chance[:gone].min()
         # As from 1 straight to 0.01, where it stays.
-        is_a_jump = before >= 0.5 and chance[gone:].max() <= before / 10
+        is_a_jump = before >= 0.5 and chance[gone:].max() <= before / 10 and chance[-1] < _USUAL_EPSILON
         facts = {"start": chance[0], "end": chance[gone]}
         if is_a_jump and run.episode[step] - run.episode[steps[0]] <= 1:
             yield fault("epsilon-gone", choices.change_of_epsilon(acting), step, when="at once", **facts)

@@ -66,3 +66,20 @@ def _past_the_end(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     is_large = len(rewards) and mostly(abs(bias) > _LARGE_BIAS * np.median(rewards), share=0.1, min_cases=1)
     found = fault_in_update("past-the-end", read, run, past, shows, added=bias[first(shows)])
     yield found if is_large else found.as_note()
+
+
+def check_unflagged_ends(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
+    """Look for a table of random numbers whose last state is never set to 0, in a world that has no `done`.
+
+    A last state is one that episodes end in and that is never updated. A value that was set on purpose, as by
+    `Q[goal] = 1`, is the same for all its actions.
+    """
+    last = updates.where(run.is_last[updates.step] & ~np.isin(updates.future_row, run.write_row))
+    values = run.first_values[0, last.future_row]
+    starts_at_random = np.isnan(run.default) & (np.ptp(values, axis=1) > 0)
+    bias = last.gamma * last.future
+    is_large = abs(bias) > _LARGE_BIAS * np.median(abs(updates.reward))
+    arrivals = np.bincount(last.future_row.clip(0))
+    if mostly(starts_at_random & is_large) and arrivals.max() >= 5:
+        facts = {"added": bias[0], "reward": last.reward[0].round(9)}
+        yield fault_in_update("past-the-end", run.code(last.named_at[0]), run, last, is_large, **facts)

@@ -31,7 +31,7 @@ from rl_tui_agents.checking.evidence import fault, note
 from rl_tui_agents.checking.findings import Finding, Fit, mostly, steady
 from rl_tui_agents.checking.formulas import part_named
 from rl_tui_agents.checking.returns import Returns
-from rl_tui_agents.checking.timing import AT_ONCE, Timing, next_actions, own_updates, timing_of
+from rl_tui_agents.checking.timing import AT_ONCE, Timing, next_actions, own_updates, steps_ahead, timing_of
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.updates import Updates
 
@@ -158,6 +158,8 @@ class LearnerCheck:
         has_traces = _has_traces(run, others)
         may_replay = not has_traces and timing in (None, AT_ONCE)
         replayed = others.where((others.stray_weight == 0) & may_replay)
+        if may_replay:
+            yield from replays.check_old_values(run, others)
         if replayed.size:
             yield from replays.check_replays(run, replayed)
 
@@ -169,6 +171,8 @@ class LearnerCheck:
             yield from weights.check_updates_without_future(run, self.fit.alpha)
         if timing == AT_ONCE:
             yield from last_steps.check_last_steps(run, one_per_step)
+        if timing in (None, AT_ONCE) and not run.terminated.any():
+            yield from last_steps.check_unflagged_ends(run, own)
 
     def _check_statements(self, own: list[Updates], replayed: Updates, timing: Timing | None) -> Iterator[Finding]:
         """Check each statement. The verdict is that on the busiest one, unless another leaves a doubt."""
@@ -234,6 +238,8 @@ class LearnerCheck:
                 gamma = summed_with
                 self.doubt = "" if summed_with else _OTHER_REWARDS
             rule = family.over_n_steps
+        elif not run.has_steps and steps_ahead(run, own) > 1:
+            rule, gamma = family.over_n_steps, None
         elif rule == "q-learning" and mostly_replays and timing:
             rule = "dyna-q"
         self.fit = Fit(rule, alpha, gamma)
@@ -293,7 +299,8 @@ def _preferring(updates: Updates, is_clear: Flags) -> Updates:
 
 def _has_traces(run: TrainingRun, others: Updates) -> bool:
     """Tell whether an update writes the whole table, or other cells take a share of the error of the one played."""
-    return run.writes_whole_table or mostly(others.old_weight == 1, others.future_weight != 0, share=0.5)
+    takes_a_share = (others.old_weight == 1) & (others.future_write < others.write)  # of an error from before
+    return run.writes_whole_table or mostly(takes_a_share, others.future_weight != 0, share=0.5)
 
 
 def _is_a_bandit(run: TrainingRun) -> bool:

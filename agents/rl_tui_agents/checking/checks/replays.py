@@ -24,6 +24,13 @@ def check_replays(run: TrainingRun, replays: Updates) -> Iterator[Finding]:
         yield from _next_states(run, replays)
 
 
+def check_old_values(run: TrainingRun, replays: Updates) -> Iterator[Finding]:
+    """Look for a replay of `Q[ps, pa]` that subtracts `Q[s, a]`, the value of the latest real step."""
+    is_wrong = (replays.stray_weight < 0) & (replays.old_weight == 1) & (replays.future_write == replays.write)
+    if mostly(is_wrong, share=0.5, min_cases=20):
+        yield fault_in_update("other-old-value", run.code(replays.stray_at[first(is_wrong)]), run, replays, is_wrong)
+
+
 def _ends(run: TrainingRun) -> Iterator[Finding]:
     """Look for replays that drop their future whenever the latest real step's `done` is set."""
     updates = run.updates.where(run.terminated[run.updates.step] & (run.update[run.updates.step] != run.updates.write))

@@ -12,6 +12,7 @@ from rl_tui_agents.checking.blame import sweeps
 from rl_tui_agents.checking.blame.tables import table_name
 from rl_tui_agents.checking.code import Code, Loop, copies_in, names_in, nodes_in, value_of
 from rl_tui_agents.checking.definitions import Definitions
+from rl_tui_agents.checking.endings import was_learning
 from rl_tui_agents.checking.evidence import fault
 from rl_tui_agents.checking.findings import Finding
 from rl_tui_agents.checking.readings import range_of, values_of
@@ -90,7 +91,9 @@ def check_old_values_are_kept(run: TrainingRun) -> Iterator[Finding]:
 def check_stopping(run: TrainingRun) -> Iterator[Finding]:
     """Look for sweeps that stop too soon, and for `old = policy` with no copy, which ends after one improvement."""
     made = Sweeps(run)
-    has_gone_on = run.recording.ending.get("kind") == "finished" or run.span.stop < run.recording.steps
+    ending = run.recording.ending.get("kind")
+    has_raised_later = ending == "raised" and "stack" in run.recording.ending and not was_learning(run.recording)
+    has_gone_on = ending == "finished" or has_raised_later or run.span.stop < run.recording.steps
     # After an update of a whole array, other statements may set some of its values back before they are compared.
     is_changed_afterwards = run.writes_whole_table and (run.excerpt.writes["site"] != run.update_site).any()
     has_whole_sweeps = len(made.changes[-1]) == len(made.changes[0])

@@ -9,6 +9,7 @@ from rl_tui_agents.checking.blame import sums, tables
 from rl_tui_agents.checking.code import Code, containers_written, names_in, nodes_in, statements_in, value_of
 from rl_tui_agents.checking.evidence import fault
 from rl_tui_agents.checking.findings import Finding, first
+from rl_tui_agents.checking.formulas import all_parts
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.excerpts import Excerpt
 from rl_tui_agents.recording.recording import Recording
@@ -71,12 +72,14 @@ def _second_name(run: TrainingRun) -> Iterator[Finding]:
 def _second_table_unused(run: TrainingRun) -> Iterator[Finding]:
     """Look for a Double Q whose coin always falls one way, so that the update in the other branch never runs."""
     writes = run.excerpt.writes
-    if len(writes) < _FEWEST_TOSSES or np.ptp(writes["site"]):
+    if run.updates.size < _FEWEST_TOSSES or np.ptp(writes["site"]):
         return
     update = run.update_code
     coin = sums.test_around(update)
     own = containers_written(update.statement)
     tables_read = names_in(update.statement) - own
     for other in statements_in(coin.node):
-        if containers_written(other) & tables_read and own <= names_in(other) and nodes_in(other, ast.Mult):
+        second = containers_written(other) & tables_read
+        read = [part for part in all_parts(run, run.updates) if second & names_in(ast.parse(part.text))]
+        if read and not np.ptp(read[0].values) and own <= names_in(other) and nodes_in(other, ast.Mult):
             yield fault("second-table-unused", coin, 0, count=len(writes), line=update.at(other).place.line)

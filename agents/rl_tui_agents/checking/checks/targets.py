@@ -45,8 +45,9 @@ def check_future(rows: NextRows) -> Iterator[Finding]:
         yield _fault("argmax-for-max", rows)
     if (updates.pick < 0).all() and not counts_costs(run):  # the lowest of equal values is also the highest
         yield _fault("lowest-value", rows)
+    has_a_choice = run.was_played[updates.future_row].sum(axis=1) > 1  # a state may have only one action
     for kind, fits in MISTAKES.items():
-        if mostly(fits(rows), rows.values_differ, NEARLY_ALL, min_cases=_FEWEST_CASES):
+        if mostly(fits(rows), rows.values_differ & has_a_choice, NEARLY_ALL, min_cases=_FEWEST_CASES):
             yield _fault(kind, rows)
     is_known = rows.is_one_cell & (rows.next_action != UNKNOWN) & ~rows.reads_other_table
     is_unplayed = is_known & (rows.column != rows.next_action)
@@ -99,7 +100,7 @@ def check_both_tables_count(rows: NextRows) -> Iterator[Finding]:
     """Look for a Double Q that updates Q1 from `Q1[s2, best]`, while its other update rightly reads the other table."""
     run, updates = rows.run, rows.updates
     others = run.updates.where((run.updates.site != updates.site[0]) & (run.updates.terms > 0))
-    others = others.where(np.isin(run.episode[others.step], run.episode[updates.step]))  # not a later learner's
+    others = others.where((others.step > updates.step[0]) & (others.step < updates.step[-1]))  # not another learner's
     if len(run.layout.slots) == 2 and mostly(others.future_slot != others.slot, share=0.9, min_cases=1):
         yield _fault("one-table-does-both", rows)
 
