@@ -61,6 +61,9 @@ RIGHT = {
     "unseen_returns": ("monte-carlo", None, None),
     "unseen_sarsa": ("sarsa", 0.5, 0.9),
     "reward_first": ("q-learning", 0.5, 0.9),
+    "no_reset": ("q-learning", 0.5, 0.9),
+    "unseen_n_steps": ("n-step-td", 0.1, None),
+    "two_states": ("value-iteration", None, 0.8),
 }
 
 
@@ -435,5 +438,27 @@ FAULTS = {
     "chances short of 1": Fault("blend", "epsilon * np.mean", "epsilon / 2 * np.mean", "come to 0.85", "Q[s, a] +="),
     "another action played": Fault(
         "double", "env.step(a)", "env.step(int(Q1[s].argmax()))", "wrong cell", "Q1[s, a] +="
+    ),
+    "ε stays at 1": Fault("plain", "    epsilon = max(", "epsilon = max(", "never falls"),
+    "ε not passed on": Fault(
+        "cliff_sarsa", "a2 = choose(values, s2, 0.1)", "a2 = choose(values, s2, 0)", "does not explore"
+    ),
+    "count raised too late": Fault(
+        "running_mean", "        N[s, a] += 1\n", "        N[s, a] += 0.25\n", "overshoots", "Q[s, a] +="
+    ),
+    "random last state": Fault(
+        "no_world", "np.zeros((4, 4, 4))", "rng.random((4, 4, 4)) + 1", "past the end", "difference ="
+    ),
+    "replay with the real old value": Fault(
+        "dyna",
+        "            update(*pair, *model[pair])",
+        "            Q[pair] += 0.5 * (model[pair][0] + 0.95 * Q[model[pair][1]].max() - Q[s, a])",
+        "another cell",
+    ),
+    "γ missing beside replays": Fault(
+        "dyna",
+        "        update(s, a, r, s2, ended)\n",
+        "        Q[s, a] += 0.5 * (r + Q[s2].max() - Q[s, a])\n",
+        "other update",
     ),
 }

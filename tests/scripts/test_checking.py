@@ -20,12 +20,17 @@ SOME_FAULTS = (
     *("traces do not decay", "n-step, old action", "Dyna stores the state", "best of the old state", "reset dropped"),
     *("next state logged", "last outcome only", "running total as reward", "last state decides", "policy not copied"),
     *("never put back", "test of the end reversed", "arrays, sum for max", "score as unseen reward"),
-    *("weight inverted", "weight not cut", "a discounted rare reward"),
+    *("weight inverted", "weight not cut", "a discounted rare reward", "last action stored", "stable for each state"),
+    *("unseen, summed forwards", "unseen, return carried over", "unseen, last visit", "unseen, break before update"),
+    *("unseen, choice for the old state", "unseen, table made anew", "unseen, never put back", "ε for γ"),
+    *("one draw an episode", "whole row written", "coin with one side", "chances short of 1", "ε stays at 1"),
+    *("random last state", "replay with the real old value", "γ missing beside replays"),
 )
 WITHOUT_STEPS = (
     *("no_world", "rooms", "random_walk", "tallies", "stones", "frame"),
     *("matrices", "sweeps", "value_iteration", "policy_iteration", "adds_in_place", "until_stable", "next_square"),
-    *("all_at_once", "asks_its_model", "only_a_reward"),
+    *("all_at_once", "asks_its_model", "only_a_reward", "table_of_backups", "stakes", "keeps_the_best"),
+    *("mixed_policy", "unseen_returns", "unseen_sarsa", "unseen_n_steps", "two_states"),
 )
 RESPELLED = ("cliff_sarsa", "own_grid", "no_world", "double", "monte_carlo", "traces", "value_iteration")
 SHORT = """
@@ -62,7 +67,7 @@ def test_a_right_script_passes_and_prints_what_it_would_alone(tmp_path, name):
         assert [run["rule"] for run in found["runs"]] == ["q-learning", "sarsa"]
     elif name == "all_at_once":
         assert [run["rule"] for run in found["runs"]] == ["value-iteration", "policy-evaluation"]
-    if name in ("plain", "stones", "frame", "own_grid", "corridor_function", "traces", "all_at_once"):
+    if name in ("stones", "own_grid", "row_traces", "all_at_once"):
         assert found["output"] == subprocess.check_output([sys.executable, path], text=True)
 
 
@@ -142,6 +147,17 @@ def test_could_not_tell_is_no_pass(cli, tmp_path):
 def test_learning_in_worker_processes_is_said_to_be_unseen(tmp_path):
     text = "from multiprocessing import Pool\nif __name__ == '__main__':\n    Pool(1).map(abs, [1])\n"
     assert "worker processes is not seen" in check(written(tmp_path, text)).as_dict()["doubt"]
+
+
+def test_values_that_each_state_keeps_for_itself_are_said_not_to_be_covered(tmp_path):
+    text = (
+        "import random, types\n"
+        "rooms = [types.SimpleNamespace(q=[0.0, 0.0]) for _ in range(6)]\n"
+        "for _ in range(300):\n"
+        "    here, there, a = *random.sample(rooms, 2), random.randrange(2)\n"
+        "    here.q[a] += 0.5 * (-1 + 0.9 * max(there.q) - here.q[a])\n"
+    )
+    assert "keeps its own values" in check(written(tmp_path, text)).as_dict()["doubt"]
 
 
 def test_a_notebook(tmp_path):

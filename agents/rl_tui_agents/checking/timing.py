@@ -73,7 +73,8 @@ def _timing_by_actions(run: TrainingRun, updates: Updates) -> Timing | None:
 
 def steps_ahead(run: TrainingRun, updates: Updates) -> int:
     """Return the n of a learner whose world is not seen: n updates later, it writes the row that it has read."""
-    for n in range(1, _LONGEST_DELAY):
+    takes_turns = run.is_updated[: run.updated[-1]].mean() < 0.9  # then another learner's updates are steps too
+    for n in range(1, 1 if takes_turns else _LONGEST_DELAY):
         later = run.later(updates.step, n)
         if mostly(run.row[later] == updates.future_row, run.episode[later] == run.episode[updates.step]):
             return n

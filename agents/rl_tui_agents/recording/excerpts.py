@@ -49,7 +49,8 @@ def _is_partner(span: Span, number: int, start: int, tables: list[TableHistory])
     """Tell whether a table that begins at the step `start` is a run's second, as Q2 is in Double Q-learning."""
     first, *others = span.tables
     one_reads_the_other = first in tables[number].partners or number in tables[first].partners
-    return one_reads_the_other and not others and start <= span.last_update + _PARTNERS_APART
+    has_same_cells = not tables[number].latest.keys().isdisjoint(tables[first].first)  # unlike a table of statistics
+    return one_reads_the_other and has_same_cells and not others and start <= span.last_update + _PARTNERS_APART
 
 
 _unpacked = lru_cache(maxsize=4)(Batch.unpack)
