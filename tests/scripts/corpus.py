@@ -439,7 +439,9 @@ FAULTS = {
     "another action played": Fault(
         "double", "env.step(a)", "env.step(int(Q1[s].argmax()))", "wrong cell", "Q1[s, a] +="
     ),
-    "ε stays at 1": Fault("plain", "    epsilon = max(", "epsilon = max(", "never falls"),
+    "ε stays at 1": Fault(
+        "plain", "    epsilon = max(", "    if epsilon < 0.05:\n        epsilon = max(", "never falls", "epsilon = max("
+    ),
     "ε not passed on": Fault(
         "cliff_sarsa", "a2 = choose(values, s2, 0.1)", "a2 = choose(values, s2, 0)", "does not explore"
     ),

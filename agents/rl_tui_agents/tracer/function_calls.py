@@ -25,6 +25,7 @@ _MEANS = ("mean", "average", "fmean", "nanmean")
 _ROUNDS = ("round", "around", "float32", "float16")
 _ABSOLUTE = ("abs", "fabs", "absolute")  # `abs(new - old)` is no longer a value of the table
 _COPIES = ("copy", "deepcopy", "array")
+_LISTING = ("list", "len")  # they work out nothing from their items, which may be many, as in Dyna's `list(model)`
 _MOST_ADDED = 200  # items of a sum whose origins count
 _GENERATORS = ("Random", "SystemRandom", "RandomState", "Generator")
 
@@ -152,7 +153,7 @@ class Calls:
                 return result
             origin = self._origins.origin_of_shifted(site, as_number(result), shifted, _MAX_OR_MIN.get(name, 0))
             return self._origins.tag(result, origin)
-        items = self._items(inputs, row)
+        items = [] if name in _LISTING else self._items(inputs, row)
         if max_or_min := _PICKS.get(name, 0):
             has_axis = call.keywords.get("axis") or inputs[1:]
             is_in_each_row = row and not row.keys and name in _ARGMAX_OR_ARGMIN and has_axis  # `Q.argmax(axis=1)`
@@ -232,7 +233,11 @@ class Calls:
             keys = keys[:-1] if keys[-1:] == (WHOLE_AXIS,) else keys
             return [(as_number(value), self._origins.stored(container, (*keys, at))) for at, value in enumerate(values)]
         values = list(map(self._value_in, values))
-        return [(as_number(value), self._origins.of(value)) for value in values if is_number(value)]
+        return [
+            (as_number(value), self._origins.of(value) or self._origins.stored(first, (at,)))
+            for at, value in enumerate(values)
+            if is_number(value)
+        ]
 
     def _value_in(self, item: Any) -> Any:
         """Return an item of a list, or the value in it if it is a pair, as in `max((Q[s, a], a) for a in actions)`."""

@@ -73,7 +73,7 @@ def _improves(run: TrainingRun) -> bool:
     if (picks < run.excerpt.writes["tick"][-1]).any():
         return True
     made = Sweeps(run)
-    return bool(made.loop_of_policies) and (made.evaluations > 1 or len(picks) > 0)
+    return bool(made.outer_loops) and (made.evaluations > 1 or len(picks) > 0)
 
 
 def check_backups(run: TrainingRun) -> Iterator[Finding]:

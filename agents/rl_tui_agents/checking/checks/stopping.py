@@ -33,12 +33,13 @@ class Sweeps:
         self.changes = np.split(_changes(writes), firsts[1:])  # of each cell, in each sweep
         self._ticks = writes["tick"][firsts]
 
-        # The loops over states begin in every sweep, and so the next one is the loop of sweeps.
-        testing = list(filter(_can_stop_early, run.loops))
-        repeating = [loop for loop in run.loops if 0 < len(self._starts(loop)) < len(firsts)]
-        self.loop = next(iter(repeating or testing), None)
-        outside = list(dropwhile(lambda loop: self.loop and loop.node is not self.loop.node, run.loops))[1:]
-        self.loop_of_policies = next(filter(_can_stop_early, outside), None)
+        # The loop of sweeps can stop early, or else begins less often than there are sweeps, unlike one over states.
+        from_here = list(dropwhile(lambda loop: not (_can_stop_early(loop) or self._repeats(loop)), run.loops))
+        self.loop = from_here[0] if from_here else None
+        self.outer_loops = from_here[1:]
+
+    def _repeats(self, loop: Code) -> bool:
+        return 0 < len(self._starts(loop)) < len(self.changes)
 
     def _starts(self, loop: Code) -> Floats:
         """Return the ticks at which a loop has begun."""
@@ -105,7 +106,7 @@ def check_stopping(run: TrainingRun) -> Iterator[Finding]:
     ends = [sweep for sweep, count in made.last_sweeps().items() if count < limit - 1 and (count > 1 or not sweep)]
     if ends and _can_stop_early(made.loop):
         yield from _stops_too_soon(run, definitions, made.loop, max(made.changes[sweep].max() for sweep in ends))
-    policies = made.loop_of_policies
+    policies = next(filter(_can_stop_early, made.outer_loops), None)
     is_improved_once = made.evaluations == 1 and not run.updates.pick.any() and len(made.changes[0]) >= _FEWEST_STATES
     if policies and is_improved_once and _most_rounds(definitions, policies) > 1:
         yield fault("stops-after-one-policy", sweeps.test_of_policies(policies), run.updated[-1])

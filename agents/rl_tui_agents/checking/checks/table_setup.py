@@ -80,6 +80,6 @@ def _second_table_unused(run: TrainingRun) -> Iterator[Finding]:
     tables_read = names_in(update.statement) - own
     for other in statements_in(coin.node):
         second = containers_written(other) & tables_read
-        read = [part for part in all_parts(run, run.updates) if second & names_in(ast.parse(part.text))]
-        if read and not np.ptp(read[0].values) and own <= names_in(other) and nodes_in(other, ast.Mult):
+        read = [part.values for part in all_parts(run, run.updates) if second & names_in(ast.parse(part.text))]
+        if read and not np.ptp(read[0]) and own <= names_in(other):
             yield fault("second-table-unused", coin, 0, count=len(writes), line=update.at(other).place.line)
