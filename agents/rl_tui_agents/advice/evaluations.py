@@ -8,7 +8,7 @@ import numpy as np
 
 from rl_tui_agents.advice.advice_wording import say
 from rl_tui_agents.basics import Flags, Ints
-from rl_tui_agents.checking.checks.acting import Acting
+from rl_tui_agents.checking.acting import Acting
 from rl_tui_agents.checking.code import Code, names_in, statements_in, targets_of
 from rl_tui_agents.checking.definitions import Definitions, name_of
 from rl_tui_agents.checking.findings import Finding, figure

@@ -10,7 +10,7 @@ import numpy as np
 from rl_tui_agents.advice.moves import Moves
 from rl_tui_agents.advice.script_settings import ScriptSetting, SettingFinder, fixed, operations
 from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.checking.checks.acting import Acting, ExploringTest
+from rl_tui_agents.checking.acting import Acting, ExploringTest
 from rl_tui_agents.checking.code import Code, nodes_in
 from rl_tui_agents.checking.readings import Number, constant
 from rl_tui_agents.tracer.rewriting import last_name

@@ -8,7 +8,7 @@ from rl_tui_agents.advice.exploring import Choices
 from rl_tui_agents.advice.moves import ONE_STEP_RULES, Moves
 from rl_tui_agents.advice.script_settings import ScriptSetting, SettingFinder, fixed
 from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.checking.checks.acting import Acting
+from rl_tui_agents.checking.acting import Acting
 from rl_tui_agents.checking.code import Code
 from rl_tui_agents.checking.findings import steady
 from rl_tui_agents.experience.steps import BY_VISITS, LACKING

@@ -17,7 +17,7 @@ _LAST_STEPS = 5000  # a script that was stopped this soon after an update was st
 def has_known_rewards(run: TrainingRun, fit: Fit) -> bool:
     """Tell whether a run's rewards are known, from its world or else from its updates."""
     can_be_implied = fit.rule in ("q-learning", "sarsa") and fit.alpha and fit.gamma is not None
-    is_one_a_step = bool((run.writes[run.is_training] == 1).all()) and not run.is_swept
+    is_one_a_step = run.writes_once_a_step and not run.is_swept
     return run.layout.has_actions and (run.has_steps or bool(can_be_implied and is_one_a_step))
 
 
@@ -79,22 +79,22 @@ class Moves:
         ended = run.terminated[self.steps] if has_flags else is_last & ~run.truncated[self.steps]
         limit = self.lengths[:-1].max(initial=0)  # the last episode may run on into an evaluation
         is_longest = is_last & (self.lengths[self.episode] >= limit)
-        # A short game also has a greatest length. But few of its episodes take that long.
+        # A game of five moves also has a greatest length, which counts only if it has no `done` and is often reached.
         may_be_a_limit = limit > 5 or (not has_flags and is_longest.sum() > is_last.sum() / 3)
-        # A step limit shows as two or more episodes of the same greatest length.
-        if self.seen.world.has_model or (self.lengths == limit).sum() < 2 or not may_be_a_limit:
+        has_a_limit = may_be_a_limit and (self.lengths == limit).sum() >= 2
+        if self.seen.world.has_model or not has_a_limit:
             return ended
-        # A script's own `done` may also mean that time is up. So the longest episodes must end at a true exit.
+        # With `done = at_goal or t >= 100`, the longest episodes have ended only if they reached a true exit.
         arrivals = np.bincount(self.reached + 1)[self.reached + 1]
         is_dead_end = (self.reached != UNKNOWN) & ~np.isin(self.reached, self.state) & (arrivals >= 3)
-        ends_others = np.isin(self.reached, self.reached[ended & ~is_longest])
-        is_exit = is_dead_end & (ends_others | (self.reward != self.usual_reward))
+        ends_shorter_ones = np.isin(self.reached, self.reached[ended & ~is_longest])
+        is_exit = is_dead_end & (ends_shorter_ones | (self.reward != self.usual_reward))
         return np.asarray(ended & (~is_longest | is_exit))
 
     def own_updates(self) -> Updates:
         """Return the closely watched updates that each answer the step just played."""
         updates = self.run.updates
-        return updates.where((self.run.update[updates.step] == updates.write) & (self.fit.rule in ONE_STEP_RULES))
+        return updates.where(self.run.answers_its_step(updates) & (self.fit.rule in ONE_STEP_RULES))
 
     def used_rewards(self) -> tuple[Ints, Floats]:
         """Return the closely watched steps, and the reward that the update of each went by."""

@@ -14,6 +14,11 @@ from rl_tui_agents.diagnosis.seed_trials import FRESH_SEEDS
 _NEARLY_ALL = 0.85  # of the fresh seeds must learn to end the search
 _FEWEST_FRESH_SEEDS = 5  # if fewer could be run, the others count as misses
 _FAR_TOO_LOW = {"alpha": 0.01, "gamma": 0.45}
+# A textbook's settings, as means over a run, in the order in which they are tried.
+_GAMMA, _STEP_LIMIT = 0.99, 200
+_ALPHAS, _EPSILONS = (0.05, 0.02), (0.4, 0.8, 0.15)
+_CERTAIN_ALPHAS, _CERTAIN_EPSILONS = (0.5, 0.1), (0.4, 1, 0.8, 0.15)  # a world without chance needs no averaging
+_NOISES = (0.3, 1, 0.1, 0.03)  # in place of ε, for `argmax(Q[s] + noise * randn(4))` or a softmax
 _KEPT_FOR_SEVERAL = 0.55 * STEP_BUDGET  # single edits leave this much for edits of several numbers
 _KEPT_FOR_FRESH_SEEDS = 0.2 * STEP_BUDGET
 _SHARE_OF_ONE_TRY = 0.15  # of the steps that are left
@@ -122,23 +127,23 @@ class Search:
 
     def _textbook_edits(self) -> Iterator[Edits]:
         """Yield the edits that bring γ, the step limit, ε and α near to a textbook's values, for ever longer runs."""
-        alphas = (0.5, 0.1) if self._trials.task.is_certain else (0.05, 0.02)
+        alphas = _CERTAIN_ALPHAS if self._trials.task.is_certain else _ALPHAS
         if self._trials.copy.rule == "monte-carlo":  # whole returns vary more than one step's target
             alphas = (alphas[0] / 4, alphas[1] / 4)
-        for length in [(), *((edit,) for edit in self._edits_of("episodes")[1::2])]:
+        for length in [(), *((edit,) for edit in self._edits_of("episodes")[1::2])]:  # every other one, to save steps
             if self._trials.steps_left < _KEPT_FOR_FRESH_SEEDS or self._too_long < math.inf:
                 return
-            base = length + self._nearest(self._edits_of("gamma"), 0.99, length)
-            base += self._nearest(self._edits_of("limit"), 200, length)
+            base = length + self._nearest(self._edits_of("gamma"), _GAMMA, length)
+            base += self._nearest(self._edits_of("limit"), _STEP_LIMIT, length)
             for epsilon, alpha in product(self._ways_to_explore(length), alphas):
                 # α may depend on ε, as where it drops once ε is 0.
                 yield base + self._nearest(self._edits_of("alpha"), alpha, length + epsilon) + epsilon
 
     def _ways_to_explore(self, length: Edits) -> list[Edits]:
         """Return edits that make a run explore well. Each of ε's numbers gives its schedule another shape."""
-        aims = (0.4, 1, 0.8, 0.15) if self._trials.task.is_certain else (0.4, 0.8, 0.15)
+        aims: tuple[float, ...] = _CERTAIN_EPSILONS if self._trials.task.is_certain else _EPSILONS
         if self._trials.copy.habits.noise:
-            aims = (0.3, 1, 0.1, 0.03)
+            aims = _NOISES
         numbers = dict.fromkeys(edit.number for edit in self._edits_of("epsilon"))
         ways = []
         for aim, number in product(aims, numbers):

@@ -34,9 +34,11 @@ class EditTrials(SeedTrials[Edits]):
         self._loop = loop
         self._on_progress = on_progress
         model = task.model._replace(reward=task.reward)
-        rule_cost = _STEP_COSTS.get(copy.rule, 1) + copy.own.get("planning_steps", 0) / 2 + (copy.habits.noise > 0)
-        self._step_cost = rule_cost * (1 + model.reward[0].size / 100)
-        self._score_cost = model.max_steps * (100 + model.reward[:, 0].size / 5)
+        # These are rough times. A step slows with a state's outcomes, and a score goes over a policy's at each step.
+        outcomes_of_state, outcomes_of_policy = model.reward[0].size, model.reward[:, 0].size
+        replays, draws_noise = copy.own.get("planning_steps", 0), copy.habits.noise > 0
+        self._step_cost = (_STEP_COSTS.get(copy.rule, 1) + replays / 2 + draws_noise) * (1 + outcomes_of_state / 100)
+        self._score_cost = model.max_steps * (100 + outcomes_of_policy / 5)
         # The copy breaks ties towards its first action, so the actions are put into the script's order.
         tables = {name: part for name, part in model._asdict().items() if np.ndim(part) == 3}
         self._model = model._replace(**{name: part[:, copy.order].copy() for name, part in tables.items()})

@@ -164,22 +164,26 @@ def _state_line(moves: Moves) -> Code:
     return code.latest_assignment(getattr(given, "id", name)) or update
 
 
+def _returns_have_risen(moves: Moves) -> bool:
+    """Tell whether the last fifth of the returns beats the first by half, and by three standard errors."""
+    first, *_, last = np.array_split(np.bincount(moves.episode, moves.reward), 5)
+    return bool(last.mean() - first.mean() > max(0.5 * abs(first.mean()), 3 * first.std() / np.sqrt(len(first))))
+
+
 def _check_states(moves: Moves) -> Finding | None:
-    """Look for states that are too many or too few, in a run whose returns have hardly risen."""
+    """Look for too many states, as with `tuple(obs)` of raw floats, or too few, as with bins that are far too wide."""
     rows = moves.run.played_row[moves.steps]
     visits = np.sort(np.unique(rows[rows != UNKNOWN], return_counts=True)[1])[::-1]
     steps = int(visits.sum())
-    if steps < _FEWEST_STEPS or len(moves.lengths) < 10 or not moves.is_complete or moves.seen.world.has_model:
-        return None
-    first, *_, last = np.array_split(np.bincount(moves.episode, moves.reward), 5)  # the returns, in fifths
-    clear_rise = max(0.5 * abs(first.mean()), 3 * first.std() / np.sqrt(len(first)))
-    if last.mean() - first.mean() > clear_rise:
+    is_long_enough = steps >= _FEWEST_STEPS and len(moves.lengths) >= 10 and moves.is_complete
+    if not is_long_enough or moves.seen.world.has_model or _returns_have_risen(moves):
         return None
     if len(visits) > 0.6 * steps:
         once = percent((visits == 1).mean())
         return say("states-met-once", _state_line(moves), steps=steps, states=len(visits), once=once)
     bins = int(np.searchsorted(visits.cumsum(), 0.95 * steps)) + 1  # those that hold nearly all steps
-    if moves.is_binned and (bins <= 2 or (bins <= 4 and len(moves.run.layout.rows) > 25 * bins)):
+    is_mostly_unused = len(moves.run.layout.rows) > 25 * bins  # else three or four bins may be all that is meant
+    if moves.is_binned and (bins <= 2 or (bins <= 4 and is_mostly_unused)):
         share = percent(visits[:bins].sum() / steps)
         return say("few-bins", _state_line(moves), share=share, steps=steps, bins=plural(bins, "row"))
     return None
@@ -191,27 +195,30 @@ def _check_hidden_state(moves: Moves, task: Task) -> Finding | None:
     An action then repeats its last result in that state more often than chance would have it.
     """
     wins = _wins(moves, task)
-    if not task.is_estimated or wins[-len(wins) // 5 :].mean() > 0.9:
+    wins_in_the_end = wins[-len(wins) // 5 :].mean() > 0.9
+    if not task.is_estimated or wins_in_the_end:
         return None
     n_states, n_actions = moves.was_played.shape
     steps = np.flatnonzero(~moves.is_cut & (moves.state != UNKNOWN))
     pair = (moves.state * n_actions + moves.action)[steps]
     codes = (pair * (n_states + 1) + moves.reached[steps]) * 2 + moves.ended[steps]
-    result = np.unique(codes, return_inverse=True)[1]
+    result = np.unique(codes, return_inverse=True)[1]  # a number for each (pair, state reached, ended)
     chance = np.bincount(result)[result] / np.bincount(pair)[pair]  # of each step's result
     came_from = np.where(moves.is_first, UNKNOWN, np.roll(moves.state, 1))
     for words, context in (("in the same episode", moves.episode), ("on coming from the same state", came_from)):
+        # Each try of a pair that has several results is set beside its next try in the same context.
         order = np.lexsort((context[steps], pair))
         is_again = (np.diff(pair[order]) == 0) & (np.diff(context[steps][order]) == 0) & (chance[order[:-1]] < 1)
         earlier, later = order[:-1][is_again], order[1:][is_again]
         is_repeat = result[earlier] == result[later]
         expected = chance[earlier]
         error = np.sqrt((expected * (1 - expected)).sum())
-        if (is_repeat - expected).sum() > max(_STANDARD_ERRORS * error, 0.3 * (1 - expected).sum(), 10):
-            clearest = np.bincount(pair[earlier], is_repeat - expected).argmax()
+        surplus, expected_changes = is_repeat - expected, (1 - expected).sum()
+        if surplus.sum() > max(_STANDARD_ERRORS * error, 0.3 * expected_changes, 10):  # no luck, and large too
+            clearest = np.bincount(pair[earlier], surplus).argmax()
             step = moves.steps[steps[np.argmax(pair == clearest)]]
             run = moves.run
             names = {"state": run.state_name(run.played_row[step]), "action": run.action_name(run.played_column[step])}
-            counts = {"changes": (~is_repeat).sum(), "expected": (1 - expected).sum()}
+            counts = {"changes": (~is_repeat).sum(), "expected": expected_changes}
             return say("hidden-state", moves.run.step_code, context=words, **names, **counts)
     return None

@@ -66,11 +66,11 @@ def _record(name: str, wanted: str | None, timeout: float, megabytes: int) -> tu
     """Return an agent's recording, and the faults in its training that are at a line of its own files."""
     paths = [str(Path(each).absolute()) for each in sys.path]
     loop = Script(Path.cwd() / "rl-tui's loop.py", _LOOP.format(name=full_file_name(name), paths=paths), [])
-    launch = Launch(sys.executable, (), megabytes and megabytes + _OWN_MEGABYTES)
+    launch = Launch(sys.executable, (), megabytes and megabytes + _OWN_MEGABYTES)  # 0 is no limit
     report, _, recording = run_and_examine(loop, launch, wanted, timeout)
     faults = []
     for finding in [*report.faults, *(note for note in report.notes if note.kind in _ENDINGS)]:
-        if (place := finding.place) and place.file:
+        if (place := finding.place) and place.file:  # a place in the loop names no file
             place = place._replace(file="") if place.file == split_file_name(name)[0].name else place
             faults.append(finding._replace(place=place, step=None, is_fault=True))
     return ScriptReport(report.runs, faults, [], None), recording
@@ -100,7 +100,6 @@ def check_agent_class(
 
 
 def _why_unfinished(recording: Recording) -> str:
-    """Return why an agent's process has ended before its probes were recorded."""
     ending = recording.ending
     if ending["kind"] != "stopped":
         is_out_of_memory = ending.get("error", "").startswith("MemoryError")

@@ -28,8 +28,16 @@ def statements_in(node: ast.AST | None) -> list[ast.stmt]:
 
 
 def names_in(*nodes: ast.AST | None) -> set[str]:
-    """Return the names of all variables, attributes and functions in some pieces of code."""
     return {last_name(each) for node in nodes if node for each in ast.walk(node) if isinstance(each, Variable)}
+
+
+def operations_in(node: ast.AST, operator: type[ast.operator]) -> list[ast.BinOp]:
+    return [each for each in nodes_in(node, ast.BinOp) if isinstance(each.op, operator)]
+
+
+def owners_of(node: ast.AST | None, *methods: str) -> list[ast.expr]:
+    """Return the objects on which such methods are called: `steps`, for `steps.append(…)`."""
+    return [each.value for each in nodes_in(node, ast.Attribute) if each.attr in methods]
 
 
 def value_of(node: ast.AST | None) -> Any:
@@ -120,7 +128,7 @@ class Code:
         """Return its line. A statement of several lines is shown whole."""
         place = self.recording.place({"file": self.file, "line": self.line})
         statement = self.statement
-        if hasattr(statement, "body"):
+        if hasattr(statement, "body"):  # but not an `if` or a loop
             return place
         lines = self.text.split("\n")[statement.lineno - 1 : statement.end_lineno]
         return place._replace(source=textwrap.dedent("\n".join(lines)).strip())
@@ -138,13 +146,17 @@ class Code:
 
     @property
     def loop(self) -> Loop | None:
-        """Return the innermost loop around this code."""
         return next(iter(self.around(Loop)), None)
 
     @property
     def scope(self) -> Any:
         """Return its function, or else its module."""
         return self.around(ast.FunctionDef | ast.AsyncFunctionDef | ast.Module)[0]
+
+    @property
+    def is_in_a_helper(self) -> bool:
+        """Tell whether it is in a function that may run again and again: any but an `__init__`."""
+        return getattr(self.scope, "name", "__init__") != "__init__"
 
     @property
     def parameters(self) -> list[str]:
@@ -175,18 +187,20 @@ class Code:
         lines = [line for each in learners for file, line in each.get("stack", ()) if file == self.file]
         return any(Code(self.recording, self.file, line).scope is self.scope for line in lines[:60])
 
+    def _files(self) -> list["Code"]:
+        return sorted(Code.files_of(self.recording), key=lambda each: each.file != self.file)
+
     def callers(self) -> list["Code"]:
         """Return the calls of its function, in any file. Those that have run, and are in the most loops, come first."""
         if self.scope is self.tree:
             return []
-        files = sorted(Code.files_of(self.recording), key=lambda each: each.file != self.file)
+        files = self._files()
         calls = [file.at(call) for file in files for call in nodes_in(file.tree, ast.Call) if self.is_called_by(call)]
         return sorted(calls, key=lambda call: (not call.was_running(), -len(call.around(Loop))))
 
     def function_of(self, call: ast.Call) -> "Code | None":
         """Return the script's own function that a call names, if there is one."""
-        files = sorted(Code.files_of(self.recording), key=lambda each: each.file != self.file)
-        functions = (file.at(each) for file in files for each in nodes_in(file.tree, ast.FunctionDef))
+        functions = (file.at(each) for file in self._files() for each in nodes_in(file.tree, ast.FunctionDef))
         return next((function for function in functions if function.is_called_by(call)), None)
 
     def is_called_by(self, call: ast.Call) -> bool:

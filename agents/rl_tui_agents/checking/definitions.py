@@ -28,7 +28,6 @@ def name_of(node: Any) -> str:
 
 
 def _assigned(node: ast.AST) -> Iterator[tuple[ast.expr, ast.expr | None]]:
-    """Yield each target of an assignment, with its value."""
     match node:
         case ast.AugAssign(target, operator, value):
             yield target, ast.copy_location(ast.BinOp(target, operator, value), node)
@@ -96,7 +95,7 @@ class Definitions:
 
     def _of_attribute(self, name: str, assignments: list[Definition]) -> list[Definition]:
         """Return the definitions of an attribute, an option or an entry of a dictionary."""
-        own = [each for each in assignments if each.name != name or _is_shared(each)]
+        own = [each for each in assignments if each.name != name or _is_shared(each)]  # not a local `alpha = …`
         passed = [Definition(file, name, value, is_passed=True) for file, key, value in self._passed if key == name]
         return sorted(own, key=lambda each: each.is_repeated) + passed
 
@@ -110,10 +109,10 @@ def _is_shared(definition: Definition) -> bool:
 def _definition(code: Code, target: ast.expr, value: ast.expr | None) -> Definition:
     has_a_loop = any(isinstance(each, Loop) for each in ast.walk(code.scope))
     # A function without a loop, such as `decay_epsilon`, is likely to be called from one.
-    is_in_a_helper = getattr(code.scope, "name", "__init__") != "__init__" and not has_a_loop
+    is_repeated = bool(code.loop) or (code.is_in_a_helper and not has_a_loop)
     name = ast.unparse(target)
     reads_itself = any(name_of(each) and ast.unparse(each) == name for each in nodes_in(value, ast.expr))
-    return Definition(code, name, value, is_repeated=bool(code.loop or is_in_a_helper), reads_itself=reads_itself)
+    return Definition(code, name, value, is_repeated=is_repeated, reads_itself=reads_itself)
 
 
 def _arguments(code: Code, function: ast.FunctionDef, name: str) -> list[Definition]:

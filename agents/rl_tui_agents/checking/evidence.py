@@ -49,6 +49,13 @@ def fault_in_update(kind: str, code: Code, run: TrainingRun, updates: Updates, s
     return fault_at_step(kind, code, run, updates.step[at], **known | facts)
 
 
+def fault_in_sum(kind: str, code: Code, run: TrainingRun, updates: Updates, shows: Flags, **facts: object) -> Finding:
+    """Return a fault whose evidence is the first update that shows it and has no part that is 0."""
+    shows = clearest(shows, (updates.old != 0) & (updates.future != 0))
+    at = first(shows)
+    return fault_in_update(kind, code, run, updates, shows, alpha=updates.alpha[at], gamma=updates.gamma[at], **facts)
+
+
 def clearest(shows: Flags, is_clear: Flags) -> Flags:
     """Return where a fault shows clearly, or where it shows at all if it is never clear."""
     return shows & is_clear if (shows & is_clear).any() else shows

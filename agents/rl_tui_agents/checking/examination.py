@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
+from rl_tui_agents.checking.acting import Acting
 from rl_tui_agents.checking.checks import exploring, greedy, intent, seeds, table_setup, targets
-from rl_tui_agents.checking.checks.acting import Acting
 from rl_tui_agents.checking.checks.learner import LearnerCheck
 from rl_tui_agents.checking.code import Code, names_in
 from rl_tui_agents.checking.endings import ending_finding
 from rl_tui_agents.checking.findings import Finding, Fit, steady
 from rl_tui_agents.checking.seen_worlds import SeenWorld
 from rl_tui_agents.checking.training_run import TrainingRun
+from rl_tui_agents.checking.verdicts import Verdict
 from rl_tui_agents.diagnosis.health import describe_score
 from rl_tui_agents.planning.exact_scores import main_score, score_policy
 from rl_tui_agents.planning.optimum import solve
@@ -32,16 +33,12 @@ _WORKERS = {"Parallel", "Pool", "Process", "ProcessPoolExecutor"}
 
 _FULLY_EXAMINED_RUNS = 8  # later ones mostly repeat these with other settings, so fewer of their steps are examined
 _STEPS_OF_LATER_RUNS = 10_000
-_FEWEST_STATES = 4
-_MOST_ACTIONS = 9
-_RARE = 0.15  # as a share of the runs of one statement
+_RARE = 0.15  # a finding in a smaller share of one statement's runs is taken for a misreading
 _FAR_SIGHTED = 0.99  # the γ of the optimum that a script is compared with
 
 
 @dataclass
 class RunReport:
-    """What was found out about one training run."""
-
     span: Span
     fit: Fit | None = None
     findings: list[Finding] = field(default_factory=list)
@@ -68,8 +65,6 @@ class RunReport:
 
 @dataclass
 class ScriptReport:
-    """What was found out about a whole script."""
-
     runs: list[RunReport]
     faults: list[Finding]
     notes: list[Finding]
@@ -96,7 +91,7 @@ def examine(recording: Recording, wanted: str | None = None) -> ScriptReport:
     with np.errstate(all="ignore"):
         findings = list(table_setup.check_table_is_kept(recording)) if recording.steps else []
         runs = _examine_runs(recording, spans[:1] if findings else spans, wanted)
-    if not findings:
+    if not findings:  # a table that is made anew leaves no run worth judging
         findings = [finding._replace(run=number) for number, run in enumerate(runs) for finding in run.findings]
     findings += [Finding("how-it-ran", None, text, is_fault=False) for text in recording.described["notes"]]
     last_steps = recording.steps - spans[-1].start
@@ -119,7 +114,7 @@ def _each_once(findings: list[Finding]) -> list[Finding]:
 def _has_played(recording: Recording) -> bool:
     """Tell whether a script took steps in a world. A planner only looks at its world, and its backups are no steps."""
     tables = recording.described["tables"]
-    only_plans = bool(tables) and all("world" in table for table in tables)
+    only_plans = bool(tables) and all("world" in table for table in tables)  # see `TrainingRun.is_swept`
     return not only_plans and any(world != UNKNOWN for world in list(recording.observed))
 
 
@@ -150,7 +145,8 @@ def _has_a_table_for_each_state(recording: Recording, spans: list[Span]) -> bool
     sites = [table["site"] for table in recording.described["tables"]]
     at_once = [span for span in others if span.start < first.last_update and sites[span.tables[0]] == sites[0]]
     keys = [recording.described["keys"][cell] for cell in recording.tables[0].latest]
-    return len(at_once) >= _FEWEST_STATES and len(keys) <= _MOST_ACTIONS and all(len(key) == 1 for key in keys)
+    is_one_row = len(keys) < 10 and all(len(key) == 1 for key in keys)
+    return is_one_row and len(at_once) >= 4
 
 
 def _pool(reports: list[RunReport]) -> None:
@@ -179,18 +175,19 @@ def _examine_run(run: TrainingRun, wanted: str | None, is_alone: bool) -> RunRep
     _score(run, report)
     learner = LearnerCheck(run, is_alone)
     report.findings = _up_to_first_fault(learner.check())
+    verdict = learner.verdict
     if not report.has_fault:
-        report.fit, report.doubt = learner.fit, learner.doubt
-        report.is_bookkeeping = _is_bookkeeping(run, learner.fit)
-    if report.fit and wanted and wanted not in (report.fit.rule, *learner.fitting):
-        picks = run.updates.picked_at[run.updates.terms > 0]
+        report.fit, report.doubt = verdict.fit, verdict.doubt
+        report.is_bookkeeping = _is_bookkeeping(run, verdict.fit)
+    if report.fit and wanted and wanted not in (report.fit.rule, *verdict.fitting):
+        picks = run.updates_with_future.picked_at
         blamed = run.code(picks[0]) if len(picks) else run.update_code
         report.findings.append(intent.other_rule(blamed, report.fit.rule, wanted))
     if run.layout.has_actions and not run.is_swept:
         acting = Acting(run)
         report.exploring = acting.describe()
         if not report.has_fault:
-            report.findings += _up_to_first_fault(_check_acting(acting, learner, is_alone))
+            report.findings += _up_to_first_fault(_check_acting(acting, verdict, is_alone))
     return report
 
 
@@ -199,12 +196,12 @@ def _is_bookkeeping(run: TrainingRun, fit: Fit | None) -> bool:
     if fit == Fit("td0", alpha=1, gamma=1) and not run.has_steps:  # as in `distance[s] = distance[s2] + 1`
         return True
     cells = [run.layout.parts(int(cell)) for cell in run.excerpt.writes["cell"][:20]]
-    fills_a_list = not run.has_steps and cells == [(place,) for place in range(len(cells))]
+    fills_a_list = not run.has_steps and cells == [(place,) for place in range(len(cells))]  # `curve[i] = …`
     is_followed = run.reads["pick"].any() or run.updates.terms.any()
     return not is_followed and (not fit or fills_a_list or fit.rule == "monte-carlo")  # control would pick by it
 
 
-def _check_acting(acting: Acting, learner: LearnerCheck, is_alone: bool) -> Iterator[Finding]:
+def _check_acting(acting: Acting, verdict: Verdict, is_alone: bool) -> Iterator[Finding]:
     yield from seeds.check_seeds(acting.run)
     yield from exploring.check_exploring(acting)
     if is_alone:  # or else a greedy or a random learner may be there to be compared with
@@ -212,8 +209,8 @@ def _check_acting(acting: Acting, learner: LearnerCheck, is_alone: bool) -> Iter
         yield from exploring.check_epsilon_falls(acting)
     yield from greedy.check_greedy(acting)
     yield from exploring.check_it_explores_enough(acting)
-    if learner.next_rows and "q-learning" in learner.fitting:  # wrong acting can leave an action unplayed too
-        yield from targets.check_unplayable_actions(learner.next_rows)
+    if verdict.next_rows and "q-learning" in verdict.fitting:  # last, since wrong acting also leaves actions unplayed
+        yield from targets.check_unplayable_actions(verdict.next_rows)
 
 
 def _up_to_first_fault(findings: Iterable[Finding]) -> list[Finding]:
@@ -234,7 +231,6 @@ def discount_of(run: TrainingRun) -> float | None:
 
 
 def _score(run: TrainingRun, report: RunReport) -> None:
-    """Put the greedy policy's score into a report, where the world's chances are known."""
     if not run.has_model or not run.layout.has_actions:
         return
     seen = SeenWorld(run)

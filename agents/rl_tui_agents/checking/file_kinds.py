@@ -23,7 +23,6 @@ def _read(path: Path) -> tuple[bytes, ast.Module]:
 
 
 def _methods(tree: ast.Module) -> dict[str, dict[str, ast.FunctionDef]]:
-    """Return the methods of each class, by their names."""
     classes = (node for node in tree.body if isinstance(node, ast.ClassDef))
     return {node.name: {each.name: each for each in nodes_in(node, ast.FunctionDef)} for node in classes}
 

@@ -82,11 +82,9 @@ def steady(values: Floats) -> float | None:
 
 
 def figure(value: float) -> str:
-    """Return a number as a finding shows it."""
     return f"{value + 0.0:.5g}"  # adding 0 turns −0 into 0
 
 
 def figures(row: Floats) -> str:
-    """Return the first values of a row as a finding shows them."""
     more = ", …" if len(row) > 8 else ""
     return f"[{', '.join(map(figure, row[:8]))}{more}]"

@@ -69,12 +69,10 @@ def part_with(run: TrainingRun, updates: Updates, values: Floats | float) -> Par
 
 
 def part_named(run: TrainingRun, updates: Updates, name: re.Pattern[str]) -> Part | None:
-    """Return the first part of the updates' formulas that has such a name."""
     return next((each for each in all_parts(run, updates) if name.fullmatch(each.name.strip("_"))), None)
 
 
 def written_fractions(run: TrainingRun) -> list[float]:
-    """Return the numbers between 0 and 1 that stand in the script's text."""
     numbers = [each.value for file in Code.files_of(run.recording) for each in nodes_in(file.tree, ast.Constant)]
     return [each for each in numbers if isinstance(each, float) and 0 < each < 1]
 

@@ -90,7 +90,6 @@ def judge_choices(agent: AgentReport, probes: dict[str, Any]) -> None:
 
 
 def _acting_faults(not_best: dict[float, float], takes_the_worst: bool) -> Iterator[str]:
-    """Yield what is wrong with the shares of actions that are not the best, by ε."""
     found = f"At ε 0, {not_best[0]:.0%} of its actions are not the best, where 0% should be."
     if takes_the_worst:
         yield "At ε 0 it takes the action of the lowest value. Use argmax, not argmin."

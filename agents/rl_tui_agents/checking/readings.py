@@ -177,11 +177,8 @@ class Reading:
         for branch in change.code.around(ast.If):
             if condition := self._condition(change.code, branch.test):
                 is_else = bool(branch.orelse) and change.code.line >= branch.orelse[0].lineno
-                value = (
-                    f"{variable} if {condition} else ({value})"
-                    if is_else
-                    else f"({value}) if {condition} else {variable}"
-                )
+                if_true, if_false = (variable, value) if is_else else (value, variable)
+                value = f"({if_true}) if {condition} else ({if_false})"
         self._changes.append(f"{variable} = {value}")
 
 

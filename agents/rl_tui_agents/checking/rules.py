@@ -1,7 +1,6 @@
 """What each rule reads in the row of the next state, and what each known mistake reads there."""
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -29,6 +28,9 @@ class NextRows:
         self.lowest = np.fmin.reduce(self.row, axis=1)
         self.highest = np.fmax.reduce(self.row, axis=1)
         self.values_differ = self.highest > self.lowest  # where all are equal, all rules agree
+        self.are_level = self.values_differ.sum() < 5
+        self.tell_rules_apart = self.values_differ.sum() >= 20
+        self.sees_next_actions = (next_action == UNKNOWN).mean() < 0.8
         # An action that is never played or read in a state may not be allowed there.
         self._is_allowed = run.was_played.copy()
         self._is_allowed[updates.future_row[self.is_one_cell], self.column[self.is_one_cell]] = True
@@ -38,6 +40,7 @@ class NextRows:
 
     def _is_best_in(self, value: Floats, row: Floats, states: Ints) -> Flags:
         best = np.fmax.reduce(np.where(self._is_allowed[states], row, -np.inf), axis=1)
+        # A 0 may be the default of `Q.get(key, 0)`, and a NaN is a cell whose value is not known.
         is_in_row = are_close(value[:, np.newaxis], row).any(axis=1) | (value == 0) | np.isnan(row).any(axis=1)
         return np.asarray(is_in_row & ((value >= best) | are_close(value, best)))
 
@@ -61,9 +64,8 @@ class NextRows:
 
 def _sarsa(rows: NextRows) -> Flags:
     """Tell where the future is `Q[s2, a2]`, for the action that was played next."""
-    is_unseen = rows.next_action == UNKNOWN
-    is_played = (rows.column == rows.next_action) | is_unseen
-    return np.asarray(rows.is_one_cell & is_played & (rows.updates.pick == 0) & (is_unseen.mean() < 0.8))
+    is_played = (rows.column == rows.next_action) | (rows.next_action == UNKNOWN)
+    return np.asarray(rows.is_one_cell & is_played & (rows.updates.pick == 0) & rows.sees_next_actions)
 
 
 def q_learning(rows: NextRows) -> Flags:
@@ -127,28 +129,19 @@ MISTAKES: dict[str, Target] = {
 }
 
 
-class Family(NamedTuple):
-    """What a one-step rule is called when it has eligibility traces, and when it sums several rewards."""
-
-    with_traces: str
-    over_n_steps: str
-
-
-FAMILIES = {
-    "sarsa": Family("sarsa-lambda", "n-step-sarsa"),
-    "q-learning": Family("q-lambda", "q-learning"),  # in a game, the steps between may be the opponent's
-    "td0": Family("td-lambda", "n-step-td"),
-}
+# What a one-step rule is called when it has eligibility traces, and when it sums several rewards.
+WITH_TRACES = {"sarsa": "sarsa-lambda", "q-learning": "q-lambda", "td0": "td-lambda"}
+OVER_N_STEPS = {"sarsa": "n-step-sarsa", "td0": "n-step-td"}
 
 
 def rules_that_fit(rows: NextRows) -> list[str]:
     """Return the rules that nearly all updates fit, the closest first."""
     if not rows.run.layout.has_actions:
-        return ["q-learning" if (rows.updates.pick > 0).mean() > 0.5 else "td0"]
+        return ["q-learning" if (rows.updates.pick > 0).mean() > 0.5 else "td0"]  # `max(V[s2] for s2 in successors)`
     is_plain_read = rows.is_one_cell | (rows.updates.pick > 0)
-    if rows.values_differ.sum() < 5 and not is_plain_read.all():
-        return []  # a table of equal values fits every rule
-    among = rows.values_differ if rows.values_differ.sum() >= 20 else None
+    if rows.are_level and not is_plain_read.all():
+        return []
+    among = rows.values_differ if rows.tell_rules_apart else None
     fits = {rule: target(rows) for rule, target in RULES.items()}
     fitting = [rule for rule in RULES if mostly(fits[rule], among, NEARLY_ALL, min_cases=3)]
     if "q-learning" in fitting and _explores_in_its_target(rows):
@@ -161,15 +154,12 @@ def looser_rules_that_fit(rows: NextRows, is_replayed: bool) -> list[str]:
     mean = rows.row.mean(axis=1)
     played = np.where(rows.run.was_played[rows.updates.future_row], rows.row, np.nan)
     is_some_mean = ~rows.is_one_cell & ~rows.is_outside(np.fmin(np.fmin.reduce(played, axis=1), mean), 1e-5)
-    leans_to_the_best = ~(rows.value < mean - 1e-5 * abs(rows.value))
-    if mostly(is_some_mean, rows.values_differ, NEARLY_ALL) and mostly(
-        leans_to_the_best, rows.values_differ, share=0.7
-    ):
+    leans_to_the_best = mostly(~(rows.value < mean - 1e-5 * abs(rows.value)), rows.values_differ, share=0.7)
+    if mostly(is_some_mean, rows.values_differ, NEARLY_ALL) and leans_to_the_best:
         return ["expected-sarsa"]
     if counts_costs(rows.run) and (rows.updates.pick < 0).all():
         return ["q-learning"]
-    is_next_action_unseen = is_replayed or (rows.next_action == UNKNOWN).mean() >= 0.8
-    return ["sarsa"] if rows.is_one_cell.all() and is_next_action_unseen else []
+    return ["sarsa"] if rows.is_one_cell.all() and (is_replayed or not rows.sees_next_actions) else []
 
 
 def counts_costs(run: TrainingRun) -> bool:

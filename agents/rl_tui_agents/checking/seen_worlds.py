@@ -36,7 +36,7 @@ def _value_map(rows: list[Parts], world: dict[str, Any]) -> Ints:
     if min(map(len, rows)) > 1:
         down = _sorted({parts[:1] for parts in rows})
         across = _sorted({parts[:0:-1] for parts in rows})  # so that Blackjack's hands with an ace stand together
-        if len(down) * len(across) <= 4 * len(rows):
+        if len(down) * len(across) <= 4 * len(rows):  # else the map would be mostly gaps
             states = {(parts[:1], parts[:0:-1]): state for state, parts in enumerate(rows)}
             return np.array([[states.get((row, column), UNKNOWN) for column in across] for row in down])
     tiles = np.array(world.get("desc", world.get("_cliff", [[]])))
@@ -56,7 +56,7 @@ def _squares(keys: list[Parts], origin: Ints, reached: Ints) -> Ints | None:
     if numbers.shape[1] == 2:
         return numbers
     strides = abs(numbers[reached, 0] - numbers[origin, 0])
-    width = np.bincount(strides[strides > 1], minlength=2).argmax() or 1  # a move down adds the width
+    width = np.bincount(strides[strides > 1], minlength=2).argmax() or 1  # a move down adds the width; 1 if none
     return np.column_stack(np.divmod(numbers[:, 0], width))
 
 
@@ -106,7 +106,7 @@ class SeenWorld:
     def _world_with_model(self, run: TrainingRun) -> World | None:
         """Return the world with its exact model, if it has a table of transitions in which all that was seen fits."""
         seen = run.world
-        if "P" not in seen:
+        if not run.has_model:
             return None
         arrays = {name: np.array(seen[name]) for name in ("desc", "_cliff", "initial_state_distrib") if name in seen}
         env = SimpleNamespace(**arrays, P=seen["P"])
@@ -185,11 +185,9 @@ class SeenWorld:
         return replace(world, n_states=int(height * width), actions=moves(arrows), grid=grid, naming=None)
 
     def states(self, rows: Ints) -> Ints:
-        """Return the state of each of these rows of the script's table."""
         return _looked_up(rows, list(self.layout.rows), self._states)
 
     def actions(self, columns: Ints) -> Ints:
-        """Return the action of each of these columns of the script's table."""
         return _looked_up(columns, list(self.layout.columns), self._actions)
 
     def table(self, values: Floats) -> Floats:

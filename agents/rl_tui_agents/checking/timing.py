@@ -37,7 +37,7 @@ def own_updates(run: TrainingRun, updates: Updates) -> Updates:
     if not run.has_steps and 2 * keeps_all.sum() > updates.size and (updates.old_weight < 1).sum() >= 3:
         is_own = ~keeps_all  # with no world to be seen, each write along the traces counts as a step
     elif 2 * is_spread.sum() > updates.size:
-        is_own = (run.update[updates.step] == updates.write) & ~is_spread
+        is_own = run.answers_its_step(updates) & ~is_spread
     else:  # the first write after each step
         is_own = (updates.write == 0) | (run.excerpt.step_of_write[updates.write - 1] != updates.step)
     return updates.where(updates.looks_ahead & is_own)
@@ -54,7 +54,8 @@ def timing_of(run: TrainingRun, updates: Updates) -> Timing | None:
         is_its_action = (updates.column == run.action[played]) | (run.action[played] == UNKNOWN)
         # An agent that is stuck plays the same pair again and again, which fits any delay.
         is_new = (run.state[played] != run.state[played - 1]) | (run.action[played] != run.action[played - 1])
-        if mostly((updates.row == run.state[played]) & is_its_action, is_new & (~run.is_first[played] | (delay > 0))):
+        is_judged = is_new & (~run.is_first[played] | (delay > 0))  # a dropped `s = env.reset()` has its own check
+        if mostly((updates.row == run.state[played]) & is_its_action, is_judged):
             lengths = (delay + 1, max(1, delay), 1)  # the usual n first; some scripts update a step or more later
             shares = [(updates.future_row == run.next_state[run.later(played, n - 1)]).mean() for n in lengths]
             return Timing(delay, lengths[int(np.argmax(shares)) if max(shares) > 0.9 else 0])
@@ -66,15 +67,16 @@ def _timing_by_actions(run: TrainingRun, updates: Updates) -> Timing | None:
     following = run.later(updates.step, 1)
     if not mostly(updates.future_row == run.row[following], run.goes_on[updates.step] & run.is_updated[following]):
         return None
-    before = run.action[updates.step - 1]
+    before = run.action[updates.step - 1]  # a SARSA may update a step late, once it has played `a2`
     is_late = run.layout.has_actions and mostly(updates.column == before, run.action[updates.step] != before)
     return Timing(int(is_late), 1)
 
 
 def steps_ahead(run: TrainingRun, updates: Updates) -> int:
     """Return the n of a learner whose world is not seen: n updates later, it writes the row that it has read."""
-    takes_turns = run.is_updated[: run.updated[-1]].mean() < 0.9  # then another learner's updates are steps too
-    for n in range(1, 1 if takes_turns else _LONGEST_DELAY):
+    if run.is_updated[: run.updated[-1]].mean() < 0.9:  # another learner takes turns with it, and makes steps too
+        return 1
+    for n in range(1, _LONGEST_DELAY):
         later = run.later(updates.step, n)
         if mostly(run.row[later] == updates.future_row, run.episode[later] == run.episode[updates.step]):
             return n

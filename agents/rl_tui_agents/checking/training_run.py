@@ -12,7 +12,7 @@ from rl_tui_agents.recording.excerpts import Excerpt, Span
 from rl_tui_agents.recording.played_steps import Experience
 from rl_tui_agents.recording.recording import STEPS_KEPT_WHOLE, Recording
 from rl_tui_agents.recording.table_layout import Layout, spell
-from rl_tui_agents.recording.updates import updates_of
+from rl_tui_agents.recording.updates import Updates, updates_of
 from rl_tui_agents.tracer.log import UNKNOWN
 
 _MOST_BYTES = 12e6  # packed, for scripts that write many cells a step
@@ -44,7 +44,6 @@ class TrainingRun(Experience):
         self._latest = self._cells_and_values({table: each.latest for table, each in histories.items()})
 
     def _cells_and_values(self, tables: dict[int, dict[int, float]]) -> tuple[tuple[Ints, Ints, Ints], Floats]:
-        """Return the slots, rows and columns of some tables' cells, and their values."""
         listed = [(table, *item) for table, values in tables.items() for item in dict(values).items()]
         numbers, cells, values = np.array(listed).reshape(-1, 3).T
         return self.layout.cells(numbers, cells), values
@@ -62,6 +61,22 @@ class TrainingRun(Experience):
     def pair_ids(self, numbers: Ints, places: Ints) -> Ints:
         """Return one number for each pair of a number and a row or a column, so that pairs can be compared."""
         return numbers * (len(self.layout.rows) + len(self.layout.columns) + 1) + places
+
+    def answers_its_step(self, updates: Updates) -> Flags:
+        """Tell which updates are the one of their step, unlike its replays and traces."""
+        return np.asarray(self.update[updates.step] == updates.write)
+
+    @cached_property
+    def updates_with_future(self) -> Updates:
+        return self.updates.where(self.updates.terms > 0)
+
+    @property
+    def adds_no_reward(self) -> bool:
+        return bool(self.updates.has_addend.mean() < 0.01)
+
+    @property
+    def writes_once_a_step(self) -> bool:
+        return bool((self.writes[self.is_training] == 1).all())
 
     @cached_property
     def world(self) -> dict[str, Any]:
@@ -146,6 +161,7 @@ class TrainingRun(Experience):
         cells = ((slots * n_rows + rows % n_rows) * n_columns)[:, np.newaxis] + np.arange(n_columns)
         codes, values = self._history
         period = len(self.write_row) + 1
+        # This finds each cell's last write before that time, or else a write of another cell.
         places = np.searchsorted(codes, cells * period + writes[:, np.newaxis]) - 1
         return np.asarray(np.where(codes[places] // period == cells, values[places], first.ravel()[cells]))
 
@@ -164,7 +180,7 @@ class TrainingRun(Experience):
             return self.terminated
         arrivals = np.bincount(self.next_state + 1, minlength=self.first_values.shape[1] + 1)[self.next_state + 1]
         is_dead_end = (self.next_state != UNKNOWN) & ~self.was_played[self.next_state].any(axis=1)
-        return np.asarray(is_dead_end & (self.terminated | (arrivals >= 5)))
+        return np.asarray(is_dead_end & (self.terminated | (arrivals >= 5)))  # else it may only be unexplored
 
     @cached_property
     def changes(self) -> Floats:
@@ -182,12 +198,18 @@ class TrainingRun(Experience):
         """Tell whether the table's rows are the world's own states, and not bins that the script makes of them."""
         met = [self.pair_ids(self.episode, self.state), self.pair_ids(self.episode, self.next_state)]
         written = self.pair_ids(self.episode[self.excerpt.step_of_write], self.write_row)
-        return self.has_steps and bool(np.isin(written, met)[: 20 * len(self.excerpt)].mean() > 0.5)
+        is_met_in_its_episode = np.isin(written, met)[: 20 * len(self.excerpt)]
+        return self.has_steps and bool(is_met_in_its_episode.mean() > 0.5)
 
     @cached_property
     def update_site(self) -> int:
         """Return the site of the statement that does most of the learning."""
-        return _commonest(self.updates.site[self.updates.terms > 0], self.table["site"])
+        return _commonest(self.updates_with_future.site, self.table["site"])
+
+    @property
+    def is_main_write(self) -> Flags:
+        """Tell which writes that statement has made."""
+        return np.asarray(self.excerpt.writes["site"] == self.update_site)
 
     @property
     def writes_whole_table(self) -> bool:
@@ -200,8 +222,6 @@ class TrainingRun(Experience):
         """Return the site of the call that steps the world, or that of the update where none is seen."""
         sites = self.excerpt.whole("site")[self.is_training]
         return _commonest(sites[sites != UNKNOWN], self.update_site)
-
-    # Where things stand in the text
 
     def code(self, site: Any) -> Code:
         return Code.of(self.recording, int(site))
@@ -219,8 +239,6 @@ class TrainingRun(Experience):
         """Return the loops around its first update, in whichever functions they are, the innermost first."""
         loops = (each["loops"] for each in self.recording.described["learners"] if each["table"] in self.span.tables)
         return [self.code(site) for site in next(loops, [])]
-
-    # Words
 
     def state_name(self, row: int) -> str:
         return spell(list(self.layout.rows)[row]) if row != UNKNOWN else "a new state"

@@ -48,7 +48,7 @@ def run_and_examine(
         process.stop()
     recording.end({"kind": "stopped", **recording.ending, "seconds": limit})
     report = examine(recording, wanted)
-    if told := lookout.told:
+    if told := lookout.told:  # the user has seen it already, so it stays first
         report.faults = [told, *(fault for fault in report.faults if not _are_alike(fault, told))]
     return report, process.output.decode(errors="replace"), recording
 
@@ -84,7 +84,8 @@ class _Lookout:
 def _is_all_examined(recording: Recording, report: ScriptReport) -> bool:
     """Tell whether a script that is still running has a verdict, and no further learner is to be expected."""
     last = report.runs[-1].span
-    has_enough = last.last_update - last.start >= _ENOUGH_STEPS or last.last_update < recording.steps - _ENOUGH_STEPS
+    has_stopped_learning = last.last_update < recording.steps - _ENOUGH_STEPS
+    has_enough = has_stopped_learning or last.last_update - last.start >= _ENOUGH_STEPS
     is_settled = bool(last.tables) and (bool(report.faults) or (report.passed and has_enough))
     return is_settled and not _has_another_update(recording)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rl_tui_agents.basics import Floats, Ints
-from rl_tui_agents.checking.checks.acting import Acting, ExploringTest
+from rl_tui_agents.checking.acting import Acting, ExploringTest
 from rl_tui_agents.checking.checks.learner import LearnerCheck
 from rl_tui_agents.checking.checks.planners import is_a_planner
 from rl_tui_agents.checking.examination import discount_of
@@ -87,7 +87,7 @@ def _rule_of(run: TrainingRun) -> tuple[Fit | None, bool]:
     """Return the rule that a run follows or is meant to, and whether that can be redone from a single step."""
     learner = LearnerCheck(run, is_alone=False)
     is_faulty = bool(len(run.excerpt.writes)) and any(finding.is_fault for finding in learner.check())
-    fit = _meant_rule(run) if is_faulty else learner.fit
+    fit = _meant_rule(run) if is_faulty else learner.verdict.fit
     if not (fit and fit.rule in _ONE_STEP_RULES and fit.gamma and run.has_steps):
         return fit, False
     return fit, is_faulty or timing_of(run, own_updates(run, run.updates)) == AT_ONCE

@@ -2,7 +2,7 @@
 
 import ast
 
-from rl_tui_agents.checking.checks.acting import Acting
+from rl_tui_agents.checking.acting import Acting
 from rl_tui_agents.checking.code import Code, Loop, Variable, names_in, nodes_in
 
 
@@ -32,13 +32,12 @@ def change_of_epsilon(acting: Acting) -> Code:
 
 
 def _is_a_change(code: Code) -> bool:
-    """Tell whether an assignment works out its value, anywhere but in an `__init__`, which only sets it."""
+    """Tell whether an assignment is like `epsilon *= decay`, and not like a first `epsilon = 1`."""
     is_worked_out = isinstance(code.statement, ast.AugAssign) or any(
         nodes_in(code.statement, kind) for kind in (ast.BinOp, ast.Call)
     )
-    is_in_a_helper = getattr(code.scope, "name", "__init__") != "__init__"
     follows_a_loop = any(isinstance(each, Loop) for each in code.before(code.scope))  # it has lost its indent
-    return bool(is_worked_out and (code.loop or is_in_a_helper or follows_a_loop))
+    return bool(is_worked_out and (code.loop or code.is_in_a_helper or follows_a_loop))
 
 
 def random_action(acting: Acting) -> Code:

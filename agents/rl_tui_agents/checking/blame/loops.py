@@ -11,6 +11,7 @@ from rl_tui_agents.checking.code import (
     copies_in,
     names_in,
     nodes_in,
+    owners_of,
     parts_of,
     statements_in,
     targets_of,
@@ -62,7 +63,7 @@ def flag_of_loop(step: Code) -> Code:
     """Return where the flag in `while not done` is set before that loop."""
     loop = step.at(step.loop)
     setters = filter(None, map(loop.latest_assignment, sorted(_names_tested(step.loop))))
-    return min(setters, key=lambda each: bool(each.loop), default=loop)
+    return min(setters, key=lambda each: bool(each.loop), default=loop)  # one outside all loops comes first
 
 
 def end_test(step: Code) -> Code:
@@ -76,7 +77,6 @@ def end_test(step: Code) -> Code:
 
 
 def first_exit(step: Code) -> Code:
-    """Return the first statement that can end an episode."""
     return end_test(step).at_first_of(each for each in statements_in(step.loop) if _leaves(each) or _resets(each))
 
 
@@ -152,7 +152,6 @@ def second_choice(run: TrainingRun, read: Code) -> Code:
 
 
 def where_steps_are_logged(step: Code) -> Code:
-    """Return the statement that appends each step to the episode's list."""
     calls = (each for each in step.after(step.loop) if isinstance(each, ast.Expr))
     return step.at_first_of(each for each in calls if "append" in names_in(each))
 
@@ -162,8 +161,7 @@ def list_of_steps(step: Code) -> Code:
     logged = where_steps_are_logged(step)
     if logged is step:  # a method may do the appending
         logged = next((each for each in _called_after(step) if "append" in names_in(each.node)), step)
-    owners = (each.value for each in nodes_in(logged.node, ast.Attribute) if each.attr == "append")
-    return first_value(logged, last_name(next(owners, None)))
+    return first_value(logged, last_name(next(iter(owners_of(logged.node, "append")), None)))
 
 
 def _called_after(step: Code) -> list[Code]:

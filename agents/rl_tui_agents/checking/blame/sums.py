@@ -11,7 +11,7 @@ import ast
 import re
 
 from rl_tui_agents.checking.blame.variables import first_value, where_given, where_made
-from rl_tui_agents.checking.code import Code, Variable, names_in, nodes_in
+from rl_tui_agents.checking.code import Code, Variable, names_in, operations_in, owners_of
 from rl_tui_agents.checking.formulas import formulas_of, part_with
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.updates import Updates
@@ -28,7 +28,6 @@ def first_sum(run: TrainingRun, updates: Updates) -> Code:
 
 
 def last_sum(run: TrainingRun, updates: Updates) -> Code:
-    """Return the statement that works out the new value."""
     return run.code(updates.made_at[0])
 
 
@@ -38,7 +37,6 @@ def target_line(run: TrainingRun, updates: Updates) -> Code:
 
 
 def use_of_future(run: TrainingRun, updates: Updates) -> Code:
-    """Return the first statement that works with the future."""
     part = part_with(run, updates, updates.future) if updates.future.any() else None
     return part.code if part else target_line(run, updates)
 
@@ -58,7 +56,6 @@ def where_reward_is_given(run: TrainingRun, updates: Updates) -> Code:
 
 
 def where_reward_is_made(run: TrainingRun, updates: Updates) -> Code:
-    """Return the statement that last gave the reward's variable its value."""
     part = part_with(run, updates, updates.reward)
     return where_made(part.code, part.text) if part else target_line(run, updates)
 
@@ -71,14 +68,14 @@ def setting_of(run: TrainingRun, updates: Updates, number: float | None) -> Code
 
 def first_factor(code: Code) -> Code:
     """Return the line `alpha = …`, for a statement such as `Q[s, a] += alpha * (…)`."""
-    products = [each for each in nodes_in(code.statement, ast.BinOp) if isinstance(each.op, ast.Mult)]
+    products = operations_in(code.statement, ast.Mult)
     factors = [side for each in products for side in (each.left, each.right) if isinstance(side, Variable)]
     return first_value(code, last_name(factors[0])) if factors else code
 
 
 def use_of_list(code: Code) -> Code:
     """Return the next statement that uses the list in `outcomes.append(…)`. Any other code is returned as it is."""
-    lists = names_in(*(each.value for each in nodes_in(code.statement, ast.Attribute) if each.attr == "append"))
+    lists = names_in(*owners_of(code.statement, "append"))
     return code.at_first_of(each for each in code.after(code.scope) if lists & names_in(each) - {"self"})
 
 

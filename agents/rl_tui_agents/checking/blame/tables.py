@@ -22,7 +22,6 @@ def table_name(recording: Recording, site: int) -> str:
 
 
 def where_table_is_made(recording: Recording, site: int) -> Code:
-    """Return where the table that a site writes to is made."""
     code = Code.of(recording, site)
     name = table_name(recording, site)
     row = code.latest_assignment(name)

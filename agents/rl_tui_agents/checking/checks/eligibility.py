@@ -26,7 +26,7 @@ def check_traces(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
         yield fault("traces-not-cleared", tables.where_traces_are_made(update), first(firsts & (run.changes > 1)))
     decays, steps = _decays(run, updates)
     step = steps[0] if len(steps) else None
-    gamma = steady(updates.gamma) or 1
+    gamma = steady(updates.gamma) or 1  # a γ that varies proves nothing
     blamed = tables.where_traces_decay(update)
     if mostly(decays > 0.999) and gamma < 1:
         yield fault("traces-do-not-decay", blamed, step)

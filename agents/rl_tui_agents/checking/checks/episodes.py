@@ -97,7 +97,7 @@ def _cut_short(run: TrainingRun) -> Iterator[Finding]:
 
 
 def check_every_step_is_learned(run: TrainingRun) -> Iterator[Finding]:
-    """Look for `if done: break` before the update, and for an update inside an `if` or after the loop of steps."""
+    """Look for an update inside an `if`, or after the loop of steps."""
     is_skipped = run.writes == 0
     is_ordinary = run.is_training & ~(run.terminated | run.truncated | run.is_last)
     for when, is_that_kind in _kinds_of_step(run, is_skipped[is_ordinary].mean()):
@@ -107,9 +107,14 @@ def check_every_step_is_learned(run: TrainingRun) -> Iterator[Finding]:
             yield fault_at_step("steps-skipped", loops.guard_of_update(run), run, step, when=when)
     if mostly(is_skipped, is_ordinary, share=1, min_cases=20) and run.writes.max() == 1:
         yield fault_at_step("update-outside-loop", run.update_code, run, first(is_skipped))
+    yield from _last_step_is_learned(run)
+
+
+def _last_step_is_learned(run: TrainingRun) -> Iterator[Finding]:
+    """Look for `if done: break` before the update."""
     ends = run.terminated & run.is_training
-    if mostly(is_skipped, ends, share=1, min_cases=3):
-        step = first(ends & (run.reward != 0)) or first(ends)
+    if mostly(run.writes == 0, ends, share=1, min_cases=3):
+        step = first(ends & (run.reward != 0)) or first(ends)  # a lost reward is the clearest evidence
         found = fault_at_step("last-step-skipped", loops.guard_of_update(run), run, step)
         yield found if _ends_matter(run) else found.as_note()
 
@@ -129,8 +134,7 @@ def check_unseen_ends(run: TrainingRun) -> Iterator[Finding]:
     """Check the ends of episodes where no world is seen, by the states that their last updates look ahead to."""
     lengths = np.bincount(run.episode)
     are_cut_by_a_limit = (lengths == lengths.max()).mean() > 0.5
-    has_one_writer = (run.excerpt.writes["site"] == run.update_site).all()
-    if are_cut_by_a_limit or not has_one_writer:
+    if are_cut_by_a_limit or not run.is_main_write.all():  # another statement may learn from the ends
         return
     last = run.updates.where(run.is_last[run.updates.step])
     update = run.update_code
@@ -149,11 +153,10 @@ def check_unseen_ends(run: TrainingRun) -> Iterator[Finding]:
 def check_late_updates_catch_up(run: TrainingRun, delay: int) -> Iterator[Finding]:
     """Look for an n-step loop that stops when the episode does, with its last `delay` steps not yet learned from."""
     lengths = np.bincount(run.episode)[run.episode]  # for each step, that of its episode
-    is_update = run.excerpt.writes["site"] == run.update_site
-    updates_in_episode = np.bincount(run.episode[run.excerpt.step_of_write], is_update, len(lengths))[run.episode]
+    updates_made = np.bincount(run.episode[run.excerpt.step_of_write], run.is_main_write, len(lengths))[run.episode]
     ends = run.terminated & run.is_training & (lengths > delay + 1)
     # With a delay of 2, an episode of 10 steps needs 10 updates, 3 of them at its last step. The bug makes 8, and 1.
-    if mostly((updates_in_episode == lengths - delay) & (run.writes == 1), ends, share=0.9):
+    if mostly((updates_made == lengths - delay) & (run.writes == 1), ends, share=0.9):
         found = fault("last-steps-skipped", loops.last_exit(run.step_code), first(ends), steps=plural(delay, "step"))
         yield found if delay > 1 or _ends_matter(run) else found.as_note()
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rl_tui_agents.checking.acting import Acting
 from rl_tui_agents.checking.blame import choices
-from rl_tui_agents.checking.checks.acting import Acting
 from rl_tui_agents.checking.checks.intent import EPSILON
 from rl_tui_agents.checking.code import names_in, nodes_in
 from rl_tui_agents.checking.definitions import Definitions
@@ -25,15 +25,16 @@ _RARE_REWARD = 0.2  # as a share of the steps
 
 def check_exploring(acting: Acting) -> Iterator[Finding]:
     if acting.is_tested.any():
-        yield from _reversed_or_growing(acting)
+        yield from _reversed(acting)
+        yield from _growing(acting)
         yield from _steps_in_one_branch(acting)
     if acting.exploring_test:
         for check in (_uneven_draw, _stale_draw, _range_of_actions, _explores_too_often):
             yield from check(acting)
 
 
-def _reversed_or_growing(acting: Acting) -> Iterator[Finding]:
-    """Look for exploring `if random() > epsilon`, and for `epsilon += 0.001`."""
+def _reversed(acting: Acting) -> Iterator[Finding]:
+    """Look for exploring `if random() > epsilon`."""
     test = acting.exploring_test
     threshold = acting.threshold[acting.is_tested]
     start, end, step = threshold[0], threshold[-1], first(acting.is_tested)
@@ -42,7 +43,13 @@ def _reversed_or_growing(acting: Acting) -> Iterator[Finding]:
     looks_like_epsilon = falls or (threshold.max() < 0.5 and end <= start)
     if test and not test.explores_below and looks_like_epsilon:
         yield fault("epsilon-reversed", acting.test, step, threshold=end, share=f"{np.clip(1 - end, 0, 1):.0%}")
-    if test:
+
+
+def _growing(acting: Acting) -> Iterator[Finding]:
+    """Look for `epsilon += 0.001`."""
+    threshold = acting.threshold[acting.is_tested]
+    start, end, step = threshold[0], threshold[-1], first(acting.is_tested)
+    if test := acting.exploring_test:
         is_too_high = test.explores_below and end > 1.05 * start + 0.01
     else:  # above 1 the test has only one outcome, and it never picks a best action
         is_too_high = end > 1.05 and not acting.ran_argmax[acting.is_tested].any()
@@ -125,7 +132,8 @@ def check_epsilon_falls(acting: Acting) -> Iterator[Finding]:
     may_come_later = not run.is_seen_to_its_end or run.recording.ending.get("kind") != "finished"
     tests = names_in(*(each.test for each in change.around(ast.If)))
     is_scheduled = bool(tests) and not any(map(EPSILON.fullmatch, tests))
-    if change.line != acting.test.line and not (may_come_later and is_scheduled):
+    has_a_decay = change.line != acting.test.line
+    if has_a_decay and not (may_come_later and is_scheduled):
         yield fault("epsilon-stays", change, first(acting.is_tested), episodes=run.episode[-1] + 1)
 
 
@@ -155,7 +163,7 @@ def check_it_explores_enough(acting: Acting) -> Iterator[Finding]:
     if not len(steps):
         return
     chance = acting.chance[steps]
-    is_rare = run.has_steps and not (run.reward < 0).any() and (run.reward > 0).mean() < _RARE_REWARD
+    has_rare_reward = run.has_steps and not (run.reward < 0).any() and (run.reward > 0).mean() < _RARE_REWARD
     gone = first(chance <= min(0.1, chance[0] / 2))  # where ε is first both small and halved
     if gone:
         step, before = steps[gone], chance[:gone].min()
@@ -164,9 +172,9 @@ def check_it_explores_enough(acting: Acting) -> Iterator[Finding]:
         facts = {"start": chance[0], "end": chance[gone]}
         if is_a_jump and run.episode[step] - run.episode[steps[0]] <= 1:
             yield fault("epsilon-gone", choices.change_of_epsilon(acting), step, when="at once", **facts)
-        elif is_rare and not run.reward[:step].any():
+        elif has_rare_reward and not run.reward[:step].any():
             yield note("epsilon-gone", choices.change_of_epsilon(acting), step, when="before the first reward", **facts)
-    if is_rare:
+    if has_rare_reward:
         yield from _ties(acting)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.basics import Flags
+from rl_tui_agents.checking.acting import Acting
 from rl_tui_agents.checking.blame import choices
-from rl_tui_agents.checking.checks.acting import Acting
 from rl_tui_agents.checking.code import Code, names_in, statements_in
 from rl_tui_agents.checking.evidence import fault, fault_at_step
 from rl_tui_agents.checking.findings import Finding, figures, first, mostly
@@ -36,6 +36,7 @@ def check_greedy(acting: Acting) -> Iterator[Finding]:
 
 def _worst_action(acting: Acting, greedy_line: Code, judged: Flags) -> Iterator[Finding]:
     """Look for `argmin(Q[s])`."""
+    # A greedy action is also a worst one where only one action has been played.
     is_clear = (acting.reads["pick"] < 0).any() or (judged & acting.is_worst & ~acting.is_best).sum() > 20
     if is_clear and mostly(acting.is_worst, judged, share=0.99, min_cases=20):
         step = first(judged & ~acting.is_best) or first(judged)

@@ -45,7 +45,7 @@ def _total(run: TrainingRun, updates: Updates, weight: Part, total: Part) -> Ite
 def _ratios(run: TrainingRun, updates: Updates, weight: Part) -> Iterator[Finding]:
     """Look for `W *= b[a]` in place of `/=`, `W = 1` outside the loop, and no `break` after a non-greedy action."""
     ratio = weight.values[1:] / weight.values[:-1]
-    same_episode = (np.diff(updates.write) == 1) & (np.diff(updates.step) == 0)
+    same_episode = (np.diff(updates.write) == 1) & (np.diff(updates.step) == 0)  # all come after its last step
     new_episode = np.diff(run.episode[updates.step]) == 1
     made = where_made(weight.code, weight.name)
     changed = made.at_first_of(reversed(made.assignments(weight.name, made.loop or made.scope)))

@@ -148,6 +148,7 @@ def check_unused_settings(run: TrainingRun, updates: Updates, fit: Fit) -> Itera
     if fit.gamma and (name := unused_setting(target, GAMMA, in_use=fit.gamma)):
         kind = "gamma-left-out" if fit.gamma == 1 else "other-gamma"
         yield fault(kind, target, updates.step[0], name=name, gamma=fit.gamma)
+    # An α of 1 is right in a world without chance, but nobody then writes `Q[s, a] += target - Q[s, a]`.
     is_uncertain = any(len(outcomes) > 1 for row in run.world.get("P", ()) for outcomes in row)
     if fit.alpha == 1 and (is_uncertain or updates.reads_old.all()) and (name := unused_setting(target, ALPHA)):
         yield fault("alpha-left-out", made, updates.step[0], name=name)
@@ -175,6 +176,5 @@ def unused_setting(code: Code, kind: re.Pattern[str], in_use: float = 1) -> str:
 
 
 def _is_read(code: Code, name: str) -> bool:
-    """Tell whether anything in a script reads a variable."""
     variables = (each for file in Code.files_of(code.recording) for each in nodes_in(file.tree, ast.expr))
     return any(last_name(each) == name and isinstance(getattr(each, "ctx", None), ast.Load) for each in variables)

@@ -5,8 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from rl_tui_agents.checking.blame import sums
-from rl_tui_agents.checking.checks.weights import fault_in_sum
-from rl_tui_agents.checking.evidence import fault_in_update, note
+from rl_tui_agents.checking.evidence import fault_in_sum, fault_in_update, note
 from rl_tui_agents.checking.findings import Finding, first, mostly
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.updates import Updates
@@ -24,11 +23,11 @@ def check_end_test(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
 
 
 def check_last_steps(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
-    """Check the updates at the ends of episodes."""
     looks_ahead = updates.future_weight != 0
     last = updates.where(run.terminated[updates.step] & ~looks_ahead)
     if last.size and looks_ahead.any():
         yield from _own_formula(run, last, updates.where(looks_ahead))
+    # `if terminated or truncated: target = r`. In a step that stays in place, the future may hide in the old value.
     is_cut = run.truncated[updates.step] & ~looks_ahead & (updates.row != run.reached_row[updates.step])
     if is_cut.any():
         yield note("time-limit-as-end", run.code(updates.site[first(is_cut)]), updates.step[first(is_cut)])
@@ -44,9 +43,8 @@ def _own_formula(run: TrainingRun, last: Updates, earlier: Updates) -> Iterator[
     # A script may choose to ignore a reward that every step gets, such as that for staying alive.
     is_special = (reward != 0) & ~np.isin(reward, run.reward[~run.terminated])
     if mostly(last.rest == 0, is_special, share=1, min_cases=2) and earlier.uses(run.reward[earlier.step]).all():
-        yield fault_in_update(
-            "reward-left-out", sums.other_branch(sums.target_line(run, earlier)), run, last, is_special
-        )
+        blamed = sums.other_branch(sums.target_line(run, earlier))
+        yield fault_in_update("reward-left-out", blamed, run, last, is_special)
 
 
 def _past_the_end(run: TrainingRun, updates: Updates) -> Iterator[Finding]:

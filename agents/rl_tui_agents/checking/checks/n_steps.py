@@ -29,7 +29,7 @@ def _reward_sum(
 def gamma_of(run: TrainingRun, updates: Updates, timing: Timing) -> float | None:
     """Return the γ with which the rewards of these updates were summed."""
     n = timing.steps
-    discount = abs(steady(updates.gamma) or 0)
+    discount = abs(steady(updates.gamma) or 0)  # 0 if it varies
     # Where rewards are rare, any γ fits them. Then it is the number in the script of which the discount is a power.
     written = written_fractions(run)  # the power should be n, and the other powers are common bugs
     roots = [each for power in (n, 1, n - 1, n + 1) for each in written if are_close(each**power, discount)]

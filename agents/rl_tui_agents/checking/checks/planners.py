@@ -8,16 +8,18 @@ import numpy as np
 
 from rl_tui_agents.basics import Flags, Floats
 from rl_tui_agents.checking.blame import sums
-from rl_tui_agents.checking.checks.intent import GAMMA
-from rl_tui_agents.checking.checks.stopping import Sweeps
-from rl_tui_agents.checking.code import Code, copies_in, names_in, nodes_in, value_of
+from rl_tui_agents.checking.checks.intent import GAMMA, check_unused_settings
+from rl_tui_agents.checking.checks.stopping import check_stopping
+from rl_tui_agents.checking.code import Code, copies_in, names_in, nodes_in, operations_in, value_of
 from rl_tui_agents.checking.definitions import Definitions
 from rl_tui_agents.checking.evidence import fault, fault_in_update
 from rl_tui_agents.checking.findings import Finding, Fit, first, mostly, steady
 from rl_tui_agents.checking.formulas import part_named
 from rl_tui_agents.checking.readings import values_of
+from rl_tui_agents.checking.sweeps import Sweeps
 from rl_tui_agents.checking.timing import goes_in_order
 from rl_tui_agents.checking.training_run import TrainingRun
+from rl_tui_agents.checking.verdicts import Judging, Verdict
 from rl_tui_agents.recording.table_layout import spell
 from rl_tui_agents.recording.updates import Updates
 from rl_tui_agents.tracer.log import UNKNOWN
@@ -45,14 +47,26 @@ def is_a_planner(run: TrainingRun) -> bool:
     return bool(reads_only_itself and has_few_rewards and goes_in_order(run))
 
 
+def judge(run: TrainingRun) -> Judging:
+    yield from _backups(run)
+    fit = _fit(run)
+    yield from _best_is_taken(run, fit)
+    yield from check_stopping(run)
+    yield from _improvement(run)
+    looking = run.updates_with_future
+    if looking.size:  # γ may as well come after the sum over outcomes, so its place is in the last statement
+        yield from check_unused_settings(run, looking._replace(added_at=looking.made_at), fit)
+    return Verdict(fit)
+
+
 def _discounts(updates: Updates) -> Floats:
     """Return the weight of all next states together, which is γ unless an outcome ends the episode."""
     return np.asarray(updates.old_weight + updates.future_weight + updates.stray_weight)
 
 
-def fit_planner(run: TrainingRun) -> Fit:
+def _fit(run: TrainingRun) -> Fit:
     """Return a planner's γ and its rule, which is value iteration if its backups take the best of several actions."""
-    updates = run.updates.where(run.updates.terms > 0)
+    updates = run.updates_with_future
     discounts = _discounts(updates)
     gamma = steady(discounts[discounts > 0.999 * discounts.max()]) if updates.size else None
     # A backup that has read far more values than went into it has tried the other actions too.
@@ -72,16 +86,16 @@ def _improves(run: TrainingRun) -> bool:
     picks = reads["tick"][~np.array(is_among_states, bool)]
     if (picks < run.excerpt.writes["tick"][-1]).any():
         return True
-    made = Sweeps(run)
-    return bool(made.outer_loops) and (made.evaluations > 1 or len(picks) > 0)
+    sweeps = Sweeps(run)
+    return bool(sweeps.outer_loops) and (sweeps.evaluations > 1 or len(picks) > 0)
 
 
-def check_backups(run: TrainingRun) -> Iterator[Finding]:
+def _backups(run: TrainingRun) -> Iterator[Finding]:
     """Look for `total += p * (r + γ * V[s2])` without its `p`, with `V[s]` for `V[s2]`, or with γ twice."""
     updates = run.updates.where(run.updates.reads_old | (run.updates.terms > 0))
     if not updates.size:
         return
-    looking = updates.where(updates.terms > 0)
+    looking = run.updates_with_future
     added = looking.added_at.max(initial=UNKNOWN)
     backup = sums.first_sum(run, updates) if added == UNKNOWN else run.code(added)
     discounts = _discounts(updates)
@@ -112,7 +126,8 @@ def _worst_action(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     # In a world of its own, a planner may count costs. Then it takes the lowest everywhere.
     if len(lowest) and (run.has_model or (run.reads["pick"] > 0).any()):
         pick = run.code(lowest[0])
-        if (updates.pick <= 0).all() or {"index", "argmin"} & names_in(pick.statement):
+        picks_an_action = {"index", "argmin"} & names_in(pick.statement)  # a plain `min` may be for something else
+        if (updates.pick <= 0).all() or picks_an_action:
             yield fault("picks-the-worst", pick, updates.step[0])
 
 
@@ -155,6 +170,7 @@ def _expected_rewards(
         return np.asarray(np.isclose(updates.rest[:, np.newaxis], rewards, atol=1e-6).any(axis=1))
 
     has_reward = abs(updates.rest) > 1e-9
+    # A backup must have a reward if every action pays, or if one does and it takes the best.
     is_paid = (expected != 0).all(axis=1) | ((expected != 0).any(axis=1) & (updates.pick > 0))
     judged = is_paid | has_reward
     is_wrong = ~(uses(expected) & has_reward)
@@ -165,7 +181,7 @@ def _expected_rewards(
             yield fault_in_update("backup-reward", backup, run, updates, judged, **facts)
 
 
-def check_best_is_taken(run: TrainingRun, fit: Fit) -> Iterator[Finding]:
+def _best_is_taken(run: TrainingRun, fit: Fit) -> Iterator[Finding]:
     """Look for a mean over the actions, in a function that is named for value iteration."""
     update = run.update_code
     functions = " ".join(getattr(code.scope, "name", "") for code in (update, *run.loops))
@@ -174,7 +190,7 @@ def check_best_is_taken(run: TrainingRun, fit: Fit) -> Iterator[Finding]:
         yield fault("backup-averages", update, 0)
 
 
-def check_improvement(run: TrainingRun) -> Iterator[Finding]:
+def _improvement(run: TrainingRun) -> Iterator[Finding]:
     """Look for `γ * V[s]` in place of `γ * V[s2]` where the policy is improved.
 
     That line then reads each state several times in a row, and never comes back to it before the next write.
@@ -192,6 +208,6 @@ def check_improvement(run: TrainingRun) -> Iterator[Finding]:
 
 
 def _is_discounted(read: Code) -> bool:
-    products = (each for each in nodes_in(read.statement, ast.BinOp) if isinstance(each.op, ast.Mult))
+    products = operations_in(read.statement, ast.Mult)
     factors = names_in(*(each for each in products if read.node in (each.left, each.right)))
     return any(map(GAMMA.fullmatch, factors))

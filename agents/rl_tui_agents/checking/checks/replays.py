@@ -15,7 +15,7 @@ from rl_tui_agents.tracer.log import UNKNOWN
 def check_replays(run: TrainingRun, replays: Updates) -> Iterator[Finding]:
     """Look for replays that use the latest real step's `r`, `done` or state, in place of the stored one."""
     latest = run.reward[replays.step]
-    is_rare = latest != np.median(run.reward)
+    is_rare = latest != np.median(run.reward)  # the usual reward is also that of most stored steps
     if run.has_steps and mostly(replays.uses(latest), is_rare) and mostly(replays.uses(latest), share=0.99):
         blamed = loops.replaying_call(run, run.code(replays.made_at[0]))
         yield fault_in_update("replayed-reward", blamed, run, replays, is_rare)
@@ -33,7 +33,7 @@ def check_old_values(run: TrainingRun, replays: Updates) -> Iterator[Finding]:
 
 def _ends(run: TrainingRun) -> Iterator[Finding]:
     """Look for replays that drop their future whenever the latest real step's `done` is set."""
-    updates = run.updates.where(run.terminated[run.updates.step] & (run.update[run.updates.step] != run.updates.write))
+    updates = run.updates.where(run.terminated[run.updates.step] & ~run.answers_its_step(run.updates))
     last_pairs = run.pair_ids(run.state, run.action)[run.terminated | run.truncated]
     never_ends = ~np.isin(run.pair_ids(updates.row, updates.column), last_pairs)
     if mostly((updates.future_weight == 0) & (updates.old_weight != 1), never_ends, share=0.7):

@@ -8,9 +8,8 @@ import numpy as np
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.checking.blame import sums
 from rl_tui_agents.checking.blame.variables import where_made
-from rl_tui_agents.checking.checks.weights import fault_in_sum
 from rl_tui_agents.checking.code import names_in
-from rl_tui_agents.checking.evidence import fault_at_step, fault_in_update
+from rl_tui_agents.checking.evidence import fault_at_step, fault_in_sum, fault_in_update
 from rl_tui_agents.checking.findings import Finding, first, mostly, steady
 from rl_tui_agents.checking.formulas import part_with
 from rl_tui_agents.checking.training_run import TrainingRun
@@ -22,7 +21,7 @@ def check_rewards(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     reward = run.reward[updates.step]
     is_wrong = ~updates.uses(reward)
     is_paid = run.is_updated & (run.reward != 0)
-    never_adds = run.updates.has_addend.mean() < 0.01 and run.updates.uses(0).all() and is_paid.any()
+    never_adds = run.adds_no_reward and run.updates.uses(0).all() and is_paid.any()
     pays_for_a_goal = 0 < is_paid.mean() < 0.2 and (run.reward[is_paid] > 0).all()
     ignores_the_goal = pays_for_a_goal and run.is_blank and is_wrong.any()
     if ignores_the_goal or (never_adds and (run.is_blank or is_wrong.sum() >= 3)):
@@ -52,7 +51,7 @@ def _other_rewards(run: TrainingRun, updates: Updates, reward: Floats) -> Iterat
     for kind, mistaken in mistakes:
         if explains(mistaken) and len(np.unique(mistaken)) > 1:
             yield fault_in_update(kind, sums.where_reward_is_given(run, updates), run, updates, is_wrong)
-    if explains(-reward) and not (updates.pick < 0).any():
+    if explains(-reward) and not (updates.pick < 0).any():  # `-r + γ * min(Q[s2])` rightly counts costs
         yield fault_in_update("reward-subtracted", sums.target_line(run, updates), run, updates, is_wrong)
 
 
@@ -64,10 +63,10 @@ def check_reward_weight(run: TrainingRun, updates: Updates, reward: Floats) -> I
     """
     target = sums.target_line(run, updates)
     is_wrong = ~updates.uses(reward)
-    gamma = steady(updates.gamma) or 0
+    gamma = steady(updates.gamma) or 0  # each of these is 0 if it varies
     scale = steady((updates.reward / reward)[reward != 0]) or 0
     shift = steady(updates.reward - reward) or 0
-    if gamma == 1 and 0.5 <= shift < 1:
+    if gamma == 1 and 0.5 <= shift < 1:  # a smaller shift is no likely γ
         yield fault_in_sum("gamma-added", target, run, updates, is_wrong)
     if scale <= 0 or not mostly(updates.uses(scale * reward), is_wrong, min_cases=3):
         return

@@ -38,7 +38,7 @@ def _repeats_its_draws(run: TrainingRun) -> bool:
 def _has_chance(run: TrainingRun) -> bool:
     """Tell whether the world has several starts, or an action with several outcomes."""
     world, described = run.world, run.recording.described
-    if "P" in world:
+    if run.has_model:
         outcomes = ({tuple(rest) for chance, *rest in each if chance > 0} for row in world["P"] for each in row)
         return max(map(len, outcomes)) > 1 or bool(np.count_nonzero(world["initial_state_distrib"]) > 1)
     moves = np.column_stack([run.excerpt.whole(name) for name in ("state", "action", "next_state")])

@@ -27,7 +27,8 @@ def check_table_is_kept(recording: Recording) -> Iterator[Finding]:
     is_each_episode = max(3, len(lengths) / 2) <= len(renewals) <= len(lengths)
     # Runs that are each one long loop also get a new table each time. Those have one length, unlike episodes.
     has_ends = excerpt.flags("terminated").any() or excerpt.flags("truncated").any() or len(np.unique(lengths)) > 3
-    if not (is_each_episode and has_ends) or (renewals["is_loss"] == 0).any():
+    is_carried_over = (renewals["is_loss"] == 0).any()  # as by `Q = Q.copy()`
+    if not (is_each_episode and has_ends) or is_carried_over:
         return
     site = int(renewals["site"][0])
     made = tables.where_table_is_remade(recording, site)
@@ -41,14 +42,18 @@ def check_table_is_kept(recording: Recording) -> Iterator[Finding]:
 
 
 def check_table(run: TrainingRun) -> Iterator[Finding]:
-    """Look for `[[0.0] * 4] * 16`, whose rows are all one list, for `Q[s] = new`, and for `zeros(…, dtype=int)`."""
-    if run.table["shares_rows"]:
+    if run.table["shares_rows"]:  # `[[0.0] * 4] * 16`
         yield fault("shared-rows", tables.where_table_is_made(run.recording, run.table["site"]), 0)
-    if "fills_a_row" in run.sites[run.update_site]:
+    if "fills_a_row" in run.sites[run.update_site]:  # `Q[s] = new`
         yield fault("whole-row-written", run.update_code, 0)
     if len(run.span.tables) == 1:
         yield from _second_name(run)
         yield from _second_table_unused(run)
+    yield from _whole_numbers(run)
+
+
+def _whole_numbers(run: TrainingRun) -> Iterator[Finding]:
+    """Look for `zeros(…, dtype=int)`."""
     value, new = run.updates.value, run.updates.new
     is_truncated = (new == np.trunc(value)) & (abs(value - new) > 1e-4 * abs(value))
     is_rounded_on_purpose = (new == np.round(value)).all() and not run.is_blank
@@ -81,5 +86,6 @@ def _second_table_unused(run: TrainingRun) -> Iterator[Finding]:
     for other in statements_in(coin.node):
         second = containers_written(other) & tables_read
         read = [part.values for part in all_parts(run, run.updates) if second & names_in(ast.parse(part.text))]
-        if read and not np.ptp(read[0]) and own <= names_in(other):
+        never_changes = read and not np.ptp(read[0])
+        if never_changes and own <= names_in(other):  # as in `Q2[s, a] += … Q1[s2, best]`
             yield fault("second-table-unused", coin, 0, count=len(writes), line=update.at(other).place.line)

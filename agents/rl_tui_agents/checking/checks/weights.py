@@ -2,23 +2,14 @@
 
 from collections.abc import Iterator
 
-from rl_tui_agents.basics import Flags
 from rl_tui_agents.checking.blame import sums
-from rl_tui_agents.checking.code import Code
-from rl_tui_agents.checking.evidence import clearest, fault, fault_in_update
-from rl_tui_agents.checking.findings import Finding, first, mostly, steady
+from rl_tui_agents.checking.evidence import fault, fault_in_sum
+from rl_tui_agents.checking.findings import Finding, mostly, steady
 from rl_tui_agents.checking.formulas import part_with
 from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.updates import Updates
 
 _SLACK = 1e-6  # for rounding
-
-
-def fault_in_sum(kind: str, code: Code, run: TrainingRun, updates: Updates, shows: Flags, **facts: object) -> Finding:
-    """Return a fault whose evidence is the first update that shows it and has no part that is 0."""
-    shows = clearest(shows, (updates.old != 0) & (updates.future != 0))
-    at = first(shows)
-    return fault_in_update(kind, code, run, updates, shows, alpha=updates.alpha[at], gamma=updates.gamma[at], **facts)
 
 
 def check_weights(run: TrainingRun, updates: Updates) -> Iterator[Finding]:

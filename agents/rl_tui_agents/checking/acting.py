@@ -128,9 +128,8 @@ class Acting:
     def exploring_test(self) -> ExploringTest | None:
         if self.explores_if is None:
             return None
-        return ExploringTest(
-            self.site, self.explores_if, self.run.sites[self.site]["is_true_below"] == self.explores_if
-        )
+        explores_below = self.run.sites[self.site]["is_true_below"] == self.explores_if
+        return ExploringTest(self.site, self.explores_if, explores_below)
 
     @cached_property
     def chance(self) -> Floats:
@@ -154,7 +153,6 @@ class Acting:
 
     @cached_property
     def greedy_line(self) -> Code | None:
-        """Return where the best action is picked."""
         for pick in (-1, 1, 0):  # an argmin, else an argmax, else any read
             sites, counts = np.unique(self.reads["site"][self.reads["pick"] == pick], return_counts=True)
             codes = [self.run.code(site) for site in sites[np.argsort(-counts, kind="stable")]]
