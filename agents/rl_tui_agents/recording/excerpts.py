@@ -32,10 +32,8 @@ def training_runs(recording: Recording) -> list[Span]:
         if start >= steps:
             break
         if spans and _is_partner(spans[-1], number, start, tables):
-            last = spans.pop()
-            spans.append(
-                last._replace(tables=(*last.tables, number), last_update=max(last.last_update, table.last_step))
-            )
+            last = spans[-1]
+            spans[-1] = Span(last.start, last.stop, (*last.tables, number), max(last.last_update, table.last_step))
             continue
         # The earlier runs that have made their last update end where this one begins.
         spans = [each._replace(stop=min(each.stop, start)) if each.last_update < start else each for each in spans]
@@ -47,9 +45,9 @@ def training_runs(recording: Recording) -> list[Span]:
 
 def _is_partner(span: Span, number: int, start: int, tables: list[TableHistory]) -> bool:
     """Tell whether a table that begins at the step `start` is a run's second, as Q2 is in Double Q-learning."""
-    first, *others = span.tables
-    one_reads_the_other = first in tables[number].partners or number in tables[first].partners
-    has_same_cells = not tables[number].latest.keys().isdisjoint(tables[first].first)  # unlike a table of statistics
+    one, *others = span.tables
+    one_reads_the_other = one in tables[number].partners or number in tables[one].partners
+    has_same_cells = not tables[number].latest.keys().isdisjoint(tables[one].first)  # unlike a table of statistics
     return one_reads_the_other and has_same_cells and not others and start <= span.last_update + _PARTNERS_APART
 
 

@@ -128,26 +128,29 @@ class Recording:
         self.tables += [
             TableHistory(last_step=entry["first_step"]) for entry in self.described["tables"][len(self.tables) :]
         ]
-        terms = named(logs, "terms")
-        # A term has the tick of its write, which says whose update has read it.
-        readers = writes["table"][np.searchsorted(writes["tick"], terms["tick"])]
-        for reader, read in set(zip(readers.tolist(), terms["table"].tolist(), strict=True)):
-            self.tables[int(reader)].partners = self.tables[int(reader)].partners | {int(read)}
-        for world in np.unique(steps["world"]).tolist():
-            own = steps[steps["world"] == world]
-            self.observed[int(world)] = self.observed[int(world)] | set(
-                np.unique([own["state"], own["next_state"]]).astype(int).tolist()
-            )
+        self._note_partners(writes, named(logs, "terms"))
+        self._note_states(steps)
         for number in np.unique(np.concatenate([writes["table"], listed["table"]])).astype(int).tolist():
             table = self.tables[number]
             own = writes[writes["table"] == number]
             if len(own):
                 table.last_step = self.steps + int(np.searchsorted(steps["tick"], own["tick"][-1])) - 1
             if number < _MOST_TABLES:
-                first = listed[listed["table"] == number]
-                earliest = _by_cell(own[::-1], "old") | _by_cell(first, "value")
+                earliest = _by_cell(own[::-1], "old") | _by_cell(listed[listed["table"] == number], "value")
                 table.first.update((cell, earliest[cell]) for cell in earliest.keys() - table.first.keys())
                 table.latest.update(_by_cell(own, "new"))
+
+    def _note_partners(self, writes: RecordArray, terms: RecordArray) -> None:
+        # A term has the tick of its write, which says whose update has read it.
+        readers = writes["table"][np.searchsorted(writes["tick"], terms["tick"])]
+        for reader, read in set(zip(readers.tolist(), terms["table"].tolist(), strict=True)):
+            self.tables[int(reader)].partners = self.tables[int(reader)].partners | {int(read)}
+
+    def _note_states(self, steps: RecordArray) -> None:
+        for world in np.unique(steps["world"]).astype(int).tolist():
+            own = steps[steps["world"] == world]
+            states = np.unique([own["state"], own["next_state"]]).astype(int).tolist()
+            self.observed[world] = self.observed[world] | set(states)
 
     def covering(self, start: int, stop: int) -> list[Batch]:
         """Return the batches that hold the steps from `start` up to `stop`, counted from 0."""
@@ -158,19 +161,19 @@ class Recording:
     def _thin(self) -> None:
         """Replace the oldest batches with a gap, sparing the start of each run."""
         starts = [0, *(entry["first_step"] for entry in self.described["tables"][:_MOST_TABLES])]
-        excerpt: list[Batch] = []
+        dropped: list[Batch] = []
         for batch in self.covering(self._thinned_to, self.steps)[:-1]:
             end = batch.first_step + batch.steps
             is_needed = any(batch.first_step < start + STEPS_KEPT_WHOLE and start < end for start in starts)
-            if excerpt and (is_needed or batch.first_step >= excerpt[0].first_step + GAP_STEPS):
+            if dropped and (is_needed or batch.first_step >= dropped[0].first_step + GAP_STEPS):
                 break
             if not (is_needed or batch.gap):
-                excerpt.append(batch)
-        if excerpt:
-            gap = _gap_for(excerpt)
-            place = self.batches.index(excerpt[0])
-            self.batches = [*self.batches[:place], gap, *self.batches[place + len(excerpt) :]]
-            self.size += len(gap.packed) - sum(len(batch.packed) for batch in excerpt)
+                dropped.append(batch)
+        if dropped:
+            gap = _gap_for(dropped)
+            place = self.batches.index(dropped[0])
+            self.batches = [*self.batches[:place], gap, *self.batches[place + len(dropped) :]]
+            self.size += len(gap.packed) - sum(len(batch.packed) for batch in dropped)
             self._thinned_to = gap.first_step + gap.steps
 
 
@@ -184,7 +187,7 @@ def _gap_for(batches: list[Batch]) -> Batch:
     """Return a gap that keeps only the last write of each cell in these batches, and their totals."""
     unpacked = [batch.unpack() for batch in batches]
     steps, writes = (np.concatenate([named(logs, name) for logs in unpacked])[::-1] for name in ("steps", "writes"))
-    cells = writes["table"] * 2**30 + writes["cell"]
+    cells = writes["table"] * 2**30 + writes["cell"]  # each pair as one number
     _, last, counts = np.unique(cells, return_index=True, return_counts=True)  # the writes are newest first
     kept = writes[last]
     visits = np.column_stack([kept["tick"], kept["table"], kept["cell"], counts])

@@ -68,12 +68,10 @@ class Layout:
         """Tell whether the table has the actions of its world. A helper that returns two numbers can look like one."""
         worlds = excerpt.recording.described["worlds"]
         actions = excerpt.whole("action")[steps]
-        goes_on = ~excerpt.flags("is_first")[1:]
-        states, reached = excerpt.steps["state"][1:][goes_on], excerpt.steps["next_state"][:-1][goes_on]
-        if len(states) > 20 and (states == reached).mean() < 0.2:  # its answer was misread, as `reward, state` can be
+        if _is_misread(excerpt):
             return False
-        has_ends = excerpt.flags("terminated").any() or any(world["is_gymnasium"] for world in worlds)
-        if has_ends or not self.has_actions or (actions == UNKNOWN).all():
+        is_surely_a_world = excerpt.flags("terminated").any() or any(world["is_gymnasium"] for world in worlds)
+        if is_surely_a_world or not self.has_actions or (actions == UNKNOWN).all():
             return True
         return bool((self._look_up(actions, self.column_names, dict(self.columns)) == columns).mean() > _SHARE_PLAYED)
 
@@ -95,7 +93,7 @@ class Layout:
             return
         states = self._all_parts(excerpt.steps["state"][steps])
         self._find_action_axis(excerpt, cells, states, self._all_parts(excerpt.steps["action"][steps]))
-        end = len(cells[0]) - self._action_size
+        end = len(cells[0]) - self._action_size  # in `Q[i, s, a]`, one part that is 0 or 1 comes before the state
         has_one_more = [bool(state) and cell[1:end] == state for cell, state in zip(cells, states, strict=True)]
         self._has_slot_axis = _is_usual(has_one_more, _NEARLY_ALL) and len({cell[0] for cell in cells}) == 2
 
@@ -151,7 +149,8 @@ class Layout:
         is_same = each_of(keys, lambda key: numbers.get(self.parts(key), UNKNOWN)) == written
         usual, agrees = majority(keys, written)
         has_other_form = not {self.parts(key) for key in usual} & numbers.keys()
-        if not is_same.all() and agrees.all() and (has_other_form or len(set(usual.values())) > 1):
+        may_be_names = has_other_form or len(set(usual.values())) > 1  # always writing `Q[0]` is a bug, and no name
+        if may_be_names and agrees.all() and not is_same.all():
             return usual
         return {} if has_other_form else None
 
@@ -160,12 +159,13 @@ class Layout:
         slot, key = (key[:1], key[1:]) if self._has_slot_axis else ((), key)
         size = self._action_size
         if not (is_cell and size):
-            return slot, _without_open_axes(key), () if not size else None
+            return slot, _without_open_axes(key), None if size else ()
         return (slot, key[size:], key[:size]) if self._is_action_first else (slot, key[:-size], key[-size:])
 
     def cells(self, tables: Any, keys: Any, is_cell: Any = True) -> tuple[Ints, Ints, Ints]:
         """Return the slot, the row and the column of each key. A whole row has no column."""
         # Each (table, key, is_cell) is packed into one number, so that the different ones are worked out only once.
+        # The key is 1 higher there, since it may be UNKNOWN, −1.
         codes = (np.asarray(tables, np.int64) * 2**31 + np.asarray(keys, np.int64) + 1) * 2 + is_cell
         different, places = np.unique(codes, return_inverse=True)
         found = np.full((len(different), 3), UNKNOWN)
@@ -193,7 +193,15 @@ class Layout:
         return each_of(keys, lambda key: UNKNOWN if key == UNKNOWN else _numbered(numbers, self.parts(key)))
 
 
+def _is_misread(excerpt: Excerpt) -> bool:
+    """Tell whether steps seldom start where the last has led, as when `reward, state = …` is read the wrong way."""
+    goes_on = ~excerpt.flags("is_first")[1:]
+    states, reached = excerpt.steps["state"][1:][goes_on], excerpt.steps["next_state"][:-1][goes_on]
+    return len(states) > 20 and bool((states == reached).mean() < 0.2)
+
+
 def _without_open_axes(key: Parts) -> Parts:
+    """Return the state in the key of `Q[s, :]` or `Q[:, s]`."""
     while key[-1:] == (WHOLE_AXIS,):
         key = key[:-1]
     return key[1:] if key[:1] == (WHOLE_AXIS,) else key
@@ -209,7 +217,7 @@ def _end_in_names(cells: list[Parts]) -> bool:
     return isinstance(cells[0][-1], str) and has_few
 
 
-def _is_a_planner(excerpt: Excerpt) -> bool:
+def _is_a_planner(excerpt: Excerpt) -> bool:  # only a planner's table names its world
     return any("world" in excerpt.recording.described["tables"][table] for table in excerpt.tables)
 
 

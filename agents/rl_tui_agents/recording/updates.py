@@ -91,25 +91,22 @@ def updates_of(played: Experience) -> Updates:
     terms = terms[np.isin(terms["tick"], rows["tick"]) & np.isin(terms["table"], excerpt.tables)]
     update = np.searchsorted(rows["tick"], terms["tick"])  # that each term belongs to
     weight = terms["weight"]
-    slot, row, column = played.layout.cells(terms["table"], terms["key"], terms["is_cell"] > 0)
+    is_cell = terms["is_cell"] > 0
+    slot, row, column = played.layout.cells(terms["table"], terms["key"], is_cell)
     is_old = _is_old_value(played, terms, writes[update])
 
     def total(amounts: Any) -> Floats:  # over the terms of each update
         return np.asarray(np.bincount(update, amounts, minlength=len(rows)), float)
 
-    # An update's main term is a row such as `max(Q[s2])`, or else the cell with the highest weight, but never the old
-    # value. It sorts last among that update's terms, so it is the one that the assignment leaves in place.
-    order = np.lexsort((weight, terms["is_cell"] == 0, ~is_old, update))
-    main_term = np.full(len(rows), UNKNOWN)
-    main_term[update[order]] = np.where(is_old[order], UNKNOWN, order)
+    main_term = _main_terms(terms, update, is_old, len(rows))
 
     def of_main_term(values: Any) -> Ints:
         return np.asarray(np.append(values, UNKNOWN)[main_term], np.int64)
 
     # The future is the terms from the main term's state, as in Expected SARSA, without any that is subtracted from it.
-    is_future = ~is_old & (row == of_main_term(row)[update]) & ((weight >= 0) | (weight[main_term[update]] <= 0))
+    is_subtracted = ~((weight >= 0) | (weight[main_term[update]] <= 0))
+    is_future = ~is_old & (row == of_main_term(row)[update]) & ~is_subtracted
     # One cell beside a whole row is an old value from the wrong state, as in `Q[s2, a] + α * max(Q[s2])`.
-    is_cell = terms["is_cell"] > 0
     is_future &= ~(is_cell & (total(is_future & is_cell) == 1)[update] & (total(is_future & ~is_cell) > 0)[update])
     future_weight = total(weight * is_future)
     is_stray = ~is_old & ~is_future
@@ -151,6 +148,14 @@ def updates_of(played: Experience) -> Updates:
     return _with_endings_as_rewards(played, _with_halves_joined(finite))
 
 
+def _main_terms(terms: RecordArray, update: Ints, is_old: Flags, updates: int) -> Ints:
+    """Return each update's *main term*: a row such as `max(Q[s2])`, or else the weightiest cell but the old value."""
+    order = np.lexsort((terms["weight"], terms["is_cell"] == 0, ~is_old, update))
+    main_term = np.full(updates, UNKNOWN)
+    main_term[update[order]] = np.where(is_old[order], UNKNOWN, order)  # it sorts last, so it is the one that stays
+    return main_term
+
+
 def _is_old_value(played: Experience, terms: RecordArray, writes: RecordArray) -> Flags:
     """Tell which terms are the old value of their write.
 
@@ -168,12 +173,12 @@ def _is_old_value(played: Experience, terms: RecordArray, writes: RecordArray) -
 def _with_endings_as_rewards(played: Experience, updates: Updates) -> Updates:
     """Return the updates with the last reward as a reward, where a script has `V[goal] = 1` and adds none."""
     reward = played.reward[updates.step]
-    is_kept = played.terminated[updates.step] & (reward != 0) & (updates.future == reward) & updates.uses(0)
+    is_in_table = played.terminated[updates.step] & (reward != 0) & (updates.future == reward) & updates.uses(0)
     return updates._replace(
-        rest=np.where(is_kept, updates.alpha * reward, updates.rest),
-        has_addend=updates.has_addend | is_kept,
-        future_weight=np.where(is_kept, 0, updates.future_weight),
-        terms=np.where(is_kept, 0, updates.terms),
+        rest=np.where(is_in_table, updates.alpha * reward, updates.rest),
+        has_addend=updates.has_addend | is_in_table,
+        future_weight=np.where(is_in_table, 0, updates.future_weight),
+        terms=np.where(is_in_table, 0, updates.terms),
     )
 
 

@@ -11,11 +11,11 @@ from typing import Any
 from .call_stack import loops_around
 from .containers import MOST_CELLS, changed_cells, does_arithmetic, is_array
 from .discovery import Discovery
+from .episodes import Episodes
 from .log import Log
 from .origins import Origins
 from .sites import SHORT_SPELL_EVENTS, Site, Sites
 from .vectors import Shifted
-from .world_watching import Worlds
 from .writes import Writes
 
 _BACKUPS_WATCHED = 20_000
@@ -26,13 +26,13 @@ class ArrayWrites:
     """The hooks for assignments to a variable, which may hold a table."""
 
     def __init__(
-        self, log: Log, sites: Sites, origins: Origins, worlds: Worlds, discovery: Discovery, writes: Writes
+        self, log: Log, sites: Sites, origins: Origins, episodes: Episodes, discovery: Discovery, writes: Writes
     ) -> None:
         self._log = log
         self._sites = sites
         self._origins = origins
         self._tables = origins.tables
-        self._worlds = worlds
+        self._episodes = episodes
         self._discovery = discovery
         self._writes = writes
 
@@ -88,16 +88,10 @@ class ArrayWrites:
         """
         sweeps = self._origins.sweeps
         loops = loops_around(self._sites)
-        before = None if site.table or self._worlds.steps_within(loops) else self._values_swept(site, values)
+        may_be_first = not (site.table or self._episodes.steps_within(loops))
+        before = self._values_swept(site, values) if may_be_first else None
         if before is not None:
-            site.table = self._tables.begin(site, before, first_step=self._log.steps)
-            site.table.loops = loops
-            self._tables.mark_as_swept(site.table)
-            self._tables.add_updater(site.table, site)
-            if before is sweeps.latest(site):  # those were a sweep too
-                self._log_sweep(site, before)
-            else:
-                self._tables.list_cells(site.table)
+            self._begin_table(site, before, loops)
         if table := site.table:
             if getattr(values, "shape", None) != table.container.shape:
                 return
@@ -106,10 +100,20 @@ class ArrayWrites:
                 return
             self._log_sweep(site, values)
             if before is not None:
-                self._worlds.watch_planners_loops(loops)
+                self._episodes.watch_planners_loops(loops)
         sweeps.begin_sweep(site, values)
         if not table or self._log.steps < table.first_step + _BACKUPS_WATCHED:
             self._sites.watch_closely(steps=len(values) + 1, events=SHORT_SPELL_EVENTS)  # for one more sweep
+
+    def _begin_table(self, site: Site, before: Any, loops: list[Site]) -> None:
+        table = site.table = self._tables.begin(site, before, first_step=self._log.steps)
+        table.loops = loops
+        self._tables.mark_as_swept(table)
+        self._tables.add_updater(table, site)
+        if before is self._origins.sweeps.latest(site):  # those values were a sweep too
+            self._log_sweep(site, before)
+        else:
+            self._tables.list_cells(table)
 
     def _values_swept(self, site: Site, values: Any) -> Any:
         """Return the values from which these were backed up, or None if these are no sweep."""

@@ -24,6 +24,11 @@ def does_arithmetic(thing: Any) -> bool:
     return is_array(thing) or hasattr(type(thing), "iloc")
 
 
+def is_indexer(thing: Any) -> bool:
+    """Tell whether something is a data frame's .loc, .iloc, .at or .iat."""
+    return type(thing).__name__.endswith("Indexer")
+
+
 def is_container(thing: Any) -> bool:
     return isinstance(thing, (dict, list)) or does_arithmetic(thing)
 
@@ -76,30 +81,30 @@ def flat_list(values: list[Any]) -> list[Any]:
 
 def locate(container: Any, keys: Keys) -> tuple[Any, Keys]:
     """Return the container that an index goes to, and the index as plain parts, as `cells_of` has them."""
-    if type(container).__name__.endswith("Indexer") and hasattr(container, "obj"):  # such as a data frame's .loc
+    if is_indexer(container) and hasattr(container, "obj"):
         data_frame = container.obj
         first = keys[0] if isinstance(keys[0], tuple) else keys[:1]
-        if container.name in ("iloc", "iat"):
+        if container.name in ("iloc", "iat"):  # they take positions, and cells go by labels
             first = tuple(key if isinstance(key, slice) else axis[key] for axis, key in zip(data_frame.axes, first))
-        return data_frame, _parts((*first, *keys[1:]), is_array=True)
+        return data_frame, _parts((*first, *keys[1:]), is_in_array=True)
     if hasattr(type(container), "columns"):  # a data frame is indexed by its column first: Q["left"][s]
-        return container, _parts(keys[::-1] if len(keys) > 1 else (slice(None), *keys), is_array=True)
+        return container, _parts(keys[::-1] if len(keys) > 1 else (slice(None), *keys), is_in_array=True)
     if not is_array(container):
-        return container, _parts(keys, is_array=False)
-    parts = _parts(keys, is_array=True)
+        return container, _parts(keys, is_in_array=False)
+    parts = _parts(keys, is_in_array=True)
     # Q[-1] is the same cell as Q[15], in a table of 16.
     from_the_start = (part % size if isinstance(part, int) else part for part, size in zip(parts, container.shape))
     return container, (*from_the_start, *parts[container.ndim :])  # its items may be containers too
 
 
-def _parts(keys: Keys, is_array: bool) -> Keys:
+def _parts(keys: Keys, is_in_array: bool) -> Keys:
     """Return keys as flat parts, with WHOLE_AXIS for each that takes several items, as in `Q[s, legal_actions]`."""
     parts: list[Any] = []
     for key in keys:
         for each in key if isinstance(key, tuple) else (key,):
             if type(each) is int:
                 parts.append(each)
-            elif isinstance(each, slice) or each is ... or _picks_several(each, is_array):
+            elif isinstance(each, slice) or each is ... or _picks_several(each, is_in_array):
                 parts.append(WHOLE_AXIS)
             else:
                 parts += flatten(each)

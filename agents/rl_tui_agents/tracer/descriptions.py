@@ -5,6 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
+from .log import Log
+
 # These wrappers change no state, action or reward.
 _PLAIN_WRAPPERS = (
     "TimeLimit",
@@ -26,7 +28,14 @@ def has_drawn(world: Any, seed: int) -> bool:
     return False
 
 
-def describe(world: Any) -> dict[str, Any]:
+def number_of_world(log: Log, world: Any, is_told_state: bool) -> int:
+    """Return a world's number in the record. Worlds that are made alike are one."""
+    entry = {**_describe(world), "is_told_state": is_told_state}
+    known = log.described["worlds"]
+    return known.index(entry) if entry in known else log.describe("worlds", entry)
+
+
+def _describe(world: Any) -> dict[str, Any]:
     inner = getattr(world, "unwrapped", world)
     name = getattr(getattr(inner, "spec", None), "id", None) or getattr(inner, "__name__", type(inner).__name__)
     entry = {"name": str(name), "class": type(inner).__name__, "is_gymnasium": hasattr(world, "unwrapped")}
@@ -46,7 +55,8 @@ def _tables_of(world: Any, inner: Any) -> dict[str, Any]:
             return {}
         limit = limit or vars(world).get("_max_episode_steps")
         world = world.env
-    if len(inner.P) * len(inner.P[0]) > _MOST_PAIRS or getattr(inner, "fickle_passenger", False):  # not in Taxi's P
+    has_more_than_p = getattr(inner, "fickle_passenger", False)  # an option of Taxi
+    if has_more_than_p or len(inner.P) * len(inner.P[0]) > _MOST_PAIRS:
         return {}
     outcomes = [
         [

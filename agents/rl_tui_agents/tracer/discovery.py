@@ -12,9 +12,9 @@ from typing import Any
 from .call_stack import loops_around
 from .containers import Keys, is_copy
 from .log import Log
-from .origins import Origin
 from .sites import TRIAL_SPELL_EVENTS, Site, Sites
 from .tables import Table, Tables, remember
+from .terms import Origin
 from .trials import ADDS_UP, AVERAGES, BACKS_UP, BLENDS, Assignment, Trial
 from .world_watching import Worlds
 
@@ -44,9 +44,9 @@ class Discovery:
         self._trials: dict[Site, Trial] = defaultdict(Trial)
         self._held_back: deque[Assignment] = deque(maxlen=_MOST_HELD_BACK)
         self._last_counted: Keys = ()  # the s of the latest `count[s] += 1`
-        self._unrelated: dict[int, Any] = {}
+        self._unrelated: dict[int, Any] = {}  # containers read that are no copies of a table
 
-    def count(self, site: Site) -> None:
+    def count_write(self, site: Site) -> None:
         """Count a write to something that is no table. After enough of them, the site is left alone."""
         trial = self._trials[site]
         trial.writes += 1
@@ -76,12 +76,13 @@ class Discovery:
         trial.only_whole_numbers &= is_whole_number
         if trial.only_counts:
             self._last_counted = write.keys
-        self.count(site)
-        if origin and origin.max_or_min and origin.stored_by and origin.stored_by is not site:
+        self.count_write(site)
+        if origin and origin.max_or_min and origin.stored_by and origin.stored_by is not site:  # `V[s] = max(values)`
             self._trials[origin.stored_by].note_best_stored_in(write.container)
         if trial.kind == BLENDS:
             self._worlds.updates += 1  # so that an agent's `step` is not taken for a world's
-        if _is_worked_out(site, is_whole_number) and (origin or not trial.only_counts):
+        is_only_a_counter = trial.only_counts and not origin  # `visits[s] += 1`, between the spells
+        if _is_worked_out(site, is_whole_number) and not is_only_a_counter:
             remember(self._tables.candidates, id(write.container), write.container)
             if trial.writes < _EARLY_WRITES:
                 self._log.waits_until = self._log.steps + _STEPS_WAITED
@@ -100,7 +101,7 @@ class Discovery:
     def _is_update(self, trial: Trial, write: Assignment, origin: Origin | None) -> bool:
         """Take in one more write of a site on trial, and tell whether that settles it."""
         last = trial.last
-        if self._last_counted in (write.keys, last and last.keys):
+        if self._last_counted in (write.keys, last and last.keys):  # `count[s] += 1` may come before or after
             trial.counted_sums += 1
         if last is None:
             trial.loops = loops_around(self._sites)
@@ -133,7 +134,8 @@ class Discovery:
         """At the script's end, take a single sweep of backups for a planner that has stopped too soon."""
         for site, trial in self._trials.items():
             is_new = site not in self._tables.latest_at and not trial.is_scratch
-            is_plausible = is_new and (len(trial.loops) > 1 or not self._tables.latest_at)
+            may_repeat = len(trial.loops) > 1  # there is a loop around its `for s in states`
+            is_plausible = is_new and (may_repeat or not self._tables.latest_at)
             if is_plausible and trial.kind == BACKS_UP and trial.last and len(trial.cells) >= _FEWEST_CELLS_SWEPT:
                 self._first_update(trial.last, BACKS_UP, None)
 
@@ -146,22 +148,23 @@ class Discovery:
             self._tables.add_updater(table, site)
             return table
         is_planner = kind == BACKS_UP and self._worlds.is_only_a_model(loops, trial.writes, trial.has_swept(write))
-        has_steps = not is_planner and (self._worlds.steps > trial.steps_at_first or self._worlds.steps_within(loops))
+        episodes = self._worlds.episodes
+        has_steps = not is_planner and (self._worlds.steps > trial.steps_at_first or episodes.steps_within(loops))
         held = self._held_writes(write, is_planner, has_steps)
-        first_step = self._worlds.episode_at([*held, write][0].tick) if has_steps else self._log.steps
+        first_step = episodes.first_step_at([*held, write][0].tick) if has_steps else self._log.steps
         table = self._tables.begin(site, write.container, first_step=first_step)
         table.has_steps = has_steps
         table.loops = loops
         table.counts = {} if kind == ADDS_UP else None
         if not has_steps:
-            self._worlds.mark_episodes(loops)
+            episodes.mark_by_loop(loops)
         if is_planner:
             table.builds_up = trial.builds_up
             self._tables.mark_as_swept(table)
         self._tables.add_updater(table, site)
         self._catch_up(table, held, write)
         if is_planner:
-            self._worlds.watch_planners_loops(loops)
+            episodes.watch_planners_loops(loops)
         return table
 
     def _held_writes(self, write: Assignment, is_planner: bool, has_steps: bool) -> list[Assignment]:
@@ -179,8 +182,9 @@ class Discovery:
         number_of = self._log.flat_key_number
         self._tables.list_cells(table, {number_of(each.keys): each.old for each in reversed([*held, last])})
         for write in held:
-            write.site.latest = ()
+            write.site.latest = ()  # or that row of its formula would be logged twice
             self._tables.add_writer(table, write.site)
+        # Updates that stand for steps get new ticks, and so must their formulas.
         for write in held:
             rows = write.site.rows
             assert rows is not None
@@ -223,10 +227,10 @@ class Discovery:
                 return table
             return self._next_table(site, container, table, self._tables.numbered(before))
         self._watch_trial(site)
-        self.count(site)
+        self.count_write(site)
         if is_update:
             table = self._tables.begin(site, container)
-            table.has_steps = self._worlds.steps_within(loops_around(self._sites))
+            table.has_steps = self._worlds.episodes.steps_within(loops_around(self._sites))
             self._tables.add_updater(table, site)
             self._tables.list_cells(table, self._tables.numbered(before))
         return table

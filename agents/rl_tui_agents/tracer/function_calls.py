@@ -9,10 +9,11 @@ from types import GeneratorType
 from typing import Any, Optional
 
 from .containers import is_array, is_container
-from .log import WHOLE_AXIS, Log, as_number
-from .origins import Origin, Origins, TableSlice, is_number, sites_of, values_of, weighed
+from .log import WHOLE_AXIS, as_number
+from .origins import Origins, TableSlice, is_array_of_one, is_number, values_of
 from .rewriting import SWITCHES
 from .sites import NOTING, WATCHING, Site, Sites
+from .terms import Origin, sites_of, weighed
 from .vectors import PRODUCTS, SUMMARIES, Shifted
 from .world_watching import Worlds
 
@@ -22,6 +23,7 @@ _ARGMAX_OR_ARGMIN = {"argmax": 1, "nanargmax": 1, "idxmax": 1, "argmin": -1, "na
 _PICKS = {**_MAX_OR_MIN, **_ARGMAX_OR_ARGMIN}
 _SUMS = ("sum", "fsum", "nansum")
 _MEANS = ("mean", "average", "fmean", "nanmean")
+_TOTALS = (*_SUMS, *_MEANS)
 _ROUNDS = ("round", "around", "float32", "float16")
 _ABSOLUTE = ("abs", "fabs", "absolute")  # `abs(new - old)` is no longer a value of the table
 _COPIES = ("copy", "deepcopy", "array")
@@ -40,7 +42,7 @@ def _mark_best_backup(items: Items, max_or_min: int) -> None:
 
 
 def _from_items(site: Site, name: str, items: Items, result: float) -> Origin | None:
-    if name not in (*_SUMS, *_MEANS):
+    if name not in _TOTALS:
         return _passed_on(site, name, items, result)
     origins = [origin for _, origin in items]
     factor = 1.0 if name in _SUMS else 1 / max(1, len(items))
@@ -70,27 +72,22 @@ def _passed_on(site: Site, name: str, items: Items, result: float) -> Origin | N
     return passed
 
 
-def _is_array_of_one(thing: Any) -> bool:
-    return is_array(thing) and is_number(thing)
-
-
 class Calls:
     """The hooks that make a script's calls and comparisons while it is watched closely."""
 
-    def __init__(self, log: Log, sites: Sites, origins: Origins, worlds: Worlds) -> None:
-        self._log = log
+    def __init__(self, sites: Sites, origins: Origins, worlds: Worlds) -> None:
         self._sites = sites
         self._origins = origins
         self._tables = origins.tables
         self._worlds = worlds
         self._draws: list[Any] = []  # the last few random numbers
-        self._events_at_draw = 0
+        self._events_after_draw = 0  # `events_left`, once the last of them was counted
 
     def call(self, site_index: int, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         site = self._sites.all[site_index]
-        if site.is_step:
+        if site.calls_own_world:
             return self._worlds.step(site_index, function, *arguments, **keywords)
-        if (function is int or function is float) and len(arguments) == 1 and _is_array_of_one(arguments[0]):
+        if (function is int or function is float) and len(arguments) == 1 and is_array_of_one(arguments[0]):
             arguments = (self._origins.tag_like(arguments[0].item(), arguments[0]),)  # as before numpy 2.4
         if not self._sites.is_watching:
             return function(*arguments, **keywords)
@@ -126,14 +123,14 @@ class Calls:
         owner = getattr(function, "__self__", None)
         if type(owner).__name__ in _GENERATORS:  # `random.random()` or `rng.random()`
             self._draws = [*self._draws[-2:], result]
-            self._events_at_draw = self._sites.events_left - 1
+            self._events_after_draw = self._sites.events_left - 1
             return result
         if isinstance(owner, dict) and name in ("get", "setdefault") and arguments:  # `Q.get((s, a), 0)`
             return self._origins.was_read(site, owner, arguments[:1], result)
         inputs = [owner, *arguments] if is_container(owner) or is_number(owner) else list(arguments)
         if not inputs or name in _ABSOLUTE:
             return result
-        if name in _MAX_OR_MIN and len(inputs) == 1 and is_number(inputs[0]):
+        if name in _MAX_OR_MIN and len(inputs) == 1 and is_number(inputs[0]):  # `np.max(Q[s, a])` picks nothing
             return self._origins.tag_like(result, inputs[0])
         if is_array(owner):  # `row.max()` becomes `ndarray.max(row)`, which can be called on a shifted row too
             function = getattr(type(owner), name)
@@ -146,7 +143,7 @@ class Calls:
         self._follow_sweeps(site, name, call, inputs, result)
         if name == "dot" and len(inputs) == 2 and self._origins.products(site, *inputs):
             return self._origins.dot_product(site, inputs[0], inputs[1], result, None)
-        has_own_origins = is_array(inputs[0]) and self._origins.stored(inputs[0], (0,))  # a loop has filled it
+        has_own_origins = self._origins.is_filled_by_a_loop(inputs[0])
         row = None if has_own_origins else self._row_among(inputs)
         if not has_own_origins and (shifted := self._shifted_result(name, call, inputs, row, result)):
             if not is_number(result):
@@ -200,7 +197,7 @@ class Calls:
             return result
         origin.is_sum = name in _SUMS
         origin.is_mean |= name in _MEANS
-        if items and name in (*_SUMS, *_MEANS):
+        if items and name in _TOTALS:
             origin.last_added = items[-1][0]
         return self._origins.tag(result, origin)
 
@@ -216,17 +213,15 @@ class Calls:
         return vectors.follow(call, inputs, result)
 
     def _row_among(self, inputs: list[Any]) -> TableSlice | None:
-        """Return the row that a function was given, and that of a table before any other."""
-        if self._tables.holds(inputs[0]):
-            return TableSlice(inputs[0], (), True)
-        rows = [row for row in map(self._origins.row_of, inputs[:2]) if row]
-        return max(rows, key=lambda row: self._tables.may_hold(row.container), default=None)
+        is_a_table = self._tables.holds(inputs[0])
+        return TableSlice(inputs[0], (), True) if is_a_table else self._origins.row_among(inputs[:2])
 
     def _items(self, inputs: list[Any], row: TableSlice | None) -> Items:
+        """Return the numbers in `max(x, y)`, `max(row)` or the like."""
         first = inputs[0]
         is_long = isinstance(first, list) and len(first) > _MOST_ADDED  # as a list of returns gets
         values = inputs if is_number(first) else values_of(first[-1:] if is_long else first)
-        if row and self._tables.holds(row.container):
+        if row and self._tables.holds(row.container):  # it is read as a whole, in _from_row
             return [(as_number(value), None) for value in values]
         if is_array(first) and not is_number(first):
             container, keys, _ = row or (first, (), True)
@@ -292,7 +287,7 @@ class Calls:
         An int such as 0 is the same object wherever it comes from. So it counts only if it was drawn just now, and is
         compared with a probability.
         """
-        is_fresh = self._events_at_draw == self._sites.events_left and 0 < as_number(other) < 1
+        is_fresh = self._events_after_draw == self._sites.events_left and 0 < as_number(other) < 1
         return any(side is draw for draw in self._draws) and (is_fresh or not isinstance(side, int))
 
     def _follow_comparison(self, site: Site, left: Any, right: Any) -> None:
@@ -304,9 +299,13 @@ class Calls:
             is_less = site.operator in (operator.lt, operator.le)
             site.entry.update(draws_first=is_drawn[0], is_true_below=is_less == is_drawn[0])
             site.is_choice = True
+            # In a formula such as `2 * (random() < p)`, a comparison reports only while WATCHING.
             self._sites.keep(site, NOTING if site.outermost.formula is None else WATCHING)
-            return
-        # In `if value > best: best = value`, the backup that is kept was last seen as the higher one.
+        else:
+            self._mark_higher_backup(left, right)
+
+    def _mark_higher_backup(self, left: Any, right: Any) -> None:
+        """Follow `if value > best: best = value`, where best starts at −inf. The one kept was last seen as higher."""
         lower, higher = (left, right) if left < right else (right, left)
         for own, other, max_or_min in ((higher, lower, 1), (lower, higher, -1)):
             origin, rival = self._origins.of(own), self._origins.of(other)

@@ -37,10 +37,10 @@ class Hooks:
         self._worlds = worlds = Worlds(log, sites)
         self._tables = tables = Tables(log, sites, worlds)
         origins = Origins(log, sites, tables)
-        calls = Calls(log, sites, origins, worlds)
+        calls = Calls(sites, origins, worlds)
         self._discovery = discovery = Discovery(log, sites, tables, worlds)
-        writes = Writes(log, sites, origins, tables, discovery)
-        array_writes = ArrayWrites(log, sites, origins, worlds, discovery, writes)
+        writes = Writes(log, sites, origins, discovery)
+        array_writes = ArrayWrites(log, sites, origins, worlds.episodes, discovery, writes)
         sites.after_spell = origins.forget
         log.before_sending = tables.list_new_cells
         hooks = SimpleNamespace(
@@ -52,9 +52,9 @@ class Hooks:
             call=calls.call,
             compare=calls.compare,
             step=worlds.step,
-            reset=worlds.reset,
-            seed=worlds.seed,
-            loop=worlds.begin_loop,
+            reset=worlds.episodes.reset,
+            seed=worlds.episodes.seed,
+            loop=worlds.episodes.begin_loop,
             fetch=writes.fetch,
             add=writes.add,
             write=writes.write,
@@ -76,5 +76,5 @@ class Hooks:
     def finish(self, has_finished: bool) -> None:
         if has_finished:
             self._discovery.finish()
-            self._worlds.end_episode()
+            self._worlds.episodes.end()
         self._tables.list_new_cells(growth=0)

@@ -31,7 +31,7 @@ COLUMNS = {
     "renewals": ("tick", "site", "is_loss"),  # a table has been replaced; is_loss is UNKNOWN if it had learned nothing
     "first_values": ("tick", "table", "cell", "value"),
     # These are logged only while the script is watched closely. An update and its terms have the tick of their write.
-    # origins.py explains the columns: an update is an Origin, and a term is a Read with its weight.
+    # terms.py explains the columns: an update is an Origin, and a term is a Read with its weight.
     "reads": ("tick", "site", "table", "key", "pick"),  # pick is 1 for a max or argmax, −1 for a min, and else 0
     "updates": ("tick", "value", "made_at", "pick", "has_addend", "sample"),  # sample is Origin.last_added
     "terms": ("tick", "table", "key", "is_cell", "weight", "value", "read_tick", "picked_at", "named_at", "added_at"),
@@ -42,6 +42,7 @@ _BATCH_SECONDS = 0.2
 _MOST_KEYS = 1_000_000
 _LONGEST_KEY = 200
 _MOST_PIECES_PRINTED = 400  # in one batch
+_PARTS = object()  # keeps flattened keys apart from those as a script wrote them
 
 
 def flatten(key: Any) -> list[Any]:
@@ -108,7 +109,7 @@ class Log:
             return self.known_keys[key]
         except KeyError:
             number = self.flat_key_number(tuple(flatten(key)))
-            if number != UNKNOWN and len(self.known_keys) < 2 * _MOST_KEYS:
+            if number != UNKNOWN and len(self.known_keys) < 2 * _MOST_KEYS:  # in two forms each
                 self.known_keys[key] = number
             return number
         except TypeError:  # a list or an array
@@ -148,9 +149,9 @@ class Log:
         numbers = bytearray()
         shapes = {}
         for name, rows in list(self.rows.items()):
-            if count := len(rows) // self._widths[name]:  # a signal may have cut a row short
-                shapes[name] = (count, self._widths[name])
-                numbers += _doubles(rows[: count * self._widths[name]])
+            if height := len(rows) // self._widths[name]:  # a signal may have cut a row short
+                shapes[name] = (height, self._widths[name])
+                numbers += _doubles(rows[: height * self._widths[name]])
             rows.clear()
         contents = {"new": news, "shapes": shapes, "printed": self._printed, "ending": ending}
         header = json.dumps(contents, default=as_number).encode()  # a description may hold one of numpy's numbers
@@ -162,9 +163,6 @@ class Log:
         self.last_sent_tick = self.tick()
         self._due_step = self.steps + BATCH_STEPS
         self._due_time = time.monotonic() + _BATCH_SECONDS
-
-
-_PARTS = object()  # keeps flattened keys apart from those as a script wrote them
 
 
 def _doubles(values: list[Any]) -> bytes:

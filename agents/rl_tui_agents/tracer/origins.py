@@ -1,15 +1,12 @@
-"""Where a number came from: which cells went into it, and with what weights.
+"""Following numbers through a script's indexing and sums, so that each has its origin (see terms.py).
 
-In `Q[s, a] + 0.1 * (r + 0.9 * Q[t].max() - Q[s, a])` the old value has the weight 1 − 0.1, and the row of t has
-0.1 × 0.9. That is the same however the sum is spelled, and over however many lines and functions it is spread.
 A number is known by its `id`, so its origin goes with it into any variable, argument or list.
 """
 
 from __future__ import annotations
 
-import copy
-import math
 import operator
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from .array_sweeps import ArraySweeps
@@ -17,52 +14,14 @@ from .containers import Keys, does_arithmetic, flat_list, is_array, is_container
 from .log import WHOLE_AXIS, Log, as_number
 from .sites import Site, Sites
 from .tables import Tables
+from .terms import Origin, Read, sites_of, weighed, with_weights
 from .vectors import Shifted, Vectors
 
 _MOST_KNOWN = 5000  # numbers whose origin is kept; older ones are let go
 _MOST_ARRAYS = 8
-_MOST_TERMS = 40  # past this many, only those from a table are kept
 _LONGEST_ROW = 1000
+_MOST_TERMS = 40  # past this many, only those from a table are kept
 _SUMS = (operator.add, operator.sub, operator.iadd, operator.isub)
-
-
-class Read:
-    """One look at a container: at a cell, `Q[s, a]`, or at a row that was made into one number, `max(Q[s])`."""
-
-    def __init__(self, container: Any, keys: Keys, value: float, is_cell: bool, site: Site, tick: int) -> None:
-        self.container = container
-        self.keys = keys
-        self.value = value
-        self.is_cell = is_cell
-        self.tick = tick
-        self.picked_at = site  # where it was read, or the `max(…)` that chose it
-        self.named_at = site  # the outermost call that only passed it on, such as `self.best_value(s2)`
-        self.added_at: Site | None = None  # where it was first added to something, as in `r + gamma * …`
-        self.is_relayed = False  # it has since passed through another container, such as `action_values[a]`
-
-
-Terms = dict[Read, float]  # each with its weight
-
-
-class Origin:
-    """What is known about one number: it is the sum of its terms, each times its weight, and some rest."""
-
-    def __init__(self, value: float, terms: Terms, sites: tuple[Site, ...] = (), max_or_min: int = 0) -> None:
-        self.value = value
-        self.terms = terms
-        self.sites = sites  # the expressions that worked it out, the last one last
-        self.max_or_min = max_or_min  # 1 if it rests on the highest of several values, and -1 if on the lowest
-        self.has_addend = False  # something that is not from a table has been added, as a reward is
-        self.is_sum = False  # `sum(returns[s])`
-        self.is_mean = False  # `np.mean(returns[s])`
-        self.stored_by: Site | None = None  # the statement that put it into a list such as `action_values`
-        self.last_added = math.nan  # to such a sum or mean: in Monte Carlo, the latest return
-
-    def with_terms(self, terms: Terms, value: float) -> Origin:
-        changed = copy.copy(self)
-        changed.terms = terms
-        changed.value = value
-        return changed
 
 
 class TableSlice(NamedTuple):
@@ -91,19 +50,8 @@ def is_number(thing: Any) -> bool:
     return kind.__module__ == "numpy" and getattr(thing, "size", 0) == 1 and thing.dtype.kind in "fiu"
 
 
-def weighed(*parts: tuple[Origin | None, float]) -> Terms:
-    """Return the terms of a sum in which each of these origins has this weight."""
-    terms: Terms = {}
-    for origin, factor in parts:
-        for read, weight in origin.terms.items() if origin else ():
-            terms[read] = terms.get(read, 0.0) + factor * weight
-    return terms
-
-
-def sites_of(origins: list[Origin | None], last: Site) -> tuple[Site, ...]:
-    """Return the expressions that worked out these origins, each once, and then the last."""
-    earlier = (site for origin in origins if origin for site in origin.sites if site is not last.outermost)
-    return (*dict.fromkeys(earlier), last.outermost)
+def is_array_of_one(thing: Any) -> bool:
+    return is_array(thing) and is_number(thing)
 
 
 class Origins:
@@ -148,6 +96,11 @@ class Origins:
         fact = None if self.tables.may_hold(thing) else self._fact(id(thing))
         return fact if isinstance(fact, TableSlice) else None
 
+    def row_among(self, things: Iterable[Any]) -> TableSlice | None:
+        """Return the row that one of these things is, and that of a table before any other."""
+        rows = filter(None, map(self.row_of, things))
+        return max(rows, key=lambda row: self.tables.may_hold(row.container), default=None)
+
     def note_row(self, thing: Any, row: TableSlice) -> None:
         if getattr(thing, "size", 0) <= _LONGEST_ROW or row.is_exact:
             self._keep(id(thing), thing, row)
@@ -155,7 +108,7 @@ class Origins:
     def tag(self, value: Any, origin: Origin) -> Any:
         """Return a number that is equal to this one, and has this origin."""
         if type(value) in (int, _TrackedInt):
-            if not self._is_from_a_table(origin):
+            if not self._is_from_a_table(origin):  # such as an index
                 return value
             value = _TrackedInt(value)
         elif isinstance(value, float):
@@ -177,6 +130,13 @@ class Origins:
     def stored(self, container: Any, keys: Keys) -> Origin | None:
         return self._fact((id(container), keys))  # type: ignore[no-any-return]
 
+    def is_filled_by_a_loop(self, thing: Any) -> bool:
+        """Tell whether the items of an array have origins, as after `for a in actions: backups[a] = …`."""
+        return is_array(thing) and bool(self.stored(thing, (0,)))
+
+    def _is_from_a_table(self, origin: Origin | None) -> bool:
+        return bool(origin and any(self.tables.may_hold(read.container) for read in origin.terms))
+
     # Indexing
 
     def read(self, site_index: int, container: Any, keys: Keys) -> Any:
@@ -190,7 +150,7 @@ class Origins:
             holder = value
             value = holder[key]
             self.sweeps.follow("getitem", operator.getitem, (holder, key), value)
-        if not self._sites.is_watching or isinstance(holder, (tuple, str)):
+        if not self._sites.is_watching or isinstance(holder, (tuple, str)):  # `state[0]` reads no table
             return value
         return self.was_read(self._sites.all[site_index], container, keys[start:], value)
 
@@ -208,7 +168,7 @@ class Origins:
             return value
         container, keys = locate(container, keys)
         is_exact = True
-        if row := self.row_of(container):
+        if row := self.row_of(container):  # `row[a]` after `row = Q[s]` reads Q[s][a]
             is_exact = row.is_exact
             container, keys = row.container, (joined(row.keys, keys) if is_exact else row.keys)
         self.tables.log_read(site, container, keys)
@@ -239,16 +199,16 @@ class Origins:
         """
         place = TableSlice(container, keys, False)
         for value in values_of(row):
-            if not isinstance(value, float):
-                continue
-            if is_array(row) and round(value, 6) != value:  # an array makes a new object each time
-                self._by_value[value] = self.origin_of_read(site, place, value, None)
-            elif not is_array(row) and round(value, 2) != value:
-                self._keep(id(value), value, self.origin_of_read(site, place, value, None))
+            if isinstance(value, float) and round(value, 6 if is_array(row) else 2) != value:
+                origin = self.origin_of_read(site, place, value, None)
+                if is_array(row):  # it makes a new object each time, so only the value can be known
+                    self._by_value[value] = origin
+                else:
+                    self._keep(id(value), value, origin)
 
     def origin_of_shifted(self, site: Site, result: float, shifted: Shifted, max_or_min: int = 0) -> Origin:
         """Return the origin of a number such as `P[s] @ V`. Its one term stands for all of V (see vectors.py)."""
-        weight = as_number(shifted.value) - result
+        weight = as_number(shifted.value) - result  # what 1 more in all of V adds
         read = Read(shifted.table, (WHOLE_AXIS,), result / weight if weight else 0.0, False, site, self._log.tick())
         read.added_at = site
         return Origin(result, {read: weight}, (site.outermost,), max_or_min)
@@ -272,13 +232,14 @@ class Origins:
             shifted = None
             if is_array(left) or is_array(right):
                 self.sweeps.follow(site.operator.__name__, site.operator, (left, right), result)
-                shifted = None if result is left else self.vectors.follow(site.operator, (left, right), result)
+                if result is not left:  # `V += …` must not be done twice
+                    shifted = self.vectors.follow(site.operator, (left, right), result)
             if site.operator is operator.matmul:
                 return self.dot_product(site, left, right, result, shifted)
             if is_number(result):
                 if isinstance(result, int) and not (self.of(left) or self.of(right)):
-                    return result
-                return self.tag(result, self.combine(site, left, right))
+                    return result  # as for `step + 1`
+                return self.tag(result, self._combine(site, left, right))
             if is_container(result):
                 self._follow_arrays(site, left, right, result)
         except Exception as error:
@@ -290,37 +251,30 @@ class Origins:
     def dot_product(self, site: Site, left: Any, right: Any, result: Any, shifted: Shifted | None) -> Any:
         if not is_number(result):
             return result
-        if items := self.products(site, left, right):
+        if items := self.products(site, left, right):  # `chances @ backups`
             terms = weighed(*((item, 1.0) for item in items))
             return self.tag(result, Origin(float(result), terms, items[0].sites))
-        rows = [row for row in (self.row_of(left), self.row_of(right)) if row and self.tables.may_hold(row.container)]
-        if rows and rows[0].keys != (WHOLE_AXIS,):  # as in `Q[s2] @ policy`
-            return self.tag(result, self.origin_of_read(site, rows[0]._replace(is_exact=False), float(result), None))
+        row = self.row_among((left, right))
+        if row and self.tables.may_hold(row.container) and row.keys != (WHOLE_AXIS,):  # `Q[s2] @ policy`
+            return self.tag(result, self.origin_of_read(site, row._replace(is_exact=False), float(result), None))
         return self.tag(result, self.origin_of_shifted(site, float(result), shifted)) if shifted else result
 
     def _follow_arrays(self, site: Site, left: Any, right: Any, result: Any) -> None:
         """Note where an array comes from: from a row, as `Q[s] + noise` does, or from numbers."""
-        rows = [row for row in (self.row_of(left), self.row_of(right)) if row]
-        if rows:
-            row = max(rows, key=lambda each: self.tables.may_hold(each.container))
+        if row := self.row_among((left, right)):
             self.note_row(result, row._replace(is_exact=False))
         if site.operator is operator.mul:
             for place, origin in enumerate(self.products(site, left, right)):
                 self.store(result, (place,), origin)
         if does_arithmetic(result):  # such as α · δ · traces
-            origin = self.combine(site, left, right)
+            origin = self._combine(site, left, right)
             others = [entry for entry in self._arrays[-_MOST_ARRAYS:] if entry[0] is not result]
             self._arrays = [*others, (result, origin)]
 
     def products(self, site: Site, left: Any, right: Any) -> list[Origin]:
         """Return the origin of each item of `chances * backups`, where a loop has filled one of the two arrays."""
         for backups, chances in ((left, right), (right, left)):
-            if (
-                is_array(backups)
-                and is_array(chances)
-                and self.stored(backups, (0,))
-                and backups.shape == chances.shape
-            ):
+            if self.is_filled_by_a_loop(backups) and is_array(chances) and backups.shape == chances.shape:
                 origins = [self.stored(backups, (place,)) for place in range(len(backups))]
                 return [
                     Origin(chance * value, weighed((origin, chance)), sites_of([origin], site))
@@ -343,14 +297,15 @@ class Origins:
         old = self.origin_of_read(site, TableSlice(table, played.keys, True), played.value, None)
         return played, change.with_terms({**terms, **old.terms}, change.value + played.value)
 
-    def combine(self, site: Site, left: Any, right: Any) -> Origin:
+    def _combine(self, site: Site, left: Any, right: Any) -> Origin:
         """Return the origin of a site's result. An array of traces counts as the 1 of the cell just played."""
         first, second = self.of(left), self.of(right)
         neutral = 0.0 if site.operator in _SUMS else 1.0
         x = _value_of(left, first, neutral)
         y = _value_of(right, second, neutral)
-        value, x_weight, y_weight = _with_weights(site.operator, x, y)
+        value, x_weight, y_weight = with_weights(site.operator, x, y)
         terms = weighed((first, x_weight)) if y_weight is None else weighed((first, x_weight), (second, y_weight))
+        may_divide_by_a_count = y_weight is None and y >= 1
         if len(terms) > _MOST_TERMS:
             terms = {read: weight for read, weight in terms.items() if self.tables.may_hold(read.container)}
         origin = Origin(value, terms, sites_of([first, second], site))
@@ -359,7 +314,7 @@ class Origins:
             origin.has_addend |= each.has_addend
         if site.operator in _SUMS:
             self._note_sum(site, origin, first, second)
-        elif y_weight is None and y >= 1 and first and (first.is_sum or self._is_from_a_table(first)):
+        elif may_divide_by_a_count and first and (first.is_sum or self._is_from_a_table(first)):
             origin.is_mean = True  # `sum(returns[s]) / n`, or `total[s] / count[s]`
             origin.last_added = first.last_added
         return origin
@@ -370,26 +325,12 @@ class Origins:
             read.added_at = read.added_at or site
         origin.has_addend |= not (self._is_from_a_table(first) and self._is_from_a_table(second))
 
-    def _is_from_a_table(self, origin: Origin | None) -> bool:
-        return bool(origin and any(self.tables.may_hold(read.container) for read in origin.terms))
-
 
 def _value_of(operand: Any, origin: Origin | None, neutral: float) -> float:
     """Return an operand as one number. An array of unknown origin counts as `neutral`: 0 in a sum, and else 1."""
     if does_arithmetic(operand) and operand.size > 1:
         return origin.value if origin else neutral
     return origin.value if origin else as_number(operand)
-
-
-def _with_weights(function: Any, x: float, y: float) -> tuple[float, float, float | None]:
-    """Return a result, and the weights of x and y in it. A divisor is only ever a count, so it has none."""
-    if function in (operator.add, operator.iadd):
-        return x + y, 1.0, 1.0
-    if function in (operator.sub, operator.isub):
-        return x - y, 1.0, -1.0
-    if function in (operator.mul, operator.imul):
-        return x * y, y, x
-    return (x / y, 1 / y, None) if y else (math.nan, math.nan, None)
 
 
 def joined(keys: Keys, more: Keys) -> Keys:

@@ -144,12 +144,11 @@ class _Reporting(ast.NodeTransformer):
         return self._report("compare", node, node.left, node.comparators[0], function=_ORDERS[type(node.ops[0])])
 
     def visit_Subscript(self, node: ast.Subscript) -> ast.expr:
+        container, keys = split_index(node)
         if not isinstance(node.ctx, ast.Load):  # the left side of `Q[s][a] = …`, of which only the keys are read
-            container, keys = split_index(node)
             for key in keys:
                 container = ast.Subscript(container, self.visit(key), ast.Load())
             return ast.Subscript(container.value, container.slice, node.ctx)  # type: ignore[attr-defined]
-        container, keys = split_index(node)
         return self._report("read", node, self.visit(container), _as_values([self.visit(key) for key in keys]))
 
     def visit_Call(self, node: ast.Call) -> ast.expr:
@@ -225,7 +224,7 @@ class Rewriter:
         repeats = repeats or isinstance(node, (ast.For, ast.While))
         for field in ("value", "test", "iter"):
             expression = getattr(node, field, None)
-            is_alias = type(node).__name__ == "TypeAlias"
+            is_alias = type(node).__name__ == "TypeAlias"  # `type Row = list[float]`
             if expression and not is_alias and (repeats or _always_reports(expression)):
                 setattr(node, field, self._expression(expression))
         for owner in [node, *getattr(node, "handlers", ()), *getattr(node, "cases", ())]:
@@ -294,7 +293,7 @@ class Rewriter:
     def _write(self, site: Site, target: ast.expr, values: ast.expr) -> ast.stmt:
         """Return a statement in which a hook does the assignment, in Python's own order: for +=, left side first."""
         container, keys = split_index(copy.deepcopy(target))
-        if not keys:
+        if not keys:  # `Q += …`
             container.ctx = ast.Load()  # type: ignore[attr-defined]
             return ast.Assign([copy.deepcopy(target)], _hook("change", site, container, values))
         if site.operator:

@@ -18,7 +18,8 @@ TRIAL_SPELL_EVENTS = 10_000
 LONG_SPELL_EVENTS = 200_000
 LONG_SPELL_STEPS = 1000
 
-_MOST_ROWS = 2**20  # of one formula in one batch
+UNDECIDED = ()  # false, like None
+_MOST_NUMBERS = 2**20  # of one formula in one batch
 
 
 class Site:
@@ -34,18 +35,24 @@ class Site:
         self.formula: dict[str, Any] | None = None
         self.rows: list[Any] | None = None  # of its formula, once that is recorded
         self.latest: tuple[Any, ...] = ()  # until then, its last row
-        self.is_step = False  # a call that steps a world, or a loop over the steps of one episode
+        self.calls_own_world = False  # as `s2, r = move(s, a)` does
+        self.plays_an_episode = False  # as `while not done:` does
         self.is_choice = False  # a test such as `random() < epsilon`
         self.starts = 0  # of a loop, as far as they were seen
         self.table: Any = None  # that it has last written to
-        self.step_format: Any = ()  # a StepFormat; () until that is known, and None if the call is no step
+        self.step_format: Any = UNDECIDED  # then a StepFormat, or None if the call is no step
         self.step_code: Any = None  # of the script's own function, where that is the world
+
+    @property
+    def assigns_a_constant(self) -> bool:
+        """Tell whether it is like `Q[s] = 0`, and unlike `Q[s] *= 0.9` or `Q[s] = target`."""
+        return self.formula is None or not (self.formula["parts"] or self.operator)
 
     def note(self, tick: int, values: tuple[Any, ...]) -> None:
         """Keep the values that its formula has just had: the result, and then the parts."""
         if self.rows is None:
             self.latest = (tick, *values)
-        elif len(self.rows) < _MOST_ROWS:
+        elif len(self.rows) < _MOST_NUMBERS:
             self.rows += (tick, *values)
 
 
@@ -105,7 +112,8 @@ class Sites:
         assert site.formula
         if site.rows is None:
             site.formula["number"] = self._log.describe("formulas", site.formula)
-            site.rows = self._log.add_kind_of_row(f"formula {site.formula['number']}", 2 + len(site.formula["parts"]))
+            width = 2 + len(site.formula["parts"])  # with a tick and a result
+            site.rows = self._log.add_kind_of_row(f"formula {site.formula['number']}", width)
             if site.latest and site.latest[0] > self._log.last_sent_tick:
                 site.rows += site.latest
             self.keep(site, NOTING)
@@ -144,7 +152,7 @@ class Sites:
         if own == self.thread:
             return True
         others = {thread.ident for thread in threading.enumerate() if thread is not threading.main_thread()}
-        if self.thread in others:
+        if self.thread in others:  # only the main thread, or one that has ended, gives way
             self._log.note("It learns on several threads at once, and only one of them was seen.")
             return False
         self.thread = own

@@ -5,8 +5,9 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from .call_stack import loops_around, running_lines
+from .call_stack import loops_around, running_lines, world_in_sight
 from .containers import Keys, cells_of, children, is_array, place_in, shares_rows
+from .descriptions import number_of_world
 from .log import COLUMNS, UNKNOWN, Log
 from .sites import LONG_SPELL_EVENTS, LONG_SPELL_STEPS, Site, Sites
 from .world_watching import Worlds
@@ -110,14 +111,14 @@ class Tables:
 
     def begin(self, site: Site, container: Any, like: Table | None = None, first_step: int | None = None) -> Table:
         """Return a new table in this container. It is learned in the same way as the one that it is `like`."""
+        if first_step is None:
+            first_step = self._log.steps if like and not like.has_steps else self._log.episode_start
         entry = {
             "name": site.entry["table"],
             "site": self._sites.number_of(site),
-            "first_step": self._log.episode_start if first_step is None else first_step,
+            "first_step": first_step,
             "shares_rows": shares_rows(container),
         }
-        if like and not like.has_steps:
-            entry["first_step"] = self._log.steps
         table = Table(self._log.describe("tables", entry), container, self._log.steps)
         if like:
             table.has_steps = like.has_steps
@@ -131,14 +132,17 @@ class Tables:
         """Note that a table is a planner's. Each of its backups counts as a step, and each sweep as an episode."""
         table.has_steps = False
         table.sweep = set()
-        self._log.described["tables"][table.number]["world"] = self._worlds.planned_world(len(table.container))
+        world = world_in_sight(len(table.container))
+        number = UNKNOWN if world is None else number_of_world(self._log, world, is_told_state=False)
+        self._log.described["tables"][table.number]["world"] = number
 
     def move(self, table: Table, container: Any) -> None:
+        """Let a table go on in a container, as after `V = new_V`. The one that it leaves counts as a copy."""
         if self.by_id.pop(id(table.container), None) is table and container is not table.container:
             remember(self.copies, id(table.container), (table.container, table))
         self.copies.pop(id(container), None)
         table.container = container
-        if len(self.by_id) >= _CONTAINERS_KEPT:
+        if len(self.by_id) >= _CONTAINERS_KEPT:  # the oldest is about to be let go
             self.list_cells(next(iter(self.by_id.values())))
         remember(self.by_id, id(container), table)
 
@@ -169,7 +173,8 @@ class Tables:
         """Log that a table's values were replaced by those in `now`, and tell whether that lost what it had learned."""
         learned = table.learned()
         lost = sum(now.get(cell) != value for cell, value in learned.items())
-        is_loss = lost > _SHARE_LOST * len(learned) or (is_array(table.container) and len(now) != len(table.latest))
+        has_other_size = is_array(table.container) and len(now) != len(table.latest)
+        is_loss = lost > _SHARE_LOST * len(learned) or has_other_size
         self._log.rows["renewals"] += (self._log.tick(), self._sites.number_of(site), is_loss if learned else UNKNOWN)
         return is_loss
 
@@ -220,7 +225,7 @@ class Tables:
     def log_write(self, table: Table, site: Site, cell: int, old: float, new: float, tick: int | None = None) -> int:
         """Log a write, and return its tick. Where no world is seen, an update is a step as well."""
         if not table.has_steps:
-            tick = None
+            tick = None  # it must come after that of its step
             if self.adds_to_last_write(table, site, cell):
                 old = self._writes[_LAST_OLD]
                 del self._writes[-len(COLUMNS["writes"]) :]
@@ -249,8 +254,7 @@ class Tables:
         is_second_half = self._last_site is not site and self._last_cell == cell and self._worlds.is_amid_update()
         self._last_site = site
         self._last_cell = cell
-        is_a_constant = site.formula is None or not (site.formula["parts"] or site.operator)
-        return not (is_a_constant or is_second_half)
+        return not (site.assigns_a_constant or is_second_half)
 
     def _begins_sweep(self, table: Table, cell: int) -> bool | None:
         """Tell whether a backup begins a sweep, by coming back to a cell. It is None except in a planner."""

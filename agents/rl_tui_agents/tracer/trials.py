@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from .containers import Keys, is_copy
-from .origins import Origin, Terms
 from .sites import Site
 from .tables import remember
+from .terms import Origin, Terms
 
 _BLENDS_NEEDED = 4
 _WRITES_OF_TWO_STATES = 8  # the recycling robot has only two
@@ -95,11 +95,13 @@ class Trial:
         elif kind == BACKS_UP:
             self._blends = 0
         is_a_planner = self.kind == BACKS_UP and self._blends < _BLENDS_AGAINST_A_PLANNER
-        if kind and not is_a_planner and not (kind == ADDS_UP and self.kind):
+        says_less = not kind or (kind == ADDS_UP and self.kind)  # any other kind is surer than a plain sum
+        if not (is_a_planner or says_less):
             self.kind = kind
 
     def _kind_of(self, write: Assignment, origin: Origin, may_build_up: bool) -> str:
-        old_weights = []
+        """Return the kind of update that one write looks like, or "" for none."""
+        old_weights = []  # of each read of the written cell; [1] keeps all of it, as `total[s] += G` does
         other_cells: Terms = {}
         for read, weight in origin.terms.items():
             if read.container is write.container and read.is_cell and read.keys == write.keys:
@@ -130,7 +132,8 @@ class Trial:
         self, write: Assignment, old_weights: list[float], other_cells: Terms, may_build_up: bool
     ) -> str:
         """Return the kind of a write that reads both its old value and other cells."""
-        if old_weights == [1] and all(read.container is not write.container for read in other_cells):
+        adds_from_a_copy = old_weights == [1] and all(read.container is not write.container for read in other_cells)
+        if adds_from_a_copy:  # `new_V[s] += p * (r + gamma * V[s2])`
             if all(read.is_relayed for read in other_cells):
                 return ""  # they came by way of another list, such as the actions' values for one state
             self.builds_up |= may_build_up

@@ -14,12 +14,13 @@ from numbers import Integral
 from threading import get_ident
 from typing import Any
 
-from .containers import Keys, cells_of, is_array, is_container, locate
+from .containers import Keys, cells_of, is_array, is_container, is_indexer, locate
 from .discovery import Discovery
 from .log import WHOLE_AXIS, Log, as_number
-from .origins import Origin, Origins, Terms, is_number, joined, plain
+from .origins import Origins, is_array_of_one, is_number, joined, plain
 from .sites import Site, Sites
-from .tables import Table, Tables
+from .tables import Table
+from .terms import Origin, Terms
 from .trials import Assignment
 
 _MOST_SOURCES = 8  # formulas that are shown with an update
@@ -30,28 +31,26 @@ def _peek(holder: Any, key: Any) -> Any:
     if isinstance(holder, dict):
         return dict.get(holder, key, math.nan)
     try:
-        is_known = is_container(holder) or type(holder).__name__.endswith("Indexer")
-        return holder[key] if is_known else math.nan
+        return holder[key] if is_container(holder) or is_indexer(holder) else math.nan
     except Exception:  # a bad key is for the assignment itself to raise
         return math.nan
 
 
 def _as_stored(holder: Any, value: Any) -> Any:
     """Return the value to store. `Q[s, a] = np.array([0.5])` stores 0.5, as it did before numpy 2.4."""
-    is_array_of_one = is_array(value) and is_number(value) and is_array(holder) and holder.dtype != object
-    return value.item() if is_array_of_one else plain(value)
+    return value.item() if is_array_of_one(value) and is_array(holder) and holder.dtype != object else plain(value)
 
 
 class Writes:
     """The hooks for assignments. Each first does just what the script's own statement would."""
 
-    def __init__(self, log: Log, sites: Sites, origins: Origins, tables: Tables, discovery: Discovery) -> None:
+    def __init__(self, log: Log, sites: Sites, origins: Origins, discovery: Discovery) -> None:
         self._log = log
         self._sites = sites
         self._all = sites.all
         self._plain_holders = {list}  # types that are safe to index, unlike a defaultdict, which would grow
         self._origins = origins
-        self._tables = tables
+        self._tables = origins.tables
         self._discovery = discovery
         self._terms_so_far: Terms = {}
         self._sources_described: set[tuple[Site, tuple[Site, ...]]] = set()
@@ -123,7 +122,7 @@ class Writes:
         container, keys = self._in_outer_container(*locate(given, given_keys))
         table = self._tables.by_id.get(id(container))
         if not is_container(container):
-            self._discovery.count(site)
+            self._discovery.count_write(site)
             return
         if self._fills_a_row(container, keys, value):
             site.entry["fills_a_row"] = True
@@ -148,7 +147,7 @@ class Writes:
         state = keys[:-1] if keys[-1:] == (WHOLE_AXIS,) else keys
         if not (is_array(container) and 0 < len(state) == container.ndim - 1 and is_number(value)):
             return False
-        origin = self._origins.of(value)
+        origin = self._origins.of(value)  # `Q[goal] = 0` is meant, and is not worked out from Q
         return bool(origin and origin.sites and any(read.container is container for read in origin.terms))
 
     def _follow_cell(self, write: Assignment, value: Any) -> Table | None:
@@ -176,8 +175,8 @@ class Writes:
 
     def _in_outer_container(self, container: Any, keys: Keys) -> tuple[Any, Keys]:
         """Return Q and (s, a) for `row[a]` after `row = Q[s]`. Any other container and keys stay as they are."""
-        is_view = getattr(container, "base", None) is not None
-        if id(container) in self._tables.by_id or not (len(keys) == 1 or is_view):
+        may_be_a_row = len(keys) == 1 or getattr(container, "base", None) is not None  # a view of an array has a base
+        if id(container) in self._tables.by_id or not may_be_a_row:
             return container, keys
         if (row := self._origins.row_of(container)) and row.is_exact:
             return row.container, joined(row.keys, keys)
@@ -198,14 +197,11 @@ class Writes:
             new = container[played.keys] if is_array(container) else cells_of(value, keys)[played.keys]
             self.log_update(table, site, self._log.flat_key_number(played.keys), played.value, new, origin)
         if table is None:
-            self._discovery.count(site)
-        elif WHOLE_AXIS in keys:
-            if (
-                set(keys) != {WHOLE_AXIS} or "writes_rows" in site.entry
-            ):  # `Q[:] = 0` is noticed at the next update, as a new run
-                self._tables.log_changes(table, site, self._tables.numbered(table.container))
-        else:
+            self._discovery.count_write(site)
+        elif WHOLE_AXIS not in keys:
             self._tables.log_changes(table, site, self._tables.numbered(value, keys))
+        elif set(keys) != {WHOLE_AXIS} or "writes_rows" in site.entry:  # `Q[:] = 0` is left for the next update to find
+            self._tables.log_changes(table, site, self._tables.numbered(table.container))
 
     def log_update(self, table: Table, site: Site, cell: int, old: float, new: float, origin: Origin | None) -> None:
         """Log a write, and its origin too if the script has been watched closely ever since the last step."""
