@@ -10,7 +10,7 @@ def test_an_update_in_two_statements_has_the_old_value_and_the_td_error_of_the_w
     """The walk does `v *= 0.9` and `v += 0.1 * target`. All is worth 0.5, until the first episode ends in 0 or 1."""
     timeline = recorded(FOLDER / "random_walk.py").timeline
     timeline.run.advance(10**9, until_episode=1)
-    _, *inside, last = timeline.run.recent_steps()  # the recording begins amid the first update
+    *inside, last = timeline.run.recent_steps()
     assert len(inside) >= 2
     assert [(step.update.old, step.update.td_error) for step in inside] == [pytest.approx((0.5, 0))] * len(inside)
     assert (last.update.old, abs(last.update.td_error)) == pytest.approx((0.5, 0.5))

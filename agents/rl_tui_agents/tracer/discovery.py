@@ -33,6 +33,12 @@ def _is_worked_out(site: Site, is_whole_number: bool) -> bool:
     return bool(site.formula["parts"]) and not (is_whole_number and site.formula["tree"][0] == "part")
 
 
+def _is_first_half(write: Assignment, later: list[Assignment]) -> bool:
+    """Tell whether a write is the `V[s] *= 1 - alpha` before a `V[s] += …`, and does not just set up the cell."""
+    sets_up = write.site.assigns_a_constant or math.isnan(write.old)
+    return write.keys == later[0].keys and not sets_up and any(each.site is write.site for each in later)
+
+
 class Discovery:
     """The trials of all sites, and the writes that are held back until they are settled."""
 
@@ -172,10 +178,12 @@ class Discovery:
         held: list[Assignment] = []
         for each in self._held_back:
             # A planner may fill a new container in each sweep.
-            belongs = each.container is write.container or (is_planner and each.site is write.site)
-            if belongs and (held or each.site is write.site):
+            if each.container is write.container or (is_planner and each.site is write.site):
                 held.append(each)
-        return [each for each in held if not has_steps or each.tick > self._log.last_sent_tick]
+        start = next((place for place, each in enumerate(held) if each.site is write.site), len(held))
+        if not is_planner and 0 < start < len(held) and _is_first_half(held[start - 1], held[start:]):
+            start -= 1
+        return [each for each in held[start:] if not has_steps or each.tick > self._log.last_sent_tick]
 
     def _catch_up(self, table: Table, held: list[Assignment], last: Assignment) -> None:
         """Log the writes that were held back, after the values that the table had before them."""
