@@ -104,8 +104,7 @@ def updates_of(played: Experience) -> Updates:
         return np.asarray(np.append(values, UNKNOWN)[main_term], np.int64)
 
     # The future is the terms from the main term's state, as in Expected SARSA, without any that is subtracted from it.
-    is_subtracted = ~((weight >= 0) | (weight[main_term[update]] <= 0))
-    is_future = ~is_old & (row == of_main_term(row)[update]) & ~is_subtracted
+    is_future = ~is_old & (row == of_main_term(row)[update]) & ((weight >= 0) | (weight[main_term[update]] <= 0))
     # One cell beside a whole row is an old value from the wrong state, as in `Q[s2, a] + α * max(Q[s2])`.
     is_future &= ~(is_cell & (total(is_future & is_cell) == 1)[update] & (total(is_future & ~is_cell) > 0)[update])
     future_weight = total(weight * is_future)

@@ -45,7 +45,7 @@ class ArraySweeps:
 
     def __init__(self) -> None:
         self._shifts: dict[int, tuple[Any, dict[Site, ShiftedArray]]] = {}
-        self._latest: dict[Site, Any] = {}  # what each statement has last assigned
+        self.latest: dict[Site, Any] = {}  # what each statement has last assigned, as it was then
         self._tries: Counter[Site] = Counter()
 
     def shifts_of(self, thing: Any) -> dict[Site, ShiftedArray]:
@@ -97,17 +97,13 @@ class ArraySweeps:
         if not (is_values and 2 < len(value) <= _MOST_STATES and self._tries[site] < _TRIES):
             return False
         self._tries[site] += 1
-        others = [each for other, each in self._latest.items() if other is not site and each.shape == value.shape]
+        others = [each for other, each in self.latest.items() if other is not site and each.shape == value.shape]
         is_copy = value.any() and any((each == value).all() for each in others)  # zeros are equal by chance
         return not is_copy
 
-    def latest(self, site: Site) -> Any:
-        """Return the values that a statement has last assigned, as they were then."""
-        return self._latest.get(site)
-
     def begin_sweep(self, site: Site, values: Any) -> None:
         """Shift the values that a statement has assigned, and forget all that came from its values before."""
-        self._latest[site] = values.copy()
+        self.latest[site] = values.copy()
         for _, shifts in self._shifts.values():
             shifts.pop(site, None)
         remember(self._shifts, id(values), (values, {**self.shifts_of(values), site: ShiftedArray(values + 1)}))

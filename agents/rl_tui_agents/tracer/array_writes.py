@@ -110,7 +110,7 @@ class ArrayWrites:
         table.loops = loops
         self._tables.mark_as_swept(table)
         self._tables.add_updater(table, site)
-        if before is self._origins.sweeps.latest(site):  # those values were a sweep too
+        if before is self._origins.sweeps.latest.get(site):  # those values were a sweep too
             self._log_sweep(site, before)
         else:
             self._tables.list_cells(table)
@@ -118,7 +118,7 @@ class ArrayWrites:
     def _values_swept(self, site: Site, values: Any) -> Any:
         """Return the values from which these were backed up, or None if these are no sweep."""
         if self._origins.sweeps.is_sweep(site, values):
-            return self._origins.sweeps.latest(site)
+            return self._origins.sweeps.latest.get(site)
         # After `V = Q.max(axis=1)`, each value has the origin of the backup that a loop had put into Q.
         backups = [self._origins.stored(values, (state,)) for state in range(len(values))]
         sources = (read.container for backup in backups if backup and backup.max_or_min for read in backup.terms)

@@ -25,8 +25,7 @@ def does_arithmetic(thing: Any) -> bool:
 
 
 def is_indexer(thing: Any) -> bool:
-    """Tell whether something is a data frame's .loc, .iloc, .at or .iat."""
-    return type(thing).__name__.endswith("Indexer")
+    return type(thing).__name__.endswith("Indexer")  # such as a data frame's .loc
 
 
 def is_container(thing: Any) -> bool:

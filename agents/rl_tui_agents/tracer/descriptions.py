@@ -55,8 +55,7 @@ def _tables_of(world: Any, inner: Any) -> dict[str, Any]:
             return {}
         limit = limit or vars(world).get("_max_episode_steps")
         world = world.env
-    has_more_than_p = getattr(inner, "fickle_passenger", False)  # an option of Taxi
-    if has_more_than_p or len(inner.P) * len(inner.P[0]) > _MOST_PAIRS:
+    if len(inner.P) * len(inner.P[0]) > _MOST_PAIRS or getattr(inner, "fickle_passenger", False):  # not in Taxi's P
         return {}
     outcomes = [
         [

@@ -175,11 +175,11 @@ class Discovery:
 
     def _held_writes(self, write: Assignment, is_planner: bool, has_steps: bool) -> list[Assignment]:
         """Return the writes to a new table that were held back, from the first of its update on."""
-        held: list[Assignment] = []
-        for each in self._held_back:
-            # A planner may fill a new container in each sweep.
-            if each.container is write.container or (is_planner and each.site is write.site):
-                held.append(each)
+        held = [  # a planner may fill a new container in each sweep
+            each
+            for each in self._held_back
+            if each.container is write.container or (is_planner and each.site is write.site)
+        ]
         start = next((place for place, each in enumerate(held) if each.site is write.site), len(held))
         if not is_planner and 0 < start < len(held) and _is_first_half(held[start - 1], held[start:]):
             start -= 1
@@ -209,9 +209,9 @@ class Discovery:
         """
         tables = self._tables
         last = tables.latest_at[site]
-        if table and (site in table.updaters or self._is_learning(table)):
-            if site not in table.updaters:
-                tables.add_updater(table, site)
+        if table and site not in table.updaters and self._is_learning(table):
+            tables.add_updater(table, site)
+        if table and site in table.updaters:
             return table
         if table is None and last.sweep is not None and len(container) == len(last.container):  # `new_V = …`
             tables.move(last, container)

@@ -213,8 +213,7 @@ class Calls:
         return vectors.follow(call, inputs, result)
 
     def _row_among(self, inputs: list[Any]) -> TableSlice | None:
-        is_a_table = self._tables.holds(inputs[0])
-        return TableSlice(inputs[0], (), True) if is_a_table else self._origins.row_among(inputs[:2])
+        return TableSlice(inputs[0], (), True) if self._tables.holds(inputs[0]) else self._origins.row_among(inputs[:2])
 
     def _items(self, inputs: list[Any], row: TableSlice | None) -> Items:
         """Return the numbers in `max(x, y)`, `max(row)` or the like."""

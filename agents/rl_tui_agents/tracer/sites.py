@@ -18,7 +18,7 @@ TRIAL_SPELL_EVENTS = 10_000
 LONG_SPELL_EVENTS = 200_000
 LONG_SPELL_STEPS = 1000
 
-UNDECIDED = ()  # false, like None
+UNDECIDED = ()
 _MOST_NUMBERS = 2**20  # of one formula in one batch
 
 

@@ -57,10 +57,6 @@ class Table:
         self.unseen_changes = 0
         self.is_blank = True  # no update has changed a value yet
 
-    def learned(self) -> dict[int, float]:
-        """Return the cells that no longer have their first values."""
-        return {cell: value for cell, value in self.latest.items() if value != self.first.get(cell, 0)}
-
 
 class Tables:
     """The containers that are tables, or may be, and the logging of their cells."""
@@ -79,7 +75,7 @@ class Tables:
 
     def of(self, container: Any) -> Table | None:
         copy = self.copies.get(id(container))
-        return self.by_id.get(id(container)) or (copy and copy[1]) or None
+        return self.by_id.get(id(container), copy[1] if copy else None)
 
     def holds(self, container: Any) -> bool:
         return id(container) in self.by_id or id(container) in self.copies
@@ -142,7 +138,7 @@ class Tables:
             remember(self.copies, id(table.container), (table.container, table))
         self.copies.pop(id(container), None)
         table.container = container
-        if len(self.by_id) >= _CONTAINERS_KEPT:  # the oldest is about to be let go
+        if len(self.by_id) >= _CONTAINERS_KEPT:  # the oldest is let go
             self.list_cells(next(iter(self.by_id.values())))
         remember(self.by_id, id(container), table)
 
@@ -171,7 +167,7 @@ class Tables:
 
     def log_renewal(self, site: Site, table: Table, now: dict[int, float]) -> bool:
         """Log that a table's values were replaced by those in `now`, and tell whether that lost what it had learned."""
-        learned = table.learned()
+        learned = {cell: value for cell, value in table.latest.items() if value != table.first.get(cell, 0)}
         lost = sum(now.get(cell) != value for cell, value in learned.items())
         has_other_size = is_array(table.container) and len(now) != len(table.latest)
         is_loss = lost > _SHARE_LOST * len(learned) or has_other_size

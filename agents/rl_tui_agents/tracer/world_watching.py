@@ -94,9 +94,8 @@ class Worlds:
 
     def try_as_world(self, site: Site, function: Any, before: PendingStep, answer: Answer) -> None:
         """Take one of the script's own functions for its world, if it answers as a world does."""
-        is_decided = site.step_format is not UNDECIDED
         has_learned = before.updates != self.updates  # as `run_episode()` does, and no world
-        if is_decided or has_learned or self.episodes.calls_into_world:
+        if site.step_format is not UNDECIDED or has_learned or self.episodes.calls_into_world:
             return
         form = find_step_format(before.given, answer, is_named_step=False)
         if form is None:
