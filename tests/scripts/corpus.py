@@ -63,6 +63,7 @@ RIGHT = {
     "reward_first": ("q-learning", 0.5, 0.9),
     "no_reset": ("q-learning", 0.5, 0.9),
     "unseen_n_steps": ("n-step-td", 0.1, None),
+    "bumps": ("q-learning", 0.5, 0.9),
     "two_states": ("value-iteration", None, 0.8),
 }
 
@@ -462,5 +463,15 @@ FAULTS = {
         "        update(s, a, r, s2, ended)\n",
         "        Q[s, a] += 0.5 * (r + Q[s2].max() - Q[s, a])\n",
         "other update",
+    ),
+    "most rows shared": Fault(
+        "bumps", "[[0.0, 0.0] for _ in range(6)]", "[[0.0, 0.0]] * 5 + [[0.0, 0.0]]", "same list"
+    ),
+    "unseen, counted forwards": Fault(
+        "unseen_returns",
+        "s, a, r in reversed(history):\n        G = r + ",
+        "t in range(8):\n        s, a, _ = history[t]\n        G = history[t][2] + ",
+        "forwards",
+        "G = history",
     ),
 }

@@ -24,13 +24,13 @@ SOME_FAULTS = (
     *("unseen, summed forwards", "unseen, return carried over", "unseen, last visit", "unseen, break before update"),
     *("unseen, choice for the old state", "unseen, table made anew", "unseen, never put back", "ε for γ"),
     *("one draw an episode", "whole row written", "coin with one side", "chances short of 1", "ε stays at 1"),
-    *("random last state", "replay with the real old value", "γ missing beside replays"),
+    *("random last state", "replay with the real old value", "γ missing beside replays", "most rows shared"),
 )
 WITHOUT_STEPS = (
     *("no_world", "rooms", "random_walk", "tallies", "stones", "frame"),
     *("matrices", "sweeps", "value_iteration", "policy_iteration", "adds_in_place", "until_stable", "next_square"),
     *("all_at_once", "asks_its_model", "only_a_reward", "table_of_backups", "stakes", "keeps_the_best"),
-    *("mixed_policy", "unseen_returns", "unseen_sarsa", "unseen_n_steps", "two_states"),
+    *("mixed_policy", "unseen_returns", "unseen_sarsa", "unseen_n_steps", "two_states", "bumps"),
 )
 RESPELLED = ("cliff_sarsa", "own_grid", "no_world", "double", "monte_carlo", "traces", "value_iteration")
 SHORT = """

@@ -11,7 +11,7 @@ WORDING = {
         "Make it once, before the loop over episodes."
     ),
     "shared-rows": (
-        "Every row of the table is the same list, so writing one state's value writes them all. Make a new row for "
+        "Rows of the table are one and the same list, so writing one state's value writes them all. Make a new row for "
         "each state, as in [[0.0] * n_actions for _ in range(n_states)]."
     ),
     "two-names": "`{one}` and `{other}` are two names for one table. Make each on its own.",

@@ -68,9 +68,9 @@ def changed_cells(before: Any, after: Any) -> dict[Keys, tuple[float, float]]:
 
 
 def shares_rows(container: Any) -> bool:
-    """Tell whether all of a container's rows are one object, as in `[[0] * 4] * 16`, or all those of its first row."""
+    """Tell whether most of a container's rows are one object, as in `[[0] * 4] * 16`, or those of its first row are."""
     rows = [child for _, child in children(container) if is_container(child)]
-    return len(rows) > 1 and (len(set(map(id, rows))) == 1 or shares_rows(rows[0]))
+    return len(rows) > 1 and (len(set(map(id, rows))) <= len(rows) / 2 or shares_rows(rows[0]))
 
 
 def flat_list(values: list[Any]) -> list[Any]:

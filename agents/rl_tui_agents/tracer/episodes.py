@@ -71,7 +71,7 @@ class Episodes:
         self._awaited_loops = {loop for _, loop in self._sites.loops if loop not in own}
         for loop in self._awaited_loops:
             self._sites.keep(loop, NOTING)
-        for loop in set(own) - self._planners_loops:
+        for loop in [each for each in own if each not in self._planners_loops]:
             self._planners_loops.add(loop)
             self._sites.keep(loop, WATCHING)
             for _ in range(max(1, loop.starts)):  # it is running, even if its start was not seen

@@ -159,7 +159,7 @@ def check_unused_settings(run: TrainingRun, updates: Updates, fit: Fit) -> Itera
 def unused_setting(code: Code, kind: re.Pattern[str], in_use: float = 1) -> str:
     """Return the name of a variable of this kind that is set between 0 and 1, but is in no arithmetic near the code.
 
-    `in_use` is the number that acts in its place. Unless that is 1, the variable may have been handed on as it.
+    `in_use` is the number that acts in its place. It may be the variable's own, typed out again or handed on.
     """
     owner = next(iter(code.around(ast.ClassDef)), code.scope)
     if any(map(kind.search, names_in(*nodes_in(owner, ast.BinOp), *nodes_in(owner, ast.AugAssign)))):
@@ -169,8 +169,8 @@ def unused_setting(code: Code, kind: re.Pattern[str], in_use: float = 1) -> str:
     for variable in variables:
         if kind.fullmatch(last_name(variable)):
             values = values_of(Definitions(code.recording), code, variable)
-            is_handed_on = in_use != 1 and _is_read(code, last_name(variable))
-            if any(0 < each < 1 for each in values) and not is_handed_on:
+            is_in_use = in_use != 1 and (in_use in values or _is_read(code, last_name(variable)))
+            if any(0 < each < 1 for each in values) and not is_in_use:
                 return last_name(variable)
     return ""
 

@@ -18,10 +18,11 @@ from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.checking.verdicts import TOO_FEW, Judging, Verdict
 from rl_tui_agents.recording.updates import Updates, are_close
 from rl_tui_agents.tracer.log import UNKNOWN
+from rl_tui_agents.tracer.rewriting import last_name
 
 _BANDIT = "it learns one value for each action and has no states, and bandits are not covered"
 _NO_RETURNS = "it does not look ahead, and its targets are not the returns of its episodes"
-_REVERSING = {"reversed", "reverse", "flip", "flipud", "insert", "appendleft", "pop"}
+_REVERSING = {"reversed", "reverse", "flip", "flipud", "insert", "appendleft"}
 
 
 def _powers(rewards: Floats, gamma: float) -> Floats:
@@ -147,9 +148,18 @@ def _sum_runs_backwards(run: TrainingRun, updates: Updates) -> Iterator[Finding]
     """Look for `for s, a, r in episode` around the sum, in a script that reverses nothing. This needs no world."""
     if found := _running_sum(run, updates):
         summed, _ = found
-        takes_steps_in_order = isinstance(summed.loop, ast.For) and isinstance(summed.loop.target, ast.Tuple)
-        if takes_steps_in_order and not _reverses(run):
+        if _goes_forwards(summed) and not _reverses(run):
             yield fault("summed-forwards", summed, updates.step[0])
+
+
+def _goes_forwards(summed: Code) -> bool:
+    """Tell whether a sum's loop is `for s, a, r in episode`, or `for t in range(T)` with a plain `rewards[t]`."""
+    match summed.loop:
+        case ast.For(ast.Tuple()):
+            return True
+        case ast.For(ast.Name(time), ast.Call(ast.Name("range"), [_])):
+            return time in [last_name(each.slice) for each in nodes_in(summed.statement, ast.Subscript)]
+    return False
 
 
 def _reverses(run: TrainingRun) -> bool:

@@ -76,7 +76,9 @@ def _state_is_advanced(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     update = run.code(updates.site[0])
     is_a_batch = not run.has_steps and run.is_first.mean() > 0.1  # a short loop over several worlds is no episode
     stays = mostly(run.row[following] == updates.row, moves, share=0.99, min_cases=20)
-    if stays and not is_a_batch and not goes_in_order(run):
+    # A statement of its own may learn from the moves into a wall, after which the state rightly stays.
+    ever_moves = (np.diff(run.row[run.updated]) != 0)[~run.is_first[run.updated[1:]]].mean() > 0.05
+    if stays and not (is_a_batch or ever_moves) and not goes_in_order(run):
         blamed = loops.missing_advance(run.step_code, update, run.code(updates.named_at[0]))
         yield fault_in_update("state-not-advanced", blamed, run, updates, moves)
     # A script that replays an episode from its end also reads what it has just written, but not once a step.

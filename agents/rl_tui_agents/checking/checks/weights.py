@@ -23,7 +23,7 @@ def check_weights(run: TrainingRun, updates: Updates) -> Iterator[Finding]:
     if keeps_all.all() and not future_weight.any() and run.is_blank:
         yield fault_in_sum("alpha-is-zero", sums.first_factor(last_line), run, updates, keeps_all)
     mistakes = (
-        ("old-not-subtracted", keeps_all & (future_weight > 0), error_line),
+        ("old-not-subtracted", keeps_all & (future_weight > _SLACK), error_line),
         ("old-added", (old_weight > 1 + _SLACK) & (future_weight > 0), error_line),
         ("step-reversed", (old_weight > 1 + _SLACK) & (future_weight < 0), last_line),
         ("old-replaced", (old_weight < -_SLACK) & (future_weight <= -old_weight + _SLACK), last_line),
