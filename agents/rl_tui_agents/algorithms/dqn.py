@@ -33,7 +33,7 @@ class DeepQ(NamedTuple):
     steps: Ints  # one number
     batch: RecordArray  # the last one
     targets: RecordArray  # what each step of that batch aimed at
-    touched: Cells
+    touched: Cells  # it always holds every cell, and only its length changes: none, or all
     shape: Shape
     learn_every: int
     target_every: int
@@ -69,7 +69,7 @@ class DeepQ(NamedTuple):
         slope = gradient(self.shape, self.weights, batch["state"], batch["action"], targets)
         self.adam.descend(self.weights, slope, alpha)
         self.q[:] = forward(self.shape.layers(self.weights))[0]
-        self.touched.length[0] = self.q.size  # every value has changed
+        self.touched.length[0] = self.q.size  # new weights change every value, so list all cells
         errors = targets - values
         return float(errors[abs(errors).argmax()])
 
@@ -79,7 +79,8 @@ def make(q: Floats, setup: Setup, is_double: bool = False) -> DeepQ:
     shape = Shape(len(q), own["hidden"], q.shape[1])
     if shape.size > 500_000:
         raise InputError(f"hidden is too large for this world: {shape.size:,} weights, and the limit is 500,000")
-    weights = initial_weights(shape, q, np.random.default_rng([setup.seed, 1]))
+    weights_rng = np.random.default_rng([setup.seed, 1])  # so that the network's size does not shift the play's draws
+    weights = initial_weights(shape, q, weights_rng)
     states, actions = np.divmod(np.arange(q.size), shape.actions)
     everything = Cells(states.astype(np.uint32), actions.astype(np.uint8), np.zeros(1, np.int64))
     everything.states.flags.writeable = everything.actions.flags.writeable = False  # so no checkpoint copies them

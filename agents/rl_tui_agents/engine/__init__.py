@@ -5,8 +5,8 @@ from typing import Any, TypeVar
 
 Code = TypeVar("Code")
 
-COMPILABLE: list[Any] = []
-STAND_INS: dict[Any, Callable[..., Any]] = {}
+COMPILABLE: list[Any] = []  # the marked functions and classes
+STAND_INS: dict[Any, Callable[..., Any]] = {}  # by function: what numba compiles in its place
 
 
 def compilable(code: Code) -> Code:

@@ -15,7 +15,7 @@ from pathlib import Path
 import platformdirs
 
 CORE = Path(__file__).parents[1]
-_CHECKSUM = "checksum"
+_CHECKSUM = "checksum"  # a file beside numba's own, which end in .nbi and .nbc
 _VERSIONS_KEPT = 3
 _KEPT_SECONDS = 30 * 24 * 3600
 # Compiled code is made from the files that bear this mark, and from a few that hold its constants and types.
@@ -47,7 +47,7 @@ def _version_folder() -> Path:
     folder = platformdirs.user_cache_path("rl-tui") / name
     with suppress(OSError):  # without a cache it only starts more slowly
         folder.mkdir(parents=True, exist_ok=True)
-        folder.touch()
+        folder.touch()  # its date says when it was last used
         newest_first = sorted(folder.parent.glob("[0-9a-f]" * 16), key=os.path.getmtime, reverse=True)
         for place, other in enumerate(newest_first):
             if place >= _VERSIONS_KEPT or time.time() - other.stat().st_mtime > _KEPT_SECONDS:

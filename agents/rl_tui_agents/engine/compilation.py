@@ -29,7 +29,7 @@ class Build(NamedTuple):
 
     name: str
     classes: tuple[type, ...]
-    methods: tuple[Any, ...]
+    methods: tuple[Callable[..., Any], ...]
 
     @classmethod
     def of(cls, *classes: type, sizes: str) -> "Build":
@@ -110,10 +110,11 @@ def _teach_numba() -> None:
         method = _taught.get(kind.instance_class, {}).get(name)
         return method and template.context.resolve_getattr(kind, f"method_{id(method)}")
 
-    if not _taught:
+    if not _taught:  # the first time: have numba ask `find_method` for any attribute of a named tuple
         members = {"key": types.BaseNamedTuple, "generic_resolve": find_method}
         infer_getattr(type("Methods", (AttributeTemplate,), members))
     options = {"forceinline": True, **_OPTIONS}
+    # An overload is a function that numba calls with the arguments' types, and that returns the code to compile.
     for code in [each for each in COMPILABLE if each not in _taught]:
         _taught[code] = _methods(code) if isinstance(code, type) else {}
         if stand_in := STAND_INS.get(code):

@@ -18,7 +18,8 @@ class Cells(NamedTuple):
     length: Ints  # one number
 
     def append(self, state: int, action: int) -> None:
-        place = min(self.length[0], len(self.states) - 1)  # compiled code would not notice an overflow
+        """Add a cell. If the list is full, replace its last, since compiled code would write past the end unchecked."""
+        place = min(self.length[0], len(self.states) - 1)
         self.states[place] = state
         self.actions[place] = action
         self.length[0] = place + 1

@@ -65,10 +65,10 @@ class Source(Protocol):
 class Play(NamedTuple):
     """A policy in a world. An action that is already chosen, such as a person's key, comes first."""
 
-    policy: Any
+    policy: Any  # a Policy (policies/base.py), which this layer may not import
     q: Floats
     policy_rng: Generator
-    world: Any  # a Model, or what has its methods
+    world: Any  # a Model or VariedRewards (worlds/model.py), or a LiveEnv (worlds/live.py)
     world_rng: Generator
     now: np.void  # a record of PROGRESS
     chooses_ahead: bool = False  # the next action is chosen before the update, as SARSA needs

@@ -56,7 +56,8 @@ def step_towards(
 
     checks = [lambda digits: digits.agrees(new_by_hand(digits), new)]
     fewest = digits_apart(old, new)
-    if fewest.value(old) != fewest.value(new):  # an error too small to move a digit cannot be redone from them either
+    change_shows = fewest.value(old) != fewest.value(new)
+    if change_shows:  # then the reader must also be able to work out the error from the digits shown
         checks.append(lambda digits: digits.agrees(error_by_hand(digits), error))
     digits = enough_digits(old, new, *checks) if math.isfinite(error) else Digits()
     before = Term(cell, digits.operand(old), Role.WRITTEN)
@@ -64,7 +65,7 @@ def step_towards(
     step_size = Term("α", digits.factor(alpha))
     remark = ""
     if after.value == digits.value(old) and math.isfinite(new):
-        change = new - old or alpha * error
+        change = (new - old) or alpha * error  # a tiny step is lost altogether when it is added to a float
         remark = f"the change, {number(change)}, is too small to show" if change else "the value equals its target"
     terms = (after, sign("←"), before, sign("+"), step_size, sign("["), *target.terms(digits), sign("−"), before)
     return Explanation((*terms, sign("]")), (error_term(error_label, error, digits),), remark)

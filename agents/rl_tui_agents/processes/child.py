@@ -44,6 +44,7 @@ class Child:
         """
         self.took_too_much_memory = False
         _allow_more_open_files()
+        # Descendants inherit this variable, by which the keeper knows them.
         mark = f"RL_TUI_CHILD_{secrets.token_hex(8).upper()}"
         environment = {**os.environ, **(variables or {}), mark: "1"}
         try:
@@ -116,7 +117,7 @@ class Child:
         self.stop()
         if self._keeper:
             self._keeper.wait()
-        self._printer.join(1)
+        self._printer.join(1)  # for its last prints, but not for ever: a descendant may still hold the pipe
         self._has_ended.set()
 
 

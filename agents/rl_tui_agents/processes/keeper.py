@@ -26,7 +26,7 @@ class Family:
 
     def __init__(self, child_id: int, mark: str) -> None:
         self.child_id = child_id
-        self._mark = mark
+        self._mark = mark  # the name of that variable
         self._members: set[psutil.Process] = set()
         self._seen_once: set[int] = set()
         self._seen_twice: set[int] = set()

@@ -100,23 +100,27 @@ class Layout:
     def _find_action_axis(
         self, excerpt: Excerpt, cells: list[Parts], states: list[Parts], actions: list[Parts]
     ) -> None:
-        """The action's axis is the one along which values are compared, or else the one that has what was played."""
+        """Set how many parts of a key name the action, and whether they come first.
+
+        The three lists have, for each step, the key that was written, and the state and action that the world saw.
+        The best evidence is a row that the script reads as a whole, since its key is a cell's without the action.
+        """
         length = len(cells[0])
         compared, is_picked_from = self._rows_compared(excerpt)
         rows = [row for row in compared if 0 < len(_without_open_axes(row)) < length]
         known_states = set(self._all_parts(np.union1d(excerpt.steps["state"], excerpt.steps["next_state"])))
-        is_a_state = _is_usual([cell in known_states for cell in cells], _NEARLY_ALL)
-        if rows and (is_picked_from or not is_a_state):  # `max(Q[s])` or `max(Q[:, s])` leaves out the action
+        cells_are_states = _is_usual([cell in known_states for cell in cells], _NEARLY_ALL)
+        # Where each cell is a state, as in `V[x][y]`, `V[x]` is no row of actions unless it is picked from.
+        if rows and (is_picked_from or not cells_are_states):  # `max(Q[s])` or `max(Q[:, s])` leaves out the action
             self._is_action_first = _is_usual([row[0] == WHOLE_AXIS for row in rows])
-            lengths = Counter(len(_without_open_axes(row)) for row in rows)  # a bug may take `max(Q[x])` for `Q[x, y]`
-            self._action_size = length - max(size for size, count in lengths.items() if count > len(rows) / 20)
-        elif length == 1 or is_a_state or _is_a_planner(excerpt):  # V[s]
+            self._action_size = length - _state_size(rows)
+        elif length == 1 or cells_are_states or _is_a_planner(excerpt):  # V[s]
             self._action_size = 0
         elif actions[0]:  # the action that was played is at one end of the key
             self._action_size = min(len(actions[0]), length - 1)
             self._is_action_first = _is_usual(list(map(_begins_with_action, cells, states, actions)))
-        else:  # no world is seen
-            picks_in_every_row = is_picked_from and (WHOLE_AXIS,) in compared
+        else:  # no world is seen, so the last part is the action if anything suggests it, and else there is none
+            picks_in_every_row = is_picked_from and (WHOLE_AXIS,) in compared  # `Q.argmax(axis=1)`
             self._action_size = int(any((_end_in_names(cells), picks_in_every_row, self._compares_last_parts(excerpt))))
 
     def _rows_compared(self, excerpt: Excerpt) -> tuple[list[Parts], bool]:
@@ -205,6 +209,15 @@ def _without_open_axes(key: Parts) -> Parts:
     while key[-1:] == (WHOLE_AXIS,):
         key = key[:-1]
     return key[1:] if key[:1] == (WHOLE_AXIS,) else key
+
+
+def _state_size(rows: list[Parts]) -> int:
+    """Return how many parts name a state: as many as in the longest keys of rows, leaving out rare lengths.
+
+    Shorter keys do not count, since a bug may take `max(Q[x])` for `max(Q[x, y])`.
+    """
+    lengths = Counter(len(_without_open_axes(row)) for row in rows)
+    return max(size for size, count in lengths.items() if count > len(rows) / 20)
 
 
 def _begins_with_action(cell: Parts, state: Parts, action: Parts) -> bool:

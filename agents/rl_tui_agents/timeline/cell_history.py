@@ -38,7 +38,7 @@ def recent_writes(timeline: Timeline, state: int, action: int, count: int) -> li
     """Return the last writes to a cell, however long ago they were, oldest first."""
     if not timeline.run.world.is_replayable:
         return logged_writes(timeline.run, state, action)[-count:]
-    if timeline.run.touched:
+    if timeline.run.touched:  # the rule keeps such a list, so it may write cells that it has not just played
         return _recent_changes(timeline, (state, action), count)
     logged = logged_writes(timeline.run, state, action)[-count:]
     visits = int(timeline.run.records.visits[state, action])

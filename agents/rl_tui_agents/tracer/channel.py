@@ -1,7 +1,8 @@
 """The script's end of its pipes to rl-tui.
 
 The job comes as a line on stdin, and the batches go out on stdout. Both pipes are moved out of the script's way, so
-that it finds its stdin empty, and what it prints goes to the third pipe. When stdin closes, the script is to stop.
+that it finds its stdin empty, and what it prints goes to the pipe that was stderr. When the real stdin closes, the
+script is to stop.
 """
 
 from __future__ import annotations
@@ -89,13 +90,14 @@ def _replace_standard_streams() -> None:
 
 
 def _signal_when_closed(stdin: int, retries: queue.SimpleQueue[None]) -> None:
+    """Wait for stdin to close, and then send the stop signal, again each time that `stop` has had to put it off."""
     os.read(stdin, 1)
     while True:
         if hasattr(signal, "pthread_kill"):  # this also wakes a script that waits
             signal.pthread_kill(threading.main_thread().ident or 0, _STOP_SIGNAL)
         else:
             signal.raise_signal(_STOP_SIGNAL)
-        retries.get()  # `stop` was too early
+        retries.get()  # if `stop` has done its work, this thread waits here until the process ends
         sleep(0.005)
 
 

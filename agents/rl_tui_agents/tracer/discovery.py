@@ -72,22 +72,18 @@ class Discovery:
         return trial
 
     def table_for(self, write: Assignment, origin: Origin | None, is_whole_number: bool) -> Table | None:
-        """Return the table that a write goes to, or None if it is not known to go to one."""
+        """Return the table that a write goes to, or None if it is not known to go to one.
+
+        Unless its site is a known update, the write is evidence in that site's trial, and may settle it. A write
+        without a table is held back, in case its container turns out to be one.
+        """
         site = write.site
         table = self._tables.by_id.get(id(write.container))
-        if site in self._tables.latest_at:
+        if site in self._tables.latest_at:  # a known update
             return self._next_table(site, write.container, table, {self._log.flat_key_number(write.keys): write.old})
         trial = self._trials[site]
-        trial.only_counts &= write.new == 1 + (0 if math.isnan(write.old) else write.old)
-        trial.only_whole_numbers &= is_whole_number
-        if trial.only_counts:
-            self._last_counted = write.keys
-        self.count_write(site)
-        if origin and origin.max_or_min and origin.stored_by and origin.stored_by is not site:  # `V[s] = max(values)`
-            self._trials[origin.stored_by].note_best_stored_in(write.container)
-        if trial.kind == BLENDS:
-            self._worlds.updates += 1  # so that an agent's `step` is not taken for a world's
-        is_only_a_counter = trial.only_counts and not origin  # `visits[s] += 1`, between the spells
+        self._note_write(trial, write, origin, is_whole_number)
+        is_only_a_counter = trial.only_counts and not origin  # `visits[s] += 1`, while no origins are followed
         if _is_worked_out(site, is_whole_number) and not is_only_a_counter:
             remember(self._tables.candidates, id(write.container), write.container)
             if trial.writes < _EARLY_WRITES:
@@ -99,6 +95,19 @@ class Discovery:
         if table is None:
             self._held_back.append(write)
         return table
+
+    def _note_write(self, trial: Trial, write: Assignment, origin: Origin | None, is_whole_number: bool) -> None:
+        """Keep the tallies to which every write on trial adds, even one that cannot be an update."""
+        site = write.site
+        trial.only_counts &= write.new == 1 + (0 if math.isnan(write.old) else write.old)  # a new key's `old` is NaN
+        trial.only_whole_numbers &= is_whole_number
+        if trial.only_counts:
+            self._last_counted = write.keys
+        self.count_write(site)
+        if origin and origin.max_or_min and origin.stored_by and origin.stored_by is not site:  # `V[s] = max(values)`
+            self._trials[origin.stored_by].note_best_stored_in(write.container)
+        if trial.kind == BLENDS:
+            self._worlds.updates += 1  # so that an agent's `step` is not taken for a world's
 
     def _is_learning(self, table: Table) -> bool:
         """Tell whether the loops over a table's steps or episodes are running."""

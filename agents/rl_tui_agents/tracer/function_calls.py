@@ -41,6 +41,13 @@ def _mark_best_backup(items: Items, max_or_min: int) -> None:
         best.max_or_min = max_or_min
 
 
+def _slice_compared(name: str, call: partial[Any], inputs: list[Any], row: TableSlice | None) -> TableSlice | None:
+    """Return what a max or an argmax picks from: the row that it was given, or every row for `Q.argmax(axis=1)`."""
+    has_axis = call.keywords.get("axis") or inputs[1:]
+    is_in_each_row = row and not row.keys and name in _ARGMAX_OR_ARGMIN and has_axis
+    return TableSlice(inputs[0], (WHOLE_AXIS,), True) if is_in_each_row else row
+
+
 def _from_items(site: Site, name: str, items: Items, result: float) -> Origin | None:
     if name not in _TOTALS:
         return _passed_on(site, name, items, result)
@@ -137,25 +144,28 @@ class Calls:
         return self._follow_inputs(site, name, partial(function, **keywords), inputs, result)
 
     def _follow_inputs(self, site: Site, name: str, call: partial[Any], inputs: list[Any], result: Any) -> Any:
+        """Work out how a call's result comes from its inputs, and return it, with an origin if it is a value.
+
+        `call` can make the call again with other inputs. Copies, sweeps and picks are noted on the way. The origin is
+        that of the first that fits: a dot product of backups, a sum over next states, or a row or some items.
+        """
         if name in _COPIES:
             self._origins.vectors.note_copy(inputs[0], result)
             self._tables.note_copy(inputs[0], result)
         self._follow_sweeps(site, name, call, inputs, result)
         if name == "dot" and len(inputs) == 2 and self._origins.products(site, *inputs):
             return self._origins.dot_product(site, inputs[0], inputs[1], result, None)
+        # An array that a loop has filled is followed item by item, and not as a whole.
         has_own_origins = self._origins.is_filled_by_a_loop(inputs[0])
         row = None if has_own_origins else self._row_among(inputs)
         if not has_own_origins and (shifted := self._shifted_result(name, call, inputs, row, result)):
-            if not is_number(result):
+            if not is_number(result):  # `vectors` has kept its shifted twin, for the next operation
                 return result
             origin = self._origins.origin_of_shifted(site, as_number(result), shifted, _MAX_OR_MIN.get(name, 0))
             return self._origins.tag(result, origin)
         items = [] if name in _LISTING else self._items(inputs, row)
         if max_or_min := _PICKS.get(name, 0):
-            has_axis = call.keywords.get("axis") or inputs[1:]
-            is_in_each_row = row and not row.keys and name in _ARGMAX_OR_ARGMIN and has_axis  # `Q.argmax(axis=1)`
-            compared = TableSlice(inputs[0], (WHOLE_AXIS,), True) if is_in_each_row else row
-            self._log_pick(site, compared, items, max_or_min)
+            self._log_pick(site, _slice_compared(name, call, inputs, row), items, max_or_min)
             _mark_best_backup(items, max_or_min)
         if not is_number(result):
             self._follow_container(result, row, items)

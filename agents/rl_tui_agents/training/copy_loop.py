@@ -87,7 +87,7 @@ def train_copy(
     """Train an agent and return the steps taken. Training ends early once those are over `most_steps`."""
     steps = 0
     for episode in range(habits.episodes):
-        state: Any = np.uint32(model.reset(rng))
+        state: Any = np.uint32(model.reset(rng))  # as `next_state` is, since numba gives a variable one type
         ahead = NO_ACTION
         for time in range(habits.max_steps):
             epsilon = habits.epsilon.at(episode, steps)

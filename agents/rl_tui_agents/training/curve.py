@@ -52,6 +52,7 @@ def empty_curve(n_states: int, n_actions: int) -> Curve:
     """Return a curve with no points yet. Larger tables are recorded less often."""
     size = n_states * n_actions
     per_doubling = 32 if size <= 1024 else 8 if size <= 8192 else 2
+    # With 32, the marks are 0, 1 … 63, then 64, 66 … 126, then 128, 132 … 252, and so on.
     doubling, place = np.divmod(np.arange((_DOUBLINGS - 1) * per_doubling), per_doubling)
     marks = np.concatenate([np.arange(per_doubling), (per_doubling + place) << doubling])
     marks.flags.writeable = False

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from rl_tui_agents.algorithms.base import Agent
 from rl_tui_agents.basics import Floats, InputError
 from rl_tui_agents.engine import compilable
 from rl_tui_agents.experience.play import Play
@@ -16,6 +17,7 @@ from rl_tui_agents.experience.steps import Choice, Transition
 from rl_tui_agents.training.schedules import Schedules
 from rl_tui_agents.training.settings import WORLD_SETTINGS, Settings
 
+# The settings that decide which steps are played, and that all take from the first agent.
 OF_PLAY = ("episodes", "seed", "epsilon", "exploration", "ties", "reseed")
 
 
@@ -24,7 +26,7 @@ class Fed(NamedTuple):
     """A source of steps that are played by another agent, which goes on learning from them too."""
 
     play: Play
-    player: Any
+    player: Agent
     schedules: Schedules  # the player's
     q: Floats  # of the agent that is fed
 
@@ -35,7 +37,7 @@ class Fed(NamedTuple):
         step = self.play.step(choice, epsilon)
         alpha, gamma, _ = self.schedules.for_this_episode()
         self.player.learn(step, self.schedules.step_size(step, alpha), gamma)
-        return Transition(*step[:-1], self.q[step.state, step.action])  # the last is the value before learning
+        return Transition(*step[:-1], self.q[step.state, step.action])  # the last field, `value`, is the fed agent's
 
     def assume_sizes(self, q: Floats) -> None:
         self.play.assume_sizes(q)
@@ -70,7 +72,8 @@ def player_for(settings: Settings) -> Settings | None:
     player = Settings.of(json.loads(settings.fed_by or "") | settings.world_choices | {"seed": settings.seed})
     if not player.algorithm.is_built_in:
         raise InputError("only a built-in agent can play for another")
-    # An older run's `fed_by` lacks any setting that was added since, so it may be this same agent after all.
+    # The first test compared texts, and a run saved by an older version has fewer settings in its `fed_by`.
+    # `Settings.of` has now filled those in, so compare again.
     return None if _as_player(player) == _as_player(settings) else player
 
 

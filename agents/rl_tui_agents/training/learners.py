@@ -1,10 +1,10 @@
 """Making an agent from its settings, with the policy and the schedules that go with it."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from numpy.random import Generator
 
-from rl_tui_agents.algorithms.base import Setup
+from rl_tui_agents.algorithms.base import Agent, Setup
 from rl_tui_agents.basics import Floats
 from rl_tui_agents.policies.base import Policy
 from rl_tui_agents.training.recorder import Records
@@ -16,7 +16,7 @@ from rl_tui_agents.training.state import first_values
 class Learner(NamedTuple):
     """An agent, and what it acts and learns by."""
 
-    agent: Any
+    agent: Agent
     explorer: Policy  # the one that its settings name
     policy: Policy  # the one that it follows, which may be its own
     schedules: Schedules

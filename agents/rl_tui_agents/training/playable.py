@@ -33,7 +33,7 @@ class Playable(Protocol):
     gamma: float  # for the optimum
     q: Floats
     records: Records
-    now: Any  # the counters, which are the one row of `records.progress`
+    now: np.void  # the counters, which are the one row of `records.progress`
     touched: Cells | None  # the cells that the last step wrote, where it may write several
     settings: Settings | None = None  # a recording has none
     step_kind: StepKind = StepKind.MOVE

@@ -1,6 +1,6 @@
 """Recording each step: counters, visits, the log and the learning curve."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from rl_tui_agents.experience.play import Source, no_progress
 from rl_tui_agents.experience.steps import Transition, Update
 from rl_tui_agents.training.curve import Curve, empty_curve
 from rl_tui_agents.training.step_log import LOG_LENGTH, empty_log, write_step
+from rl_tui_agents.training.watch import Unwatched, Watch
 
 RECENT_EPISODES = 100
 _EPISODE = np.dtype([("return", "f8"), ("success", "i8")])
@@ -37,18 +38,23 @@ class Recorder(NamedTuple):
     """The part of the loop that keeps the records, and says when to stop."""
 
     records: Records
-    now: Any  # the record of progress
-    q: Floats
-    watch: Any  # a Watch, or Unwatched
+    now: np.void  # the one record of `records.progress`
+    q: Floats  # the agent's table
+    watch: Watch | Unwatched  # the breakpoints
     until_step: int
     until_episode: int
 
-    def begin(self, q: Floats, source: Source) -> None:
-        source.assume_sizes(q)
+    def begin(self, agents_q: Floats, source: Source) -> None:
+        """Tell the compiler the table's sizes, and let the breakpoints note how things stand.
+
+        `agents_q` and `self.q` are one array. The compiler cannot know that, so it is told of each.
+        """
+        source.assume_sizes(agents_q)
         source.assume_sizes(self.q)
         self.watch.begin(self.q)
 
     def wants_more(self) -> bool:
+        """Return whether no limit has been reached, and no breakpoint has fired."""
         wants_more: bool = (
             self.now["steps"] < self.until_step and self.now["episodes"] < self.until_episode and self.watch.is_quiet()
         )

@@ -66,7 +66,7 @@ class Run(Playable):
         own_rng = np.random.default_rng([settings.seed, 2]) if player else play_rng
         own = make_learner(settings, self.given_values, self.records, own_rng)
         actor = make_learner(player, None, self.records, play_rng) if player else own
-        self.agent: Any = own.agent
+        self.agent: Any = own.agent  # an Agent, but some callers know its class and use its other fields
         self.q: Floats = self.agent.q
         self.users_agent = self.agent.users_agent if isinstance(self.agent, OwnAgent) else None
         self.touched: Cells | None = getattr(self.agent, "touched", None)
@@ -79,8 +79,8 @@ class Run(Playable):
             world_rng=np.random.default_rng(np.random.SeedSequence(settings.seed).spawn(1)[0]),
             now=self.now,
             chooses_ahead=self.algorithm.needs_next_action or bool(settings.fed_by),
-            chooses_at_the_end=self.users_agent is not None
-            and not player,  # a user's `learn` is always given a next action
+            # A user's `learn` is always given a next action.
+            chooses_at_the_end=self.users_agent is not None and not player,
             actions=tuple(range(world.n_actions)),
             outcomes=tuple(range(world.most_outcomes)),
         )

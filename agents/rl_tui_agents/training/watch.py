@@ -1,4 +1,4 @@
-"""Conditions that stop the loop on the very step where they come true."""
+"""Breakpoints as the loop sees them: conditions that stop it on the very step where they come true."""
 
 import math
 from typing import NamedTuple
@@ -41,17 +41,17 @@ class Unwatched(NamedTuple):
 class Watch(NamedTuple):
     """What to stop on, and working space, because compiled code makes no arrays."""
 
-    armed: int  # bits from `events`
+    armed: int  # the events to stop on, as bits from `events`
     logs_every_step: bool
     td_limit: float
-    cell: tuple[int, int]
-    states: Flags
+    cell: tuple[int, int]  # for CELL_CHANGE
+    states: Flags  # those that fire STATE
     pair_visits: Ints  # a pair fires once it has been visited this often
     touched: Cells  # the agent's own list of the further cells that it wrote
     walk: GreedyWalk
-    fired: Ints  # one number
+    fired: Ints  # one number: the armed events of the last step
     q_before: Floats
-    best_before: Ints
+    best_before: Ints  # each state's greedy actions, as bits
 
     def begin(self, q: Floats) -> None:
         """Note how things stand, so that the checks see only what changes from here."""
@@ -69,6 +69,7 @@ class Watch(NamedTuple):
         return not (self.armed and self.fired[0])
 
     def needs_log(self) -> bool:
+        """Return whether this step must be logged, as a breakpoint may stop the run at any time."""
         return self.logs_every_step
 
     def check(self, step: Transition, update: Update, happened: int, q: Floats, visits: Ints) -> None:

@@ -69,7 +69,7 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 def serve(patience: float) -> None:
     """Answer calls for ever. This runs in the helper process."""
-    sys.path[:] = sys.argv[1:]
+    sys.path[:] = sys.argv[1:]  # the parent's, so that whatever it pickles can be imported here
     del sys.argv[1:]
     # The pipes move out of the way of code that prints, or asks for input.
     calls = os.fdopen(os.dup(0), "rb")
@@ -100,7 +100,8 @@ def _listen(calls: IO[bytes], waiting: queue.SimpleQueue[bytes]) -> None:
 
 def _exit_on_hang(answers: IO[bytes], patience: float, nowhere: int) -> None:
     while not (hang := describe_hang(threading.main_thread(), patience)):
-        # Code that hangs outside Python holds this thread up too. Then this timer is not put off in time.
+        # Code that hangs outside Python can hold this thread up too. faulthandler's timer needs no Python to end the
+        # process, and each pass sets it anew, so it runs out only then.
         faulthandler.dump_traceback_later(3 * patience + 5, file=nowhere, exit=True)
         time.sleep(_WATCH_SECONDS)
     _send(answers, (None, HelperEnded(f"it seems to hang: {hang}")))

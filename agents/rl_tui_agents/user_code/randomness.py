@@ -17,6 +17,7 @@ _DRAWS_ENTROPY = random.SystemRandom.getrandbits.__code__  # numpy seeds an unse
 
 
 def _global_generators() -> object:
+    """Return the states of numpy's and Python's global generators, in a form that `==` can compare."""
     _, words, place, *_ = np.random.get_state()  # noqa: NPY002
     return np.asarray(words).tobytes(), place, random.getstate()
 
@@ -45,7 +46,7 @@ def noticing_other_randomness(notice: Callable[[], object]) -> Iterator[None]:
 def fixed_chance() -> Iterator[None]:
     """Make global and unseeded generators give the same draws every time that this block runs."""
     numpy_seeding = vars(np.random.bit_generator)
-    generator: Any = random.Random
+    generator: Any = random.Random  # Any, so that its method may be replaced
     draws = random.Random(0)
     with GLOBAL_GENERATORS:
         entropy = numpy_seeding["randbits"]

@@ -41,6 +41,7 @@ class Model(NamedTuple):
         )
 
     def assume_sizes(self, n_actions: int, n_outcomes: int) -> None:
+        """Assert sizes that are constants to the compiler, so that it can unroll the loop in `_draw`."""
         assert self.cumulative.shape[1] == self.next_state.shape[1] == n_actions
         assert self.cumulative.shape[2] == self.next_state.shape[2] == n_outcomes
 
@@ -75,7 +76,11 @@ class VariedRewards(NamedTuple):
 
 @compilable
 def _draw(cumulative: Floats, rng: Generator) -> int:
-    """Return the first index whose cumulative probability exceeds one draw, or 0 if rounding left none."""
+    """Return the first index whose cumulative probability exceeds one draw, or 0 if rounding left none.
+
+    That index is the number of entries that the draw has reached. Counting them all, instead of stopping there,
+    gives the loop a fixed length, so that the compiler can unroll it.
+    """
     draw = rng.random()
     index = 0
     for candidate in range(len(cumulative)):

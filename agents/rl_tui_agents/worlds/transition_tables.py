@@ -14,6 +14,8 @@ from rl_tui_agents.worlds.spaces import Numbering
 from rl_tui_agents.worlds.world import World
 
 _MOST_TRANSITIONS = 2_000_000
+_SUM_TOLERANCE = 1.001e-5  # 3 × 0.33333 passes for 1, whichever way the floats round
+_GRID_OUTCOMES = 3  # a slip to one side, the move as meant, and a slip to the other
 _ONLY_NUMBERS = (
     "it holds plain numbers. From arrays T and R as in mdptoolbox, "
     "make P[s][a] = [(p, to, R[s][a], False) for to, p in enumerate(T[a][s]) if p]"
@@ -66,7 +68,7 @@ def check_table(table: Possibilities, world: World) -> None:
                 raise UnusableTable(f"{entry} leads to {next_state}, which is not a state")
         if min(chances) < 0:
             raise UnusableTable(f"a probability in {entry} is negative")
-        if not math.isclose(sum(chances), 1, abs_tol=1.001e-5):
+        if not math.isclose(sum(chances), 1, abs_tol=_SUM_TOLERANCE):
             raise UnusableTable(f"the probabilities of {entry} add up to {sum(chances):g}, not 1")
         if not math.isfinite(sum(rewards)):
             raise UnusableTable(f"a reward in {entry} is not a finite number")
@@ -75,12 +77,13 @@ def check_table(table: Possibilities, world: World) -> None:
 def model_from_table(table: Possibilities, starts: Floats, world: World) -> Model:
     """Return the model of a table. A success is to reach a goal or, off a grid, to end with a positive reward."""
     shape = (world.n_states, world.n_actions)
-    model = model_of(table, shape, starts, world.max_steps, least_outcomes=3 if world.grid else 1)
+    model = model_of(table, shape, starts, world.max_steps, least_outcomes=_GRID_OUTCOMES if world.grid else 1)
     if not world.grid:
         return model._replace(success=model.terminated & (model.reward > 0))
-    # Where Gymnasium lists three outcomes, the first and the last are slips to either side.
+    # Where Gymnasium lists three outcomes, the first and the last are slips. The model has room for
+    # three even if nothing slips, so that this assignment fits.
     slips = np.zeros(model.move.shape, np.int64)
-    slips[outcome_counts(table, shape) == 3, :3] = (-1, 0, 1)
+    slips[outcome_counts(table, shape) == _GRID_OUTCOMES, :_GRID_OUTCOMES] = (-1, 0, 1)
     is_goal: Flags = np.array([tile.is_goal for tile in world.grid.tiles])
     success = model.terminated & is_goal[model.next_state]
     return model._replace(success=success, move=(model.move + slips) % world.n_actions)

@@ -25,6 +25,7 @@ class DeferredSignals:
         self._before: dict[int, Any] = {}
 
     def __enter__(self) -> Self:
+        # One that is set to be ignored, as SIGHUP is under `nohup`, stays so.
         watched = [number for number in _STOP_SIGNALS if signal.getsignal(number) != signal.SIG_IGN]
         self._before = {number: signal.signal(number, self._note) for number in watched}
         return self
@@ -45,9 +46,10 @@ class DeferredSignals:
             self._breaks_hangs = False
 
     def _note(self, number: int, _: object) -> None:
+        """Note a signal. Break in if the run has not stopped since an earlier one, or if a user's code is stuck."""
         self.received.append(number)
         self._first_at = self._first_at or time.monotonic()
-        is_ignored = time.monotonic() - self._first_at > _PATIENCE_SECONDS
-        if self._breaks_hangs and (is_ignored or describe_hang(current_thread(), _PATIENCE_SECONDS)):
+        first_went_unheeded = time.monotonic() - self._first_at > _PATIENCE_SECONDS
+        if self._breaks_hangs and (first_went_unheeded or describe_hang(current_thread(), _PATIENCE_SECONDS)):
             self._first_at = time.monotonic()
             raise InterruptedByYou

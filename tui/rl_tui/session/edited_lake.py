@@ -56,10 +56,12 @@ class EditedLake:
         return replace(self, rows=tuple(rows))
 
     def resized(self, more_columns: int, more_rows: int) -> "EditedLake":
+        """Return the lake cut, or filled with ice, at its right and bottom. A key press adds one row at most."""
         width, height = (
             max(1, min(LARGEST, size)) for size in (len(self.rows[0]) + more_columns, len(self.rows) + more_rows)
         )
-        return replace(self, rows=tuple(row[:width].ljust(width, "F") for row in (*self.rows, "")[:height]))
+        with_spare_row = (*self.rows, "")
+        return replace(self, rows=tuple(row[:width].ljust(width, "F") for row in with_spare_row[:height]))
 
     def with_grip(self, direction: int) -> "EditedLake":
         """Return the lake with the next higher grip for 1, or the next lower for -1."""

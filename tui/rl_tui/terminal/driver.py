@@ -36,7 +36,7 @@ class Driver(LinuxDriver):
 
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
-        self.on_room: Callable[[], object] = lambda: None
+        self.on_room: Callable[[], object] = lambda: None  # called when a reply from the terminal has made room
         self.last_key_time = -math.inf
         self._link = Link()
         self._lock = threading.Lock()
@@ -49,7 +49,7 @@ class Driver(LinuxDriver):
                 signal.signal(number, lambda number, _: self._quit(number))
 
     def _quit(self, number: int) -> None:
-        self._call_in_app(lambda: self._app.exit(return_code=128 + number))
+        self._call_in_app(lambda: self._app.exit(return_code=128 + number))  # as a shell reports a signal
 
     def _lose_terminal(self) -> None:
         self._is_lost = True
@@ -135,7 +135,7 @@ class Driver(LinuxDriver):
         while not self.exit_event.is_set() and not self._is_lost:
             text = keyboard.filter(decode(self._read()), time.monotonic())
             for event in [*(parser.feed(text) if text else ()), *parser.tick()]:
-                if isinstance(event, events.CursorPosition):
+                if isinstance(event, events.CursorPosition):  # the reply to a query that followed a frame (link.py)
                     with self._lock:
                         self._link.answered(time.monotonic())
                     self._call_in_app(self.on_room)
@@ -143,6 +143,7 @@ class Driver(LinuxDriver):
                     self.process_message(event)
 
     def _read(self) -> bytes:
+        """Return the input that comes within a moment. An error, or the end of input, means the terminal has gone."""
         with suppress(OSError):
             if not select.select([self.fileno], [], [], 0.1)[0]:
                 return b""

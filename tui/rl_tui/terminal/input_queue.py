@@ -41,7 +41,7 @@ class Listener:
 
 
 def _is_idle(pump: MessagePump) -> bool:
-    """Return whether a widget has no message left to handle."""
+    """Return whether a widget has no message left to handle. Textual has no public way to ask this."""
     if not pump.is_running:
         return pump._is_mounted  # it has either ended, or not begun
     queue: Any = pump._message_queue

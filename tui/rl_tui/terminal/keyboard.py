@@ -6,6 +6,7 @@ PASTE_START = "\x1b[200~"
 PASTE_END = "\x1b[201~"
 LONGEST_PASTE = 1000
 
+# An escape sequence, even one that is cut short, or else any one character.
 _KEY_OR_SEQUENCE = re.compile(r"\x1b(?:\[[ -?]*[@-~]?|O.)?|.", re.DOTALL)
 _LONE_ESCAPE = re.compile(r"\x1b(?=[^\[O])")
 _ESCAPE_KEY = "\x1b[27u"  # spelled so that it cannot be taken for Alt

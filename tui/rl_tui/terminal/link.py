@@ -35,7 +35,7 @@ class Link:
         self._window: float = _FIRST_WINDOW
         self._quickest = math.inf
         self.answers = False  # whether the terminal has ever replied
-        self._was_full = False
+        self._was_full = False  # since the window was last resized; only then would a wider one help
         self._last_heard = self._last_resized = self._doubt_until = -math.inf
 
     @property

@@ -12,7 +12,7 @@ from .windows import do_nothing
 
 
 class _Interpreter:
-    """A stand-in for Tcl. It keeps variables and what was scheduled with `after`, and ignores all commands."""
+    """A stand-in for Tcl. It keeps variables and what was scheduled with `after`, and draws nothing."""
 
     createcommand = deletecommand = globalunsetvar = eval = staticmethod(do_nothing)
     getint, getdouble, getboolean = int, float, bool
@@ -27,6 +27,11 @@ class _Interpreter:
         self._earlier_threads = set(threading.enumerate())
 
     def call(self, *words: Any) -> int | str:
+        """Answer a Tcl command. Only destroying the main window, whose name is ".", has any effect.
+
+        tkinter turns most answers into a number, a truth value or a list, and 0 serves for all three. But it looks up
+        the answer to `winfo toplevel` among its widgets, so that has to be a widget's name.
+        """
         if words[:2] == ("destroy", "."):
             self.quit()
         return "." if words[:2] == ("winfo", "toplevel") else 0
@@ -48,11 +53,12 @@ class _Interpreter:
             self._now, call = self.scheduled.pop(min(self.scheduled, key=lambda name: self.scheduled[name][0]))
             call()
         for thread in set(threading.enumerate()) - self._earlier_threads:
-            if type(thread) is threading.Thread:
+            if type(thread) is threading.Thread:  # no subclass, such as a Timer or tqdm's monitor, which never ends
                 thread.join()
 
 
 def _after(widget: Any, milliseconds: Any, function: Any = None, *arguments: Any) -> str | None:
+    """Stand in for a widget's `after`. Its `tk` is our _Interpreter."""
     if function is None:  # it is only a pause
         return None
     delay = 0 if milliseconds == "idle" else milliseconds
@@ -66,9 +72,14 @@ def _flat(numbers: Any) -> list[float]:
 
 
 class _Items:
-    """The methods of a canvas that keep its items' coordinates."""
+    """The methods of a canvas that keep its items' coordinates.
+
+    They are copied onto tkinter's Canvas, so `self` is a real canvas, whose `__init__` knows nothing of them. Hence
+    they make their attributes on first use, in `vars(self)`. `_drawn` has the names and coordinates of each item.
+    """
 
     def _create(self, kind: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> int:
+        """Add an item and return its number. `create_oval` and all its like call this."""
         number: int = vars(self).get("_last_item", 0) + 1
         vars(self)["_last_item"] = number
         tags = options.get("tags") or options.get("tag") or ()

@@ -46,7 +46,7 @@ async def serve(code: str, folder: Path, web_listener: socket.socket, ssh_listen
     while (line := await _next_line()).endswith(b"\n"):  # the app may be killed in the middle of one
         message = json.loads(line)
         if "saved" in message:
-            take_home.saved(message["saved"])
+            take_home.take_answer(message["saved"])
         else:
             take_home.outdate()
             audience.take(message)

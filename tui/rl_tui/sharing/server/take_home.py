@@ -14,6 +14,7 @@ class TakeHome:
     """The file that viewers download, and how old it is."""
 
     def __init__(self, path: Path, ask: Callable[[], object]) -> None:
+        """`ask` tells the app to save the run at `path`. Its reply is to be passed to `take_answer`."""
         self.path = path
         self._ask = ask
         self._changes = 0
@@ -26,7 +27,8 @@ class TakeHome:
     def outdate(self) -> None:
         self._changes += 1
 
-    def saved(self, refusal: str) -> None:
+    def take_answer(self, refusal: str) -> None:
+        """Hear from the app why it has not saved the run, or "" if it has."""
         self._refusal = refusal
         self._answered.set()
 
