@@ -7,6 +7,7 @@ import importlib.util
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import product
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -28,8 +29,11 @@ _EPSILONS = (0.0, 0.1, 0.5, 1.0)
 
 
 @contextmanager
-def probed(name: str, tracer: Any) -> Iterator[UsersAgent]:
-    """Give an agent to be trained, and probe it afterwards. What comes of that, or of an error, is recorded."""
+def probed(name: str, tracer: SimpleNamespace) -> Iterator[UsersAgent]:
+    """Give an agent to be trained, and probe it afterwards. What comes of that, or of an error, is recorded.
+
+    `tracer` holds the functions that `Hooks` (tracer/hooks.py) offers to a script.
+    """
     found: dict[str, Any] = {"loads": False}
     # The agent's file is loaded as in the app, but compiled by the tracer.
     vars(agent_files)["compile"] = lambda text, path, *_, **__: tracer.compile(importlib.util.decode_source(text), path)

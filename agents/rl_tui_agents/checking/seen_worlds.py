@@ -16,6 +16,7 @@ from rl_tui_agents.checking.training_run import TrainingRun
 from rl_tui_agents.recording.table_layout import Parts, each_of, majority
 from rl_tui_agents.tracer.log import UNKNOWN
 from rl_tui_agents.worlds.grids import ARROWS, DIRECTIONS, Grid
+from rl_tui_agents.worlds.model import Model
 from rl_tui_agents.worlds.naming import Listed
 from rl_tui_agents.worlds.recognition import with_claimed_grid, with_names
 from rl_tui_agents.worlds.transition_tables import UnusableTable, read_model, with_true_moves
@@ -127,7 +128,7 @@ class SeenWorld:
         except (UnusableTable, InputError):
             return None
 
-    def _explains(self, run: TrainingRun, model: Any) -> bool:
+    def _explains(self, run: TrainingRun, model: Model) -> bool:
         """Tell whether every step of a run can happen in a model."""
         own = run.excerpt.steps["world"] == run.recording.described["worlds"].index(run.world)
         state, action, reached = (

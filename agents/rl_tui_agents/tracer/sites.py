@@ -39,7 +39,7 @@ class Site:
         self.plays_an_episode = False  # as `while not done:` does
         self.is_choice = False  # a test such as `random() < epsilon`
         self.starts = 0  # of a loop, as far as they were seen
-        self.table: Any = None  # that it has last written to
+        self.table: Any = None  # the Table (tables.py, which imports this file) that it has last written to
         self.step_format: Any = UNDECIDED  # then a StepFormat, or None if the call is no step
         self.step_code: Any = None  # of the script's own function, where that is the world
 

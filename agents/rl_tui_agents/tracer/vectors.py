@@ -20,7 +20,7 @@ SUMMARIES = ("sum", "mean", "average", "max", "amax", "min", "amin")
 class Shifted(NamedTuple):
     """A result, had every value in the table been higher by 1."""
 
-    table: Any
+    table: Any  # the script's own container of values
     value: Any
 
 

@@ -81,7 +81,7 @@ class Panel(Widget, Generic[View]):
         self._canvas = None
         if not (self.size and self.screen.is_active):
             return
-        app: Any = self.app
+        app: Any = self.app  # a TerminalApp (terminal/display.py)
         new = self._current_canvas()
         left, top = self.region.offset
         for y, line in enumerate(zip(new.characters, new.styles, strict=True)):
@@ -94,7 +94,7 @@ class Panel(Widget, Generic[View]):
         return None if self._click else self._new_canvas(size)
 
     def _new_canvas(self, size: Size) -> Canvas:
-        screen: Any = self.screen
+        screen: Any = self.screen  # one of ours, such as a Board (screens/board.py), which this layer may not import
         canvas = Canvas(*size, screen.look)
         if self.is_hidden():
             _draw_cover(canvas)

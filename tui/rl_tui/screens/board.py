@@ -51,7 +51,7 @@ class Board(Screen[None], inherit_bindings=False):
 
     @property
     def audience(self) -> AudienceView | None:
-        app: Any = self.app
+        app: Any = self.app  # an RlTui (app.py), which this layer may not import
         return app.outlets.share.view if app.outlets.share else None
 
     def lay_out(self, size: Size) -> Layout:

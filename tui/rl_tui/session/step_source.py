@@ -23,7 +23,7 @@ class StepSource:
         """How many faults have been found in the user's code."""
         return 0
 
-    def take_news(self, session: Any) -> bool:
+    def take_news(self, session: Any) -> bool:  # a Session (session.py, which imports this file)
         """Pass on to the session what has happened elsewhere. Return whether there is anything new to show."""
         return False
 
