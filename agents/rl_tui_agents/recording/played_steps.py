@@ -15,12 +15,6 @@ def following(values: Ints, goes_on: Flags) -> Ints:
     return np.where(goes_on, np.append(values[1:], UNKNOWN)[: len(values)], UNKNOWN)
 
 
-def _ends(flag: Flags, is_last: Flags) -> Flags:
-    """Tell which steps end an episode. A world's flag is mostly `done`, but may be its opposite, as `alive` is."""
-    means_alive = flag.sum() > is_last.sum() > 1 and (~flag).any() and is_last[~flag].mean() > 0.99
-    return ~flag if means_alive else flag
-
-
 class Experience:
     """An excerpt's steps, each with the write that updated it.
 
@@ -34,7 +28,7 @@ class Experience:
         self.reward = excerpt.steps["reward"]
         self.is_first = excerpt.flags("is_first")
         self.is_last = excerpt.flags("is_last")
-        self.terminated = _ends(excerpt.flags("terminated"), self.is_last)
+        self.terminated = excerpt.flags("terminated") != layout.flag_means_alive
         self.truncated = excerpt.flags("truncated") & ~self.terminated
         self.write_slot, self.write_row, self.write_column = layout.cells(
             excerpt.writes["table"], excerpt.writes["cell"]

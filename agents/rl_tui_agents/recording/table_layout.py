@@ -44,6 +44,14 @@ def _is_usual(found: list[bool], share: float = 0.5) -> bool:
     return sum(found) > share * len(found)
 
 
+def _flag_means_alive(excerpt: Excerpt) -> bool:
+    """Tell whether a world of the script's own returns `alive` where others return `done`."""
+    flag, is_last = excerpt.flags("terminated"), excerpt.flags("is_last")
+    is_own = not any(world["is_gymnasium"] for world in excerpt.recording.described["worlds"])
+    is_set_at_first = _is_usual(flag[excerpt.flags("is_first")].tolist())
+    return is_own and is_set_at_first and _is_usual((flag != is_last).tolist(), share=0.9)
+
+
 class Layout:
     """The slots, rows and columns of a run's tables. Each gets its number when it is first met."""
 
@@ -55,6 +63,7 @@ class Layout:
         self._action_size = 0  # the parts of a key that name the action; none in a table of state values
         self._is_action_first = False
         self._has_slot_axis = False
+        self.flag_means_alive = _flag_means_alive(excerpt)
         self._find_axes(excerpt)
         steps, writes = first_writes(excerpt)
         _, rows, columns = (each[writes] for each in self.cells(excerpt.writes["table"], excerpt.writes["cell"]))

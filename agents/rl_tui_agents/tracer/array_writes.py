@@ -57,7 +57,7 @@ class ArrayWrites:
     def _follow_change(self, site: Site, container: Any, before: Any, after: Any) -> None:
         """Log each cell that `Q += alpha * delta * traces` has changed. The cell just played comes first."""
         played, origin = self._origins.cell_played(site, container, after) or (None, None)
-        table = self._discovery.table_for_array_update(site, container, before, bool(played))
+        table = self._discovery.table_for_array_update(site, container, before, played)
         if table is None or getattr(after, "shape", None) != before.shape:
             return
         self._tables.move(table, after)

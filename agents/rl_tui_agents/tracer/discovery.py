@@ -14,7 +14,7 @@ from .containers import Keys, is_copy
 from .log import Log
 from .sites import TRIAL_SPELL_EVENTS, Site, Sites
 from .tables import Table, Tables, remember
-from .terms import Origin
+from .terms import Origin, Read
 from .trials import ADDS_UP, AVERAGES, BACKS_UP, BLENDS, Assignment, Trial
 from .world_watching import Worlds
 
@@ -236,18 +236,23 @@ class Discovery:
         tables.list_cells(table, before)
         return table
 
-    def table_for_array_update(self, site: Site, container: Any, before: Any, is_update: bool) -> Table | None:
-        """Return the table that a site changes all at once, from the values `before`."""
+    def table_for_array_update(self, site: Site, container: Any, before: Any, played: Read | None) -> Table | None:
+        """Return the table that a site changes many cells of. `before` has its values, but for the cell `played`."""
+
+        def first_values() -> dict[int, float]:
+            old = {self._log.flat_key_number(played.keys): played.value} if played else {}
+            return {**self._tables.numbered(before), **old}
+
         table = self._tables.by_id.get(id(container))
         if site in self._tables.latest_at:
             if table and site in table.updaters:
                 return table
-            return self._next_table(site, container, table, self._tables.numbered(before))
+            return self._next_table(site, container, table, first_values())
         self._watch_trial(site)
         self.count_write(site)
-        if is_update:
+        if played:
             table = self._tables.begin(site, container)
             table.has_steps = self._worlds.episodes.steps_within(loops_around(self._sites))
             self._tables.add_updater(table, site)
-            self._tables.list_cells(table, self._tables.numbered(before))
+            self._tables.list_cells(table, first_values())
         return table

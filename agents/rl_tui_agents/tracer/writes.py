@@ -192,7 +192,7 @@ class Writes:
         is_within = played and all(key in (part, WHOLE_AXIS) for key, part in zip(keys, played.keys))
         if played and is_within and is_array(value):
             site.entry["writes_rows"] = True
-            table = self._discovery.table_for_array_update(site, container, container, is_update=True)
+            table = self._discovery.table_for_array_update(site, container, container, played)
             assert table
             new = container[played.keys] if is_array(container) else cells_of(value, keys)[played.keys]
             self.log_update(table, site, self._log.flat_key_number(played.keys), played.value, new, origin)
