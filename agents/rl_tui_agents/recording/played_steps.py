@@ -28,7 +28,7 @@ class Experience:
         self.reward = excerpt.steps["reward"]
         self.is_first = excerpt.flags("is_first")
         self.is_last = excerpt.flags("is_last")
-        self.terminated = excerpt.flags("terminated") != layout.flag_means_alive
+        self.terminated: Flags = excerpt.flags("terminated") != layout.flag_means_alive
         self.truncated = excerpt.flags("truncated") & ~self.terminated
         self.write_slot, self.write_row, self.write_column = layout.cells(
             excerpt.writes["table"], excerpt.writes["cell"]
