@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from rl_tui_agents.basics import Flags, Floats, Ints
+from rl_tui_agents.basics import Flags, Floats, Ints, RecordArray
 from rl_tui_agents.checking.code import Code
 from rl_tui_agents.checking.findings import figures
 from rl_tui_agents.recording.excerpts import Excerpt, Span
@@ -15,6 +15,8 @@ from rl_tui_agents.recording.table_layout import Layout, spell
 from rl_tui_agents.recording.updates import Updates, updates_of
 from rl_tui_agents.tracer.log import UNKNOWN
 
+_FEWEST_ARRIVALS = 5  # a state that was reached less often may never have been left only by chance
+_MOST_WRITES_A_STEP = 20
 _MOST_BYTES = 12e6  # packed, for scripts that write many cells a step
 
 
@@ -44,7 +46,8 @@ class TrainingRun(Experience):
         self._latest = self._cells_and_values({table: each.latest for table, each in histories.items()})
 
     def _cells_and_values(self, tables: dict[int, dict[int, float]]) -> tuple[tuple[Ints, Ints, Ints], Floats]:
-        listed = [(table, *item) for table, values in tables.items() for item in dict(values).items()]
+        copies = {table: dict(values) for table, values in tables.items()}  # another thread may still be recording
+        listed = [(table, *item) for table, values in copies.items() for item in values.items()]
         numbers, cells, values = np.array(listed).reshape(-1, 3).T
         return self.layout.cells(numbers, cells), values
 
@@ -112,17 +115,20 @@ class TrainingRun(Experience):
     @cached_property
     def default(self) -> float:
         """Return the value of a cell that is not in a dictionary yet, or NaN if first values differ."""
-        _, values = self._first
-        additions = self.excerpt.writes[np.isnan(self.excerpt.writes["old"])]
-        if len(additions):  # what did the updates that added these cells take for their old values?
-            terms = self.excerpt.rows("terms")
-            terms = terms[np.isin(terms["tick"], additions["tick"])]
-            added_cell = additions["cell"][np.searchsorted(additions["tick"], terms["tick"])]
-            values = terms["value"][terms["key"] == added_cell]
+        _, listed_at_first = self._first
+        additions = self.excerpt.writes[np.isnan(self.excerpt.writes["old"])]  # of cells that were not there before
+        values = self._assumed_for(additions) if len(additions) else listed_at_first
         values = values[np.isfinite(values)]
         if not len(values):
             return 0.0
         return float(values[0]) if np.ptp(values) < 1e-9 else np.nan
+
+    def _assumed_for(self, additions: RecordArray) -> Floats:
+        """Return what these writes took for the old value of their new cell: the 1.0 in `Q.get((s, a), 1.0)`."""
+        terms = self.excerpt.rows("terms")
+        terms = terms[np.isin(terms["tick"], additions["tick"])]  # a term has the tick of its write
+        cell_written = additions["cell"][np.searchsorted(additions["tick"], terms["tick"])]
+        return np.asarray(terms["value"][terms["key"] == cell_written])
 
     @cached_property
     def first_values(self) -> Floats:
@@ -149,7 +155,7 @@ class TrainingRun(Experience):
         cells = np.ravel_multi_index(
             (self.write_slot[places], self.write_row[places], self.write_column[places]), self.first_values.shape
         )
-        codes = np.append(cells * (len(self.write_row) + 1) + places, -1)
+        codes = np.append(cells * (len(self.write_row) + 1) + places, -1)  # so that some code lies before any search
         order = np.argsort(codes)
         return codes[order], np.append(self.excerpt.writes["new"][places], np.nan)[order]
 
@@ -157,8 +163,9 @@ class TrainingRun(Experience):
         """Return some rows of the table, each as it stood before one of these writes."""
         first = self.first_values
         _, n_rows, n_columns = first.shape
-        rows = np.where(rows < n_rows, rows, UNKNOWN)
-        cells = ((slots * n_rows + rows % n_rows) * n_columns)[:, np.newaxis] + np.arange(n_columns)
+        is_known = (rows != UNKNOWN) & (rows < n_rows)  # a state may have got its row since `first_values` was made
+        rows = np.where(is_known, rows, n_rows - 1)
+        cells = ((slots * n_rows + rows) * n_columns)[:, np.newaxis] + np.arange(n_columns)
         codes, values = self._history
         period = len(self.write_row) + 1
         # This finds each cell's last write before that time, or else a write of another cell.
@@ -178,9 +185,10 @@ class TrainingRun(Experience):
         """Tell after which steps nothing can follow. A script's own `done` may also mean that time is up."""
         if self.world.get("is_gymnasium"):
             return self.terminated
-        arrivals = np.bincount(self.next_state + 1, minlength=self.first_values.shape[1] + 1)[self.next_state + 1]
-        is_dead_end = (self.next_state != UNKNOWN) & ~self.was_played[self.next_state].any(axis=1)
-        return np.asarray(is_dead_end & (self.terminated | (arrivals >= 5)))  # else it may only be unexplored
+        _, state_reached, arrivals = np.unique(self.next_state, return_inverse=True, return_counts=True)
+        is_often_reached = arrivals[state_reached] >= _FEWEST_ARRIVALS
+        is_never_left = (self.next_state != UNKNOWN) & ~self.was_played[self.next_state].any(axis=1)
+        return np.asarray(is_never_left & (self.terminated | is_often_reached))
 
     @cached_property
     def changes(self) -> Floats:
@@ -198,7 +206,8 @@ class TrainingRun(Experience):
         """Tell whether the table's rows are the world's own states, and not bins that the script makes of them."""
         met = [self.pair_ids(self.episode, self.state), self.pair_ids(self.episode, self.next_state)]
         written = self.pair_ids(self.episode[self.excerpt.step_of_write], self.write_row)
-        is_met_in_its_episode = np.isin(written, met)[: 20 * len(self.excerpt)]
+        # Replays write the states of earlier episodes. Where they are very many, only the early ones are counted.
+        is_met_in_its_episode = np.isin(written, met)[: _MOST_WRITES_A_STEP * len(self.excerpt)]
         return self.has_steps and bool(is_met_in_its_episode.mean() > 0.5)
 
     @cached_property

@@ -37,6 +37,11 @@ COLUMNS = {
     "terms": ("tick", "table", "key", "is_cell", "weight", "value", "read_tick", "picked_at", "named_at", "added_at"),
 }
 
+# What `Log.described` holds under each name. Each is a list, and all but keys and notes hold dictionaries.
+# files: path and text. sites: file, line and column, and for a write its table and formula. keys: the parts of each.
+# formulas: see expressions.py. sources: the formulas that lead up to a site's update. worlds: see descriptions.py.
+# tables: name, site and first_step. learners: a site, its table, and the loops and calls around it. notes: sentences.
+
 BATCH_STEPS = 2048
 _BATCH_SECONDS = 0.2
 _MOST_KEYS = 1_000_000

@@ -43,14 +43,14 @@ def parse_map(text: str) -> tuple[str, ...]:
 
 
 def _blank(comment: re.Match[str]) -> str:
-    """Return spaces in place of a comment. A # among tiles may be meant as a wall, so it is left to be refused."""
+    """Return spaces in place of a comment. In `SF#G` a # may be meant as a wall, so it is left to be refused."""
     line_so_far = comment.string[comment.string.rfind("\n", 0, comment.start()) + 1 : comment.start()]
     among_tiles = line_so_far.strip() and re.fullmatch(r"#[#SFHGWsfhgw,;]*|#( [#SFHGWsfhgw])*", comment[0].rstrip())
     return comment[0] if among_tiles else " " * len(comment[0])
 
 
 def _is_heading(line: str, below: list[str]) -> bool:
-    """Return whether a line is a title or a spreadsheet's `sep=,`. One that could be a mistyped row is not."""
+    """Return whether a line is a title, such as `My lake`, or a spreadsheet's `sep=,`. A mistyped `SFXF` is not."""
     if re.fullmatch(r"\W*sep=.\W*", line, re.IGNORECASE):
         return True
     next_line = next((other for other in below if _TILE.search(other)), "")
@@ -118,7 +118,7 @@ class _Reader:
         return [row for span in spans for row in self._rows_in(*span, may_hold_several=len(lists) < 2)]
 
     def _rows_in(self, start: int, end: int, may_hold_several: bool) -> list[_Row]:
-        """Return the row in a part of the text. It holds several only if each is in quotes."""
+        """Return the row in a part of the text. It holds several only if each is in quotes: `"SF" "FG"`."""
         words = self._words(start, end)
         tiles = [tile for word, _ in words for tile in word]
         if len(words) < 2 or len(words) == len(tiles) or any(tile.letter not in _LETTERS for tile in tiles):

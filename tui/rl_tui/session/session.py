@@ -31,11 +31,11 @@ _NEWS_SECONDS = 0.05  # between looks at a script that runs
 
 
 class Journey(NamedTuple):
-    """What a key has sent the run off to find."""
+    """What a key has sent the run off to find. It may lead on past the run's last episode."""
 
     stop: Breakpoint
     speed: float
-    then: Callable[[], object] | None
+    then: Callable[[], object] | None  # called at the stop, or where the run ends first, but not at another breakpoint
 
 
 @dataclass
@@ -54,7 +54,11 @@ class OpenLesson:
 
 
 class Session:
-    """The runs, and how they move as time passes."""
+    """The runs, and how they move as time passes.
+
+    A run is *finished* once it has played its *budget* of episodes, though a key can take it further. A recording
+    also has a *horizon*: the last step that its script has taken so far, where it waits for more.
+    """
 
     def __init__(self, workspace: Workspace, source: StepSource | None = None) -> None:
         self.workspace = workspace
@@ -65,7 +69,7 @@ class Session:
         self.journey: Journey | None = None
         self.followers = Followers(workspace)
         self.lesson: OpenLesson | None = None
-        self.pages_turned = 0
+        self.pages_turned = 0  # in lessons; it tells the caption's panel that there is another page
         self.earlier: Workspace | None = None  # what was open before a saved run was
         self.inspected: tuple[int, int] | None = None
         self.curve = CurveChoice()  # of agents side by side
@@ -173,7 +177,10 @@ class Session:
         return min(next_step, _NEWS_SECONDS) if self.awaits_news else next_step
 
     def tick(self, seconds: float, limit: int) -> int:
-        """Let time pass, and take the steps that fall due, up to a limit. Return how many fell due."""
+        """Let time pass, and take the steps that fall due, up to a limit.
+
+        Return how much work that was, in steps: 0 if nothing has changed, and `limit` if there was more to do.
+        """
         has_news = self.next_source.take_news(self) if self.next_source else False
         has_news = has_news or self.source.take_news(self)
         steps = 0 if self.paused else self._tick(seconds, limit)
@@ -193,11 +200,12 @@ class Session:
         elif steps and self.journey and self.journey.stop.condition.is_a_moment:
             self._jump_ahead(self.journey, steps)
         elif steps:
-            self.learn(steps, NEVER if self.journey and self.finished else self.timeline.budget)
+            goes_past_the_end = self.journey is not None and self.finished
+            self.learn(steps, until_episode=NEVER if goes_past_the_end else self.timeline.budget)
         return steps
 
     def _wait_or_end(self) -> None:
-        """Stop at the last known step, unless further ones are expected."""
+        """Stop at a recording's horizon, unless its script is still to take further steps."""
         journey = self.journey
         has_arrived = journey is not None and journey.stop == Breakpoint("step", self.run.steps)
         if self.finished or has_arrived:

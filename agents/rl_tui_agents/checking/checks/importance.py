@@ -1,7 +1,7 @@
 """Off-policy Monte Carlo weighs each return by W, the product of the ratios π / b of the steps that followed.
 
-Its step size is W / C, where C is the sum of the cell's weights. Whatever the two policies are, a ratio is 1 on
-average, if a step after which the sum is broken off counts as 0.
+Its step size is W / C, where C is the sum of the cell's weights. Both policies' chances add up to 1, so the ratios
+cannot all be below 1. Nor can they all be above it, unless the loop is left wherever π is 0.
 """
 
 import ast
@@ -45,7 +45,8 @@ def _total(run: TrainingRun, updates: Updates, weight: Part, total: Part) -> Ite
 def _ratios(run: TrainingRun, updates: Updates, weight: Part) -> Iterator[Finding]:
     """Look for `W *= b[a]` in place of `/=`, `W = 1` outside the loop, and no `break` after a non-greedy action."""
     ratio = weight.values[1:] / weight.values[:-1]
-    same_episode = (np.diff(updates.write) == 1) & (np.diff(updates.step) == 0)  # all come after its last step
+    # An episode's updates are written in a row, with no step between them.
+    same_episode = (np.diff(updates.write) == 1) & (np.diff(updates.step) == 0)
     new_episode = np.diff(run.episode[updates.step]) == 1
     made = where_made(weight.code, weight.name)
     changed = made.at_first_of(reversed(made.assignments(weight.name, made.loop or made.scope)))
