@@ -11,8 +11,8 @@ def number(value: float, width: int = 6, decimals: int = 3) -> str:
     if not math.isfinite(value):
         return str(value)
     if abs(value) >= 0.001:
-        two_digits = 1 - math.floor(math.log10(abs(value)))
-        for places in range(max(decimals, two_digits), -1, -1):
+        places_for_two_digits = 1 - math.floor(math.log10(abs(value)))
+        for places in range(max(decimals, places_for_two_digits), -1, -1):
             text = f"{value:.{places}f}"
             if len(text) > width and abs(value) < 1 and places <= decimals + 1:
                 text = text.replace("0.", ".", 1)

@@ -19,6 +19,7 @@ Lines = dict[int, list[str]]  # the cells of each line, by its number in the fil
 _HEADING_WORD = re.compile(r"(?i)table|learn|episode|result|lake|[:=]|^q.values$|^q$|\b(the|of|for|from|with|my)\b")
 _LABEL_COLUMNS = {Holds.STATE, Holds.ROW, Holds.COLUMN, Holds.ACTION}
 _MOST_NOTES = 100
+_UNTITLED_LABELS = 2
 
 
 def split_line(line: str, delimiter: str) -> list[str]:
@@ -49,16 +50,9 @@ def header_above(above: Lines, width: int, world: World) -> Lines:
         return {}
     last = numbers[-1]
     last_line = _filled(above[last])
-    line_before = _filled(above[numbers[-2]]) if numbers[1:] else []
-    # print(frame) puts the title of the index on a line of its own:
-    #            left  down  right  up
-    #     state
-    names_only_labels = 0 < len(last_line) < width and set(map(Holds.under, last_line)) <= _LABEL_COLUMNS
-    is_second_line = names_only_labels or 0 < len(last_line) < min(len(line_before), width)
-    # The sum is one too many where the columns have a name as well, such as `action` before `left`.
-    if is_second_line and len(line_before) + len(last_line) in (width, width + 1):
-        return {numbers[-2]: last_line + line_before[len(last_line) - width :], last: []}
-    if names_only_labels and len(last_line) == width - 1:
+    if numbers[1:] and (titles := _titles_on_two_lines(_filled(above[numbers[-2]]), last_line, width)):
+        return {numbers[-2]: titles, last: []}  # the second line is part of the header, with no titles of its own left
+    if _names_only_labels(last_line, width) and len(last_line) == width - 1:
         return {last: [*last_line, "q"]}  # print(series) gives its values no title
     if len(last_line) == len(above[last]) == width - 1:
         above = above | {last: ["", *last_line]}  # R's write.table gives the labels of the rows no title
@@ -73,6 +67,25 @@ def header_above(above: Lines, width: int, world: World) -> Lines:
     return header
 
 
+def _names_only_labels(line: list[str], width: int) -> bool:
+    """Tell whether a line has only titles such as `state` or `row`, and none for the values."""
+    return 0 < len(line) < width and set(map(Holds.under, line)) <= _LABEL_COLUMNS
+
+
+def _titles_on_two_lines(upper: list[str], lower: list[str], width: int) -> list[str]:
+    """Return `state left down right up` for these two lines of `print(frame)`, and nothing for other lines.
+
+    action  left  down  right  up     (`action`, the name of all columns, may be missing)
+    state
+    """
+    is_short = 0 < len(lower) < min(len(upper), width)  # as is `square`, whose meaning is not known
+    fills_the_width = len(upper) + len(lower) in (width, width + 1)
+    if not ((is_short or _names_only_labels(lower, width)) and fills_the_width):
+        return []
+    n_values = width - len(lower)
+    return lower + upper[-n_values:]
+
+
 def header_in_notes(notes: list[str], width: int) -> list[list[str]]:
     """Return a note that has titles for the columns. np.savetxt writes its header as a comment, with any delimiter."""
     for note in notes:
@@ -80,9 +93,9 @@ def header_in_notes(notes: list[str], width: int) -> list[list[str]]:
         if re.search(r"\d\.\d|=\s*\d", text):  # settings, such as "alpha=0.1"
             continue
         splits = [split_line(text, delimiter) for delimiter in ";\t,"]
-        # "haut;bas" has too few titles, but is taken for a header so that its unknown words are refused.
-        too_short = [titles for titles in splits if _are_words(titles) and ", " not in text]
-        for titles in (*splits, _words(text), *padded(too_short, width)):
+        # "haut;bas" is padded to a header, so that its unknown words get refused. "Trained, finally" is only prose.
+        lists_of_words = [titles for titles in splits if _are_words(titles) and ", " not in text]
+        for titles in (*splits, _words(text), *padded(lists_of_words, width)):
             if len(titles) == width > 1 and not _is_a_heading(titles):
                 return [titles]
     return []
@@ -130,9 +143,11 @@ def _is_a_header(cells: list[str], width: int, world: World) -> bool:
     if titles and named_actions(titles, world).keys() == set(titles):
         return True
     unknown = [title for title in titles if Holds.under(title) == Holds.UNKNOWN and not actions_of([title], world)]
+    # In `my,lake,run,2` a word of a heading is unknown as a title. In `state,q`, the `q` is known.
     if _is_a_heading(titles) and any(map(_HEADING_WORD.search, unknown)):
         return False
-    return len(cells) >= width and len(titles) >= min(width - 2, world.n_actions)
+    # A state's row and column need no titles, and one title for each action is always enough.
+    return len(cells) >= width and len(titles) >= min(width - _UNTITLED_LABELS, world.n_actions)
 
 
 def _is_a_heading(words: list[str]) -> bool:

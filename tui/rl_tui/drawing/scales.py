@@ -8,6 +8,7 @@ from rl_tui_agents.basics import Floats, Ints
 from rl_tui_agents.worlds.world import World
 
 _SAMPLES_A_COLUMN = 8
+_SIZES_SHOWN = 8
 _NOISY = 2.5  # a curve that climbs and falls this many times its own height
 _BELL = np.array([1.0, 4, 6, 4, 1])
 
@@ -53,8 +54,12 @@ def score_range(world: World, best: float | None, values: Floats) -> tuple[float
     high = max(values.max(initial=-np.inf), -np.inf if best is None else best)
     if not len(values):
         return (-1, 1) if best is None else (best - 1, best)
-    depth = max(8 * max(1, abs(high)), 1.3 * world.max_steps if high > 0 else 0)
-    return min(max(values.min(), high - depth), high - 0.1 * max(1, abs(high))), high
+    size = max(1, abs(high))
+    most_height = _SIZES_SHOWN * size  # on the cliff, whose best is −13, the axis ends at −117
+    if high > 0:  # Taxi's best is 8, and a policy that only wanders gets −1 for each of its 200 steps
+        most_height = max(most_height, 1.3 * world.max_steps)
+    low = max(values.min(), high - most_height)
+    return min(low, high - size / 10), high  # a flat curve gets some height too
 
 
 def by_column(xs: Ints, ys: Floats, x_max: float, width: int) -> Floats:

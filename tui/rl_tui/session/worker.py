@@ -24,7 +24,8 @@ class FrameLike(Protocol):
     """All that the worker needs to know of a frame."""
 
     @property
-    def is_complete(self) -> bool: ...
+    def is_complete(self) -> bool:
+        """Whether all of it was worked out in time. If not, such as a slow world's score, another frame follows."""
 
 
 Frame = TypeVar("Frame", bound=FrameLike)
@@ -34,6 +35,10 @@ Answer = TypeVar("Answer")
 _FRAME_SECONDS = 1 / 32
 _CHUNK_SECONDS = 0.004  # how long a command can be kept waiting
 _SHORTEST_NAP = 0.004
+# Stopping waits for the commands, then interrupts a user's agent that has hung for a while, and then waits again.
+_STOP_SECONDS = 0.3
+_HUNG_SECONDS = 0.25
+_LAST_SECONDS = 0.7
 _LONGEST_NOTICE = 230
 _FOLLOWER_STEPS_AT_ONCE = 300
 _WAITING_SECONDS = 0.15  # between frames that only wait for a score, or for a replay to arrive
@@ -57,7 +62,8 @@ class Worker(Generic[Frame]):
         self._on_error = on_error
         self._jobs: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._work, name="rl-tui worker", daemon=True)
-        self._asked_to_stop = self._stopping = False
+        self._asked_to_stop = False
+        self._stopping = False  # the thread has come to that request, after the commands before it
         # How many commands were sent, applied, and shown in a frame.
         self._sent = 0
         self._applied = 0
@@ -82,10 +88,10 @@ class Worker(Generic[Frame]):
         if not self._asked_to_stop:
             self._asked_to_stop = True
             self._jobs.put(partial(setattr, self, "_stopping", True))
-            self.start()
-            self._thread.join(timeout=0.3)
-            self._end_hang(patience=0.25)
-            self._thread.join(timeout=0.7)
+            self.start()  # the app may end before it has started the thread
+            self._thread.join(timeout=_STOP_SECONDS)
+            self._end_hang(patience=_HUNG_SECONDS)
+            self._thread.join(timeout=_LAST_SECONDS)
         self.compiler.stop()
         return not self._thread.is_alive()
 
@@ -97,10 +103,11 @@ class Worker(Generic[Frame]):
     ) -> Future[Answer | None]:
         """Call a command with the session on the worker's thread, and then make a frame.
 
-        The answer is None if the command refuses. While a user's agent hangs, this only ends the hang.
+        The answer is None if the command refuses. While a user's agent hangs, this only ends the hang: the command
+        is dropped, and no answer comes.
         """
         answer: Future[Answer | None] = Future()
-        answer.set_running_or_notify_cancel()
+        answer.set_running_or_notify_cancel()  # from now on it cannot be cancelled
         if not self._end_hang(calls.PATIENCE_SECONDS):
             if not self.is_busy:
                 self.busy_since = time.monotonic()
@@ -161,7 +168,7 @@ class Worker(Generic[Frame]):
 
     def _apply(self, command: Callable[[], object], answer: Future[Any]) -> None:
         self._applied += 1
-        self._announce("")
+        self._clear_notice()
         self.saver.note_change()
         result = None
         try:
@@ -180,6 +187,9 @@ class Worker(Generic[Frame]):
         if self._session.workspace is not self._workspace:
             self.saver.put_away(self._workspace)
             self._workspace = self._session.workspace
+
+    def _clear_notice(self) -> None:
+        self._announce("")
 
     def _announce(self, notice: str) -> None:
         self._hurry_frame()
@@ -215,7 +225,7 @@ class Worker(Generic[Frame]):
             if self._session.followers.are_behind:  # or the same failure would come again at once
                 self._session.workspace.other_agents = []
             if work != self._publish:  # a frame that cannot be taken is not tried again and again
-                self._announce("")
+                self._clear_notice()
                 self._guard(self._publish)
             self._on_error(error)
 
@@ -280,14 +290,16 @@ class Worker(Generic[Frame]):
         now = time.perf_counter()
         if self._changed and self._frame_wanted and now >= self._next_frame:
             self._changed = self._frame_wanted = False
+            # A frame that is a little late does not delay the next, so that their rate holds.
             on_time = now - self._next_frame < _FRAME_SECONDS / 2
             self._next_frame = (self._next_frame if on_time else now) + _FRAME_SECONDS
             try:
                 self.newest = self._make_frame()
-            finally:
+            finally:  # even if that failed, or the worker would count as busy for ever
                 if not self._session.is_travelling:
                     self._shown = self._applied
             self._changed = not self.newest.is_complete
+            # A slow world is scored by playing many episodes, which frequent frames would only hold up.
             waits_for_score = self._changed and self._session.paused and not self._session.run.world.is_quick
             if waits_for_score or (self._session.is_travelling and not self.is_breaking_new_ground):
                 self._next_frame += _WAITING_SECONDS
