@@ -152,6 +152,7 @@ def test_learning_in_worker_processes_is_said_to_be_unseen(tmp_path):
 def test_values_that_each_state_keeps_for_itself_are_said_not_to_be_covered(tmp_path):
     text = (
         "import random, types\n"
+        "random.seed(0)\n"
         "rooms = [types.SimpleNamespace(q=[0.0, 0.0]) for _ in range(6)]\n"
         "for _ in range(300):\n"
         "    here, there, a = *random.sample(rooms, 2), random.randrange(2)\n"

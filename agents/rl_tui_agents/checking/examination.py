@@ -19,7 +19,7 @@ from rl_tui_agents.checking.verdicts import Verdict
 from rl_tui_agents.diagnosis.health import describe_score
 from rl_tui_agents.planning.exact_scores import main_score, score_policy
 from rl_tui_agents.planning.optimum import solve
-from rl_tui_agents.recording.excerpts import Span, training_runs
+from rl_tui_agents.recording.excerpts import Excerpt, Span, training_runs
 from rl_tui_agents.recording.recording import STEPS_KEPT_WHOLE, Recording
 from rl_tui_agents.tracer.log import UNKNOWN
 from rl_tui_agents.worlds.world import World
@@ -122,7 +122,7 @@ def _examine_runs(recording: Recording, spans: list[Span], wanted: str | None) -
     if not spans[0].tables:
         starts_workers = names_in(*(file.tree for file in Code.files_of(recording))) & _WORKERS
         return [RunReport(spans[0], doubt=_IN_WORKERS if starts_workers else _NO_TABLE)]
-    if _has_a_table_for_each_state(recording, spans):
+    if _has_a_table_for_each_state(recording):
         return [RunReport(spans[0], doubt=_IN_OBJECTS)]
     reports = []
     for place, span in enumerate(spans):
@@ -139,14 +139,17 @@ def _examine_runs(recording: Recording, spans: list[Span], wanted: str | None) -
     return _without_bookkeeping(reports)
 
 
-def _has_a_table_for_each_state(recording: Recording, spans: list[Span]) -> bool:
+def _has_a_table_for_each_state(recording: Recording) -> bool:
     """Tell whether one statement writes many single rows by turns, as `square.values[action] += …` does."""
-    first, *others = (span for span in spans if span.tables)
-    sites = [table["site"] for table in recording.described["tables"]]
-    at_once = [span for span in others if span.start < first.last_update and sites[span.tables[0]] == sites[0]]
-    keys = [recording.described["keys"][cell] for cell in recording.tables[0].latest]
+    first, *others = recording.described["tables"]
+    history = recording.tables[0]
+    at_once = [each for each in others if each["site"] == first["site"] and each["first_step"] < history.last_step]
+    # While the rows are still alike, each may instead be taken for a copy of the one before.
+    early = Excerpt(recording, 0, min(recording.steps, 1000), ())
+    is_often_replaced = len(early.rows("renewals")) > len(early) / 4 and "." in first["name"]
+    keys = [recording.described["keys"][cell] for cell in history.latest]
     is_one_row = len(keys) < 10 and all(len(key) == 1 for key in keys)
-    return is_one_row and len(at_once) >= 4
+    return is_one_row and (len(at_once) >= 4 or is_often_replaced)
 
 
 def _pool(reports: list[RunReport]) -> None:
