@@ -19,7 +19,7 @@ from rl_tui_agents.checking.verdicts import Verdict
 from rl_tui_agents.diagnosis.health import describe_score
 from rl_tui_agents.planning.exact_scores import main_score, score_policy
 from rl_tui_agents.planning.optimum import solve
-from rl_tui_agents.recording.excerpts import Excerpt, Span, training_runs
+from rl_tui_agents.recording.excerpts import Span, training_runs
 from rl_tui_agents.recording.recording import STEPS_KEPT_WHOLE, Recording
 from rl_tui_agents.tracer.log import UNKNOWN
 from rl_tui_agents.worlds.world import World
@@ -144,12 +144,9 @@ def _has_a_table_for_each_state(recording: Recording) -> bool:
     first, *others = recording.described["tables"]
     history = recording.tables[0]
     at_once = [each for each in others if each["site"] == first["site"] and each["first_step"] < history.last_step]
-    # While the rows are still alike, each may instead be taken for a copy of the one before.
-    early = Excerpt(recording, 0, min(recording.steps, 1000), ())
-    is_often_replaced = len(early.rows("renewals")) > len(early) / 4 and "." in first["name"]
     keys = [recording.described["keys"][cell] for cell in history.latest]
     is_one_row = len(keys) < 10 and all(len(key) == 1 for key in keys)
-    return is_one_row and (len(at_once) >= 4 or is_often_replaced)
+    return is_one_row and len(at_once) >= 4
 
 
 def _pool(reports: list[RunReport]) -> None:
