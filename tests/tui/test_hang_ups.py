@@ -66,7 +66,7 @@ def test_it_waits_in_the_background_and_can_be_suspended():
         terminal.send(f"{COMMAND} --paused &\r")
         terminal.wait_for("Stopped")
         terminal.send("fg\r")
-        terminal.wait_for("PAUSED")
+        terminal.wait_for(r"PAUSED[\s\S]*q quit")  # a whole frame, which covers the shell's first "Stopped"
         terminal.send("n\x1a")
         terminal.wait_for("Stopped")
         assert terminal.output.rfind(b"\x1b[?1049l") > 0
