@@ -66,9 +66,8 @@ def test_it_waits_in_the_background_and_can_be_suspended():
         terminal.send(f"{COMMAND} --paused &\r")
         terminal.wait_for("Stopped")
         terminal.send("fg\r")
-        terminal.wait_for(r"PAUSED[\s\S]*q quit")  # a whole frame, which covers the shell's first "Stopped"
-        terminal.send("n\x1a")
-        terminal.wait_for("Stopped")
+        terminal.wait_for("PAUSED")
+        terminal.time_until("Stopped", "n\x1a")  # in new output, since the first "Stopped" may still be on the screen
         assert terminal.output.rfind(b"\x1b[?1049l") > 0
         terminal.send("bg\r")
         terminal.read(0.7)
