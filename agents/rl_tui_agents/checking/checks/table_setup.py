@@ -85,7 +85,8 @@ def _second_table_unused(run: TrainingRun) -> Iterator[Finding]:
     tables_read = names_in(update.statement) - own
     for other in statements_in(coin.node):
         second = containers_written(other) & tables_read
+        if not (second and own <= names_in(other)):  # it is no update like `Q2[s, a] += … Q1[s2, best]`
+            continue
         read = [part.values for part in all_parts(run, run.updates) if second & names_in(ast.parse(part.text))]
-        never_changes = read and not np.ptp(read[0])
-        if never_changes and own <= names_in(other):  # as in `Q2[s, a] += … Q1[s2, best]`
+        if read and not np.ptp(read[0]):  # what it reads there never changes
             yield fault("second-table-unused", coin, 0, count=len(writes), line=update.at(other).place.line)
